@@ -1,0 +1,106 @@
+"""Exports a transformers ESM model, and runs it with ONNX Runtime on the CPU."""
+
+from __future__ import annotations
+
+import concurrent.futures
+import functools
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+
+# isort: split
+import esmark_batching
+import esmark_checkpoint
+import esmark_onnx_export
+import esmark_outputs
+import esmark_protocol
+
+_TUNINGS = (
+    {"batching": "single", "streams": "per-core"},
+    {"batching": "single", "streams": "1"},
+    {"batching": "sorted", "streams": "1"},
+)
+
+
+class Runtime:
+    """The encoder and the LM head, exported apart so that the head can be skipped."""
+
+    def __init__(self, settings: esmark_protocol.Settings, *, masked: bool) -> None:
+        if settings.device != "cpu":
+            raise esmark_protocol.UnsupportedError(
+                f"the ONNX Runtime adapter has no device {settings.device!r}: use cpu"
+            )
+        if settings.precision not in ("fp32", "int8"):
+            raise esmark_protocol.UnsupportedError(
+                f"the ONNX Runtime adapter has no {settings.precision}: use fp32, int8"
+            )
+        # On Windows, the environment's switch does not cover every channel.
+        onnxruntime.disable_telemetry_events()
+        self._precision = settings.precision
+        self._masked = masked
+        self._streams = settings.streams()
+        self._workers = concurrent.futures.ThreadPoolExecutor(self._streams)
+        threads = settings.threads // self._streams
+        model = esmark_checkpoint.load_model(settings.model)
+        with tempfile.TemporaryDirectory(prefix="esmark-onnx-") as folder:
+            scratch = Path(folder)
+            encoder = esmark_onnx_export.export_encoder(model, scratch, masked=masked)
+            head = esmark_onnx_export.export_head(model, scratch)
+            del model  # Lowers the peak of memory.
+            if settings.precision == "int8":
+                encoder = esmark_onnx_export.quantize(encoder, scratch)
+            self._encoder = _open(encoder, threads, spin=True)
+            # The head's threads must not spin while the encoder needs their cores.
+            self._head = _open(head, threads, spin=False)
+
+    def describe(self) -> esmark_protocol.Message:
+        """Returns this runtime's part of the reply to `load`."""
+        notes = {"precision": self._precision, "streams": str(self._streams)}
+        if self._precision == "int8":
+            notes["quantization"] = (
+                "the encoder's linear layers: 7-bit weights with a scale per output, "
+                "8-bit activations with one scale per batch"
+            )
+        return {
+            "name": "onnxruntime",
+            "version": onnxruntime.__version__,
+            "supports": [],
+            "software": {
+                "onnx": onnx.__version__,
+                "onnxruntime": onnxruntime.__version__,
+            },
+            "tunings": _TUNINGS,
+            "notes": notes,
+        }
+
+    def forward(
+        self, batches: Sequence[esmark_batching.Batch], want: Collection[str]
+    ) -> Iterator[esmark_outputs.Outputs]:
+        """Yields the wanted outputs of each batch, in order."""
+        # ONNX Runtime releases the interpreter's lock while it runs.
+        return self._workers.map(functools.partial(self._compute, want=want), batches)
+
+    def _compute(
+        self, batch: esmark_batching.Batch, want: Collection[str]
+    ) -> esmark_outputs.Outputs:
+        inputs = {"ids": batch.ids}
+        if self._masked:
+            inputs["mask"] = batch.mask
+        hidden = self._encoder.run(None, inputs)[0]
+        return esmark_outputs.from_hidden(hidden, batch, want, self._logits)
+
+    def _logits(self, hidden: np.ndarray) -> np.ndarray:
+        return self._head.run(None, {"hidden": hidden})[0]
+
+
+def _open(graph: Path, threads: int, *, spin: bool) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spin)))
+    return onnxruntime.InferenceSession(
+        str(graph), options, providers=["CPUExecutionProvider"]
+    )

@@ -1,0 +1,74 @@
+"""A transformers ESM model in a form that exporters can trace."""
+
+from __future__ import annotations
+
+import contextlib
+import warnings
+from collections.abc import Iterator
+
+import torch
+import transformers
+from transformers.models.esm import modeling_esm
+
+
+class Encoder(torch.nn.Module):  # type: ignore[misc]
+    """Maps ids, and a mask if there is padding, to the last hidden state.
+
+    It calls the model's own parts. `EsmModel.forward` will not do: it branches on the
+    mask's values, which a trace freezes, and it expands the mask to length squared.
+    """
+
+    def __init__(self, model: transformers.EsmForMaskedLM) -> None:
+        super().__init__()
+        self.esm = model.esm
+        self.eval()
+
+    def forward(
+        self, ids: torch.Tensor, mask: torch.Tensor | None = None
+    ) -> torch.Tensor:
+        """Returns [batch, tokens, width], given two [batch, tokens] tensors."""
+        stream = self.esm.embeddings(input_ids=ids, attention_mask=mask)
+        arguments = {}
+        if mask is not None:
+            # Finite in every precision, yet low enough to get no attention.
+            arguments["attention_mask"] = (mask[:, None, None, :] - 1).float() * 3e4
+        # In older transformers, each layer has a rotary module of its own.
+        rotary = getattr(self.esm, "rotary_embeddings", None)
+        if rotary is not None:
+            positions = torch.arange(ids.shape[1]).unsqueeze(0)
+            arguments["position_embeddings"] = rotary(stream, positions)
+        return self.esm.encoder(stream, **arguments).last_hidden_state
+
+
+def encoder_example(*, masked: bool) -> dict[str, torch.Tensor]:
+    """Returns inputs to trace an `Encoder` with, by name and in order."""
+    inputs = {"ids": torch.tensor([[0, 20, 32, 11, 2], [0, 20, 2, 1, 1]])}
+    if masked:
+        inputs["mask"] = torch.tensor([[1, 1, 1, 1, 1], [1, 1, 1, 0, 0]])
+    return inputs
+
+
+def head_example(model: transformers.EsmForMaskedLM) -> dict[str, torch.Tensor]:
+    """Returns the input to trace the model's LM head with."""
+    return {"hidden": torch.zeros(2, 5, model.config.hidden_size)}
+
+
+@contextlib.contextmanager
+def tracing() -> Iterator[None]:
+    """Sets transformers up for a trace, which must be made inside this context."""
+    original = modeling_esm.rotate_half
+    modeling_esm.rotate_half = _rotate_half
+    try:
+        with torch.no_grad(), warnings.catch_warnings():
+            warnings.simplefilter("ignore", torch.jit.TracerWarning)
+            warnings.simplefilter("ignore", DeprecationWarning)
+            warnings.simplefilter("ignore", FutureWarning)
+            yield
+    finally:
+        modeling_esm.rotate_half = original
+
+
+def _rotate_half(x: torch.Tensor) -> torch.Tensor:
+    """Equals transformers' own, whose negation hides the rotary from OpenVINO."""
+    half = int(x.shape[-1]) // 2
+    return torch.cat((x[..., half:] * -1.0, x[..., :half]), dim=-1)

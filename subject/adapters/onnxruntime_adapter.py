@@ -1,0 +1,16 @@
+"""ONNX Runtime as an esmark subject."""
+
+import esmark_protocol
+
+
+def _load(settings: esmark_protocol.Settings) -> esmark_protocol.Subject:
+    esmark_protocol.require("torch", "transformers", "onnx", "onnxruntime")
+
+    import esmark_onnxruntime
+    import esmark_subject
+
+    return esmark_subject.Subject(settings, esmark_onnxruntime.Runtime)
+
+
+if __name__ == "__main__":
+    esmark_protocol.serve(_load)
