@@ -1,0 +1,105 @@
+"""The body of ./bazelw: starts the pinned Bazel on the pinned compiler."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import ssl
+import subprocess
+import sys
+from pathlib import Path
+
+from prefixes import build_once, ensure, run
+
+_HERE = Path(__file__).resolve().parent
+_JAVA_STUB = _HERE.parents[1] / "third_party/rules_java_stub"
+_TRIPLE = "x86_64-conda-linux-gnu"
+_RULES_CC_PACKAGE = "bazel-rules-cc"
+
+
+def _trust_store(bazel: Path) -> Path | None:
+    """Returns the machine's certificates as Java wants them.
+
+    Bazel's JVM would otherwise fail to download weights under a private authority.
+    """
+    bundle = ssl.get_default_verify_paths().cafile
+    bundle = bundle or "/etc/ssl/certs/ca-certificates.crt"
+    if not Path(bundle).is_file():
+        return None
+
+    def convert(folder: Path) -> None:
+        java = bazel / "lib/jvm/bin/java"
+        run(java, _HERE / "Trust.java", bundle, folder / "trust.jks")
+
+    return build_once("trust", Path(bundle).read_text("utf-8"), convert) / "trust.jks"
+
+
+def _packaged_rules_cc() -> Path | None:
+    """Returns Debian's rules_cc, which spares a machine the need to reach GitHub.
+
+    Without it, Bazel downloads the same release, which WORKSPACE pins.
+    """
+    if not shutil.which("apt-get"):
+        return None
+
+    def unpack(folder: Path) -> None:
+        # With its own state, apt needs no root.
+        state = folder / "apt"
+        (state / "partial").mkdir(parents=True)
+        apt = ["apt-get", "-qq", f"-oDir::State::Lists={state}"]
+        apt += [f"-oDir::Cache={state}", "-oAPT::Sandbox::User=root"]
+        subprocess.run([*apt, "update"], stdout=sys.stderr, check=False)
+        run(*apt, "download", _RULES_CC_PACKAGE, cwd=folder)
+        run("dpkg-deb", "--extract", next(folder.glob("*.deb")), folder)
+        shutil.rmtree(state)
+
+    try:
+        folder = build_once("rules_cc", _RULES_CC_PACKAGE, unpack)
+    except subprocess.CalledProcessError:
+        return None
+    return folder / "usr/share/bazel/rules/cc"
+
+
+def _machine_bazelrc() -> Path:
+    """Returns a bazelrc with the options that name folders of this machine."""
+    prefix = ensure("build")
+    options = [
+        f"--repo_env=ESMARK_PREFIX={prefix}",
+        f"--repo_env=CC={prefix}/bin/{_TRIPLE}-gcc",
+        # A wider PATH would let in the host's linker.
+        f"--repo_env=PATH={prefix}/{_TRIPLE}/bin",
+        f"--override_repository=rules_java_builtin={_JAVA_STUB}",
+    ]
+    if rules_cc := _packaged_rules_cc():
+        options.append(f"--override_repository=rules_cc={rules_cc}")
+    text = "".join(f'common "{option}"\n' for option in options)
+
+    def write(folder: Path) -> None:
+        (folder / "bazelrc").write_text(text, "utf-8")
+
+    return build_once("bazelrc", text, write) / "bazelrc"
+
+
+def main() -> None:
+    try:
+        bazel = ensure("bazel")
+        startup = [
+            f"--bazelrc={_machine_bazelrc()}",
+            f"--server_javabase={bazel}/lib/jvm",
+            # This Bazel's helper programs find their libraries only from here.
+            f"--output_user_root={bazel}/share/bazel",
+        ]
+        if store := _trust_store(bazel):
+            startup.append(f"--host_jvm_args=-Djavax.net.ssl.trustStore={store}")
+    except subprocess.CalledProcessError as error:
+        sys.exit(
+            f"bazelw: set-up failed: {error}\n"
+            "It needs Python 3 with venv, and a way to conda-forge and PyPI."
+        )
+    # The `bazel` script beside it loses the quoting of arguments.
+    program = bazel / "bin/bazel-real"
+    os.execv(program, [program, *startup, *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

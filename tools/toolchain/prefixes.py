@@ -1,0 +1,74 @@
+"""Installs the environments of pins.json into the user's cache folder.
+
+Usage: prefixes.py NAME, which prints the folder of that environment.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+_HERE = Path(__file__).resolve().parent
+
+
+def cache_root() -> Path:
+    """Returns the one folder that holds everything the set-up downloads."""
+    if chosen := os.environ.get("ESMARK_CACHE"):
+        return Path(chosen).resolve()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "esmark"
+
+
+def run(*command: str | Path, cwd: Path | None = None) -> None:
+    """Runs a set-up step. Standard output is left to what the user asked for."""
+    subprocess.run(command, cwd=cwd, stdout=sys.stderr, check=True)
+
+
+def build_once(name: str, recipe: str, build: Callable[[Path], None]) -> Path:
+    """Returns the folder that `build` fills, calling it if `recipe` is new.
+
+    Conda prefixes cannot move, so a folder is built in place and a stamp tells a
+    finished one from an interrupted one.
+    """
+    digest = hashlib.sha256(recipe.encode()).hexdigest()[:12]
+    folder = cache_root() / f"{name}-{digest}"
+    stamp = folder / ".complete"
+    if stamp.exists():
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not stamp.exists():
+            print(f"esmark: setting up {folder} (once)", file=sys.stderr)
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            build(folder)
+            stamp.touch()
+    return folder
+
+
+def ensure(name: str) -> Path:
+    """Returns the prefix of the environment `name`, installing it if needed."""
+    pins = json.loads((_HERE / "pins.json").read_text())[name]
+
+    def install(prefix: Path) -> None:
+        if "conda" in pins:
+            installer = ensure("installer") / "bin/python"
+            packages = cache_root() / "packages"
+            run(installer, _HERE / "conda_install.py", prefix, packages, *pins["conda"])
+        else:
+            run(sys.executable, "-m", "venv", prefix)
+        if "pip" in pins:
+            run(prefix / "bin/python", "-m", "pip", "install", "--quiet", *pins["pip"])
+
+    return build_once(name, json.dumps(pins), install)
+
+
+if __name__ == "__main__":
+    print(ensure(sys.argv[1]))
