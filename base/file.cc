@@ -1,0 +1,99 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstddef>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+
+namespace esmark {
+namespace {
+
+absl::Status CannotWrite(const std::filesystem::path& path, int error) {
+  return absl::InternalError(
+      absl::StrCat("cannot write ", path.string(), ": ", std::strerror(error)));
+}
+
+bool WriteAndSync(int descriptor, std::string_view contents) {
+  while (!contents.empty()) {
+    const ssize_t written = write(descriptor, contents.data(), contents.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) contents.remove_prefix(written);
+  }
+  return fsync(descriptor) == 0;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
+                                     size_t max_bytes) {
+  std::ifstream file(path, std::ios::binary);
+  std::string contents;
+  std::array<char, 1 << 16> chunk;
+  while (file && contents.size() <= max_bytes) {
+    file.read(chunk.data(), chunk.size());
+    contents.append(chunk.data(), file.gcount());
+  }
+  if (contents.size() > max_bytes) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        path.string(), " is longer than the limit of ", max_bytes, " bytes"));
+  }
+  if (!file.eof()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "cannot read ", path.string(), ": ", std::strerror(errno)));
+  }
+  return contents;
+}
+
+absl::Status WriteFileAtomically(const std::filesystem::path& path,
+                                 std::string_view contents) {
+  const std::string draft = absl::StrCat(path.string(), ".", getpid(), ".tmp");
+  const int descriptor =
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (descriptor < 0) return CannotWrite(path, errno);
+  const absl::Cleanup closer = [descriptor] { close(descriptor); };
+  if (WriteAndSync(descriptor, contents) &&
+      std::rename(draft.c_str(), path.c_str()) == 0) {
+    return absl::OkStatus();
+  }
+  const int error = errno;
+  unlink(draft.c_str());
+  return CannotWrite(path, error);
+}
+
+absl::Status CreateFolder(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  return error ? CannotWrite(path, error.value()) : absl::OkStatus();
+}
+
+absl::StatusOr<TempFolder> TempFolder::Create() {
+  std::error_code error;
+  const std::filesystem::path root =
+      std::filesystem::temp_directory_path(error);
+  if (error) return CannotWrite("the temporary folder", error.value());
+  std::string name = std::filesystem::absolute(root) / "esmark-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) return CannotWrite(root, errno);
+  return TempFolder(name);
+}
+
+TempFolder::~TempFolder() {
+  std::error_code ignored;
+  if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace esmark

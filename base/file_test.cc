@@ -1,0 +1,56 @@
+#include "base/file.h"
+
+#include <filesystem>
+#include <iterator>
+
+#include "absl/status/status.h"
+#include "absl/status/status_matchers.h"
+#include "base/mapped_file.h"
+#include "base/sha256.h"
+#include "base/testing.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace esmark {
+namespace {
+
+using ::absl_testing::IsOkAndHolds;
+
+TEST(FileTest, ReplacesAFileAndLeavesNoDraft) {
+  const TempFolder folder = Must(TempFolder::Create());
+  ABSL_ASSERT_OK(WriteFileAtomically(folder.path() / "a", "a longer text"));
+  ABSL_ASSERT_OK(WriteFileAtomically(folder.path() / "a", "abc"));
+  EXPECT_THAT(ReadFile(folder.path() / "a"), IsOkAndHolds("abc"));
+  EXPECT_EQ(
+      std::ranges::distance(std::filesystem::directory_iterator(folder.path())),
+      1);
+  // The test vector of FIPS 180-2.
+  EXPECT_EQ(Must(Sha256OfFile(folder.path() / "a")),
+            "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+}
+
+TEST(FileTest, NamesWhatItCannotRead) {
+  EXPECT_THAT(ReadFile("/no/such"), IsBadInput("/no/such"));
+  EXPECT_THAT(ReadFile("/"), IsBadInput("cannot read /"));
+  EXPECT_THAT(ReadFile("/dev/zero", 1000), IsBadInput("limit of 1000"));
+  EXPECT_THAT(MappedFile::Open("/dev/zero"), IsBadInput("not a regular file"));
+}
+
+TEST(FileTest, FailingToWriteIsNotBadInput) {
+  EXPECT_THAT(WriteFileAtomically("/dev/null/a", ""),
+              FailsWith(absl::StatusCode::kInternal, "/dev/null/a"));
+}
+
+TEST(TempFolderTest, RemovesItsContents) {
+  std::filesystem::path path;
+  {
+    const TempFolder folder = Must(TempFolder::Create());
+    path = folder.path();
+    ABSL_ASSERT_OK(CreateFolder(path / "a/b"));
+  }
+  EXPECT_FALSE(std::filesystem::exists(path));
+}
+
+}  // namespace
+
+}  // namespace esmark

@@ -1,0 +1,32 @@
+#include "base/json.h"
+
+#include <cmath>
+#include <string>
+
+#include "absl/status/status_matchers.h"
+#include "absl/strings/str_cat.h"
+#include "base/testing.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace esmark {
+namespace {
+
+TEST(JsonTest, BoundsDepthButNotBracketsInStrings) {
+  const std::string brackets(1000, '[');
+  EXPECT_THAT(ParseJson(brackets), IsBadInput("nested"));
+  ABSL_EXPECT_OK(ParseJson(absl::StrCat(R"("\")", brackets, "\"")));
+}
+
+TEST(JsonTest, ErrorsNameThePlaceOrTheType) {
+  EXPECT_THAT(ParseJson("{\n\"a\": NaN}"), IsBadInput("line 2"));
+  EXPECT_THAT(DecodeJson<int>("\"1\""), IsBadInput("must be number"));
+}
+
+TEST(JsonTest, AlwaysDumpsStrictJson) {
+  EXPECT_EQ(DumpJson({std::nan(""), "\xff"}), "[null,\"\uFFFD\"]");
+}
+
+}  // namespace
+
+}  // namespace esmark

@@ -1,0 +1,33 @@
+#ifndef ESMARK_BASE_PROGRESS_H_
+#define ESMARK_BASE_PROGRESS_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace indicators {
+class ProgressBar;
+}  // namespace indicators
+
+namespace esmark {
+
+// Shows the progress of one stage on standard error: as a bar on a terminal,
+// and as a line for each step in a log.
+class Progress {
+ public:
+  Progress(std::string_view stage, int steps);
+  ~Progress();
+
+  // Announces the next step.
+  void Step(std::string_view label);
+
+ private:
+  const std::string stage_;
+  const int steps_;
+  int done_ = 0;
+  std::unique_ptr<indicators::ProgressBar> bar_;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_BASE_PROGRESS_H_

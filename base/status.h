@@ -1,0 +1,29 @@
+#ifndef ESMARK_BASE_STATUS_H_
+#define ESMARK_BASE_STATUS_H_
+
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+
+namespace esmark {
+
+// Returns `status` with its message led by "`context`: ", such as a file's
+// name.
+inline absl::Status WithContext(std::string_view context,
+                                const absl::Status& status) {
+  if (status.ok()) return status;
+  return {status.code(), absl::StrCat(context, ": ", status.message())};
+}
+
+template <typename T>
+absl::StatusOr<T> WithContext(std::string_view context,
+                              absl::StatusOr<T> value) {
+  if (value.ok()) return value;
+  return WithContext(context, value.status());
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_BASE_STATUS_H_

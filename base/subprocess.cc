@@ -1,0 +1,254 @@
+#include "base/subprocess.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/memory/memory.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "base/interrupt.h"
+#include "base/orphans.h"
+
+namespace esmark {
+namespace {
+
+constexpr size_t kMaxReplyBytes = size_t{64} << 20;
+constexpr absl::Duration kExitPatience = absl::Seconds(3);
+constexpr int kPollMilliseconds = 100;
+
+std::atomic<int> live_children = 0;
+
+std::vector<char*> Pointers(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string& string : strings) pointers.push_back(string.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+void AppendInheritedVariables(std::vector<std::string>& variables) {
+  const std::vector<std::string> added = variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const bool replaced =
+        std::ranges::any_of(added, [&](std::string_view variable) {
+          return absl::StartsWith(*entry,
+                                  variable.substr(0, variable.find('=') + 1));
+        });
+    if (!replaced) variables.emplace_back(*entry);
+  }
+}
+
+// Returns 0 or an error number.
+int Spawn(std::vector<std::string>& command,
+          std::vector<std::string>& variables, int input, int output,
+          const std::filesystem::path& log, pid_t& pid) {
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+  if (!log.empty()) {
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log.c_str(),
+                                     O_WRONLY | O_CREAT | O_APPEND, 0666);
+  }
+  sigset_t restored;
+  sigemptyset(&restored);
+  sigaddset(&restored, SIGPIPE);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigdefault(&attributes, &restored);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+
+  const int error =
+      posix_spawnp(&pid, command.front().c_str(), &files, &attributes,
+                   Pointers(command).data(), Pointers(variables).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  return error;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Subprocess>> Subprocess::Start(
+    std::vector<std::string> command, const std::filesystem::path& log,
+    std::vector<std::string> variables) {
+  if (command.empty()) return absl::InvalidArgumentError("empty command");
+  // Writing to a dead child must be an error, not our own end.
+  std::signal(SIGPIPE, SIG_IGN);
+  AdoptOrphans();
+
+  std::array<int, 2> input = {-1, -1};
+  std::array<int, 2> output = {-1, -1};
+  const absl::Cleanup closer = [&] {
+    for (const int end : {input[0], input[1], output[0], output[1]}) close(end);
+  };
+  if (pipe2(input.data(), O_CLOEXEC) != 0 ||
+      pipe2(output.data(), O_CLOEXEC) != 0) {
+    return absl::InternalError(absl::StrCat("pipe: ", std::strerror(errno)));
+  }
+  AppendInheritedVariables(variables);
+  pid_t pid = 0;
+  if (const int error =
+          Spawn(command, variables, input[0], output[1], log, pid);
+      error != 0) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "cannot run ", command.front(), ": ", std::strerror(error)));
+  }
+  ++live_children;
+  fcntl(input[1], F_SETFL, O_NONBLOCK);
+  return absl::WrapUnique(new Subprocess(pid, std::exchange(input[1], -1),
+                                         std::exchange(output[0], -1)));
+}
+
+Subprocess::~Subprocess() {
+  close(input_);
+  if (!owes_reply_) {
+    Resume();
+    AwaitExit(kExitPatience);
+  }
+  // The child is not yet reaped, so its number cannot name another group.
+  kill(-pid_, SIGKILL);
+  kill(pid_, SIGKILL);
+  waitpid(pid_, nullptr, 0);
+  close(output_);
+  if (--live_children == 0) KillOrphans();
+}
+
+absl::StatusOr<std::string> Subprocess::Exchange(std::string_view line,
+                                                 absl::Duration timeout) {
+  const absl::Time deadline = absl::Now() + timeout;
+  const std::string request = absl::StrCat(line, "\n");
+  std::string_view unsent = request;
+  std::string reply;
+  std::array<char, 1 << 16> chunk;
+  owes_reply_ = true;
+
+  for (size_t end = std::string::npos; end == std::string::npos;) {
+    ABSL_RETURN_IF_ERROR(CheckInterrupt());
+    if (absl::Now() > deadline) {
+      return absl::DeadlineExceededError(
+          absl::StrCat("no reply within ", absl::FormatDuration(timeout)));
+    }
+    std::array<pollfd, 2> ends = {
+        {{output_, POLLIN, 0}, {unsent.empty() ? -1 : input_, POLLOUT, 0}}};
+    if (poll(ends.data(), ends.size(), kPollMilliseconds) == 0) {
+      // A grandchild may hold the pipe open after the child has died.
+      if (auto cause = AwaitExit({})) return absl::AbortedError(*cause);
+    }
+    if (ends[1].revents != 0) {
+      const ssize_t sent = write(input_, unsent.data(), unsent.size());
+      if (sent > 0) unsent.remove_prefix(sent);
+      if (sent < 0 && errno == EPIPE) unsent = {};
+    }
+    if (ends[0].revents == 0) continue;
+    const ssize_t received = read(output_, chunk.data(), chunk.size());
+    if (received <= 0) {
+      return absl::AbortedError(
+          AwaitExit(kExitPatience).value_or("closed its standard output"));
+    }
+    reply.append(chunk.data(), received);
+    end = reply.find('\n', reply.size() - received);
+    if (reply.size() > kMaxReplyBytes ||
+        (end != std::string::npos && end + 1 != reply.size())) {
+      return absl::DataLossError(
+          absl::StrCat("printed more than one reply: \"",
+                       absl::CHexEscape(reply.substr(0, 80)), "\""));
+    }
+  }
+  owes_reply_ = !unsent.empty();
+  reply.pop_back();
+  return reply;
+}
+
+void Subprocess::Suspend() const { kill(-pid_, SIGSTOP); }
+
+void Subprocess::Resume() const { kill(-pid_, SIGCONT); }
+
+std::optional<int64_t> Subprocess::PeakMemoryBytes() const {
+  std::ifstream status(absl::StrCat("/proc/", pid_, "/status"));
+  for (std::string word; status >> word;) {
+    if (int64_t kibibytes = 0; word == "VmHWM:" && status >> kibibytes) {
+      return kibibytes * 1024;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Subprocess::AwaitExit(
+    absl::Duration patience) const {
+  const absl::Time deadline = absl::Now() + patience;
+  siginfo_t info = {};
+  while (waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+         info.si_pid == 0) {
+    if (absl::Now() >= deadline) return std::nullopt;
+    absl::SleepFor(absl::Milliseconds(2));
+  }
+  if (info.si_code == CLD_EXITED) {
+    return absl::StrCat("exited with code ", info.si_status);
+  }
+  return absl::StrCat("was killed by signal ", info.si_status, " (",
+                      strsignal(info.si_status), ")");
+}
+
+absl::StatusOr<std::vector<std::string>> SplitCommandLine(
+    std::string_view line) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = '\0';
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (quote == '\0' && absl::ascii_isspace(c)) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    const bool escapes =
+        c == '\\' && i + 1 < line.size() &&
+        (quote == '\0' ||
+         (quote == '"' && absl::StrContains("\"\\$`", line[i + 1])));
+    if (escapes) {
+      words.back() += line[++i];
+    } else if (quote == '\0' && (c == '"' || c == '\'')) {
+      quote = c;
+    } else if (c == quote) {
+      quote = '\0';
+    } else {
+      words.back() += c;
+    }
+  }
+  if (quote != '\0') {
+    return absl::InvalidArgumentError(
+        absl::StrCat("unclosed quote in the command: ", line));
+  }
+  return words;
+}
+
+}  // namespace esmark

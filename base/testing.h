@@ -1,0 +1,49 @@
+// Helpers for tests.
+
+#ifndef ESMARK_BASE_TESTING_H_
+#define ESMARK_BASE_TESTING_H_
+
+#include <source_location>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace esmark {
+
+// Returns the value, or ends the test program with the error.
+template <typename T>
+T Must(absl::StatusOr<T> value,
+       std::source_location caller = std::source_location::current()) {
+  if (!value.ok()) {
+    GTEST_LOG_(FATAL) << caller.file_name() << ":" << caller.line() << ": "
+                      << value.status();
+  }
+  return *std::move(value);
+}
+
+// Matches a Status or StatusOr with `code` whose message contains `text`. The
+// packaged abseil lacks the compiled half of its own StatusIs().
+MATCHER_P2(FailsWith, code, text, "") {
+  const absl::Status status = [](const auto& result) {
+    if constexpr (requires { result.status(); }) {
+      return result.status();
+    } else {
+      return result;
+    }
+  }(arg);
+  *result_listener << status;
+  return status.code() == code && absl::StrContains(status.message(), text);
+}
+
+inline auto IsBadInput(const std::string& text) {
+  return FailsWith(absl::StatusCode::kInvalidArgument, text);
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_BASE_TESTING_H_

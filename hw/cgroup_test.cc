@@ -1,0 +1,60 @@
+#include "hw/cgroup.h"
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "absl/status/status_matchers.h"
+#include "base/file.h"
+#include "base/testing.h"
+#include "gtest/gtest.h"
+
+namespace esmark {
+namespace {
+
+std::optional<double> QuotaWith(
+    const std::map<std::string, std::string>& files) {
+  const TempFolder root = Must(TempFolder::Create());
+  for (const auto& [name, contents] : files) {
+    ABSL_EXPECT_OK(CreateFolder((root.path() / name).parent_path()));
+    ABSL_EXPECT_OK(WriteFileAtomically(root.path() / name, contents));
+  }
+  return CpuQuota(root.path());
+}
+
+constexpr char kV2Mount[] =
+    "30 2 0:26 / /cg rw shared:4 - cgroup2 cgroup2 rw\n";
+
+TEST(CpuQuotaTest, TakesTheTightestAncestorInV2) {
+  EXPECT_EQ(QuotaWith({{"proc/self/mountinfo", kV2Mount},
+                       {"proc/self/cgroup", "0::/a/b/c\n"},
+                       {"cg/a/cpu.max", "400000 100000\n"},
+                       {"cg/a/b/cpu.max", "600000 100000\n"},
+                       {"cg/a/b/c/cpu.max", "max 100000\n"},
+                       {"cg/other/cpu.max", "100000 100000\n"}}),
+            4);
+}
+
+TEST(CpuQuotaTest, ReadsAContainersPartOfV1) {
+  EXPECT_EQ(
+      QuotaWith({{"proc/self/mountinfo",
+                  "31 2 0:27 /pod /cg rw - cgroup cgroup rw,cpu,cpuacct\n"},
+                 {"proc/self/cgroup", "3:cpuset:/x\n2:cpu,cpuacct:/pod/job\n"},
+                 {"cg/cpu.cfs_quota_us", "-1\n"},
+                 {"cg/cpu.cfs_period_us", "100000\n"},
+                 {"cg/job/cpu.cfs_quota_us", "150000\n"},
+                 {"cg/job/cpu.cfs_period_us", "100000\n"}}),
+      1.5);
+}
+
+TEST(CpuQuotaTest, IsAbsentWithoutALimit) {
+  EXPECT_EQ(QuotaWith({}), std::nullopt);
+  EXPECT_EQ(QuotaWith({{"proc/self/mountinfo", kV2Mount},
+                       {"proc/self/cgroup", "0::/\n"},
+                       {"cg/cpu.max", "max 100000\n"}}),
+            std::nullopt);
+}
+
+}  // namespace
+
+}  // namespace esmark

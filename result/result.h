@@ -1,0 +1,159 @@
+// The records of a run: what result.json holds. docs/formats.md describes each
+// field.
+
+#ifndef ESMARK_RESULT_RESULT_H_
+#define ESMARK_RESULT_RESULT_H_
+
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace esmark {
+
+// Rises only when the meaning of a field changes.
+inline constexpr int kResultSchema = 1;
+
+using Labels = std::map<std::string, std::string>;
+
+struct Check {
+  // A value that is not a number never passes.
+  bool passed() const { return std::isfinite(value) && value <= limit; }
+
+  std::string metric;
+  double value = 0;
+  double limit = 0;
+};
+
+enum class CaseStatus { kPass, kFail, kSkip, kWaived, kCrash, kTimeout };
+
+struct CaseRecord {
+  bool failed() const {
+    return status == CaseStatus::kFail || status == CaseStatus::kCrash ||
+           status == CaseStatus::kTimeout;
+  }
+
+  std::string id;
+  std::string subject;
+  CaseStatus status = CaseStatus::kSkip;
+  bool required = true;  // If so, skipping it leaves the run incomplete.
+  std::vector<Check> checks;
+  std::string digest;  // Of the subject's output bits.
+  std::string reason;  // For any status but a pass.
+  double seconds = 0;
+};
+
+struct Sample {
+  double value = 0;
+  int round = 0;
+  int process = 0;
+};
+
+struct BenchmarkRecord {
+  std::string id;
+  int version = 1;
+  std::string subject;
+  std::string unit;
+  std::string better;  // "higher" or "lower".
+  std::vector<Sample> samples;
+  std::map<std::string, double> counters;
+  Labels options;  // The subject's fastest settings, if it offered a choice.
+};
+
+struct Finding {
+  std::string id;
+  std::string severity;  // "error" or "warning".
+  std::string message;
+  std::string advice;
+};
+
+struct SubjectRecord {
+  std::string label;
+  std::string version;
+  std::vector<std::string> supports;
+  std::string device_name;
+  Labels software;
+  Labels notes;
+};
+
+struct ModelRecord {
+  std::string name;
+  std::string weights_sha256;
+  std::string truth;  // "goldens" or "reference".
+  int layers = 0;
+  int width = 0;
+};
+
+// Where a subject left the truth: the worst error of a token in each layer and
+// stretch of positions, as a multiple of that layer's budget.
+struct ErrorMap {
+  std::string model;
+  std::vector<int> lengths;  // Of the sequences, which lie end to end.
+  int tokens_per_cell = 1;
+  std::vector<std::string> layers;
+  std::vector<std::vector<double>> cells;
+};
+
+struct Waiver {
+  std::string id;
+  std::string reason;
+  std::string expires;  // YYYY-MM-DD, the last day on which it holds.
+};
+
+struct MachineRecord {
+  std::string host;
+  std::string fingerprint;  // Of the hardware alone.
+  std::string cpu;
+  int packages = 0;
+  int cores = 0;
+  int hardware_threads = 0;
+  int64_t memory_bytes = 0;
+  int usable_threads = 0;
+};
+
+struct Settings {
+  std::string level;
+  std::string filter;
+  std::string model;
+  std::string precision;
+  std::string device;
+  std::string backend;
+  std::string isa;
+  int threads = 0;
+  uint32_t seed = 0;  // Of the inputs that are fresh in every run.
+};
+
+enum class Verdict { kPass, kFail, kIncomplete };
+
+struct Result {
+  int schema = kResultSchema;
+  std::string command;
+  Verdict verdict = Verdict::kIncomplete;
+  std::string started;
+  double seconds = 0;
+  std::string esmark_commit;
+  std::string suite;
+  std::string commit;
+  std::string testbed;
+  MachineRecord machine;
+  Labels software;
+  Settings settings;
+  std::vector<SubjectRecord> subjects;
+  std::vector<ModelRecord> models;
+  std::vector<Finding> findings;
+  std::vector<CaseRecord> cases;
+  std::vector<BenchmarkRecord> benchmarks;
+  std::vector<Waiver> waivers;
+  std::vector<ErrorMap> error_maps;
+  std::vector<std::string> blind_spots;  // Faults that could not have shown.
+};
+
+// The names used in result.json.
+std::string_view Name(CaseStatus status);
+std::string_view Name(Verdict verdict);
+
+}  // namespace esmark
+
+#endif  // ESMARK_RESULT_RESULT_H_

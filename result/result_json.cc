@@ -1,0 +1,100 @@
+#include "result/result_json.h"
+
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "base/json.h"
+
+// JSON has no NaN, so it is written as null and must be read back as such.
+template <>
+struct nlohmann::adl_serializer<double> {
+  static void to_json(json& out, double value) {
+    ::nlohmann::to_json(out, value);
+  }
+  static void from_json(const json& in, double& value) {
+    value = std::numeric_limits<double>::quiet_NaN();
+    if (!in.is_null()) ::nlohmann::from_json(in, value);
+  }
+};
+
+namespace esmark {
+namespace {
+
+// Unlike the library's own macro, refuses a name that it does not know.
+template <typename Enum>
+Enum EnumFromJson(const Json& json, Enum last) {
+  for (int i = 0; i <= static_cast<int>(last); ++i) {
+    if (json == Name(static_cast<Enum>(i))) return static_cast<Enum>(i);
+  }
+  throw Json::other_error::create(501, "unknown value " + DumpJson(json),
+                                  &json);
+}
+
+}  // namespace
+
+// The JSON library finds these by name, in the namespace of their types.
+// NOLINTBEGIN(readability-identifier-naming,misc-use-internal-linkage)
+void to_json(Json& json, CaseStatus status) { json = Name(status); }
+void from_json(const Json& json, CaseStatus& status) {
+  status = EnumFromJson(json, CaseStatus::kTimeout);
+}
+void to_json(Json& json, Verdict verdict) { json = Name(verdict); }
+void from_json(const Json& json, Verdict& verdict) {
+  verdict = EnumFromJson(json, Verdict::kIncomplete);
+}
+// NOLINTEND(readability-identifier-naming,misc-use-internal-linkage)
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Check, metric, value, limit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaseRecord, id, subject, status,
+                                                required, checks, digest,
+                                                reason, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, value, round, process)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BenchmarkRecord, id, version,
+                                                subject, unit, better, samples,
+                                                counters, options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, id, severity, message,
+                                                advice)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SubjectRecord, label, version,
+                                                supports, device_name, software,
+                                                notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelRecord, name,
+                                                weights_sha256, truth, layers,
+                                                width)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ErrorMap, model, lengths,
+                                                tokens_per_cell, layers, cells)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Waiver, id, reason, expires)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MachineRecord, host,
+                                                fingerprint, cpu, packages,
+                                                cores, hardware_threads,
+                                                memory_bytes, usable_threads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Settings, level, filter, model,
+                                                precision, device, backend, isa,
+                                                threads, seed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
+    Result, schema, command, verdict, started, seconds, esmark_commit, suite,
+    commit, testbed, machine, software, settings, subjects, models, findings,
+    cases, benchmarks, waivers, error_maps, blind_spots)
+
+std::string SerializeResult(const Result& result) {
+  return DumpJson(result, /*indent=*/1) + "\n";
+}
+
+absl::StatusOr<Result> ParseResult(std::string_view text) {
+  ABSL_ASSIGN_OR_RETURN(const Json json, ParseJson(text));
+  if (!json.contains("schema") || !json["schema"].is_number_integer()) {
+    return absl::InvalidArgumentError("not an esmark result: it has no schema");
+  }
+  if (json["schema"] > kResultSchema) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("schema ", DumpJson(json["schema"]),
+                     " is newer than this esmark reads; upgrade it"));
+  }
+  return FromJson<Result>(json);
+}
+
+}  // namespace esmark

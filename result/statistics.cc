@@ -1,0 +1,91 @@
+#include "result/statistics.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <map>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "boost/math/distributions/binomial.hpp"
+
+namespace esmark {
+namespace {
+
+constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+// Returns each value's rank, less the mean rank.
+std::vector<double> CentredRanks(absl::Span<const double> values) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  std::vector<double> ranks;
+  for (const double value : values) {
+    const auto ties = std::ranges::equal_range(sorted, value);
+    const auto below = ties.begin() - sorted.begin();
+    const auto above = sorted.end() - ties.end();
+    ranks.push_back(static_cast<double>(below - above) / 2);
+  }
+  return ranks;
+}
+
+double Dot(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+}  // namespace
+
+double Median(std::vector<double> values) {
+  return EstimateMedian(std::move(values)).median;
+}
+
+Estimate EstimateMedian(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  if (values.empty()) return {kNan, kNan, kNan};
+  std::ranges::sort(values);
+  const size_t count = values.size();
+  // The number of values below the true median is binomial.
+  const boost::math::binomial below(static_cast<double>(count), 0.5);
+  size_t trimmed = 0;
+  while (boost::math::cdf(below, trimmed + 1) <= 0.025) ++trimmed;
+  return {.median = std::midpoint(values[(count - 1) / 2], values[count / 2]),
+          .low = values[trimmed],
+          .high = values[count - 1 - trimmed]};
+}
+
+std::vector<double> Values(const BenchmarkRecord& record) {
+  std::vector<double> values;
+  values.reserve(record.samples.size());
+  for (const Sample& sample : record.samples) values.push_back(sample.value);
+  return values;
+}
+
+std::vector<double> PairedSpeedups(const BenchmarkRecord& ours,
+                                   const BenchmarkRecord& theirs) {
+  std::map<int, double> by_round;
+  for (const Sample& sample : theirs.samples) {
+    by_round[sample.round] = sample.value;
+  }
+  std::vector<double> speedups;
+  for (const Sample& sample : ours.samples) {
+    const auto other = by_round.find(sample.round);
+    if (other == by_round.end()) continue;
+    const double ratio = sample.value / other->second;
+    speedups.push_back(ours.better == "higher" ? ratio : 1 / ratio);
+  }
+  return speedups;
+}
+
+double Spearman(absl::Span<const double> a, absl::Span<const double> b) {
+  const auto finite = [](double value) { return std::isfinite(value); };
+  if (!std::ranges::all_of(a, finite) || !std::ranges::all_of(b, finite)) {
+    return kNan;
+  }
+  const std::vector<double> x = CentredRanks(a);
+  const std::vector<double> y = CentredRanks(b);
+  return Dot(x, y) / std::sqrt(Dot(x, x) * Dot(y, y));
+}
+
+}  // namespace esmark

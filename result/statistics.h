@@ -1,0 +1,37 @@
+// Statistics that assume no distribution: timings have heavy tails.
+
+#ifndef ESMARK_RESULT_STATISTICS_H_
+#define ESMARK_RESULT_STATISTICS_H_
+
+#include <vector>
+
+#include "absl/types/span.h"
+#include "result/result.h"
+
+namespace esmark {
+
+// Returns NaN for no values.
+double Median(std::vector<double> values);
+
+// A median, and an interval that holds the true one with 95% confidence. With
+// fewer than six values no such interval exists, and this is their range.
+struct Estimate {
+  double median = 0;
+  double low = 0;
+  double high = 0;
+};
+Estimate EstimateMedian(std::vector<double> values);
+
+std::vector<double> Values(const BenchmarkRecord& record);
+
+// How many times as fast `ours` was as `theirs`, in each round that both ran.
+std::vector<double> PairedSpeedups(const BenchmarkRecord& ours,
+                                   const BenchmarkRecord& theirs);
+
+// Spearman's rank correlation of two series of one length. Ties share their
+// mean rank. NaN if any value is not finite, or a series is constant.
+double Spearman(absl::Span<const double> a, absl::Span<const double> b);
+
+}  // namespace esmark
+
+#endif  // ESMARK_RESULT_STATISTICS_H_
