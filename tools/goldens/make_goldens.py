@@ -1,0 +1,79 @@
+"""Writes data/goldens from transformers. Usage: make_goldens.py [MODEL...]"""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import implementations
+import safetensors.torch
+import tokenizer_texts
+import torch
+import transformers
+from budgets import MULTIPLES, derive_budgets
+from huggingface_hub import snapshot_download
+from probes import DATA, Probe, make_probes
+
+_GOLDENS = DATA / "goldens"
+
+
+def _write_json(name: str, value: object) -> None:
+    (_GOLDENS / name).write_text(json.dumps(value, indent=1) + "\n", "ascii")
+
+
+def _download(pin: dict[str, Any]) -> Path:
+    files = list(pin["sha256"])
+    return Path(
+        snapshot_download(
+            pin["repository"], revision=pin["revision"], allow_patterns=files
+        )
+    )
+
+
+def _write_tokenizer_golden(folder: Path) -> None:
+    tokenizer = transformers.EsmTokenizer(str(folder / "vocab.txt"))
+    groups = {"rules": tokenizer_texts.RULES, "random": tokenizer_texts.random_texts()}
+    golden = {
+        name: {"texts": texts, "ids": tokenizer(texts).input_ids}
+        for name, texts in groups.items()
+    }
+    (_GOLDENS / "tokenizer.json").write_text(json.dumps(golden) + "\n", "ascii")
+
+
+def _write_golden(name: str, pin: dict[str, Any], probes: dict[str, Probe]) -> None:
+    folder = _download(pin)
+    truth = implementations.run(folder, "fp64", probes)
+    runs = {p: implementations.run(folder, p, probes) for p in MULTIPLES}
+    unscaled = implementations.run_without_rescaling(folder, probes["proteins"])
+    safetensors.torch.save_file(
+        truth | {"proteins/unscaled": unscaled}, _GOLDENS / f"{name}.safetensors"
+    )
+    config = json.loads((folder / "config.json").read_text())
+    description = {
+        "weights_sha256": pin["sha256"]["model.safetensors"],
+        "layers": config["num_hidden_layers"],
+        "width": config["hidden_size"],
+        "made_with": {m.__name__: m.__version__ for m in (transformers, torch)},
+        "budgets": derive_budgets(truth, runs, probes),
+    }
+    _write_json(f"{name}.json", description)
+
+
+def main() -> None:
+    pins = json.loads((DATA / "models.json").read_text())
+    names = sys.argv[1:] or list(pins)
+    probes = make_probes()
+    _write_json(
+        "probes.json",
+        {name: {"texts": p.texts, "answers": p.answers} for name, p in probes.items()},
+    )
+    _write_tokenizer_golden(_download(pins[names[0]]))
+    for name in names:
+        print(f"making {name}", file=sys.stderr)
+        _write_golden(name, pins[name], probes)
+
+
+if __name__ == "__main__":
+    main()
