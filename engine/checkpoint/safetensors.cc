@@ -1,0 +1,171 @@
+#include "engine/checkpoint/safetensors.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "base/json.h"
+#include "base/mapped_file.h"
+#include "base/status.h"
+
+namespace esmark {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr uint64_t kMaxHeaderBytes = 100'000'000;  // The format's own limit.
+
+int BytesPerElement(std::string_view dtype) {
+  if (dtype == "BOOL" || dtype == "U8" || dtype == "I8" ||
+      dtype.starts_with("F8_")) {
+    return 1;
+  }
+  if (dtype.ends_with("16")) return 2;
+  if (dtype.ends_with("32")) return 4;
+  return dtype.ends_with("64") ? 8 : 0;
+}
+
+absl::StatusOr<uint64_t> HeaderLength(std::string_view file) {
+  if (file.starts_with("version https://git-lfs")) {
+    return absl::InvalidArgumentError(
+        "this is a Git LFS pointer, not the weights; run `git lfs pull`");
+  }
+  if (absl::StartsWithIgnoreCase(file, "<!doctype") ||
+      absl::StartsWithIgnoreCase(file, "<html")) {
+    return absl::InvalidArgumentError(
+        "this is an HTML page, not the weights; download them again");
+  }
+  uint64_t length = 0;
+  if (file.size() < sizeof(length)) {
+    return absl::InvalidArgumentError("too short to be a safetensors file");
+  }
+  std::memcpy(&length, file.data(), sizeof(length));
+  if (length > kMaxHeaderBytes) {
+    return absl::InvalidArgumentError(
+        "not a safetensors file: its header would be over 100 MB");
+  }
+  if (length > file.size() - sizeof(length)) {
+    return absl::InvalidArgumentError("truncated within its header");
+  }
+  return length;
+}
+
+struct Entry {
+  std::string dtype;
+  std::vector<int64_t> shape;
+  std::array<int64_t, 2> data_offsets = {};
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, dtype, shape, data_offsets)
+
+absl::StatusOr<TensorView> ViewOf(const Json& json, std::string_view data) {
+  ABSL_ASSIGN_OR_RETURN(Entry entry, FromJson<Entry>(json));
+  int64_t size = BytesPerElement(entry.dtype);
+  if (size == 0) {
+    return absl::InvalidArgumentError("unknown dtype " + entry.dtype);
+  }
+  for (const int64_t dimension : entry.shape) {
+    if (dimension < 0 || __builtin_mul_overflow(size, dimension, &size)) {
+      return absl::InvalidArgumentError("impossible shape");
+    }
+  }
+  const auto [begin, end] = entry.data_offsets;
+  if (begin < 0 || end < begin || end - begin != size) {
+    return absl::InvalidArgumentError("its offsets disagree with its shape");
+  }
+  if (end > std::ssize(data)) {
+    return absl::InvalidArgumentError(
+        "it lies past the end: the file is truncated");
+  }
+  return TensorView{std::move(entry.dtype), std::move(entry.shape),
+                    data.substr(begin, size)};
+}
+
+bool TileExactly(const TensorViews& views, std::string_view data) {
+  std::vector<std::pair<const char*, size_t>> extents;
+  for (const auto& [name, view] : views) {
+    extents.emplace_back(view.bytes.data(), view.bytes.size());
+  }
+  std::ranges::sort(extents);
+  for (const auto& [begin, size] : extents) {
+    if (begin != data.data()) return false;
+    data.remove_prefix(size);
+  }
+  return data.empty();
+}
+
+}  // namespace
+
+absl::StatusOr<TensorViews> ParseSafetensors(std::string_view file) {
+  ABSL_ASSIGN_OR_RETURN(const uint64_t length, HeaderLength(file));
+  file.remove_prefix(sizeof(length));
+  ABSL_ASSIGN_OR_RETURN(
+      const Json header,
+      WithContext("header", ParseJson(file.substr(0, length))));
+  if (!header.is_object()) {
+    return absl::InvalidArgumentError("the header is not a JSON object");
+  }
+  const std::string_view data = file.substr(length);
+  TensorViews views;
+  for (const auto& [name, entry] : header.items()) {
+    if (name == "__metadata__") continue;
+    ABSL_ASSIGN_OR_RETURN(views[name],
+                          WithContext("tensor " + name, ViewOf(entry, data)));
+  }
+  if (!TileExactly(views, data)) {
+    return absl::InvalidArgumentError("its tensors overlap or leave a gap");
+  }
+  return views;
+}
+
+absl::StatusOr<Arrays> DecodeArrays(std::string_view file) {
+  ABSL_ASSIGN_OR_RETURN(const TensorViews views, ParseSafetensors(file));
+  Arrays arrays;
+  for (const auto& [name, view] : views) {
+    if (view.dtype != "F32") {
+      return absl::InvalidArgumentError(
+          absl::StrCat("tensor ", name, " is ", view.dtype, ", not F32"));
+    }
+    Array& array = arrays[name] = Array(view.shape);
+    std::ranges::copy(view.bytes, reinterpret_cast<char*>(array.values.data()));
+  }
+  return arrays;
+}
+
+absl::StatusOr<Arrays> ReadArrays(const std::filesystem::path& path) {
+  ABSL_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+  return WithContext(path.string(), DecodeArrays(file->bytes()));
+}
+
+std::string EncodeArrays(const Arrays& arrays) {
+  Json entries = Json::object();
+  int64_t end = 0;
+  for (const auto& [name, array] : arrays) {
+    const int64_t begin = std::exchange(end, end + std::ssize(array.bytes()));
+    entries[name] = Entry{"F32", array.shape, {begin, end}};
+  }
+  std::string header = DumpJson(entries);
+  header.resize((header.size() + 7) / 8 * 8, ' ');  // Aligns the data.
+
+  const uint64_t length = header.size();
+  std::string file(reinterpret_cast<const char*>(&length), sizeof(length));
+  file.reserve(file.size() + length + end);
+  file += header;
+  for (const auto& [name, array] : arrays) file += array.bytes();
+  return file;
+}
+
+}  // namespace esmark

@@ -1,0 +1,83 @@
+// Runs an ESM model.
+//
+//   ABSL_ASSIGN_OR_RETURN(Engine engine, Engine::Load("esm2-8m"));
+//   ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
+//                         engine.Run({Tokenize("MKTAYIAK")}, {Output::kMean}));
+//   const Array& embedding = outputs[0].at(Output::kMean);
+
+#ifndef ESMARK_ENGINE_ENGINE_H_
+#define ESMARK_ENGINE_ENGINE_H_
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "engine/options.h"
+#include "engine/outputs.h"
+#include "engine/text/tokenizer.h"
+
+namespace esmark {
+
+class Backend;
+struct LoadedModel;
+
+// Attention's time grows with the square of the length. This is twice titin.
+inline constexpr int kMaxSequenceTokens = 1 << 16;
+
+// Use an engine from one thread at a time; it has threads of its own. Nothing
+// here throws. Bad input is InvalidArgument, missing weights or hardware are
+// Unavailable, and options that no backend offers are Unimplemented.
+class Engine {
+ public:
+  // `model` is a name such as "esm2-650m", a hub id, or a folder.
+  static absl::StatusOr<Engine> Load(const std::string& model,
+                                     const EngineOptions& options = {});
+
+  // For esmark's own suites: the same on a backend of the caller's making.
+  static absl::StatusOr<Engine> LoadOnto(std::unique_ptr<Backend> backend,
+                                         const std::string& model,
+                                         const EngineOptions& options = {});
+
+  Engine(Engine&&) noexcept;
+  Engine& operator=(Engine&&) noexcept;
+  ~Engine();
+
+  // Returns the `wanted` outputs of each sequence, in order. Sequences are
+  // taken as they are: nothing is added, and no id is padding.
+  absl::StatusOr<std::vector<Outputs>> Run(absl::Span<const TokenIds> sequences,
+                                           absl::Span<const Output> wanted);
+
+  // Runs one of the backend's operators alone, so that it can be checked.
+  // docs/protocol.md lists them.
+  absl::StatusOr<Array> RunOperator(std::string_view name,
+                                    const Arrays& inputs);
+
+  const ModelShape& shape() const;
+
+  // What really runs, such as the instruction set, and the library's version.
+  std::map<std::string, std::string> notes() const;
+
+  // The seconds that the last Run() spent in each kind of block.
+  const std::map<std::string_view, double>& seconds() const { return seconds_; }
+
+ private:
+  Engine(std::unique_ptr<LoadedModel> model, int batch_tokens);
+
+  void RunBatch(absl::Span<const TokenIds> sequences,
+                absl::Span<Outputs> outputs);
+
+  std::unique_ptr<LoadedModel> model_;
+  int batch_tokens_;
+  std::map<std::string_view, double> seconds_;
+};
+
+// The version of the LibTorch that this was built against.
+std::string_view LibTorchVersion();
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_ENGINE_H_

@@ -1,0 +1,194 @@
+// The fast backend against the reference one in fp64, in every format, on every
+// instruction set that this machine has.
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <numbers>
+#include <numeric>
+#include <random>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/types/span.h"
+#include "base/testing.h"
+#include "engine/engine.h"
+#include "engine/kernels/cpu/backend.h"
+#include "engine/testing/tiny_model.h"
+#include "gtest/gtest.h"
+
+namespace esmark {
+namespace {
+
+using ::esmark::cpu::Format;
+
+constexpr std::array kAllOutputs = {Output::kLogits, Output::kHidden,
+                                    Output::kMean, Output::kLayers};
+
+std::vector<TokenIds> RandomSequences(absl::Span<const int> lengths) {
+  std::mt19937 random(1);
+  std::vector<TokenIds> sequences;
+  for (const int length : lengths) {
+    TokenIds& ids = sequences.emplace_back(length);
+    for (int32_t& id : ids) id = static_cast<int32_t>(random() % 33);
+    ids[0] = kClsId;
+  }
+  return sequences;
+}
+
+Array RandomArray(std::vector<int64_t> shape, float deviation, int seed) {
+  std::mt19937 random(seed);
+  std::normal_distribution<float> normal(0, deviation);
+  Array array(std::move(shape));
+  // Multiples of 1/8 of this size are exact in every format.
+  for (float& value : array.values) value = std::round(8 * normal(random)) / 8;
+  return array;
+}
+
+class FastBackendTest
+    : public testing::TestWithParam<std::tuple<cpu::Isa, Format>> {
+ protected:
+  static Engine Fast(const TinyModel& model, int threads = 2,
+                     int batch_tokens = 0) {
+    const auto& [isa, format] = GetParam();
+    return Must(Engine::LoadOnto(cpu::NewBackend(isa, format, threads),
+                                 model.Save(), {.batch_tokens = batch_tokens}));
+  }
+
+  static Engine Exact(const TinyModel& model) {
+    return Must(Engine::Load(
+        model.Save(),
+        {.precision = Precision::kFp64, .backend = "reference", .threads = 1}));
+  }
+
+  static double Tolerance() {
+    constexpr std::array kByFormat = {1e-5, 8e-3, 6e-2, 8e-2};
+    return kByFormat[static_cast<int>(std::get<Format>(GetParam()))];
+  }
+
+  static void ExpectMatch(const TinyModel& model,
+                          absl::Span<const int> lengths) {
+    const std::vector<TokenIds> sequences = RandomSequences(lengths);
+    const auto actual = Must(Fast(model).Run(sequences, kAllOutputs));
+    const auto expected = Must(Exact(model).Run(sequences, kAllOutputs));
+    for (size_t i = 0; i < sequences.size(); ++i) {
+      for (const Output output : kAllOutputs) {
+        EXPECT_LE(WorstError(actual[i].at(output), expected[i].at(output)),
+                  Tolerance())
+            << Name(output) << " of length " << lengths[i];
+      }
+    }
+  }
+
+  static double OperatorError(std::string_view name, const Arrays& inputs) {
+    const TinyModel model;
+    return WorstError(Must(Fast(model).RunOperator(name, inputs)),
+                      Must(Exact(model).RunOperator(name, inputs)));
+  }
+};
+
+TEST_P(FastBackendTest, MatchesAtEveryLengthAndOffsetWithinATile) {
+  std::vector<int> lengths(100);
+  std::iota(lengths.begin(), lengths.end(), 1);
+  lengths.insert(lengths.end(), {127, 128, 129, 257});
+  ExpectMatch(TinyModel(), lengths);
+}
+
+TEST_P(FastBackendTest, MatchesWhereSumsAreCutIntoChunks) {
+  ExpectMatch(TinyModel(48, 2, 2900), {5, 130});
+}
+
+TEST_P(FastBackendTest, GivesTheSameBitsInAnyBatchOnAnyThreads) {
+  const TinyModel model(48, 2, 1300);
+  std::vector<TokenIds> sequences = RandomSequences({3, 200, 49, 1, 16, 131});
+  // Masks alone give NaN, which must stay within their own sequence.
+  sequences.insert(sequences.begin() + 3, TokenIds(5, kMaskId));
+  const auto alone =
+      Must(Fast(model, 1, /*batch_tokens=*/1).Run(sequences, kAllOutputs));
+  for (const int threads : {1, 2, 3, 8, 64}) {
+    const auto batched = Must(Fast(model, threads).Run(sequences, kAllOutputs));
+    for (const int i : {0, 1, 2, 4, 5, 6}) {
+      EXPECT_TRUE(batched[i] == alone[i])
+          << "sequence " << i << ", threads " << threads;
+    }
+  }
+}
+
+TEST_P(FastBackendTest, AttentionSurvivesAGuessThatIsFarTooLow) {
+  Arrays inputs = {{"query", RandomArray({150, 2, 12}, 0.5, 1)},
+                   {"key", RandomArray({150, 2, 12}, 0.5, 2)},
+                   {"value", RandomArray({150, 2, 12}, 1, 3)}};
+  // Two late keys score 256 above all others, for one query only.
+  for (int token = 0; token < 150; ++token) {
+    inputs["query"].row(2 * int64_t{token})[0] = token == 30 ? 16 : 0;
+    inputs["key"].row(2 * int64_t{token})[0] =
+        token == 100 || token == 140 ? 16 : 0;
+  }
+  // Scores of this size themselves round by 3e-5.
+  EXPECT_LE(OperatorError("attention", inputs), 1e-3 + Tolerance());
+}
+
+TEST_P(FastBackendTest, EachOperatorMatchesAlone) {
+  const Array x = RandomArray({53, 30}, 2, 1);
+  Array heads = x;
+  heads.shape = {53, 3, 10};
+  const Array bias = RandomArray({30}, 1, 2);
+  Array epsilon({1});
+  epsilon.values = {0.5};
+  const std::map<std::string, Arrays> cases = {
+      {"linear",
+       {{"x", x}, {"weight", RandomArray({30, 30}, 1, 3)}, {"bias", bias}}},
+      {"layer-norm",
+       {{"x", x}, {"weight", bias}, {"bias", bias}, {"epsilon", epsilon}}},
+      {"gelu", {{"x", x}}},
+      {"rotary", {{"x", heads}, {"inv_freq", RandomArray({5}, 1, 4)}}},
+  };
+  for (const auto& [name, inputs] : cases) {
+    EXPECT_LE(OperatorError(name, inputs), Tolerance()) << name;
+  }
+}
+
+TEST_P(FastBackendTest, GeluFollowsErfEverywhere) {
+  Array x({512, 8});
+  for (int i = 0; i < 4096; ++i)
+    x.values[i] = static_cast<float>(i - 2048) / 128;
+  x.values.front() = -0x1p100f;
+  x.values.back() = 0x1p100f;
+  const Array y = Must(Fast(TinyModel()).RunOperator("gelu", {{"x", x}}));
+  const bool rounds = std::get<Format>(GetParam()) == Format::kBf16Pairs;
+  for (int i = 0; i < 4096; ++i) {
+    const double exact =
+        x.values[i] * std::erfc(-x.values[i] / std::numbers::sqrt2) / 2;
+    ASSERT_NEAR(
+        y.values[i], exact,
+        rounds ? 1e-3 + 1e-2 * std::abs(exact) : 1e-7 + 1e-7 * std::abs(exact))
+        << x.values[i];
+  }
+}
+
+std::string NameOf(
+    const testing::TestParamInfo<FastBackendTest::ParamType>& test) {
+  constexpr std::array kFormats = {"fp32", "fp16_weights", "bf16_weights",
+                                   "bf16_pairs"};
+  const auto& [isa, format] = test.param;
+  return absl::StrCat(absl::StrReplaceAll(isa.name, {{"-", "_"}}), "_",
+                      kFormats[static_cast<int>(format)]);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    EveryIsa, FastBackendTest,
+    testing::Combine(testing::ValuesIn(cpu::AvailableIsas()),
+                     testing::Values(Format::kFp32, Format::kFp16Weights,
+                                     Format::kBf16Weights, Format::kBf16Pairs)),
+    NameOf);
+
+}  // namespace
+
+}  // namespace esmark

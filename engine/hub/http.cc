@@ -1,0 +1,149 @@
+#include "engine/hub/http.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "base/environment.h"
+#include "base/interrupt.h"
+#include "curl/curl.h"
+
+namespace esmark {
+namespace {
+
+using Curl = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
+
+constexpr int kAttempts = 4;
+
+// Our libcurl would otherwise trust only the bundle that it was built with.
+std::optional<std::string> CertificateBundle() {
+  if (auto chosen = GetEnv({"SSL_CERT_FILE", "CURL_CA_BUNDLE"})) return chosen;
+  for (const char* path :
+       {"/etc/ssl/certs/ca-certificates.crt",
+        "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}) {
+    if (std::ifstream(path)) return path;
+  }
+  return std::nullopt;
+}
+
+int StopIfInterrupted(void* /*context*/, curl_off_t /*total*/,
+                      curl_off_t /*done*/, curl_off_t /*upload_total*/,
+                      curl_off_t /*upload_done*/) {
+  return CheckInterrupt().ok() ? 0 : 1;
+}
+
+Curl NewRequest(const std::string& url, const std::string& token) {
+  Curl curl(curl_easy_init(), curl_easy_cleanup);
+  curl_easy_setopt(curl.get(), CURLOPT_URL, url.c_str());
+  curl_easy_setopt(curl.get(), CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(curl.get(), CURLOPT_USERAGENT, "esmark");
+  curl_easy_setopt(curl.get(), CURLOPT_CONNECTTIMEOUT, 30L);
+  // A transfer may take hours, but may not stand still for five minutes.
+  curl_easy_setopt(curl.get(), CURLOPT_LOW_SPEED_LIMIT, 1L);
+  curl_easy_setopt(curl.get(), CURLOPT_LOW_SPEED_TIME, 300L);
+  curl_easy_setopt(curl.get(), CURLOPT_NOPROGRESS, 0L);
+  curl_easy_setopt(curl.get(), CURLOPT_XFERINFOFUNCTION, StopIfInterrupted);
+  if (const auto bundle = CertificateBundle()) {
+    curl_easy_setopt(curl.get(), CURLOPT_CAINFO, bundle->c_str());
+  }
+  if (!token.empty()) {
+    curl_easy_setopt(curl.get(), CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    curl_easy_setopt(curl.get(), CURLOPT_XOAUTH2_BEARER, token.c_str());
+  }
+  return curl;
+}
+
+int StatusOf(const Curl& curl) {
+  long status = 0;  // NOLINT(google-runtime-int): libcurl's type.
+  curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
+  return static_cast<int>(status);
+}
+
+bool IsTransient(int status) {
+  return status == 408 || status == 429 || status >= 500;
+}
+
+void PauseAfter(int attempt) {
+  absl::SleepFor(absl::Milliseconds(100 << attempt));
+}
+
+absl::Status Failure(const std::string& url, CURLcode code, int status) {
+  ABSL_RETURN_IF_ERROR(CheckInterrupt());
+  return absl::UnavailableError(absl::StrCat("cannot get ", url, ": ",
+                                             status >= 400
+                                                 ? absl::StrCat("HTTP ", status)
+                                                 : curl_easy_strerror(code)));
+}
+
+}  // namespace
+
+absl::StatusOr<HttpReply> HttpHead(const std::string& url,
+                                   const std::string& token) {
+  const Curl curl = NewRequest(url, token);
+  curl_easy_setopt(curl.get(), CURLOPT_NOBODY, 1L);
+  HttpReply reply;
+  for (int attempt = 1;; ++attempt) {
+    const CURLcode code = curl_easy_perform(curl.get());
+    reply.status = StatusOf(curl);
+    if (code == CURLE_OK && !IsTransient(reply.status)) break;
+    if (code != CURLE_OK || attempt == kAttempts) {
+      return Failure(url, code, reply.status);
+    }
+    PauseAfter(attempt);
+  }
+  for (curl_header* header = nullptr;
+       (header = curl_easy_nextheader(curl.get(), CURLH_HEADER, -1, header)) !=
+       nullptr;) {
+    reply.headers[absl::AsciiStrToLower(header->name)] = header->value;
+  }
+  const char* redirect = nullptr;
+  curl_easy_getinfo(curl.get(), CURLINFO_REDIRECT_URL, &redirect);
+  reply.redirect = absl::NullSafeStringView(redirect);
+  return reply;
+}
+
+absl::Status HttpDownload(const std::string& url, const std::string& token,
+                          const std::filesystem::path& path) {
+  const Curl curl = NewRequest(url, token);
+  curl_easy_setopt(curl.get(), CURLOPT_FOLLOWLOCATION, 1L);
+  curl_easy_setopt(curl.get(), CURLOPT_FAILONERROR, 1L);
+  curl_off_t held = 0;
+  for (int attempt = 1;; ++attempt) {
+    std::FILE* file = std::fopen(path.c_str(), held > 0 ? "ab" : "wb");
+    CURLcode code = CURLE_WRITE_ERROR;
+    if (file != nullptr) {
+      curl_easy_setopt(curl.get(), CURLOPT_WRITEDATA, file);
+      curl_easy_setopt(curl.get(), CURLOPT_RESUME_FROM_LARGE, held);
+      code = curl_easy_perform(curl.get());
+      // A server that ignores the range can only be asked for the whole.
+      held = code == CURLE_RANGE_ERROR ? 0 : ftello(file);
+      if (std::fclose(file) != 0) code = CURLE_WRITE_ERROR;
+    }
+    if (code == CURLE_OK) return absl::OkStatus();
+    if (code == CURLE_WRITE_ERROR) {
+      return absl::InternalError(absl::StrCat("cannot write ", path.string(),
+                                              ": ", std::strerror(errno)));
+    }
+    const int status = StatusOf(curl);
+    const bool refused = status >= 400 && !IsTransient(status);
+    if (refused || attempt == kAttempts || !CheckInterrupt().ok()) {
+      return Failure(url, code, status);
+    }
+    PauseAfter(attempt);
+  }
+}
+
+}  // namespace esmark

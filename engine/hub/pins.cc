@@ -1,0 +1,35 @@
+#include "engine/hub/pins.h"
+
+#include <string_view>
+#include <vector>
+
+#include "absl/base/no_destructor.h"
+#include "absl/strings/match.h"
+#include "base/json.h"
+#include "data/pin_files.h"
+
+namespace esmark {
+
+const std::vector<ModelPin>& ModelPins() {
+  static const absl::NoDestructor pins([] {
+    std::vector<ModelPin> pins;
+    const Json json = Json::parse(PinFiles().at("models.json"));
+    for (const auto& [name, pin] : json.items()) {
+      pins.push_back({name, pin["repository"], pin["revision"], pin["sha256"]});
+    }
+    return pins;
+  }());
+  return *pins;
+}
+
+const ModelPin* FindPin(std::string_view model) {
+  for (const ModelPin& pin : ModelPins()) {
+    if (absl::EqualsIgnoreCase(model, pin.name) ||
+        absl::EqualsIgnoreCase(model, pin.repository)) {
+      return &pin;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace esmark

@@ -1,0 +1,26 @@
+#ifndef ESMARK_ENGINE_HUB_PINS_H_
+#define ESMARK_ENGINE_HUB_PINS_H_
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace esmark {
+
+// A model that esmark knows by a short name: an entry of data/models.json.
+struct ModelPin {
+  std::string name;
+  std::string repository;
+  std::string revision;
+  std::map<std::string, std::string> sha256;  // By file name.
+};
+
+const std::vector<ModelPin>& ModelPins();
+
+// Looks up a short name or a repository, in any letter case. May return null.
+const ModelPin* FindPin(std::string_view model);
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_HUB_PINS_H_

@@ -1,0 +1,46 @@
+#ifndef ESMARK_ENGINE_KERNELS_BACKEND_H_
+#define ESMARK_ENGINE_KERNELS_BACKEND_H_
+
+#include <map>
+#include <string>
+
+#include "absl/functional/any_invocable.h"
+#include "base/array.h"
+#include "engine/kernels/batch.h"
+#include "engine/kernels/blocks.h"
+#include "engine/kernels/operators.h"
+
+namespace esmark {
+
+// Runs one block on the residual stream of the backend that prepared it.
+using Block = absl::AnyInvocable<void() const>;
+
+// A device, a precision, and the workspace that holds one batch's residual
+// stream. Use it from one thread at a time. As in LibTorch, failures are
+// exceptions; Engine converts them.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // The block keeps no reference to the tensors of `spec`. It must not outlive
+  // this backend.
+  virtual Block Prepare(const BlockSpec& spec) = 0;
+
+  // Directs the blocks at `batch`, which must live while they run.
+  virtual void Begin(const Batch& batch) = 0;
+
+  // [tokens, width], between any two blocks.
+  virtual Array ReadStream() = 0;
+
+  // [tokens, vocabulary], after a head.
+  virtual Array ReadLogits() = 0;
+
+  virtual const Operators& operators() const = 0;
+
+  // What really runs, for the records: such as the instruction set.
+  virtual std::map<std::string, std::string> notes() const = 0;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_KERNELS_BACKEND_H_

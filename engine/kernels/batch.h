@@ -1,0 +1,40 @@
+#ifndef ESMARK_ENGINE_KERNELS_BATCH_H_
+#define ESMARK_ENGINE_KERNELS_BATCH_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "absl/types/span.h"
+
+namespace esmark {
+
+// Sequences end to end, without padding. No id has a special meaning here.
+struct Batch {
+  void Add(absl::Span<const int32_t> sequence) {
+    ids.insert(ids.end(), sequence.begin(), sequence.end());
+    offsets.push_back(tokens());
+  }
+
+  int tokens() const { return static_cast<int>(ids.size()); }
+  int sequences() const { return static_cast<int>(offsets.size()) - 1; }
+  int length(int sequence) const {
+    return offsets[sequence + 1] - offsets[sequence];
+  }
+  absl::Span<const int32_t> sequence(int index) const {
+    return absl::MakeSpan(ids).subspan(offsets[index], length(index));
+  }
+
+  // The share of a sequence's tokens, cls and eos included, that are `id`.
+  double Share(int index, int32_t id) const {
+    return static_cast<double>(std::ranges::count(sequence(index), id)) /
+           length(index);
+  }
+
+  std::vector<int32_t> ids;
+  std::vector<int> offsets = {0};  // Where each sequence starts, and the end.
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_KERNELS_BATCH_H_

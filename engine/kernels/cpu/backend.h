@@ -1,0 +1,18 @@
+#ifndef ESMARK_ENGINE_KERNELS_CPU_BACKEND_H_
+#define ESMARK_ENGINE_KERNELS_CPU_BACKEND_H_
+
+#include <memory>
+
+#include "engine/kernels/backend.h"
+#include "engine/kernels/cpu/isa.h"
+
+namespace esmark::cpu {
+
+// Returns the fast CPU backend. With one instruction set and format, a
+// sequence's output has the same bits in any batch and on any number of
+// threads.
+std::unique_ptr<Backend> NewBackend(const Isa& isa, Format format, int threads);
+
+}  // namespace esmark::cpu
+
+#endif  // ESMARK_ENGINE_KERNELS_CPU_BACKEND_H_

@@ -1,0 +1,31 @@
+#include "engine/kernels/cpu/buffer.h"
+
+#include <sys/mman.h>
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <utility>
+
+namespace esmark::cpu {
+
+Buffer::~Buffer() {
+  if (!mapping_.empty()) munmap(mapping_.data(), mapping_.size());
+}
+
+void Buffer::Grow(size_t bytes) {
+  const Buffer old = std::move(*this);
+  // The slack for alignment is never touched, so it costs only addresses.
+  size_t room = bytes + kHugePageBytes;
+  void* start = mmap(nullptr, room, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  mapping_ = {static_cast<char*>(start), room};
+  usable_ = {static_cast<char*>(std::align(kHugePageBytes, bytes, start, room)),
+             bytes};
+#ifdef MADV_HUGEPAGE
+  madvise(usable_.data(), bytes, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace esmark::cpu

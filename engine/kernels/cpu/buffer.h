@@ -1,0 +1,50 @@
+#ifndef ESMARK_ENGINE_KERNELS_CPU_BUFFER_H_
+#define ESMARK_ENGINE_KERNELS_CPU_BUFFER_H_
+
+#include <cstddef>
+#include <span>
+#include <utility>
+
+namespace esmark::cpu {
+
+// Page-aligned memory that only grows, on huge pages where the system has them.
+class Buffer {
+ public:
+  static constexpr size_t kHugePageBytes = size_t{2} << 20;
+
+  Buffer() = default;
+  Buffer(Buffer&& other) noexcept
+      : mapping_(std::exchange(other.mapping_, {})),
+        usable_(std::exchange(other.usable_, {})) {}
+  ~Buffer();
+
+  // Returns room for `count` values. Growing loses the contents, and fills with
+  // zeros. Throws std::bad_alloc.
+  template <typename T>
+  T* Reserve(size_t count) {
+    if (count * sizeof(T) > usable_.size()) Grow(count * sizeof(T));
+    return data<T>();
+  }
+
+  // The same in whole huge pages, for what must stay in the L2 cache: small
+  // pages land at random, and so collide in its sets.
+  float* ReserveScratch(size_t count) {
+    constexpr size_t kPage = kHugePageBytes / sizeof(float);
+    return Reserve<float>((count + kPage - 1) / kPage * kPage);
+  }
+
+  template <typename T>
+  T* data() const {
+    return reinterpret_cast<T*>(usable_.data());
+  }
+
+ private:
+  void Grow(size_t bytes);
+
+  std::span<char> mapping_;
+  std::span<char> usable_;
+};
+
+}  // namespace esmark::cpu
+
+#endif  // ESMARK_ENGINE_KERNELS_CPU_BUFFER_H_

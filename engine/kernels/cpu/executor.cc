@@ -1,0 +1,98 @@
+#include "engine/kernels/cpu/executor.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+
+namespace esmark::cpu {
+
+Tiles Executor::Allocate(Buffer& buffer, int rows) const {
+  const int tile_tokens = geometry().tile_tokens();
+  return {buffer.ReserveScratch(size_t{1} * tiles() * rows * tile_tokens), rows,
+          tile_tokens};
+}
+
+void Executor::Write(
+    Tiles tiles, int features,
+    absl::FunctionRef<std::pair<const float*, float>(int token)> source) {
+  pool_.Run(this->tiles(), [&](int tile, int /*thread*/) {
+    std::fill(tiles.Row(tile, 0), tiles.Row(tile + 1, 0), 0.0f);
+    const int first = tile * tiles.tile_tokens;
+    for (int i = 0; i < std::min(tiles.tile_tokens, batch_->tokens() - first);
+         ++i) {
+      const auto [values, scale] = source(first + i);
+      for (int row = 0; row < features; ++row) {
+        tiles.Row(tile, row)[i] = values[row] * scale;
+      }
+    }
+  });
+}
+
+Array Executor::Read(Tiles tiles, int features) {
+  Array array({batch_->tokens(), features});
+  pool_.Run(this->tiles(), [&](int tile, int /*thread*/) {
+    const int first = tile * tiles.tile_tokens;
+    for (int i = 0; i < std::min(tiles.tile_tokens, batch_->tokens() - first);
+         ++i) {
+      float* values = array.row(first + i).data();
+      for (int row = 0; row < features; ++row)
+        values[row] = tiles.Row(tile, row)[i];
+    }
+  });
+  return array;
+}
+
+void Executor::Normalize(const PackedNorm& norm, Tiles tiles) {
+  pool_.Run(this->tiles(), [&](int tile, int /*thread*/) {
+    isa_.fp32_kernels->Normalize(norm, tiles.From(tile), kTileVectors,
+                                 tiles.From(tile));
+  });
+}
+
+void Executor::Linear(const PackedNorm* norm, Tiles in,
+                      const PackedLinear& linear, Tiles out, Finish finish) {
+  const Kernels& kernels = isa_.KernelsFor(linear.format());
+  SplitLinear(batch_->tokens(), linear.panels(), geometry(), pool_.threads(),
+              linear_slices_);
+  pool_.Run(static_cast<int>(linear_slices_.size()), [&](int index,
+                                                         int thread) {
+    const LinearSlice& slice = linear_slices_[index];
+    Scratch& scratch = scratch_[thread];
+    Tiles operand = in.From(slice.first_tile);
+    if (norm != nullptr) {
+      const size_t words = size_t{1} * DivideUp(slice.vectors, kTileVectors) *
+                           linear.steps() * in.tile_tokens;
+      operand = {scratch.normed.ReserveScratch(words), linear.steps(),
+                 in.tile_tokens};
+      kernels.Normalize(*norm, in.From(slice.first_tile), slice.vectors,
+                        operand);
+    }
+    finish(kernels,
+           {&linear, operand, out.From(slice.first_tile), slice.vectors,
+            slice.first_panel, slice.end_panel, &scratch.kernel},
+           slice.first_tile);
+  });
+}
+
+void Executor::Attend(Format format, HeadLayout layout, Tiles qkv, Tiles out) {
+  SplitAttention(*batch_, layout.heads, geometry(), pool_.threads(),
+                 attention_slices_);
+  pool_.Run(static_cast<int>(attention_slices_.size()),
+            [&](int index, int thread) {
+              const AttentionSlice& slice = attention_slices_[index];
+              isa_.KernelsFor(format).Attend(
+                  {.layout = layout,
+                   .qkv = qkv,
+                   .out = out,
+                   .head = slice.head,
+                   .first_token = batch_->offsets[slice.sequence],
+                   .length = batch_->length(slice.sequence),
+                   .first_query = slice.first_query,
+                   .end_query = slice.end_query,
+                   .scratch = &scratch_[thread].kernel});
+            });
+}
+
+}  // namespace esmark::cpu

@@ -1,0 +1,169 @@
+// Linear layers, and the epilogues that finish their sums in registers. An
+// epilogue is called with a tile, the panel's first output, and its sums.
+
+#if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_LINEAR_INL_H_) == \
+    defined(HWY_TARGET_TOGGLE)
+#ifdef ESMARK_ENGINE_KERNELS_CPU_SIMD_LINEAR_INL_H_
+#undef ESMARK_ENGINE_KERNELS_CPU_SIMD_LINEAR_INL_H_
+#else
+#define ESMARK_ENGINE_KERNELS_CPU_SIMD_LINEAR_INL_H_
+#endif
+
+#include <cstddef>
+
+#include "engine/kernels/cpu/kernels.h"
+#include "engine/kernels/cpu/simd/math-inl.h"
+#include "engine/kernels/cpu/simd/tile-inl.h"
+#include "hwy/cache_control.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace esmark::cpu::HWY_NAMESPACE {
+
+struct StoreSums {
+  template <int kVectors>
+  HWY_INLINE void operator()(int tile, int output, Sums<kVectors>& sums) const {
+    sums.Store(out.Row(tile, output));
+  }
+
+  Tiles out;
+};
+
+struct AddSums {
+  template <int kVectors>
+  HWY_INLINE void operator()(int tile, int output, Sums<kVectors>& sums) const {
+    sums.Add(out.Row(tile, output));
+    sums.Store(out.Row(tile, output));
+  }
+
+  Tiles out;
+};
+
+template <class Math>
+struct StoreGelu {
+  template <int kVectors>
+  HWY_INLINE void operator()(int tile, int output, Sums<kVectors>& sums) const {
+    sums.ForEach([](Vector& sum, int, int) HWY_ATTR { sum = Gelu<Math>(sum); });
+    sums.template Store<Math>(out.Row(tile, output / Math::kPack));
+  }
+
+  Tiles out;
+};
+
+// Turns queries and keys, and stores all three parts as HeadLayout describes.
+template <class Math>
+struct StoreRotated {
+  template <int kVectors>
+  HWY_INLINE void operator()(int tile, int output, Sums<kVectors>& sums) const {
+    const int width = rotary.layout.width();
+    if (output >= 2 * width) {
+      sums.Store(out.Row(tile, 2 * width / Math::kPack + output - 2 * width));
+      return;
+    }
+    const float* turns = rotary.turns.Row(tile, output % rotary.layout.size);
+    const Vector scale = Splat(output < width ? rotary.query_scale : 1);
+    ESMARK_UNROLL
+    for (int row = 0; row < kPanel; row += 2) {
+      ESMARK_UNROLL
+      for (int v = 0; v < kVectors; ++v) {
+        const Vector cos = LoadAt(turns, row, v);
+        const Vector sin = LoadAt(turns, row + 1, v);
+        const Vector x = hn::Mul(sums.at[v][row], scale);
+        const Vector y = hn::Mul(sums.at[v][row + 1], scale);
+        sums.at[v][row] = hn::NegMulAdd(y, sin, hn::Mul(x, cos));
+        sums.at[v][row + 1] = hn::MulAdd(x, sin, hn::Mul(y, cos));
+      }
+    }
+    sums.template Store<Math>(out.Row(tile, output / Math::kPack));
+  }
+
+  Tiles out;
+  RotaryArguments rotary;
+};
+
+// One chunk of one panel, ready to multiply by.
+struct PanelWeights {
+  const float* words;
+  const char* next;  // The packed panel after it, to be fetched meanwhile.
+};
+
+template <typename Narrow>
+HWY_INLINE PanelWeights Widen(const Narrow* packed, int count, float* out) {
+  const hn::Rebind<Narrow, Floats> narrow;
+  for (int i = 0; i < count; i += kLanes) {
+    hn::Store(hn::PromoteTo(Floats(), hn::LoadU(narrow, packed + i)), Floats(),
+              out + i);
+  }
+  return {out, reinterpret_cast<const char*>(packed + count)};
+}
+
+// 16-bit weights are widened into `room` once, and then serve every tile.
+HWY_INLINE PanelWeights ReadPanel(const PackedLinear& linear, int first_step,
+                                  int panel, float* room) {
+  const int count = linear.ChunkSteps(first_step) * kPanel;
+  if (linear.format() == Format::kFp16Weights) {
+    return Widen(linear.Panel<hwy::float16_t>(first_step, panel), count, room);
+  }
+  if (linear.format() == Format::kBf16Weights) {
+    return Widen(linear.Panel<hwy::bfloat16_t>(first_step, panel), count, room);
+  }
+  const float* words = linear.Panel<float>(first_step, panel);
+  return {words, reinterpret_cast<const char*>(words + count)};
+}
+
+template <class Math, int kVectors>
+HWY_INLINE void MultiplyPanel(PanelWeights weights, const float* tokens,
+                              int steps, Sums<kVectors>& sums) {
+  constexpr int kLineBytes = 64;
+  constexpr int kStepsPerLine = kLineBytes / sizeof(float) / kPanel;
+  for (int step = 0; step < steps; step += kStepsPerLine) {
+    hwy::Prefetch(weights.next);
+    weights.next += kLineBytes;
+    ESMARK_UNROLL
+    for (int i = 0; i < kStepsPerLine; ++i) {
+      sums.template MultiplyAdd<Math>(weights.words, 1, tokens);
+      weights.words += kPanel;
+      tokens += kTileTokens;
+    }
+  }
+}
+
+// A panel's weights stay in the L1 cache while the tiles stream past from L2.
+template <class Math, class Epilogue>
+HWY_NOINLINE void Linear(const LinearTask& task, const Epilogue finish) {
+  const PackedLinear& linear = *task.weights;
+  const int tiles = DivideUp(task.vectors, kTileVectors);
+  const int panel_words = linear.ChunkSteps(0) * kPanel;
+  const size_t carry_words = size_t{kPanel} * kTileTokens * tiles *
+                             (task.end_panel - task.first_panel);
+  float* const widened =
+      task.scratch->ReserveScratch(panel_words + carry_words);
+
+  for (int first = 0; first < linear.steps();
+       first += linear.ChunkSteps(first)) {
+    const int steps = linear.ChunkSteps(first);
+    float* carry = widened + panel_words;  // The sums of earlier chunks.
+    for (int panel = task.first_panel; panel < task.end_panel; ++panel) {
+      const PanelWeights weights = ReadPanel(linear, first, panel, widened);
+      const float* bias = linear.bias() + ptrdiff_t{panel} * kPanel;
+      ForEachTile(task.vectors, [&]<int kVectors>(int tile) HWY_ATTR {
+        Sums<kVectors> sums;
+        sums.Clear();
+        MultiplyPanel<Math>(weights, task.in.Row(tile, first), steps, sums);
+        if (first > 0) sums.Add(carry);
+        if (first + steps < linear.steps()) {
+          sums.Store(carry);
+        } else {
+          sums.ForEach([&](Vector& sum, int row, int)
+                           HWY_ATTR { sum = hn::Add(sum, Splat(bias[row])); });
+          finish(tile, panel * kPanel, sums);
+        }
+        carry += ptrdiff_t{kPanel} * kTileTokens;
+      });
+    }
+  }
+}
+
+}  // namespace esmark::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_LINEAR_INL_H_

@@ -1,0 +1,21 @@
+#ifndef ESMARK_ENGINE_KERNELS_CPU_SIMD_TARGETS_H_
+#define ESMARK_ENGINE_KERNELS_CPU_SIMD_TARGETS_H_
+
+#include <string_view>
+#include <vector>
+
+#include "engine/kernels/cpu/isa.h"
+
+namespace esmark::cpu {
+
+struct Target {
+  std::string_view name;
+  Isa (*describe)();  // Null unless it was compiled and this machine runs it.
+};
+
+// Every instruction set that esmark knows, best first.
+std::vector<Target> Targets();
+
+}  // namespace esmark::cpu
+
+#endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_TARGETS_H_

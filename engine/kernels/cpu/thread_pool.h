@@ -1,0 +1,49 @@
+#ifndef ESMARK_ENGINE_KERNELS_CPU_THREAD_POOL_H_
+#define ESMARK_ENGINE_KERNELS_CPU_THREAD_POOL_H_
+
+#include <atomic>
+#include <exception>
+#include <thread>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+
+namespace esmark::cpu {
+
+// Threads that take numbered tasks in order as they become free. A round ends
+// when its tasks are done, not when every thread has reported, so a thread that
+// has no core at the moment delays nobody.
+class ThreadPool {
+ public:
+  // `thread` is below threads(), and no two tasks run under one at once.
+  using Task = absl::FunctionRef<void(int task, int thread)>;
+
+  // The caller of Run() is one of the `threads`.
+  explicit ThreadPool(int threads);
+  ~ThreadPool();
+
+  int threads() const { return static_cast<int>(workers_.size()) + 1; }
+
+  // Runs tasks 0 to `count` - 1. If any throws, rethrows after all have run.
+  void Run(int count, Task task);
+
+ private:
+  static constexpr int kStop = -1;
+
+  void Work(int thread);
+  void Stop();
+
+  // Set before `unclaimed_`, and read only by a thread that holds a task.
+  const Task* task_ = nullptr;
+  int count_ = 0;
+
+  alignas(64) std::atomic<int> unclaimed_ = 0;
+  alignas(64) std::atomic<int> unfinished_ = 0;
+  std::atomic<bool> failed_ = false;
+  std::exception_ptr failure_;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace esmark::cpu
+
+#endif  // ESMARK_ENGINE_KERNELS_CPU_THREAD_POOL_H_

@@ -1,0 +1,82 @@
+#include "engine/kernels/cpu/work_split.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
+namespace esmark::cpu {
+namespace {
+
+// Enough tokens to pay for fetching a panel, and few enough for the L2 cache.
+constexpr int kBlockTokens = 96;
+
+// Each slice of a block may have to norm it again, so they must not be thin.
+constexpr int kMinSliceOutputs = 32;
+
+// No task is larger than a thread's share of the remaining work, over this.
+constexpr int kTasksPerShare = 2;
+
+// Returns where part `index` starts when `total` is cut into `parts`.
+int Boundary(int total, int parts, int index) {
+  return static_cast<int>(int64_t{total} * index / parts);
+}
+
+}  // namespace
+
+void SplitLinear(int tokens, int panels, Geometry geometry, int threads,
+                 std::vector<LinearSlice>& slices) {
+  const int vectors = DivideUp(tokens, geometry.lanes);
+  const int tiles = DivideUp(vectors, kTileVectors);
+  const int blocks =
+      DivideUp(tiles, DivideUp(kBlockTokens, geometry.tile_tokens()));
+  const int most_parts =
+      std::max(1, panels * geometry.panel / kMinSliceOutputs);
+  slices.clear();
+  for (int block = 0; block < blocks; ++block) {
+    const int first = Boundary(tiles, blocks, block);
+    const int end =
+        std::min(vectors, Boundary(tiles, blocks, block + 1) * kTileVectors);
+    const int wanted =
+        threads == 1 ? 1 : DivideUp(kTasksPerShare * threads, blocks - block);
+    const int parts = std::min(wanted, most_parts);
+    for (int part = 0; part < parts; ++part) {
+      slices.push_back({first, end - first * kTileVectors,
+                        Boundary(panels, parts, part),
+                        Boundary(panels, parts, part + 1)});
+    }
+  }
+}
+
+void SplitAttention(const Batch& batch, int heads, Geometry geometry,
+                    int threads, std::vector<AttentionSlice>& slices) {
+  double scores = 0;
+  for (int i = 0; i < batch.sequences(); ++i)
+    scores += std::pow(batch.length(i), 2);
+  // Slices are sorted, not shrinking, so they are cut finer than a linear's.
+  const double most_scores = scores * heads / (4.0 * kTasksPerShare * threads);
+
+  slices.clear();
+  const int tile_tokens = geometry.tile_tokens();
+  for (int i = 0; i < batch.sequences(); ++i) {
+    const int length = batch.length(i);
+    const int tiles = DivideUp(length, tile_tokens);
+    const int parts = std::min(
+        tiles, static_cast<int>(std::ceil(std::pow(length, 2) / most_scores)));
+    for (int head = 0; head < heads; ++head) {
+      for (int part = 0; part < parts; ++part) {
+        slices.push_back(
+            {i, head, Boundary(tiles, parts, part) * tile_tokens,
+             std::min(length, Boundary(tiles, parts, part + 1) * tile_tokens)});
+      }
+    }
+  }
+  std::ranges::sort(slices, {}, [&](const AttentionSlice& slice) {
+    const int64_t queries = slice.end_query - slice.first_query;
+    return std::tuple(-queries * batch.length(slice.sequence), slice.sequence,
+                      slice.head);
+  });
+}
+
+}  // namespace esmark::cpu

@@ -1,0 +1,25 @@
+// Copies between LibTorch's tensors and plain arrays.
+
+#ifndef ESMARK_ENGINE_KERNELS_TENSOR_ARRAY_H_
+#define ESMARK_ENGINE_KERNELS_TENSOR_ARRAY_H_
+
+#include "ATen/core/Tensor.h"
+#include "ATen/ops/from_blob.h"
+#include "base/array.h"
+
+namespace esmark {
+
+inline Array ToArray(const at::Tensor& tensor) {
+  Array array(tensor.sizes().vec());
+  at::from_blob(array.values.data(), array.shape).copy_(tensor);
+  return array;
+}
+
+inline at::Tensor ToTensor(const Array& array) {
+  return at::from_blob(const_cast<float*>(array.values.data()), array.shape)
+      .clone();
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_KERNELS_TENSOR_ARRAY_H_

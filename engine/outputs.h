@@ -1,0 +1,42 @@
+#ifndef ESMARK_ENGINE_OUTPUTS_H_
+#define ESMARK_ENGINE_OUTPUTS_H_
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "base/array.h"
+#include "engine/models/esm_config.h"
+
+namespace esmark {
+
+// What a model can say about one sequence. Tokens include cls and eos.
+enum class Output {
+  kLogits,  // [tokens, vocabulary]
+  kHidden,  // [tokens, width]: the last layer, normed.
+  kMean,    // [width]: the mean of kHidden without its first and last row.
+  kLayers,  // [layers + 1, tokens, width], as transformers' hidden_states.
+};
+
+using Outputs = std::map<Output, Array>;
+
+inline constexpr std::array<std::string_view, 4> kOutputNames = {
+    "logits", "hidden", "mean", "layers"};
+
+inline std::string_view Name(Output output) {
+  return kOutputNames[static_cast<int>(output)];
+}
+
+inline std::vector<int64_t> ShapeOf(Output output, const ModelShape& model,
+                                    int64_t tokens) {
+  if (output == Output::kLogits) return {tokens, model.vocabulary};
+  if (output == Output::kHidden) return {tokens, model.width};
+  if (output == Output::kMean) return {model.width};
+  return {model.layers + 1, tokens, model.width};
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_OUTPUTS_H_
