@@ -2,9 +2,11 @@
 #define ESMARK_BASE_ENVIRONMENT_H_
 
 #include <cstdlib>
+#include <filesystem>
 #include <initializer_list>
 #include <optional>
 #include <string>
+#include <system_error>
 
 namespace esmark {
 
@@ -16,6 +18,17 @@ inline std::optional<std::string> GetEnv(
     if (value != nullptr && *value != '\0') return value;
   }
   return std::nullopt;
+}
+
+// `bazel run` starts a program among its runfiles. This moves it to the folder
+// that the user typed the command in, so that relative paths mean what they
+// say.
+inline void EnterCallersFolder() {
+  constexpr char kVariable[] = "BUILD_WORKING_DIRECTORY";
+  std::error_code ignored;
+  if (const auto folder = GetEnv({kVariable}))
+    std::filesystem::current_path(*folder, ignored);
+  unsetenv(kVariable);
 }
 
 }  // namespace esmark

@@ -155,7 +155,7 @@ absl::StatusOr<std::string> Subprocess::Exchange(std::string_view line,
     ABSL_RETURN_IF_ERROR(CheckInterrupt());
     if (absl::Now() > deadline) {
       return absl::DeadlineExceededError(
-          absl::StrCat("no reply within ", absl::FormatDuration(timeout)));
+          absl::StrCat("gave no reply within ", absl::FormatDuration(timeout)));
     }
     std::array<pollfd, 2> ends = {
         {{output_, POLLIN, 0}, {unsent.empty() ? -1 : input_, POLLOUT, 0}}};

@@ -71,6 +71,7 @@ struct Finding {
 
 struct SubjectRecord {
   std::string label;
+  std::string name;
   std::string version;
   std::vector<std::string> supports;
   std::string device_name;
@@ -92,7 +93,7 @@ struct ErrorMap {
   std::string model;
   std::vector<int> lengths;  // Of the sequences, which lie end to end.
   int tokens_per_cell = 1;
-  std::vector<std::string> layers;
+  std::vector<int> layers;
   std::vector<std::vector<double>> cells;
 };
 

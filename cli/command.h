@@ -1,0 +1,41 @@
+#ifndef ESMARK_CLI_COMMAND_H_
+#define ESMARK_CLI_COMMAND_H_
+
+#include <functional>
+#include <string>
+
+#include "CLI/CLI.hpp"
+#include "absl/status/statusor.h"
+#include "result/result.h"
+
+namespace esmark {
+
+// Exit codes. docs/commands.md explains them.
+inline constexpr int kExitPass = 0;
+inline constexpr int kExitFail = 1;
+inline constexpr int kExitBadInput = 2;
+inline constexpr int kExitIncomplete = 3;
+inline constexpr int kExitInternal = 4;
+
+inline int ExitCode(Verdict verdict) {
+  if (verdict == Verdict::kPass) return kExitPass;
+  return verdict == Verdict::kFail ? kExitFail : kExitIncomplete;
+}
+
+// Does a command's work once its flags are parsed, and returns the exit code.
+using Action = std::function<absl::StatusOr<int>()>;
+
+// Each describes its command and flags in `app`.
+Action DefineQualify(CLI::App& app);
+Action DefineConform(CLI::App& app);
+Action DefineBench(CLI::App& app);
+Action DefineVerify(CLI::App& app);
+Action DefineFetch(CLI::App& app);
+Action DefineServe(CLI::App& app);
+
+// The commit that this program was built from.
+std::string EsmarkCommit();
+
+}  // namespace esmark
+
+#endif  // ESMARK_CLI_COMMAND_H_

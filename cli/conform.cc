@@ -1,0 +1,17 @@
+#include <memory>
+
+#include "cli/run_flags.h"
+
+namespace esmark {
+
+Action DefineConform(CLI::App& app) {
+  app.description("Conformance cases alone");
+  app.footer(
+      "Example: esmark conform --subject transformers --filter 'parity/*'");
+  auto flags = std::make_shared<RunFlags>(app);
+  flags->AddLevelAndWaivers();
+  flags->AddFilterAndList();
+  return [flags] { return flags->Act(); };
+}
+
+}  // namespace esmark

@@ -1,0 +1,74 @@
+#include <exception>
+#include <iostream>
+#include <map>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "base/environment.h"
+#include "cli/command.h"
+#include "cli/stamp_files.h"
+
+namespace esmark {
+namespace {
+
+int ExitCodeOfError(const absl::Status& error) {
+  if (absl::IsInvalidArgument(error)) return kExitBadInput;
+  return absl::IsUnavailable(error) || absl::IsCancelled(error)
+             ? kExitIncomplete
+             : kExitInternal;
+}
+
+absl::StatusOr<int> Main(int argc, char** argv) {
+  CLI::App app("Tells whether a machine computes ESM correctly, and how fast.",
+               "esmark");
+  app.set_version_flag("--version", "esmark " + EsmarkCommit());
+  app.require_subcommand(0, 1);
+  app.footer("Start with: esmark qualify");
+  std::map<const CLI::App*, Action> actions;
+  for (const auto& [name, define] : {std::pair("qualify", &DefineQualify),
+                                     {"conform", &DefineConform},
+                                     {"bench", &DefineBench},
+                                     {"verify", &DefineVerify},
+                                     {"fetch", &DefineFetch},
+                                     {"serve", &DefineServe}}) {
+    CLI::App* command = app.add_subcommand(name);
+    actions[command] = define(*command);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kExitPass : kExitBadInput;
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return kExitBadInput;
+  }
+  EnterCallersFolder();
+  ABSL_ASSIGN_OR_RETURN(const int code,
+                        actions.at(app.get_subcommands().front())());
+  if (!std::cout.flush())
+    return absl::InternalError("cannot write to standard output");
+  return code;
+}
+
+}  // namespace
+
+std::string EsmarkCommit() {
+  return std::string(absl::StripAsciiWhitespace(StampFiles().at("commit.txt")));
+}
+
+}  // namespace esmark
+
+int main(int argc, char** argv) try {
+  const absl::StatusOr<int> code = esmark::Main(argc, argv);
+  if (code.ok()) return *code;
+  std::cerr << "esmark: " << code.status().message() << "\n";
+  return esmark::ExitCodeOfError(code.status());
+} catch (const std::exception& error) {
+  std::cerr << "esmark: internal error: " << error.what() << "\n";
+  return esmark::kExitInternal;
+}

@@ -1,0 +1,111 @@
+#include "cli/run_flags.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <iostream>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "base/interrupt.h"
+#include "engine/hub/pins.h"
+#include "qualify/plan.h"
+#include "qualify/run.h"
+#include "report/render/summary.h"
+
+namespace esmark {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path DefaultFolder() {
+  const std::string stem = absl::FormatTime("esmark-results/%Y%m%d-%H%M%S",
+                                            absl::Now(), absl::UTCTimeZone());
+  // Runs that end within one second must not share it.
+  return absl::StrCat(stem, "-", getpid());
+}
+
+// So that a long run does not end in finding that it cannot be kept.
+absl::Status CheckWritable(const fs::path& folder) {
+  fs::path existing = fs::absolute(folder);
+  std::error_code error;
+  while (!fs::exists(existing, error) && existing.has_relative_path())
+    existing = existing.parent_path();
+  if (fs::is_directory(existing, error) && access(existing.c_str(), W_OK) == 0)
+    return absl::OkStatus();
+  return absl::InternalError(absl::StrCat("cannot write ", folder.string(),
+                                          ": ", existing.string(),
+                                          " is not a writable folder"));
+}
+
+}  // namespace
+
+RunFlags::RunFlags(CLI::App& app) : app_(app) {
+  request_.command = app.get_name();
+  AddSubjectFlags(app, request_.options);
+  app.add_option("--out", out_,
+                 "The result folder. Default: a new one in esmark-results");
+  app.add_option("--commit", request_.commit,
+                 "Your label for the code under test");
+  app.add_option("--testbed", request_.testbed, "Your label for this machine");
+}
+
+void RunFlags::AddLevelAndWaivers() {
+  request_.level = kLevels.front();
+  app_.add_option("--level", request_.level,
+                  "quick (default), standard (with 650M) or full")
+      ->transform(CLI::IsMember(
+          std::vector<std::string>(kLevels.begin(), kLevels.end()),
+          CLI::ignore_case));
+  app_.add_option("--waivers", request_.waivers,
+                  "A TOML file of excused failures");
+}
+
+void RunFlags::AddFilterAndList() {
+  app_.add_option("--filter", request_.filter,
+                  "Run only the ids that match this glob");
+  app_.add_flag("--list", list_, "Print the ids, and run nothing");
+}
+
+void RunFlags::AddRounds() {
+  app_.add_option("--rounds", request_.rounds,
+                  "Timed rounds of each workload (6)")
+      ->check(CLI::Range(1, 10000));
+}
+
+absl::StatusOr<int> RunFlags::Act() {
+  // Any printed id is a valid filter, so one may be what chooses the model.
+  for (const ModelPin& pin : ModelPins()) {
+    if (app_.count("--model") == 0 &&
+        absl::StrContains(request_.filter, pin.name)) {
+      request_.options.model = pin.name;
+    }
+  }
+  if (list_) {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
+                          ListRun(request_));
+    for (const std::string& id : ids) std::cout << id << "\n";
+    return ids.empty() ? kExitIncomplete : kExitPass;
+  }
+  const fs::path folder = out_.empty() ? DefaultFolder() : fs::path(out_);
+  ABSL_RETURN_IF_ERROR(CheckWritable(folder));
+  request_.esmark = fs::read_symlink("/proc/self/exe");
+  request_.esmark_commit = EsmarkCommit();
+  CatchInterrupts();
+  ABSL_ASSIGN_OR_RETURN(const Bundle bundle, Run(request_));
+  const absl::Status written = WriteBundle(bundle, folder);
+  std::cout << RenderSummary(bundle.result);
+  ABSL_RETURN_IF_ERROR(written);
+  std::cout << "  report    " << (folder / "report.html").string() << "\n";
+  return ExitCode(bundle.result.verdict);
+}
+
+}  // namespace esmark

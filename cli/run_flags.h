@@ -1,0 +1,37 @@
+// What `qualify`, `conform` and `bench` share.
+
+#ifndef ESMARK_CLI_RUN_FLAGS_H_
+#define ESMARK_CLI_RUN_FLAGS_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "cli/command.h"
+#include "qualify/request.h"
+
+namespace esmark {
+
+class RunFlags {
+ public:
+  // Adds the flags that all three have. The command is the name of `app`.
+  explicit RunFlags(CLI::App& app);
+
+  void AddLevelAndWaivers();
+  void AddFilterAndList();
+  void AddRounds();
+
+  RunRequest& request() { return request_; }
+
+  // Lists, or runs and writes the bundle.
+  absl::StatusOr<int> Act();
+
+ private:
+  CLI::App& app_;
+  RunRequest request_;
+  std::string out_;
+  bool list_ = false;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_CLI_RUN_FLAGS_H_

@@ -1,0 +1,46 @@
+#include "conformance/case.h"
+
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "base/interrupt.h"
+#include "result/verdict.h"
+
+namespace esmark {
+namespace {
+
+absl::StatusOr<Evidence> Collect(const Case& test, Session& session) {
+  ABSL_RETURN_IF_ERROR(CheckInterrupt());
+  ABSL_ASSIGN_OR_RETURN(const Subject* subject, session.subject());
+  if (!test.needs.empty() && !subject->Supports(test.needs)) {
+    return absl::UnimplementedError(
+        absl::StrCat("the subject does not support \"", test.needs, "\""));
+  }
+  return test.collect(session);
+}
+
+}  // namespace
+
+CaseRecord RunCase(const Case& test, Session& session, Evidence& evidence) {
+  const absl::Time start = absl::Now();
+  CaseRecord record = {.id = IdFor(test.id, session.launch().model.name),
+                       .subject = session.launch().program.label,
+                       .required = test.needs.empty()};
+  absl::StatusOr<Evidence> collected = Collect(test, session);
+  record.digest = session.EndCase(collected.status());
+  if (collected.ok()) {
+    evidence = *std::move(collected);
+    RecordChecks(test.judge(evidence, session.standard()), record);
+  } else {
+    RecordError(collected.status(), record);
+  }
+  record.seconds = absl::ToDoubleSeconds(absl::Now() - start);
+  return record;
+}
+
+}  // namespace esmark

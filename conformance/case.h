@@ -1,0 +1,51 @@
+#ifndef ESMARK_CONFORMANCE_CASE_H_
+#define ESMARK_CONFORMANCE_CASE_H_
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_replace.h"
+#include "conformance/session.h"
+
+namespace esmark {
+
+// The little that is kept of a case's outputs, and from which alone it is
+// judged.
+using Evidence = Arrays;
+
+// Where an id has the model's name.
+inline constexpr std::string_view kModelInId = "{model}";
+
+inline std::string IdFor(std::string_view pattern, std::string_view model) {
+  return absl::StrReplaceAll(pattern, {{kModelInId, model}});
+}
+
+// A case has two halves, so that `esmark verify` can repeat the second without
+// the subject or the weights.
+struct Case {
+  bool AppliesTo(std::string_view model) const {
+    return only_for.empty() || absl::c_linear_search(only_for, model);
+  }
+
+  std::string id;
+  std::function<absl::StatusOr<Evidence>(Session&)> collect;
+
+  // Must bear any evidence at all, and fail what is missing or misshapen.
+  std::function<std::vector<Check>(const Evidence&, const Standard&)> judge;
+
+  // What the subject must support. A case that needs something is optional.
+  std::string needs;
+
+  std::vector<std::string_view> only_for;  // Models; none stands for all.
+};
+
+// Runs one case. `evidence` stays empty unless it got as far as being judged.
+CaseRecord RunCase(const Case& test, Session& session, Evidence& evidence);
+
+}  // namespace esmark
+
+#endif  // ESMARK_CONFORMANCE_CASE_H_

@@ -1,0 +1,21 @@
+// The cases, by theme. docs/conformance.md says what each is for.
+
+#ifndef ESMARK_CONFORMANCE_CASES_CASES_H_
+#define ESMARK_CONFORMANCE_CASES_CASES_H_
+
+#include <vector>
+
+#include "conformance/case.h"
+
+namespace esmark {
+
+std::vector<Case> ParityCases();
+std::vector<Case> PublishedCases();
+std::vector<Case> TokenizerCases();
+std::vector<Case> InvarianceCases();
+std::vector<Case> OperatorCases();
+std::vector<Case> TaskCases();
+
+}  // namespace esmark
+
+#endif  // ESMARK_CONFORMANCE_CASES_CASES_H_

@@ -1,0 +1,94 @@
+#include "conformance/cases/evidence.h"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/base/no_destructor.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
+#include "conformance/golden/sketch.h"
+
+namespace esmark {
+
+Array SketchOf(absl::Span<const Outputs> outputs, Output output, bool whole) {
+  const int64_t layers =
+      output == Output::kLayers ? outputs.front().at(output).shape[0] : 1;
+  Array sketch;
+  for (int64_t layer = 0; layer < layers; ++layer) {
+    for (const Outputs& sequence : outputs) {
+      const Array& array = sequence.at(output);
+      const int64_t tokens = array.rows() / layers;
+      const Array rows = array.Rows(layer * tokens, tokens);
+      sketch.Append(whole ? WholeSketch(rows) : Sketch(rows));
+    }
+  }
+  if (output == Output::kLayers)
+    sketch.shape = {layers, sketch.rows() / layers, sketch.columns()};
+  return sketch;
+}
+
+const Array& Find(const Evidence& evidence, std::string_view name) {
+  static const absl::NoDestructor<Array> nothing;
+  const auto found = evidence.find(std::string(name));
+  return found == evidence.end() ? *nothing : found->second;
+}
+
+Array LayerOf(const Array& sketch, int layer) {
+  if (sketch.shape.size() != 3 || layer >= sketch.shape[0]) return {};
+  return sketch.Rows(layer * sketch.shape[1], sketch.shape[1]);
+}
+
+absl::StatusOr<Evidence> CollectWithTruth(Session& session,
+                                          absl::Span<const TokenIds> sequences,
+                                          absl::Span<const Output> wanted,
+                                          bool one_by_one, Reduction reduce) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> outputs,
+                        one_by_one ? RunOneByOne(session, sequences, wanted)
+                                   : session.Run(sequences, wanted));
+  Evidence evidence = reduce(outputs);
+  if (session.standard().truth() == nullptr) {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> exact,
+                          session.oracle().Run(sequences, wanted));
+    for (auto& [name, sketch] : reduce(exact))
+      evidence["truth/" + name] = std::move(sketch);
+  }
+  return evidence;
+}
+
+const Array& Truth(const Evidence& evidence, const Standard& standard,
+                   std::string_view name) {
+  return standard.truth() != nullptr
+             ? Find(*standard.truth(), name)
+             : Find(evidence, absl::StrCat("truth/", name));
+}
+
+absl::StatusOr<std::vector<Outputs>> RunOneByOne(
+    Session& session, absl::Span<const TokenIds> sequences,
+    absl::Span<const Output> wanted) {
+  std::vector<Outputs> outputs;
+  for (const TokenIds& ids : sequences) {
+    ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> one, session.Run({ids}, wanted));
+    outputs.push_back(std::move(one.front()));
+  }
+  return outputs;
+}
+
+void CheckDistance(const Array& actual, const Array& truth,
+                   const Standard& standard, std::string_view budget,
+                   std::string_view label, std::vector<Check>& checks) {
+  const SketchError error = Compare(actual, truth);
+  const auto check = [&](std::string_view metric, double value) {
+    checks.push_back({absl::StrCat(label, label.empty() ? "" : "/", metric),
+                      value,
+                      standard.Limit(absl::StrCat(budget, "/", metric))});
+  };
+  check("rms", error.rms);
+  check("worst_token", error.worst_token);
+}
+
+}  // namespace esmark

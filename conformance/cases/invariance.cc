@@ -1,0 +1,144 @@
+// Two ways to the same answer must agree.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <random>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
+#include "conformance/cases/cases.h"
+#include "conformance/cases/evidence.h"
+#include "conformance/corpus.h"
+#include "conformance/golden/sketch.h"
+
+namespace esmark {
+namespace {
+
+constexpr std::array kWanted = {Output::kHidden, Output::kLogits};
+
+using Run = absl::StatusOr<std::vector<Outputs>>;
+using Way = std::function<Run(Session&, const std::vector<TokenIds>&)>;
+
+Run Together(Session& session, const std::vector<TokenIds>& sequences) {
+  return session.Run(sequences, kWanted);
+}
+
+Run Alone(Session& session, const std::vector<TokenIds>& sequences) {
+  return RunOneByOne(session, sequences, kWanted);
+}
+
+Run Reversed(Session& session, const std::vector<TokenIds>& sequences) {
+  Run outputs = Together(session, {sequences.rbegin(), sequences.rend()});
+  if (outputs.ok()) std::ranges::reverse(*outputs);
+  return outputs;
+}
+
+Run InThrees(Session& session, const std::vector<TokenIds>& sequences) {
+  std::vector<Outputs> outputs;
+  for (size_t first = 0; first < sequences.size(); first += 3) {
+    ABSL_ASSIGN_OR_RETURN(
+        const std::vector<Outputs> part,
+        session.Run(absl::MakeSpan(sequences).subspan(first, 3), kWanted));
+    outputs.insert(outputs.end(), part.begin(), part.end());
+  }
+  return outputs;
+}
+
+Run AfterOtherWork(Session& session, const std::vector<TokenIds>& sequences) {
+  ABSL_RETURN_IF_ERROR(
+      Together(session, GetProbe("mask-many").sequences).status());
+  return Together(session, sequences);
+}
+
+Run OnOtherThreads(Session& session, const std::vector<TokenIds>& sequences) {
+  Launch launch = session.launch();
+  launch.threads = launch.threads == 1 ? 2 : 1;
+  ABSL_ASSIGN_OR_RETURN(const auto other, Subject::Start(std::move(launch)));
+  return other->Run(sequences, kWanted);
+}
+
+Case Invariance(std::string_view name, const std::vector<std::string>& texts,
+                const Way& other_way) {
+  const auto collect = [=](Session& session) -> absl::StatusOr<Evidence> {
+    const std::vector<TokenIds> sequences = TokenizeAll(texts);
+    ABSL_ASSIGN_OR_RETURN(const auto first, Together(session, sequences));
+    ABSL_ASSIGN_OR_RETURN(const auto second, other_way(session, sequences));
+    Evidence evidence;
+    for (const Output output : kWanted) {
+      evidence[absl::StrCat("first/", Name(output))] = SketchOf(first, output);
+      evidence[absl::StrCat("second/", Name(output))] =
+          SketchOf(second, output);
+    }
+    return evidence;
+  };
+  const auto judge = [](const Evidence& evidence, const Standard& standard) {
+    std::vector<Check> checks;
+    for (const Output output : kWanted) {
+      CheckDistance(Find(evidence, absl::StrCat("first/", Name(output))),
+                    Find(evidence, absl::StrCat("second/", Name(output))),
+                    standard, Name(output), Name(output), checks);
+    }
+    return checks;
+  };
+  return {absl::StrCat("invariance/{model}/", name), collect, judge};
+}
+
+// Every other case has fixed inputs, which a subject could have learnt by
+// heart. These are new in each run, and come just after their near twins.
+Case FreshMutants() {
+  const auto collect = [](Session& session) -> absl::StatusOr<Evidence> {
+    std::vector<std::string> proteins = GetProbe("mask-none").texts;
+    proteins.push_back(Fragments(1, 150).front());
+    ABSL_RETURN_IF_ERROR(Together(session, TokenizeAll(proteins)).status());
+    std::mt19937 random(session.seed());
+    for (std::string& protein : proteins) {
+      // The ends stay, so that a cache that keys on them is caught as well.
+      const size_t inner = protein.size() - 20;
+      protein.replace(10, inner, Mutate(protein.substr(10, inner), random));
+    }
+    const std::vector<TokenIds> mutants = TokenizeAll(proteins);
+    // Not through the session: a digest of fresh inputs compares with nothing.
+    ABSL_ASSIGN_OR_RETURN(Subject* const subject, session.subject());
+    ABSL_ASSIGN_OR_RETURN(const auto actual, subject->Run(mutants, kWanted));
+    ABSL_ASSIGN_OR_RETURN(const auto truth,
+                          session.oracle().Run(mutants, {Output::kHidden}));
+    return Evidence{{"actual", SketchOf(actual, Output::kHidden)},
+                    {"truth", SketchOf(truth, Output::kHidden)}};
+  };
+  const auto judge = [](const Evidence& evidence, const Standard& standard) {
+    // The worst of random tokens would now and then fail an honest subject.
+    const double rms =
+        Compare(Find(evidence, "actual"), Find(evidence, "truth")).rms;
+    return std::vector<Check>{{"rms", rms, standard.Limit("hidden/rms")}};
+  };
+  return {"fresh/{model}/mutants", collect, judge};
+}
+
+}  // namespace
+
+std::vector<Case> InvarianceCases() {
+  // The first two are from public reports of answers that changed with the
+  // batch.
+  std::vector<std::string> unequal = {"KA<mask>IS", "AAAA",
+                                      std::string(30, 'Y')};
+  unequal.push_back(Fragments(1, 200).front());
+  std::vector<std::string> many = Fragments(17, 40);
+  for (size_t i = 0; i < many.size(); ++i) many[i].resize(8 + 2 * i);
+
+  return {Invariance("batch-mates", unequal, Alone),
+          Invariance("order", unequal, Reversed),
+          Invariance("batch-size", many, InThrees),
+          Invariance("threads", unequal, OnOtherThreads),
+          Invariance("repetition", unequal, AfterOtherWork),
+          FreshMutants()};
+}
+
+}  // namespace esmark

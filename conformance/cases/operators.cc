@@ -1,0 +1,97 @@
+// Each operator alone against fp64. In 16 bits, subtle faults drown in the
+// rounding of a whole model, but not in that of one operator.
+
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "conformance/cases/activations.h"
+#include "conformance/cases/cases.h"
+#include "conformance/cases/evidence.h"
+#include "conformance/corpus.h"
+#include "conformance/golden/sketch.h"
+
+namespace esmark {
+namespace {
+
+struct OperatorCase {
+  std::string id;
+  std::string name;
+  std::string budget = "operator/rms";
+  int residues = 131;
+  void (*edit)(Arrays& inputs) = [](Arrays& /*inputs*/) {};
+
+  absl::StatusOr<Evidence> Collect(Session& session) const {
+    ABSL_ASSIGN_OR_RETURN(
+        OperatorSample sample,
+        SampleOperator(session.launch().model.folder,
+                       Tokenize(Fragments(1, residues).front()), name,
+                       session.launch().precision, edit));
+    ABSL_ASSIGN_OR_RETURN(Subject* const subject, session.subject());
+    ABSL_ASSIGN_OR_RETURN(Array actual,
+                          subject->RunOperator(name, sample.inputs));
+    if (actual.shape != sample.output.shape) {
+      return absl::DataLossError(absl::StrCat(
+          "the subject wrote y with shape ", FormatShape(actual.shape),
+          ", not ", FormatShape(sample.output.shape)));
+    }
+    session.AddToDigest(actual);
+    // A row for each token, not for each of its heads.
+    const int64_t tokens = actual.shape[0];
+    actual.shape =
+        sample.output.shape = {tokens, std::ssize(actual.values) / tokens};
+    return Evidence{{"actual", Sketch(actual)},
+                    {"truth", Sketch(sample.output)}};
+  }
+
+  std::vector<Check> Judge(const Evidence& evidence,
+                           const Standard& standard) const {
+    const SketchError error =
+        Compare(Find(evidence, "actual"), Find(evidence, "truth"));
+    return {{"rms", error.rms, standard.Limit(budget)},
+            {"worst_token", error.worst_token,
+             standard.Limit("hidden/worst_token")}};
+  }
+};
+
+// Makes the variance small enough for epsilon to matter.
+void Shrink(Arrays& inputs) {
+  for (float& value : inputs["x"].values) value /= 256;
+}
+
+// Folds the values into (-4, -2], where the tanh form is relatively worst.
+void FoldIntoTail(Arrays& inputs) {
+  for (float& value : inputs["x"].values)
+    value = -2 - std::fmod(std::abs(value), 2.0f);
+}
+
+}  // namespace
+
+std::vector<Case> OperatorCases() {
+  std::vector<Case> cases;
+  for (const OperatorCase& test : std::vector<OperatorCase>{
+           {"linear", "linear", "linear/rms"},
+           {"layer-norm", "layer-norm"},
+           {.id = "layer-norm-epsilon", .name = "layer-norm", .edit = Shrink},
+           {"gelu", "gelu"},
+           {.id = "gelu-tail", .name = "gelu", .edit = FoldIntoTail},
+           // An error in a frequency grows with the position.
+           {.id = "rotary", .name = "rotary", .residues = 1500},
+           // Softmax magnifies rounding, so one rounding is no measure for it.
+           {"attention", "attention", "hidden/rms"},
+       }) {
+    cases.push_back({"operator/{model}/" + test.id,
+                     std::bind_front(&OperatorCase::Collect, test),
+                     std::bind_front(&OperatorCase::Judge, test), "operators"});
+  }
+  return cases;
+}
+
+}  // namespace esmark

@@ -1,0 +1,116 @@
+// Outputs against the goldens.
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
+#include "conformance/cases/cases.h"
+#include "conformance/cases/evidence.h"
+#include "conformance/golden/sketch.h"
+
+namespace esmark {
+namespace {
+
+struct Parity {
+  std::string id;
+  std::string probe;
+  std::vector<Output> wanted = {Output::kHidden, Output::kLogits};
+  bool whole = false;
+  // Padding would hide from a kernel the very length that is to be tested.
+  bool one_by_one = false;
+
+  std::string Key(Output output) const {
+    return absl::StrCat(probe, "/", Name(output));
+  }
+
+  absl::StatusOr<Evidence> Collect(Session& session) const {
+    return CollectWithTruth(
+        session, GetProbe(probe).sequences, wanted, one_by_one,
+        [this](absl::Span<const Outputs> outputs) {
+          Evidence evidence;
+          for (const Output output : wanted) {
+            evidence[Key(output)] = SketchOf(outputs, output, whole);
+          }
+          return evidence;
+        });
+  }
+
+  std::vector<Check> Judge(const Evidence& evidence,
+                           const Standard& standard) const {
+    std::vector<Check> checks;
+    for (const Output output : wanted) {
+      const Array& actual = Find(evidence, Key(output));
+      const Array& truth = Truth(evidence, standard, Key(output));
+      if (output != Output::kLayers) {
+        CheckDistance(actual, truth, standard,
+                      output == Output::kLogits ? "logits" : "hidden",
+                      wanted.size() == 1 ? "" : Name(output), checks);
+        continue;
+      }
+      for (int layer = 0; layer <= standard.layers(); ++layer) {
+        CheckDistance(LayerOf(actual, layer), LayerOf(truth, layer), standard,
+                      standard.LayerBudget(layer), absl::StrCat("layer", layer),
+                      checks);
+      }
+    }
+    return checks;
+  }
+};
+
+Case ToCase(const Parity& parity) {
+  return {.id = parity.id,
+          .collect = std::bind_front(&Parity::Collect, parity),
+          .judge = std::bind_front(&Parity::Judge, parity),
+          .needs = parity.wanted.front() == Output::kLayers ? "layers" : ""};
+}
+
+// int8's honest error is as large as the effect of leaving out token dropout's
+// 0.88, but it points elsewhere. So this measures how much of that one fault
+// the error holds: 0 for none, and 1 for all of it.
+Case Rescaling() {
+  Case test = ToCase({"mask/{model}/rescaling", "proteins", {Output::kHidden}});
+  test.judge = [](const Evidence& evidence, const Standard& standard) {
+    const Array& truth = Truth(evidence, standard, "proteins/hidden");
+    const Array& unscaled = Truth(evidence, standard, "proteins/unscaled");
+    const double share =
+        ShareOf(Difference(unscaled, truth),
+                Difference(Find(evidence, "proteins/hidden"), truth));
+    return std::vector<Check>{{"share_of_fault", std::max(share, 0.0), 0.5}};
+  };
+  // The larger models all but forget the factor by their last layer.
+  test.only_for = {"esm2-8m", "esm2-35m"};
+  return test;
+}
+
+}  // namespace
+
+std::vector<Case> ParityCases() {
+  std::vector<Case> cases = {
+      ToCase({"parity/{model}/logits", "proteins", {Output::kLogits}}),
+      ToCase({"parity/{model}/hidden", "proteins", {Output::kHidden}}),
+      ToCase(
+          {"parity/{model}/mean", "proteins", {Output::kMean}, /*whole=*/true}),
+      ToCase({"parity/{model}/layers", "proteins", {Output::kLayers}}),
+      ToCase({.id = "parity/{model}/every-element",
+              .probe = "short",
+              .whole = true}),
+      ToCase({"parity/{model}/every-token", "vocabulary"}),
+      ToCase({"mask/{model}/none", "mask-none"}),
+      ToCase({"mask/{model}/one", "mask-one"}),
+      ToCase({"mask/{model}/many", "mask-many"}),
+      Rescaling(),
+  };
+  for (const int residues :
+       {1, 16, 32, 48, 64, 96, 128, 192, 256, 1022, 1023, 2100}) {
+    cases.push_back(ToCase({.id = absl::StrCat("length/{model}/", residues),
+                            .probe = absl::StrCat("length-", residues),
+                            .one_by_one = true}));
+  }
+  return cases;
+}
+
+}  // namespace esmark

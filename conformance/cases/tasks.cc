@@ -1,0 +1,97 @@
+// What users do with the logits must come out as it does in fp64.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
+#include "conformance/cases/cases.h"
+#include "conformance/cases/evidence.h"
+#include "conformance/golden/sketch.h"
+#include "result/statistics.h"
+
+namespace esmark {
+namespace {
+
+// The logits at each mask, and the residues that were there.
+using Metric = double (*)(const Array& actual, const Array& truth,
+                          const TokenIds& answers);
+
+double Accuracy(const Array& logits, const TokenIds& answers) {
+  double right = 0;
+  for (int64_t i = 0; i < logits.rows(); ++i) {
+    const absl::Span<const float> row = logits.row(i).first(kVocabulary.size());
+    if (std::ranges::max_element(row) - row.begin() == answers[i]) ++right;
+  }
+  return right / static_cast<double>(answers.size());
+}
+
+double AccuracyChange(const Array& actual, const Array& truth,
+                      const TokenIds& answers) {
+  return std::abs(Accuracy(actual, answers) - Accuracy(truth, answers));
+}
+
+// Masked marginals: log p(mutant) - log p(wild type), for every substitution.
+std::vector<double> Scan(const Array& logits, const TokenIds& wild_type) {
+  std::vector<double> scores;
+  for (int64_t site = 0; site < logits.rows(); ++site) {
+    const absl::Span<const float> row = logits.row(site);
+    for (int id = kFirstResidueId; id < kFirstResidueId + std::ssize(kResidues);
+         ++id) {
+      if (id != wild_type[site])
+        scores.push_back(double{row[id]} - row[wild_type[site]]);
+    }
+  }
+  return scores;
+}
+
+double RankLoss(const Array& actual, const Array& truth,
+                const TokenIds& wild_type) {
+  return 1 - Spearman(Scan(actual, wild_type), Scan(truth, wild_type));
+}
+
+Case Task(const std::string& id, const std::string& name,
+          const std::string& metric, Metric measure) {
+  const std::string key = name + "/masked";
+  const auto collect = [=](Session& session) {
+    const std::vector<TokenIds>& sequences = GetProbe(name).sequences;
+    const auto at_masks = [&](absl::Span<const Outputs> outputs) {
+      Array rows;
+      for (size_t i = 0; i < sequences.size(); ++i) {
+        for (int token = 0; token < std::ssize(sequences[i]); ++token) {
+          if (sequences[i][token] == kMaskId)
+            rows.Append(outputs[i].at(Output::kLogits).Rows(token, 1));
+        }
+      }
+      return Evidence{{key, WholeSketch(rows)}};
+    };
+    return CollectWithTruth(session, sequences, {Output::kLogits},
+                            /*one_by_one=*/false, at_masks);
+  };
+  const auto judge = [=](const Evidence& evidence, const Standard& standard) {
+    const TokenIds& answers = GetProbe(name).answers;
+    const Array& actual = Find(evidence, key);
+    const Array& truth = Truth(evidence, standard, key);
+    const bool usable = std::isfinite(Compare(actual, truth).rms) &&
+                        truth.rows() == std::ssize(answers) &&
+                        truth.columns() > std::ssize(kVocabulary);
+    return std::vector<Check>{
+        {metric, usable ? measure(actual, truth, answers) : NAN,
+         standard.Limit(absl::StrCat(name, "/", metric))}};
+  };
+  return {"task/{model}/" + id, collect, judge};
+}
+
+}  // namespace
+
+std::vector<Case> TaskCases() {
+  return {Task("masked-accuracy", "accuracy", "change", AccuracyChange),
+          Task("mutational-scan", "scan", "rank_loss", RankLoss)};
+}
+
+}  // namespace esmark

@@ -1,0 +1,134 @@
+// Every case as a GoogleTest test. With no flags they run on each backend, and
+// on each instruction set of this machine; with flags, on just what those name.
+
+#include <algorithm>
+#include <array>
+#include <iostream>
+#include <map>
+#include <optional>
+#include <random>
+#include <string>
+#include <utility>
+
+#include "CLI/CLI.hpp"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "conformance/registry.h"
+#include "engine/kernels/cpu/isa.h"
+#include "gtest/gtest.h"
+#include "subject/options.h"
+
+namespace esmark {
+namespace {
+
+// Holds one session at a time, since a large model fills the memory.
+class Sessions {
+ public:
+  Session& For(const Launch& launch) {
+    if (current_ != &launch) {
+      session_.emplace(launch, std::random_device()());
+      current_ = &launch;
+    }
+    return session_.value();
+  }
+
+ private:
+  const Launch* current_ = nullptr;
+  std::optional<Session> session_;
+};
+
+class CaseTest : public testing::Test {
+ public:
+  CaseTest(const Case& test, Session& session)
+      : test_(test), session_(session) {}
+
+  void TestBody() override {
+    Evidence evidence;
+    const CaseRecord record = RunCase(test_, session_, evidence);
+    for (const Check& check : record.checks) {
+      RecordProperty(absl::StrReplaceAll(check.metric, {{"/", "_"}}),
+                     absl::StrCat(check.value));
+    }
+    if (record.status == CaseStatus::kSkip && !record.required)
+      GTEST_SKIP() << record.reason;
+    EXPECT_EQ(Name(record.status), "pass")
+        << record.reason << " (seed " << session_.seed() << ")";
+  }
+
+ private:
+  const Case& test_;
+  Session& session_;
+};
+
+// By the name of their test suite.
+std::map<std::string, SubjectOptions> EveryBackend(SubjectOptions options) {
+  std::map<std::string, SubjectOptions> all;
+  (all["reference/fp32"] = options).engine.backend = "reference";
+  for (const cpu::Isa& isa : cpu::AvailableIsas()) {
+    options.engine.isa = isa.name;
+    for (const Precision precision : {Precision::kFp32, Precision::kBf16}) {
+      options.engine.precision = precision;
+      all[absl::StrCat(isa.name, "/", Name(precision))] = options;
+    }
+  }
+  return all;
+}
+
+absl::StatusOr<std::map<std::string, Launch>> Launches(
+    const std::map<std::string, SubjectOptions>& suites,
+    const std::string& esmark) {
+  ABSL_ASSIGN_OR_RETURN(const Model model,
+                        OpenModel(suites.begin()->second.model));
+  std::map<std::string, Launch> launches;
+  for (const auto& [name, options] : suites) {
+    ABSL_ASSIGN_OR_RETURN(Program program,
+                          FindProgram(options.subject, options, esmark));
+    launches[name] = MakeLaunch(std::move(program), model, options);
+  }
+  return launches;
+}
+
+int Main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  CLI::App app("esmark's conformance cases");
+  SubjectOptions options;
+  std::string esmark;
+  AddSubjectFlags(app, options);
+  app.add_option("--esmark", esmark, "The program that serves the engine")
+      ->required();
+  CLI11_PARSE(app, argc, argv);
+
+  const bool chosen = std::ranges::any_of(
+      std::array{"--subject", "--backend", "--precision", "--device", "--isa"},
+      [&](const char* flag) { return app.count(flag) > 0; });
+  const auto launches =
+      Launches(chosen ? std::map{std::pair(std::string("subject"), options)}
+                      : EveryBackend(options),
+               esmark);
+  if (!launches.ok()) {
+    std::cerr << launches.status().message() << "\n";
+    return EXIT_FAILURE;
+  }
+  Sessions sessions;
+  for (const auto& [suite, launch] : *launches) {
+    for (const Case& test : AllCases()) {
+      if (!test.AppliesTo(launch.model.name)) continue;
+      testing::RegisterTest(
+          suite.c_str(), IdFor(test.id, launch.model.name).c_str(), nullptr,
+          nullptr, __FILE__, __LINE__,
+          [&] { return new CaseTest(test, sessions.For(launch)); });
+    }
+  }
+  const int failed = RUN_ALL_TESTS();
+  // A filter that matches nothing has checked nothing.
+  const bool checked =
+      testing::UnitTest::GetInstance()->successful_test_count() > 0;
+  return checked || GTEST_FLAG_GET(list_tests) ? failed : EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace esmark
+
+int main(int argc, char** argv) { return esmark::Main(argc, argv); }

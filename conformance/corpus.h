@@ -1,0 +1,25 @@
+// The real proteins of data/corpus, and fresh variations on them.
+
+#ifndef ESMARK_CONFORMANCE_CORPUS_H_
+#define ESMARK_CONFORMANCE_CORPUS_H_
+
+#include <random>
+#include <string>
+#include <vector>
+
+namespace esmark {
+
+// Returns `count` proteins at evenly spaced ranks of length, so that even a few
+// have the corpus's mix. Their order is mixed too. At most 256.
+std::vector<std::string> MixedProteins(int count);
+
+// Returns `count` different stretches of `residues` residues, at most 4,000,
+// from one long protein.
+std::vector<std::string> Fragments(int count, int residues);
+
+// Returns `protein` with 5% to 50% of its residues replaced, and at least one.
+std::string Mutate(std::string protein, std::mt19937& random);
+
+}  // namespace esmark
+
+#endif  // ESMARK_CONFORMANCE_CORPUS_H_

@@ -1,0 +1,37 @@
+"""Runs the conformance cases as Bazel tests."""
+
+load("@rules_cc//cc:defs.bzl", "cc_test")
+
+def weights_of(model):
+    """Returns what a test needs in order to use a pinned model.
+
+    Args:
+      model: a name such as "esm2-8m".
+
+    Returns:
+      A struct: `data`, the label of its files, and `folder`, where the test finds them.
+    """
+    repository = model.replace("-", "_")
+    return struct(data = "@" + repository, folder = "../" + repository)
+
+def esmark_conformance_test(name, model = "esm2-8m", args = [], data = [], tags = [], **kwargs):
+    """Every conformance case, as a GoogleTest test, against pretrained weights.
+
+    Args:
+      name: the test target.
+      model: a pinned model, whose weights are fetched before the test runs.
+      args: esmark's shared flags, such as --precision or --subject.
+      data: what the subject needs.
+      tags: added to `external`: a pass on one machine says nothing of another.
+      **kwargs: passed on to cc_test.
+    """
+    esmark = Label("//:esmark")
+    weights = weights_of(model)
+    cc_test(
+        name = name,
+        args = ["--esmark=$(rootpath %s)" % esmark, "--model=" + weights.folder] + args,
+        data = [esmark, weights.data] + data,
+        tags = ["external"] + tags,
+        deps = [Label("//conformance:conformance_main")],
+        **kwargs
+    )

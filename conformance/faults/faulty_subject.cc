@@ -1,0 +1,27 @@
+// A subject with one planted fault. Usage: faulty_subject FAULT|none
+
+#include <algorithm>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "conformance/faults/planting.h"
+
+int main(int argc, char** argv) {
+  const std::string name = argc == 2 ? argv[1] : "";
+  const std::vector<esmark::Fault>& faults = esmark::AllFaults();
+  const auto found = std::ranges::find(faults, name, &esmark::Fault::name);
+  if (found == faults.end() && name != "none") {
+    std::cerr
+        << "Usage: faulty_subject FAULT, where FAULT is none or one of:\n";
+    for (const esmark::Fault& fault : faults)
+      std::cerr << "  " << fault.name << ": " << fault.cause << "\n";
+    return 2;
+  }
+  const esmark::Fault fault = found == faults.end() ? esmark::Fault() : *found;
+  esmark::ServeStandardStreams(
+      "with fault " + name,
+      [&](const std::string& model, const esmark::EngineOptions& options) {
+        return esmark::Plant(fault, model, options);
+      });
+}

@@ -1,0 +1,104 @@
+#include "conformance/golden/golden.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/base/no_destructor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/json.h"
+#include "base/sha256.h"
+#include "data/golden_files.h"
+#include "engine/checkpoint/safetensors.h"
+
+namespace esmark {
+namespace {
+
+struct Golden {
+  std::string weights_sha256;
+  int layers = 0;
+  int width = 0;
+  std::map<std::string, std::map<std::string, double>> budgets;
+  Arrays sketches;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Golden, weights_sha256, layers, width,
+                                   budgets)
+
+const std::vector<Golden>& Goldens() {
+  static const absl::NoDestructor goldens([] {
+    std::vector<Golden> goldens;
+    for (const auto& [file, contents] : GoldenFiles()) {
+      std::string_view model = file;
+      if (!absl::ConsumeSuffix(&model, ".safetensors")) continue;
+      goldens.push_back(
+          Json::parse(GoldenFiles().at(absl::StrCat(model, ".json"))));
+      goldens.back().sketches = DecodeArrays(contents).value();
+    }
+    return goldens;
+  }());
+  return *goldens;
+}
+
+std::map<std::string, Probe> ReadProbes(std::string_view file) {
+  std::map<std::string, Probe> probes;
+  const Json json = Json::parse(GoldenFiles().at(file));
+  for (const auto& [name, entry] : json.items()) {
+    Probe& probe = probes[name] = {.texts = entry["texts"]};
+    probe.sequences = entry.value("ids", TokenizeAll(probe.texts));
+    const TokenIds answers = Tokenize(entry.value("answers", ""));
+    probe.answers.assign(answers.begin() + 1, answers.end() - 1);
+  }
+  return probes;
+}
+
+double LogParameters(int layers, int width) {
+  return std::log(1.0 * layers * width * width);
+}
+
+}  // namespace
+
+const Probe& GetProbe(std::string_view name) {
+  static const absl::NoDestructor probes(ReadProbes("probes.json"));
+  return probes->at(std::string(name));
+}
+
+const Probe& GetTokenizerProbe(std::string_view name) {
+  static const absl::NoDestructor probes(ReadProbes("tokenizer.json"));
+  return probes->at(std::string(name));
+}
+
+Standard::Standard(const ModelRecord& model, Precision precision)
+    : precision_(precision), layers_(model.layers) {
+  auto golden = std::ranges::find(Goldens(), model.weights_sha256,
+                                  &Golden::weights_sha256);
+  if (golden != Goldens().end()) {
+    layers_ = golden->layers;
+    truth_ = &golden->sketches;
+  } else {
+    golden = std::ranges::min_element(Goldens(), {}, [&](const Golden& other) {
+      return std::abs(LogParameters(other.layers, other.width) -
+                      LogParameters(model.layers, model.width));
+    });
+  }
+  limits_ = &golden->budgets.at(
+      std::string(Name(std::max(precision, Precision::kFp32))));
+}
+
+std::string Standard::LayerBudget(int layer) const {
+  // Another model's layers are no guide, except for the embedding.
+  return truth_ != nullptr || layer == 0 ? absl::StrCat("layer", layer)
+                                         : "hidden";
+}
+
+std::string GoldensDigest() {
+  std::string digests;
+  for (const auto& [name, contents] : GoldenFiles())
+    digests += Sha256(contents);
+  return Sha256(digests);
+}
+
+}  // namespace esmark

@@ -1,0 +1,46 @@
+#ifndef ESMARK_CONFORMANCE_ORACLE_H_
+#define ESMARK_CONFORMANCE_ORACLE_H_
+
+#include <filesystem>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "conformance/golden/golden.h"
+#include "engine/engine.h"
+
+namespace esmark {
+
+// The reference backend on the CPU, which the goldens vouch for, as the source
+// of truth for inputs that have none. It loads the model only when first asked.
+class Oracle {
+ public:
+  // Where goldens vouch for fp32, it serves at half the time and memory of
+  // fp64.
+  Oracle(std::filesystem::path folder, const Standard& standard)
+      : folder_(std::move(folder)),
+        precision_(standard.truth() != nullptr ? Precision::kFp32
+                                               : Precision::kFp64) {}
+
+  absl::StatusOr<std::vector<Outputs>> Run(absl::Span<const TokenIds> sequences,
+                                           absl::Span<const Output> wanted) {
+    if (!engine_) {
+      ABSL_ASSIGN_OR_RETURN(engine_,
+                            Engine::Load(folder_, {.precision = precision_,
+                                                   .backend = "reference"}));
+    }
+    return engine_->Run(sequences, wanted);
+  }
+
+ private:
+  std::filesystem::path folder_;
+  Precision precision_;
+  std::optional<Engine> engine_;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_CONFORMANCE_ORACLE_H_

@@ -1,0 +1,73 @@
+#include "conformance/session.h"
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
+#include "base/sha256.h"
+
+namespace esmark {
+namespace {
+
+// Waiting out every case of a subject that always hangs would take an hour.
+constexpr int kMaxHangsInARow = 3;
+
+}  // namespace
+
+ModelRecord RecordOf(const Model& model) {
+  ModelRecord record = {.name = model.name,
+                        .weights_sha256 = model.weights_sha256,
+                        .layers = model.shape.layers,
+                        .width = model.shape.width};
+  record.truth = Standard(record, Precision::kFp32).truth() != nullptr
+                     ? "goldens"
+                     : "reference";
+  return record;
+}
+
+Session::Session(Launch launch, uint32_t seed)
+    : launch_(std::move(launch)),
+      seed_(seed),
+      standard_(RecordOf(launch_.model), launch_.precision),
+      oracle_(launch_.model.folder, standard_) {}
+
+absl::StatusOr<Subject*> Session::subject() {
+  if (subject_.ok() && *subject_ == nullptr) subject_ = Subject::Start(launch_);
+  if (!subject_.ok()) return subject_.status();
+  return subject_->get();
+}
+
+absl::StatusOr<std::vector<Outputs>> Session::Run(
+    absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted) {
+  ABSL_ASSIGN_OR_RETURN(Subject* const running, subject());
+  ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
+                        running->Run(sequences, wanted));
+  for (const Outputs& sequence : outputs) {
+    for (const auto& [output, array] : sequence) AddToDigest(array);
+  }
+  return outputs;
+}
+
+std::string Session::EndCase(const absl::Status& status) {
+  // A refusal says nothing of whether the subject still hangs.
+  if (!absl::IsUnimplemented(status)) {
+    hangs_in_a_row_ =
+        absl::IsDeadlineExceeded(status) ? hangs_in_a_row_ + 1 : 0;
+  }
+  if (subject_.ok() && hangs_in_a_row_ == kMaxHangsInARow) {
+    subject_ = absl::UnavailableError(absl::StrCat(
+        "not run: the subject hung in ", kMaxHangsInARow, " cases in a row"));
+  }
+  if (subject_.ok() && *subject_ != nullptr && (*subject_)->broken())
+    subject_->reset();
+  const std::string digests = std::exchange(digests_, "");
+  return status.ok() && !digests.empty() ? Sha256(digests).substr(0, 16) : "";
+}
+
+}  // namespace esmark

@@ -1,0 +1,60 @@
+#ifndef ESMARK_CONFORMANCE_SESSION_H_
+#define ESMARK_CONFORMANCE_SESSION_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "base/sha256.h"
+#include "conformance/golden/golden.h"
+#include "conformance/oracle.h"
+#include "subject/subject.h"
+
+namespace esmark {
+
+// Describes `model` for the records.
+ModelRecord RecordOf(const Model& model);
+
+// One subject and one model, over a series of cases. A subject that breaks is
+// replaced before the next case.
+class Session {
+ public:
+  Session(Launch launch, uint32_t seed);
+
+  const Launch& launch() const { return launch_; }
+  const Standard& standard() const { return standard_; }
+  uint32_t seed() const { return seed_; }
+  Oracle& oracle() { return oracle_; }
+
+  // Starts the subject if it is not running. A failure to start is final.
+  absl::StatusOr<Subject*> subject();
+
+  // Why the subject is no longer being started, if so.
+  const absl::Status& start_status() const { return subject_.status(); }
+
+  // Runs the subject, and adds its outputs to the digest.
+  absl::StatusOr<std::vector<Outputs>> Run(absl::Span<const TokenIds> sequences,
+                                           absl::Span<const Output> wanted);
+
+  void AddToDigest(const Array& output) { digests_ += Sha256(output.bytes()); }
+
+  // Ends a case that finished with `status`, and returns its outputs' digest.
+  std::string EndCase(const absl::Status& status);
+
+ private:
+  const Launch launch_;
+  const uint32_t seed_;
+  const Standard standard_;
+  Oracle oracle_;
+  absl::StatusOr<std::unique_ptr<Subject>> subject_ = nullptr;
+  std::string digests_;
+  int hangs_in_a_row_ = 0;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_CONFORMANCE_SESSION_H_

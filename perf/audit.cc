@@ -1,0 +1,95 @@
+#include "perf/audit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <map>
+#include <numeric>
+#include <random>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "conformance/cases/evidence.h"
+#include "conformance/golden/sketch.h"
+
+namespace esmark {
+namespace {
+
+// The sample grows until it is this large, or has cost this much.
+constexpr size_t kMostSampled = 16;
+constexpr size_t kLeastSampled = 2;
+constexpr double kSampleOperations = 100e9;
+
+Array Scalar(int value) {
+  Array array({1});
+  array.values[0] = static_cast<float>(value);
+  return array;
+}
+
+double ScalarOf(const Evidence& evidence, const std::string& name) {
+  const std::vector<float>& values = Find(evidence, name).values;
+  return values.size() == 1 ? values[0] : NAN;
+}
+
+}  // namespace
+
+void Audit::AddTokens(const std::string& text, const TokenIds& ids) {
+  if (ids != Tokenize(text)) ++wrong_texts_;
+}
+
+absl::StatusOr<Evidence> Audit::Collect(const ModelShape& shape,
+                                        Oracle& oracle) const {
+  if (answers_.empty()) return Evidence{{"wrong_texts", Scalar(wrong_texts_)}};
+
+  // Two faults can be seen in every answer, for nothing.
+  int repeated = 0;
+  int not_finite = 0;
+  std::map<std::string_view, const TokenIds*> inputs_by_answer;
+  for (const auto& [input, mean] : answers_) {
+    if (*inputs_by_answer.try_emplace(mean.bytes(), &input).first->second !=
+        input)
+      ++repeated;
+    if (!std::ranges::all_of(mean.values,
+                             [](float x) { return std::isfinite(x); }))
+      ++not_finite;
+  }
+
+  std::vector<size_t> order(answers_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, std::random_device());
+  std::vector<TokenIds> inputs;
+  Array actual;
+  double operations = 0;
+  for (const size_t index : absl::MakeSpan(order).subspan(0, kMostSampled)) {
+    if (inputs.size() >= kLeastSampled && operations > kSampleOperations) break;
+    inputs.push_back(answers_[index].first);
+    actual.Append(WholeSketch(answers_[index].second));
+    operations += Operations(shape, inputs.back().size());
+  }
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> truth,
+                        oracle.Run(inputs, {Output::kMean}));
+  return Evidence{{"actual", actual},
+                  {"truth", SketchOf(truth, Output::kMean, /*whole=*/true)},
+                  {"repeated", Scalar(repeated)},
+                  {"not_finite", Scalar(not_finite)}};
+}
+
+std::vector<Check> Audit::Judge(const Workload& workload,
+                                const Evidence& evidence,
+                                const Standard& standard) {
+  if (workload.kind == Workload::Kind::kTokenizer) {
+    return {{"wrong_texts", ScalarOf(evidence, "wrong_texts"), 0}};
+  }
+  // Errors average out in a mean, so each must meet what is an RMS for tokens.
+  const double worst =
+      Compare(Find(evidence, "actual"), Find(evidence, "truth")).worst_token;
+  return {{"answers_not_finite", ScalarOf(evidence, "not_finite"), 0},
+          {"answers_repeated", ScalarOf(evidence, "repeated"), 0},
+          {"worst_mean", worst, standard.Limit("hidden/rms")}};
+}
+
+}  // namespace esmark

@@ -1,0 +1,44 @@
+// A timed run is a checked run. Its answers are kept, and a sample, which is
+// chosen only after the last of them, is checked off the clock.
+
+#ifndef ESMARK_PERF_AUDIT_H_
+#define ESMARK_PERF_AUDIT_H_
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "conformance/case.h"
+#include "perf/workload.h"
+
+namespace esmark {
+
+// The id of the case that holds a benchmark's checks.
+inline constexpr std::string_view kAuditPrefix = "checked/";
+
+class Audit {
+ public:
+  void AddMean(const TokenIds& input, const Array& mean) {
+    answers_.emplace_back(input, mean);
+  }
+
+  // Tokens are cheap to check, so all of them are.
+  void AddTokens(const std::string& text, const TokenIds& ids);
+
+  absl::StatusOr<Evidence> Collect(const ModelShape& shape,
+                                   Oracle& oracle) const;
+
+  static std::vector<Check> Judge(const Workload& workload,
+                                  const Evidence& evidence,
+                                  const Standard& standard);
+
+ private:
+  std::vector<std::pair<TokenIds, Array>> answers_;
+  int wrong_texts_ = 0;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_PERF_AUDIT_H_

@@ -1,0 +1,87 @@
+// Every workload as a Google Benchmark. An iteration is one round.
+
+#include <filesystem>
+#include <iostream>
+#include <random>
+#include <string>
+#include <utility>
+
+#include "CLI/CLI.hpp"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "base/environment.h"
+#include "benchmark/benchmark.h"
+#include "perf/contest.h"
+#include "result/statistics.h"
+#include "subject/options.h"
+
+namespace esmark {
+namespace {
+
+// Returns whether the workload was timed and checked, or was optional.
+bool RunWorkload(benchmark::State& state, const Workload& workload,
+                 const Launch& launch, const std::string& isa) {
+  Contest contest(workload, {launch},
+                  {.seed = std::random_device()(), .isa = isa});
+  for ([[maybe_unused]] const auto iteration : state) {
+    state.SetIterationTime(contest.RunRound().value_or(0));
+  }
+  const Contest::Outcome outcome = contest.Finish().front();
+  if (!outcome.benchmark) {
+    state.SkipWithError(outcome.audit.reason);
+    return !outcome.audit.failed() && !outcome.audit.required;
+  }
+  state.counters[outcome.benchmark->unit] = Median(Values(*outcome.benchmark));
+  for (const auto& [name, value] : outcome.benchmark->counters)
+    state.counters[name] = value;
+  return true;
+}
+
+absl::StatusOr<Launch> LaunchFor(const SubjectOptions& options,
+                                 const std::string& esmark) {
+  ABSL_ASSIGN_OR_RETURN(Model model, OpenModel(options.model));
+  ABSL_ASSIGN_OR_RETURN(Program program,
+                        FindProgram(options.subject, options, esmark));
+  return MakeLaunch(std::move(program), std::move(model), options);
+}
+
+int Main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  CLI::App app("esmark's workloads");
+  SubjectOptions options;
+  std::string esmark;
+  int rounds = 5;
+  AddSubjectFlags(app, options);
+  app.add_option("--rounds", rounds, "Timed rounds of each workload (5)")
+      ->check(CLI::PositiveNumber);
+  app.add_option("--esmark", esmark, "The program that serves the engine")
+      ->required();
+  CLI11_PARSE(app, argc, argv);
+  esmark = std::filesystem::absolute(esmark);
+  EnterCallersFolder();
+
+  const absl::StatusOr<Launch> launch = LaunchFor(options, esmark);
+  if (!launch.ok()) {
+    std::cerr << launch.status().message() << "\n";
+    return EXIT_FAILURE;
+  }
+  bool sound = true;
+  for (const Workload& workload : AllWorkloads()) {
+    benchmark::RegisterBenchmark(
+        IdFor(workload.id, launch->model.name),
+        [&](benchmark::State& state) {
+          sound &= RunWorkload(state, workload, *launch, options.engine.isa);
+        })
+        ->UseManualTime()
+        ->Iterations(rounds)
+        ->Unit(benchmark::kMillisecond);
+  }
+  // The stock main() would exit with 0 after an error, or with nothing run.
+  return benchmark::RunSpecifiedBenchmarks() > 0 && sound ? EXIT_SUCCESS
+                                                          : EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace esmark
+
+int main(int argc, char** argv) { return esmark::Main(argc, argv); }

@@ -1,0 +1,42 @@
+#include "perf/ceiling.h"
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <string_view>
+
+#include "absl/memory/memory.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "engine/kernels/cpu/isa.h"
+
+namespace esmark {
+namespace {
+
+// Tasks of about half a millisecond, so that no thread idles long at the end.
+constexpr int kIterationsPerTask = 200'000;
+constexpr int kTasksPerThread = 200;
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Ceiling>> Ceiling::Create(Precision precision,
+                                                         std::string_view isa,
+                                                         int threads) {
+  ABSL_ASSIGN_OR_RETURN(const cpu::Isa* found, cpu::FindIsa(isa));
+  ABSL_ASSIGN_OR_RETURN(const cpu::Format format, found->FormatFor(precision));
+  return absl::WrapUnique(new Ceiling(found->KernelsFor(format), threads));
+}
+
+double Ceiling::Measure() {
+  std::atomic<double> operations = 0;
+  const auto start = std::chrono::steady_clock::now();
+  pool_.Run(kTasksPerThread * pool_.threads(),
+            [&](int /*task*/, int /*thread*/) {
+              operations += kernels_.MultiplyAddLoop(kIterationsPerTask);
+            });
+  const std::chrono::duration<double> elapsed =
+      std::chrono::steady_clock::now() - start;
+  return operations / elapsed.count();
+}
+
+}  // namespace esmark

@@ -1,0 +1,103 @@
+#include "perf/workload.h"
+
+#include <algorithm>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/base/no_destructor.h"
+#include "absl/strings/str_cat.h"
+#include "conformance/corpus.h"
+#include "subject/model.h"
+
+namespace esmark {
+namespace {
+
+using enum Workload::Kind;
+
+constexpr int kCorpusSize = 256;
+constexpr int kMeanResidues = 370;
+constexpr int kComplaintResidues = 250;
+
+// Returns how many sequences make about `operations`, within [least, most].
+int CountFor(double operations, const ModelShape& shape, int residues,
+             int least, int most) {
+  return static_cast<int>(std::clamp<double>(
+      operations / Operations(shape, residues), least, most));
+}
+
+// A second or two for 8M on any number of cores, and as little as keeps the mix
+// of lengths for the large models.
+std::vector<std::string> Mixed(const ModelShape& shape, int threads) {
+  const int count =
+      CountFor(330e9, shape, kMeanResidues, 6, 32) * ((threads + 1) / 2);
+  std::vector<std::string> proteins;
+  while (std::ssize(proteins) < count) {
+    const int more =
+        std::min(kCorpusSize, count - static_cast<int>(proteins.size()));
+    std::ranges::move(MixedProteins(more), std::back_inserter(proteins));
+  }
+  return proteins;
+}
+
+Workload Batch(int size) {
+  return {.id = absl::StrCat("batch/{model}/", size),
+          .kind = kThroughput,
+          .proteins =
+              [size](const ModelShape& shape, int /*threads*/) {
+                const int wanted =
+                    CountFor(90e9, shape, kComplaintResidues, 2, 20);
+                return Fragments((wanted + size - 1) / size * size,
+                                 kComplaintResidues);
+              },
+          .batch_size = size,
+          .as_text = true};
+}
+
+Workload Latency(int residues) {
+  return {.id = absl::StrCat("latency/{model}/", residues),
+          .kind = kLatency,
+          .proteins =
+              [residues](const ModelShape& shape, int /*threads*/) {
+                return Fragments(CountFor(25e9, shape, residues, 1, 30),
+                                 residues);
+              },
+          .batch_size = 1,
+          .tuned = true};
+}
+
+}  // namespace
+
+std::string_view Workload::unit() const {
+  if (kind == kThroughput) return "tokens/s";
+  return kind == kTokenizer ? "residues/s" : "s";
+}
+
+const std::vector<Workload>& AllWorkloads() {
+  static const absl::NoDestructor all(std::vector<Workload>{
+      {.id = "throughput/{model}/mixed",
+       .kind = kThroughput,
+       .proteins = Mixed,
+       .tuned = true},
+      {"tokenizer/mixed", kTokenizer,
+       [](const ModelShape&, int) { return MixedProteins(64); }},
+      {"load/{model}/first-output", kStartUp,
+       [](const ModelShape&, int) { return Fragments(1, 50); }},
+      Batch(1),
+      Batch(2),
+      Batch(10),
+      Batch(20),
+      Batch(50),
+      Latency(50),
+      Latency(4000),
+  });
+  return *all;
+}
+
+const Workload* FindWorkload(std::string_view id) {
+  const auto found = std::ranges::find(AllWorkloads(), id, &Workload::id);
+  return found == AllWorkloads().end() ? nullptr : &*found;
+}
+
+}  // namespace esmark

@@ -1,0 +1,77 @@
+#include "qualify/bundle.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <system_error>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "engine/checkpoint/safetensors.h"
+#include "report/render/pages.h"
+#include "result/result_json.h"
+
+namespace esmark {
+namespace {
+
+constexpr char kResultFile[] = "result.json";
+constexpr char kEvidenceFile[] = "evidence.safetensors";
+
+std::string Prefix(const Result& result, const CaseRecord& record) {
+  const auto subject =
+      std::ranges::find(result.subjects, record.subject, &SubjectRecord::label);
+  return absl::StrCat(subject - result.subjects.begin(), ":", record.id, ":");
+}
+
+}  // namespace
+
+void Bundle::AddEvidence(const CaseRecord& record, const Evidence& more) {
+  for (const auto& [name, array] : more)
+    evidence[Prefix(result, record) + name] = array;
+}
+
+Evidence Bundle::EvidenceOf(const CaseRecord& record) const {
+  const std::string prefix = Prefix(result, record);
+  Evidence found;
+  for (auto it = evidence.lower_bound(prefix);
+       it != evidence.end() && it->first.starts_with(prefix); ++it) {
+    found[it->first.substr(prefix.size())] = it->second;
+  }
+  return found;
+}
+
+absl::Status WriteBundle(const Bundle& bundle,
+                         const std::filesystem::path& folder) {
+  std::map<std::string, std::string> files = bundle.logs;
+  files[kEvidenceFile] = EncodeArrays(bundle.evidence);
+  files["junit.xml"] = RenderJunit(bundle.result);
+  files["report.html"] = RenderHtml(bundle.result);
+
+  ABSL_RETURN_IF_ERROR(CreateFolder(folder));
+  std::error_code ignored;
+  std::filesystem::remove(folder / kResultFile, ignored);
+  for (const auto& [name, contents] : files) {
+    ABSL_RETURN_IF_ERROR(WriteFileAtomically(folder / name, contents));
+  }
+  return WriteFileAtomically(folder / kResultFile,
+                             SerializeResult(bundle.result));
+}
+
+absl::StatusOr<Bundle> ReadBundle(std::filesystem::path path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) path /= kResultFile;
+  Bundle bundle;
+  ABSL_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
+  ABSL_ASSIGN_OR_RETURN(bundle.result,
+                        WithContext(path.string(), ParseResult(text)));
+  ABSL_ASSIGN_OR_RETURN(bundle.evidence,
+                        ReadArrays(path.parent_path() / kEvidenceFile));
+  return bundle;
+}
+
+}  // namespace esmark

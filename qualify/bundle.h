@@ -1,0 +1,38 @@
+// A result folder: all that a vendor sends, and all that `verify` needs.
+
+#ifndef ESMARK_QUALIFY_BUNDLE_H_
+#define ESMARK_QUALIFY_BUNDLE_H_
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "conformance/case.h"
+#include "result/result.h"
+
+namespace esmark {
+
+struct Bundle {
+  void AddEvidence(const CaseRecord& record, const Evidence& evidence);
+
+  // Empty if the case was never judged.
+  Evidence EvidenceOf(const CaseRecord& record) const;
+
+  Result result;
+  Arrays evidence;  // By "SUBJECT'S INDEX:CASE ID:NAME".
+  std::map<std::string, std::string> logs;  // By file name.
+};
+
+// result.json is removed first and written last, so a folder that has it is
+// whole.
+absl::Status WriteBundle(const Bundle& bundle,
+                         const std::filesystem::path& folder);
+
+// `path` is a result folder or its result.json. Logs are not read.
+absl::StatusOr<Bundle> ReadBundle(std::filesystem::path path);
+
+}  // namespace esmark
+
+#endif  // ESMARK_QUALIFY_BUNDLE_H_

@@ -1,0 +1,47 @@
+// What a run must do: the checked-in lists of qualify/levels, made concrete.
+
+#ifndef ESMARK_QUALIFY_PLAN_H_
+#define ESMARK_QUALIFY_PLAN_H_
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "conformance/case.h"
+#include "perf/workload.h"
+#include "result/result.h"
+
+namespace esmark {
+
+// Each includes those before it.
+inline constexpr std::array<std::string_view, 3> kLevels = {"quick", "standard",
+                                                            "full"};
+
+// A case or a workload, for one model.
+struct Step {
+  // The id of the case record that it leaves.
+  std::string CaseId() const;
+
+  bool required() const {
+    return test != nullptr ? test->needs.empty() : !workload->needs_tokenizer();
+  }
+
+  std::string id;
+  std::string model;  // Its name.
+  const Case* test = nullptr;
+  const Workload* workload = nullptr;
+};
+
+// Returns the steps of `command` ("qualify", "conform" or "bench") under the
+// level, model name and filter of `settings`. Those of one model are adjacent.
+absl::StatusOr<std::vector<Step>> Plan(std::string_view command,
+                                       const Settings& settings);
+
+// A hash of the lists, the goldens and the budgets.
+std::string SuiteDigest();
+
+}  // namespace esmark
+
+#endif  // ESMARK_QUALIFY_PLAN_H_

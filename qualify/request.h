@@ -1,0 +1,33 @@
+#ifndef ESMARK_QUALIFY_REQUEST_H_
+#define ESMARK_QUALIFY_REQUEST_H_
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "subject/options.h"
+
+namespace esmark {
+
+// What `qualify`, `conform` or `bench` is asked to do.
+struct RunRequest {
+  std::string command;
+  std::string level;  // Empty for `bench`.
+  std::string filter;
+  SubjectOptions options;
+  std::vector<std::string> peers;  // Subjects to interleave with the first.
+  int rounds = 6;                  // The fewest that give a 95% interval.
+  std::string waivers;             // A file, or empty.
+
+  // The user's labels.
+  std::string commit;
+  std::string testbed;
+
+  // This program.
+  std::filesystem::path esmark;
+  std::string esmark_commit;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_QUALIFY_REQUEST_H_

@@ -1,0 +1,202 @@
+#include "qualify/run.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <random>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/time/civil_time.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "absl/types/span.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/status.h"
+#include "conformance/faults/blind_spots.h"
+#include "conformance/waivers.h"
+#include "engine/hub/pins.h"
+#include "hw/machine.h"
+#include "qualify/runner.h"
+#include "result/verdict.h"
+
+namespace esmark {
+namespace {
+
+constexpr size_t kMaxWaiverBytes = 1 << 20;
+constexpr std::streamoff kLogTailBytes = 4 << 20;
+
+Settings SettingsOf(const RunRequest& request, const std::string& model) {
+  const EngineOptions& engine = request.options.engine;
+  return {.level = request.level,
+          .filter = request.filter,
+          .model = model,
+          .precision = std::string(Name(engine.precision)),
+          .device = engine.device,
+          .backend = request.options.subject.empty() ? engine.backend : "",
+          .isa = engine.isa,
+          .threads = MakeLaunch({}, {}, request.options).threads,
+          .seed = std::random_device()()};
+}
+
+// The name in ids of a model whose weights may be out of reach.
+std::string NameOf(const absl::StatusOr<Model>& model,
+                   const std::string& request) {
+  if (model.ok()) return model->name;
+  const ModelPin* pin = FindPin(request);
+  return pin != nullptr ? pin->name
+                        : absl::StrReplaceAll(request, {{"/", "-"}});
+}
+
+absl::StatusOr<std::vector<Waiver>> ReadWaivers(const std::string& path) {
+  if (path.empty()) return std::vector<Waiver>();
+  ABSL_ASSIGN_OR_RETURN(const std::string text,
+                        ReadFile(path, kMaxWaiverBytes));
+  return WithContext(path, ParseWaivers(text));
+}
+
+absl::StatusOr<std::vector<Program>> FindPrograms(const RunRequest& request) {
+  std::vector<std::string> subjects = request.peers;
+  subjects.insert(subjects.begin(), request.options.subject);
+  std::vector<Program> programs;
+  for (const std::string& subject : subjects) {
+    ABSL_ASSIGN_OR_RETURN(
+        Program program, FindProgram(subject, request.options, request.esmark));
+    if (std::ranges::count(programs, program.label, &Program::label) > 0) {
+      absl::StrAppend(&program.label, " #", programs.size() + 1);
+    }
+    programs.push_back(std::move(program));
+  }
+  return programs;
+}
+
+// A subject may print without end, and its last words matter most.
+std::string Tail(const std::filesystem::path& log) {
+  std::ifstream file(log, std::ios::binary | std::ios::ate);
+  file.seekg(std::max<std::streamoff>(
+      0, std::streamoff{file.tellg()} - kLogTailBytes));
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+// What a reader of the verdict should know of how it was reached.
+void AddCaveats(Precision precision, Result& result) {
+  for (const ModelRecord& model : result.models) {
+    if (model.truth == "goldens") continue;
+    result.findings.push_back(
+        {"no-goldens", "warning",
+         absl::StrCat(model.name,
+                      " has no goldens, so it was judged against the reference "
+                      "backend in fp64."),
+         "Its budgets are those of the pinned model nearest in size."});
+  }
+  for (const SubjectRecord& subject : result.subjects) {
+    const auto real = subject.notes.find("precision");
+    if (real == subject.notes.end() || real->second == Name(precision))
+      continue;
+    result.findings.push_back(
+        {"other-precision", "warning",
+         absl::StrCat(subject.label, " was asked for ", Name(precision),
+                      ", but says that it ran ", real->second, "."),
+         "This run says nothing of its arithmetic in that precision."});
+  }
+  if (precision != Precision::kFp32 && result.command != "bench" &&
+      result.verdict == Verdict::kPass) {
+    result.blind_spots = BlindSpots(precision, result.cases);
+  }
+}
+
+absl::Status RunSteps(absl::Span<const Step> steps,
+                      const absl::StatusOr<Model>& chosen, Runner& runner,
+                      Result& result) {
+  while (!steps.empty()) {
+    const std::string& name = steps.front().model;
+    const auto own = steps.first(std::ranges::count(steps, name, &Step::model));
+    steps.remove_prefix(own.size());
+    absl::StatusOr<Model> model = chosen;
+    if (name != result.settings.model) {
+      model = CheckInterrupt().ok() ? OpenModel(name) : CheckInterrupt();
+    }
+    if (absl::IsUnavailable(model.status()) ||
+        absl::IsCancelled(model.status())) {
+      runner.Skip(own, model.status());
+      continue;
+    }
+    ABSL_RETURN_IF_ERROR(model.status());
+    result.models.push_back(RecordOf(*model));
+    ABSL_RETURN_IF_ERROR(runner.Run(own, *model));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> ListRun(const RunRequest& request) {
+  std::string name;
+  if (const ModelPin* pin = FindPin(request.options.model)) {
+    name = pin->name;
+  } else {
+    ABSL_ASSIGN_OR_RETURN(const Model model, OpenModel(request.options.model));
+    name = model.name;
+  }
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
+                        Plan(request.command, SettingsOf(request, name)));
+  std::vector<std::string> ids;
+  ids.reserve(steps.size());
+  for (const Step& step : steps) ids.push_back(step.id);
+  return ids;
+}
+
+absl::StatusOr<Bundle> Run(const RunRequest& request) {
+  const absl::Time start = absl::Now();
+  Bundle bundle;
+  Result& result = bundle.result = {
+      .command = request.command,
+      .started =
+          absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", start, absl::UTCTimeZone()),
+      .esmark_commit = request.esmark_commit,
+      .suite = SuiteDigest(),
+      .commit = request.commit,
+      .testbed = request.testbed,
+      .machine = DescribeMachine(),
+      .software = {{"system", OperatingSystem()},
+                   {"libtorch", std::string(LibTorchVersion())},
+                   {"compiler", __VERSION__}}};
+  ABSL_ASSIGN_OR_RETURN(result.waivers, ReadWaivers(request.waivers));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Program> programs,
+                        FindPrograms(request));
+  for (const Program& program : programs)
+    result.subjects.push_back({.label = program.label});
+
+  const absl::StatusOr<Model> model = OpenModel(request.options.model);
+  if (absl::IsInvalidArgument(model.status())) return model.status();
+  result.settings = SettingsOf(request, NameOf(model, request.options.model));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
+                        Plan(request.command, result.settings));
+
+  ABSL_ASSIGN_OR_RETURN(const TempFolder logs, TempFolder::Create());
+  Runner runner(request, programs, logs.path(), bundle);
+  ABSL_RETURN_IF_ERROR(RunSteps(steps, model, runner, result));
+  for (size_t i = 0; i < programs.size(); ++i) {
+    bundle.logs[Runner::LogName(i)] = Tail(logs.path() / Runner::LogName(i));
+  }
+
+  const absl::CivilDay today = absl::ToCivilDay(start, absl::UTCTimeZone());
+  std::ranges::move(
+      ApplyWaivers(result.waivers, today, absl::MakeSpan(result.cases)),
+      std::back_inserter(result.findings));
+  result.verdict = DeriveVerdict(result.cases);
+  AddCaveats(request.options.engine.precision, result);
+  result.seconds = absl::ToDoubleSeconds(absl::Now() - start);
+  return bundle;
+}
+
+}  // namespace esmark

@@ -1,0 +1,55 @@
+#ifndef ESMARK_QUALIFY_RUNNER_H_
+#define ESMARK_QUALIFY_RUNNER_H_
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "qualify/bundle.h"
+#include "qualify/plan.h"
+#include "qualify/request.h"
+
+namespace esmark {
+
+// Carries out steps, and adds their records, evidence and findings to a bundle.
+class Runner {
+ public:
+  // `bundle` must already list a subject for each of `programs`. Their standard
+  // error goes to LogName() in `logs`.
+  Runner(const RunRequest& request, std::vector<Program> programs,
+         std::filesystem::path logs, Bundle& bundle)
+      : request_(request),
+        programs_(std::move(programs)),
+        logs_(std::move(logs)),
+        bundle_(bundle) {}
+
+  static std::string LogName(size_t subject);
+
+  // Runs `steps`, which share `model`. Whatever a subject does becomes a
+  // record. The only error is bad input that showed when a subject was started.
+  absl::Status Run(absl::Span<const Step> steps, const Model& model);
+
+  // Records that `steps` could not run.
+  void Skip(absl::Span<const Step> steps, const absl::Status& cause);
+
+ private:
+  Launch LaunchOf(size_t subject, const Model& model) const;
+  absl::Status RunCases(absl::Span<const Step> steps, const Model& model);
+  absl::Status RunWorkloads(absl::Span<const Step> steps, const Model& model);
+  void DiagnoseFailures(const Model& model, const Standard& standard);
+  void Add(const CaseRecord& record, const Evidence& evidence);
+
+  const RunRequest& request_;
+  const std::vector<Program> programs_;
+  const std::filesystem::path logs_;
+  Bundle& bundle_;
+  absl::Status hopeless_;  // Why the first subject is not worth starting again.
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_QUALIFY_RUNNER_H_

@@ -1,0 +1,176 @@
+#include "qualify/verify.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/civil_time.h"
+#include "absl/types/span.h"
+#include "conformance/waivers.h"
+#include "engine/hub/pins.h"
+#include "perf/audit.h"
+#include "qualify/plan.h"
+#include "result/verdict.h"
+
+namespace esmark {
+namespace {
+
+constexpr int kMaxLayers = 1 << 15;
+
+// Another build's libm may round the last digits differently.
+bool Agree(double a, double b) {
+  return (!std::isfinite(a) && !std::isfinite(b)) ||
+         std::abs(a - b) <= 1e-9 * std::abs(b) + 1e-15;
+}
+
+class Verifier {
+ public:
+  Verifier(const Bundle& bundle, Precision precision)
+      : bundle_(bundle), result_(bundle.result), precision_(precision) {}
+
+  std::vector<std::string> Run(absl::Span<const Step> steps) {
+    for (const ModelRecord& model : result_.models) VerifyModel(model);
+    if (result_.subjects.empty()) Object("subjects", "none is named");
+    std::set<const CaseRecord*> planned;
+    for (const Step& step : steps) {
+      for (const SubjectRecord& subject : result_.subjects) {
+        const CaseRecord* record = FindRecord(step.CaseId(), subject.label);
+        if (record == nullptr) {
+          Object(step.CaseId(), "it is missing");
+        } else if (planned.insert(record).second) {
+          VerifyCase(step, *record);
+        }
+      }
+    }
+    for (const CaseRecord& record : result_.cases) {
+      if (!planned.contains(&record))
+        Object(record.id, "it is repeated, or is no part of this run");
+    }
+    for (const BenchmarkRecord& benchmark : result_.benchmarks) {
+      const CaseRecord* audit = FindRecord(
+          absl::StrCat(kAuditPrefix, benchmark.id), benchmark.subject);
+      if (audit == nullptr || audit->status != CaseStatus::kPass) {
+        Object(benchmark.id, "it has figures without checked answers");
+      }
+    }
+    if (const Verdict verdict = DeriveVerdict(result_.cases);
+        verdict != result_.verdict) {
+      Object("verdict", "it says ", Name(result_.verdict),
+             ", but its cases give ", Name(verdict));
+    }
+    return objections_;
+  }
+
+ private:
+  template <typename... Parts>
+  void Object(std::string_view about, const Parts&... parts) {
+    objections_.push_back(absl::StrCat(about, ": ", parts...));
+  }
+
+  const CaseRecord* FindRecord(const std::string& id,
+                               const std::string& subject) const {
+    const auto found =
+        std::ranges::find_if(result_.cases, [&](const CaseRecord& record) {
+          return record.id == id && record.subject == subject;
+        });
+    return found == result_.cases.end() ? nullptr : &*found;
+  }
+
+  // Or a bundle could swap the goldens for a truth of its own.
+  void VerifyModel(const ModelRecord& model) {
+    const ModelPin* pin = FindPin(model.name);
+    if (pin != nullptr &&
+        pin->sha256.at("model.safetensors") != model.weights_sha256) {
+      Object(model.name, "these are not its weights");
+    }
+  }
+
+  bool IsWaived(const CaseRecord& record) const {
+    absl::CivilDay day;
+    return absl::ParseCivilTime(result_.started.substr(0, 10), &day) &&
+           std::ranges::any_of(result_.waivers, [&](const Waiver& waiver) {
+             return waiver.id == record.id && !waiver.reason.empty() &&
+                    IsInForce(waiver, day);
+           });
+  }
+
+  void VerifyCase(const Step& step, const CaseRecord& record) {
+    if (step.required() && !record.required)
+      Object(record.id, "it is required, but marked optional");
+    if (record.status == CaseStatus::kWaived && !IsWaived(record)) {
+      Object(record.id, "no waiver in force names it");
+    }
+    const Evidence evidence = bundle_.EvidenceOf(record);
+    if (evidence.empty()) {
+      if (record.status == CaseStatus::kPass || !record.checks.empty())
+        Object(record.id, "it has no evidence");
+      return;
+    }
+    const auto model =
+        std::ranges::find(result_.models, step.model, &ModelRecord::name);
+    if (model == result_.models.end() || model->layers < 1 ||
+        model->layers > kMaxLayers || model->width < 1) {
+      Object(record.id, "its model is not described");
+      return;
+    }
+    const Standard standard(*model, precision_);
+    CaseRecord judged;
+    RecordChecks(step.test != nullptr
+                     ? step.test->judge(evidence, standard)
+                     : Audit::Judge(*step.workload, evidence, standard),
+                 judged);
+    const CaseStatus claimed = record.status == CaseStatus::kWaived
+                                   ? CaseStatus::kFail
+                                   : record.status;
+    if (claimed != judged.status) {
+      Object(record.id, "it says ", Name(record.status),
+             ", but its evidence gives ", Name(judged.status));
+    }
+    VerifyChecks(record, judged.checks);
+  }
+
+  void VerifyChecks(const CaseRecord& record,
+                    const std::vector<Check>& actual) {
+    if (!std::ranges::equal(record.checks, actual, {}, &Check::metric,
+                            &Check::metric)) {
+      Object(record.id, "its checks are not those of the case");
+      return;
+    }
+    for (size_t i = 0; i < actual.size(); ++i) {
+      const Check& claimed = record.checks[i];
+      if (!Agree(claimed.value, actual[i].value)) {
+        Object(record.id, claimed.metric, " is given as ", claimed.value,
+               ", but is ", actual[i].value);
+      }
+      if (!Agree(claimed.limit, actual[i].limit)) {
+        Object(record.id, "the limit of ", claimed.metric, " is given as ",
+               claimed.limit, ", but is ", actual[i].limit);
+      }
+    }
+  }
+
+  const Bundle& bundle_;
+  const Result& result_;
+  const Precision precision_;
+  std::vector<std::string> objections_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> Verify(const Bundle& bundle) {
+  const Result& result = bundle.result;
+  ABSL_ASSIGN_OR_RETURN(const Precision precision,
+                        ParsePrecision(result.settings.precision));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
+                        Plan(result.command, result.settings));
+  return Verifier(bundle, precision).Run(steps);
+}
+
+}  // namespace esmark

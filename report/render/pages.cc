@@ -1,0 +1,170 @@
+#include "report/render/pages.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "base/json.h"
+#include "inja/inja.hpp"
+#include "report/render/charts.h"
+#include "report/render/template_files.h"
+#include "report/render/text.h"
+#include "result/result_json.h"
+#include "result/statistics.h"
+
+namespace esmark {
+namespace {
+
+// Templates escape every value, so nothing that a user or a subject wrote can
+// become markup.
+std::string Render(std::string_view name, Json view) {
+  for (std::vector<Json*> pending = {&view}; !pending.empty();) {
+    Json& value = *pending.back();
+    pending.pop_back();
+    if (value.is_string()) value = Printable(value.get<std::string>());
+    if (!value.is_structured()) continue;
+    for (Json& member : value) pending.push_back(&member);
+  }
+  inja::Environment environment;
+  environment.set_html_autoescape(true);
+  environment.set_trim_blocks(true);
+  environment.set_lstrip_blocks(true);
+  return environment.render(TemplateFiles().at(name), view);
+}
+
+Json CaseView(const CaseRecord& record) {
+  const bool missed = record.status == CaseStatus::kSkip && record.required;
+  Json view = {{"id", record.id},
+               {"subject", record.subject},
+               {"status", Name(record.status)},
+               {"reason", record.reason},
+               {"seconds", absl::StrFormat("%.3f", record.seconds)},
+               {"problem", record.failed() || missed},
+               {"checks", Json::array()}};
+  for (const Check& check : record.checks) {
+    view["checks"].push_back(absl::StrFormat(
+        "%s: %.2g, limit %.2g", check.metric, check.value, check.limit));
+  }
+  if (const Check* check = TightestCheck(record)) {
+    view["tightest"] = view["checks"][check - record.checks.data()];
+    view["percent"] = std::lround(100 * std::min(ShareOfLimit(*check), 1.0));
+  }
+  return view;
+}
+
+std::string Counter(const BenchmarkRecord& record, const std::string& name,
+                    double scale, std::string_view unit) {
+  if (!record.counters.contains(name)) return "";
+  return absl::StrFormat("%.0f%s", record.counters.at(name) * scale, unit);
+}
+
+Json BenchmarkView(const Result& result, const BenchmarkRecord& record) {
+  const Estimate estimate = EstimateMedian(Values(record));
+  return {{"id", record.id},
+          {"subject", record.subject},
+          {"options",
+           absl::StrJoin(record.options, ", ", absl::PairFormatter("="))},
+          {"median", FormatValue(estimate.median, record.unit)},
+          {"low", FormatValue(estimate.low, record.unit)},
+          {"high", FormatValue(estimate.high, record.unit)},
+          {"rounds", record.samples.size()},
+          {"share", Counter(record, "share_of_ceiling", 100, "%")},
+          {"ceiling", Counter(record, "ceiling_gflops", 1, " Gop/s")},
+          {"memory", Counter(record, "peak_memory_bytes", 0x1p-20, " MiB")},
+          {"speedup", DescribeSpeedup(result, record)}};
+}
+
+// Pairs of a name and a text.
+Json Facts(const Result& result) {
+  const MachineRecord& machine = result.machine;
+  Json facts = Json::array();
+  const auto add = [&](std::string_view name, std::string_view text) {
+    if (!text.empty()) facts.push_back({{"name", name}, {"text", text}});
+  };
+  const auto join = [](const Labels& labels) {
+    return absl::StrJoin(labels, "; ", absl::PairFormatter(": "));
+  };
+  add("Host", machine.host);
+  add("Hardware",
+      absl::StrFormat("%s; %d cores, %d hardware threads, %d usable; %.0f GiB; "
+                      "fingerprint %s",
+                      machine.cpu, machine.cores, machine.hardware_threads,
+                      machine.usable_threads,
+                      static_cast<double>(machine.memory_bytes) * 0x1p-30,
+                      machine.fingerprint));
+  add("Software", join(result.software));
+  for (const SubjectRecord& subject : result.subjects) {
+    Labels all = subject.notes;
+    all.insert(subject.software.begin(), subject.software.end());
+    if (!subject.version.empty()) all["version"] = subject.version;
+    if (!subject.device_name.empty()) all["device"] = subject.device_name;
+    add(subject.label, join(all));
+  }
+  for (const ModelRecord& model : result.models) {
+    add(model.name, absl::StrCat("weights ", model.weights_sha256,
+                                 "; truth from the ", model.truth));
+  }
+  add("esmark commit", result.esmark_commit);
+  add("Suite", result.suite);
+  add("Commit", result.commit);
+  add("Testbed", result.testbed);
+  return facts;
+}
+
+Json View(const Result& result) {
+  Json view = Json::parse(SerializeResult(result));
+  view["subject"] = DescribeSubject(result);
+  view["counts"] = CountCases(result.cases);
+  view["cases"] = Json::array();
+  for (const CaseRecord& record : result.cases)
+    view["cases"].push_back(CaseView(record));
+  return view;
+}
+
+}  // namespace
+
+std::string RenderHtml(const Result& result) {
+  Json view = View(result);
+  std::stable_partition(
+      view["cases"].begin(), view["cases"].end(),
+      [](const Json& each) { return each["problem"].get<bool>(); });
+  view["benchmarks"] = view["error_maps"] = Json::array();
+  for (const BenchmarkRecord& record : result.benchmarks) {
+    view["benchmarks"].push_back(BenchmarkView(result, record));
+  }
+  for (const ErrorMap& map : result.error_maps)
+    view["error_maps"].push_back(ErrorMapChart(map));
+  view["batch_charts"] = BatchCharts(result);
+  view["facts"] = Facts(result);
+  return Render("report.html", std::move(view));
+}
+
+std::string RenderJunit(const Result& result) {
+  Json view = View(result);
+  std::map<std::string, int> totals = {
+      {"failure", 0}, {"error", 0}, {"skipped", 0}};
+  if (result.cases.empty()) {
+    view["cases"].push_back(
+        CaseView({.id = "selection", .reason = "no case was selected"}));
+  }
+  for (Json& each : view["cases"]) {
+    if (each["status"] == "pass") continue;
+    const char* element = each["status"] == "fail" ? "failure"
+                          : each["problem"]        ? "error"
+                                                   : "skipped";
+    each["element"] = element;
+    ++totals[element];
+  }
+  view["totals"] = totals;
+  view["seconds"] = absl::StrFormat("%.3f", result.seconds);
+  return Render("junit.xml", std::move(view));
+}
+
+}  // namespace esmark

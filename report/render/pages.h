@@ -1,0 +1,19 @@
+#ifndef ESMARK_REPORT_RENDER_PAGES_H_
+#define ESMARK_REPORT_RENDER_PAGES_H_
+
+#include <string>
+
+#include "result/result.h"
+
+namespace esmark {
+
+// One page that needs no network and no script.
+std::string RenderHtml(const Result& result);
+
+// For CI systems. A required case that did not run is an error there, since
+// they would take a skip for a success.
+std::string RenderJunit(const Result& result);
+
+}  // namespace esmark
+
+#endif  // ESMARK_REPORT_RENDER_PAGES_H_

@@ -1,0 +1,147 @@
+#include "report/render/summary.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/types/span.h"
+#include "report/render/text.h"
+#include "result/statistics.h"
+
+namespace esmark {
+namespace {
+
+constexpr size_t kMaxProblems = 4;
+constexpr size_t kMaxFindings = 3;
+constexpr size_t kMaxLineBytes = 240;
+
+void AddLine(std::string_view label, std::string_view text, std::string& out) {
+  absl::StrAppendFormat(&out, "  %-9s %s%s\n", label,
+                        Printable(text.substr(0, kMaxLineBytes)),
+                        text.size() > kMaxLineBytes ? "..." : "");
+}
+
+void AddTightest(const Result& result, std::string& out) {
+  std::pair<double, std::string_view> tightest = {0, ""};
+  for (const CaseRecord& record : result.cases) {
+    if (const Check* check = TightestCheck(record);
+        check && record.status == CaseStatus::kPass) {
+      tightest = std::max(tightest, {ShareOfLimit(*check), record.id});
+    }
+  }
+  if (tightest.first == 0) return;
+  AddLine("",
+          absl::StrFormat("closest to its limit: %s, at %.0f%%",
+                          tightest.second, 100 * tightest.first),
+          out);
+}
+
+// Failures, then required cases that did not run. Those with one reason share a
+// line.
+void AddProblems(const Result& result, std::string& out) {
+  std::vector<std::pair<const CaseRecord*, int>> problems;
+  for (const CaseRecord& record : result.cases) {
+    if (!record.failed() &&
+        !(record.status == CaseStatus::kSkip && record.required))
+      continue;
+    const auto same = std::ranges::find_if(problems, [&](const auto& problem) {
+      return problem.first->reason == record.reason &&
+             problem.first->subject == record.subject;
+    });
+    if (same == problems.end()) {
+      problems.emplace_back(&record, 0);
+    } else {
+      ++same->second;
+    }
+  }
+  std::ranges::stable_partition(
+      problems, [](const auto& problem) { return problem.first->failed(); });
+  for (const auto& [record, others] :
+       absl::MakeSpan(problems).subspan(0, kMaxProblems)) {
+    AddLine(Name(record->status),
+            absl::StrCat(
+                record->id,
+                others > 0 ? absl::StrCat(" and ", others, " more") : "",
+                result.subjects.size() > 1 ? " (" + record->subject + ")" : "",
+                ": ", record->reason),
+            out);
+  }
+  if (problems.size() > kMaxProblems)
+    AddLine("", "and more, in the report", out);
+}
+
+void AddFindings(const Result& result, std::string& out) {
+  std::vector<Finding> findings = result.findings;
+  std::ranges::stable_partition(
+      findings, [](const Finding& each) { return each.severity == "error"; });
+  for (const Finding& finding :
+       absl::MakeSpan(findings).subspan(0, kMaxFindings)) {
+    AddLine(finding.severity == "error" ? "finding" : "warning",
+            finding.message, out);
+    if (finding.id == "likely-cause") AddLine("", finding.advice, out);
+  }
+  if (findings.size() > kMaxFindings)
+    AddLine("", "and more, in the report", out);
+}
+
+void AddBenchmarks(const Result& result, std::string& out) {
+  std::string_view label = "speed";
+  for (const BenchmarkRecord& record : result.benchmarks) {
+    const std::string value = FormatValue(Median(Values(record)), record.unit);
+    const std::string speedup = DescribeSpeedup(result, record);
+    std::string line = absl::StrFormat(
+        "%-28s %s", speedup.empty() ? record.id : "  " + record.subject, value);
+    if (!speedup.empty()) {
+      absl::StrAppend(&line, "; ratio ", speedup);
+    } else if (!result.subjects.empty() &&
+               record.subject != result.subjects.front().label) {
+      absl::StrAppend(&line, " (", record.subject, ")");
+    } else if (record.counters.contains("share_of_ceiling")) {
+      absl::StrAppendFormat(&line, ", %.0f%% of the ceiling",
+                            100 * record.counters.at("share_of_ceiling"));
+    }
+    AddLine(std::exchange(label, ""), line, out);
+  }
+}
+
+}  // namespace
+
+std::string RenderSummary(const Result& result) {
+  const Settings& settings = result.settings;
+  std::string out = Printable(absl::StrCat(
+      absl::AsciiStrToUpper(Name(result.verdict)), ": ", result.command, " ",
+      settings.model, settings.level.empty() ? "" : ", level " + settings.level,
+      settings.filter.empty() ? "" : ", only " + settings.filter,
+      absl::StrFormat(", in %.0f s", result.seconds)));
+  out += "\n";
+  AddLine("subject", DescribeSubject(result), out);
+  AddLine(
+      "machine",
+      absl::StrCat(result.machine.cpu, ", ", result.machine.cores, " cores"),
+      out);
+  AddLine("cases",
+          result.cases.empty() ? "none was selected" : CountCases(result.cases),
+          out);
+  if (result.verdict == Verdict::kPass) AddTightest(result, out);
+  AddProblems(result, out);
+  AddFindings(result, out);
+  if (!result.blind_spots.empty()) {
+    AddLine("unseen",
+            absl::StrCat(result.blind_spots.size(),
+                         " known faults would not have shown in ",
+                         settings.precision, ": ",
+                         absl::StrJoin(result.blind_spots, ", ")),
+            out);
+  }
+  AddBenchmarks(result, out);
+  return out;
+}
+
+}  // namespace esmark

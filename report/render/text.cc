@@ -1,0 +1,101 @@
+#include "report/render/text.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/types/span.h"
+#include "base/json.h"
+#include "result/statistics.h"
+
+namespace esmark {
+
+std::string FormatValue(double value, std::string_view unit) {
+  if (unit == "s") {
+    return value < 0.9995 ? absl::StrFormat("%.3g ms", value * 1e3)
+                          : absl::StrFormat("%.3g s", value);
+  }
+  constexpr std::array kPrefixes = {"", "k ", "M ", "G ", "T "};
+  size_t prefix = 0;
+  for (; value >= 999.5 && prefix + 1 < kPrefixes.size(); value /= 1000)
+    ++prefix;
+  return absl::StrFormat("%.3g %s%s", value, kPrefixes[prefix], unit);
+}
+
+std::string Printable(std::string_view text) {
+  std::string valid = absl::StrReplaceAll(
+      Json::parse(DumpJson(text)).get<std::string>(),
+      {{"\ufffe", "\ufffd"}, {"\uffff", "\ufffd"}, {"\u009b", " "}});
+  std::ranges::replace_if(valid, absl::ascii_iscntrl, ' ');
+  return valid;
+}
+
+std::string CountCases(absl::Span<const CaseRecord> cases) {
+  constexpr std::array kWords = {"passed", "failed",  "skipped",
+                                 "waived", "crashed", "timed out"};
+  std::vector<std::string> counts;
+  for (size_t i = 0; i < kWords.size(); ++i) {
+    const auto count = std::ranges::count(cases, static_cast<CaseStatus>(i),
+                                          &CaseRecord::status);
+    if (count > 0 || i < 2)
+      counts.push_back(absl::StrCat(count, " ", kWords[i]));
+  }
+  return absl::StrJoin(counts, ", ");
+}
+
+std::string DescribeSubject(const Result& result) {
+  std::string text;
+  if (!result.subjects.empty()) {
+    const SubjectRecord& subject = result.subjects.front();
+    text = subject.name.empty() ? subject.label : subject.name;
+    if (!subject.version.empty()) absl::StrAppend(&text, " ", subject.version);
+    std::vector<std::string_view> notes;
+    for (const char* name : {"backend", "isa"}) {
+      if (subject.notes.contains(name)) notes.push_back(subject.notes.at(name));
+    }
+    if (!notes.empty())
+      absl::StrAppend(&text, " (", absl::StrJoin(notes, ", "), ")");
+    text += ", ";
+  }
+  const Settings& settings = result.settings;
+  return absl::StrCat(text, settings.precision, " on ", settings.device, ", ",
+                      settings.threads,
+                      settings.threads == 1 ? " thread" : " threads");
+}
+
+const Check* TightestCheck(const CaseRecord& record) {
+  const auto found = std::ranges::max_element(record.checks, {}, ShareOfLimit);
+  return found == record.checks.end() ? nullptr : &*found;
+}
+
+double ShareOfLimit(const Check& check) {
+  if (std::isnan(check.value)) return HUGE_VAL;
+  return check.value <= 0 ? 0 : check.value / check.limit;
+}
+
+std::string DescribeSpeedup(const Result& result,
+                            const BenchmarkRecord& record) {
+  for (const BenchmarkRecord& ours : result.benchmarks) {
+    if (result.subjects.empty() ||
+        ours.subject != result.subjects.front().label || ours.id != record.id ||
+        &ours == &record) {
+      continue;
+    }
+    const Estimate speedup = EstimateMedian(PairedSpeedups(ours, record));
+    const int decimals = speedup.median < 100 ? 2 : 0;
+    return absl::StrFormat("%.*fx (%.*f to %.*f)", decimals, speedup.median,
+                           decimals, speedup.low, decimals, speedup.high);
+  }
+  return "";
+}
+
+}  // namespace esmark

@@ -1,0 +1,41 @@
+// How figures and foreign text are written, in every format.
+
+#ifndef ESMARK_REPORT_RENDER_TEXT_H_
+#define ESMARK_REPORT_RENDER_TEXT_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/types/span.h"
+#include "result/result.h"
+
+namespace esmark {
+
+// Three significant digits and the unit, such as "8.12 k tokens/s" or "41.3
+// ms".
+std::string FormatValue(double value, std::string_view unit);
+
+// Replaces control characters and whatever is not UTF-8, which terminals would
+// obey and XML forbids.
+std::string Printable(std::string_view text);
+
+// Such as "43 passed, 1 failed, 2 waived".
+std::string CountCases(absl::Span<const CaseRecord> cases);
+
+// Such as "esmark 1a2b3c4 (fast, avx2), fp32 on cpu, 2 threads".
+std::string DescribeSubject(const Result& result);
+
+// The check that used most of its limit, or null.
+const Check* TightestCheck(const CaseRecord& record);
+
+// The value as a share of the limit. Infinite for NaN, or over a limit of zero.
+double ShareOfLimit(const Check& check);
+
+// For a peer's record, how the first subject compared with it, such as
+// "1.52x (1.47 to 1.60)". Otherwise empty.
+std::string DescribeSpeedup(const Result& result,
+                            const BenchmarkRecord& record);
+
+}  // namespace esmark
+
+#endif  // ESMARK_REPORT_RENDER_TEXT_H_

@@ -1,0 +1,31 @@
+#ifndef ESMARK_SUBJECT_MODEL_H_
+#define ESMARK_SUBJECT_MODEL_H_
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "engine/models/esm_config.h"
+
+namespace esmark {
+
+// A model on disk, known by its weights.
+struct Model {
+  // The pinned name if the weights are a pinned model's, however they were
+  // given. Otherwise the folder's or repository's name and part of the hash.
+  std::string name;
+  std::filesystem::path folder;
+  ModelShape shape;
+  std::string weights_sha256;
+};
+
+// Finds, checks and hashes a model: a name, a hub id or a folder.
+absl::StatusOr<Model> OpenModel(const std::string& request);
+
+// The multiplications and additions of a forward pass, without the head.
+double Operations(const ModelShape& shape, size_t tokens);
+
+}  // namespace esmark
+
+#endif  // ESMARK_SUBJECT_MODEL_H_

@@ -1,0 +1,46 @@
+#include "subject/options.h"
+
+#include <string>
+
+#include "CLI/CLI.hpp"
+
+namespace esmark {
+
+void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  app.add_option("--model", model,
+                 "esm2-8m (default), esm2-35m, esm2-150m, esm2-650m, a hub id, "
+                 "or a folder");
+  app.add_option_function<std::string>(
+         "--precision",
+         [&options](const std::string& name) {
+           options.precision = *ParsePrecision(name);
+         },
+         "The error budget to compute within (fp32)")
+      ->transform(
+          CLI::IsMember({"fp32", "bf16", "fp16", "int8"}, CLI::ignore_case));
+  app.add_option("--backend", options.backend, "The engine's backend (fast)")
+      ->transform(CLI::IsMember({"fast", "reference"}, CLI::ignore_case));
+  app.add_option("--device", options.device, "Such as cpu (default) or cuda:0");
+  app.add_option("--threads", options.threads,
+                 "Default: one for each usable core")
+      ->check(CLI::Range(1, kMaxThreads));
+  app.add_option(
+      "--isa", options.isa,
+      "The engine's instruction set, such as avx2. Default: the best");
+}
+
+void AddSubjectFlags(CLI::App& app, SubjectOptions& options) {
+  AddEngineFlags(app, options.model, options.engine);
+  app.add_option("--subject", options.subject,
+                 "Test another implementation: transformers, openvino, "
+                 "onnxruntime, or cmd:LINE");
+  app.add_option("--python", options.python,
+                 "The Python that runs adapters (python3)");
+  app.add_option(
+         "--timeout", options.timeout,
+         "Seconds allowed for each request. Default: scaled to the work")
+      ->check(CLI::Range(0.01, 1e7));
+}
+
+}  // namespace esmark

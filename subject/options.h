@@ -1,0 +1,33 @@
+#ifndef ESMARK_SUBJECT_OPTIONS_H_
+#define ESMARK_SUBJECT_OPTIONS_H_
+
+#include <string>
+
+#include "engine/options.h"
+
+namespace CLI {
+class App;
+}  // namespace CLI
+
+namespace esmark {
+
+// What to test, and how it should run.
+struct SubjectOptions {
+  std::string model = "esm2-8m";
+  EngineOptions engine;
+
+  // Empty for esmark's own engine; or an adapter's name, or "cmd:LINE".
+  std::string subject;
+  std::string python = "python3";
+
+  // For each request, in seconds. Zero scales it to the work asked for.
+  double timeout = 0;
+};
+
+// The flags that the commands, the tests and the benchmarks share.
+void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options);
+void AddSubjectFlags(CLI::App& app, SubjectOptions& options);
+
+}  // namespace esmark
+
+#endif  // ESMARK_SUBJECT_OPTIONS_H_

@@ -1,0 +1,31 @@
+#ifndef ESMARK_SUBJECT_PROGRAM_H_
+#define ESMARK_SUBJECT_PROGRAM_H_
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/file.h"
+#include "subject/options.h"
+
+namespace esmark {
+
+// How to start a subject.
+struct Program {
+  std::string label;  // Its name in the records.
+  std::vector<std::string> command;
+  std::shared_ptr<const TempFolder> files;  // Kept for as long as it may run.
+};
+
+// Returns the program that `subject` names: as SubjectOptions::subject, where
+// `esmark` is the path of the program that serves our own engine.
+absl::StatusOr<Program> FindProgram(std::string_view subject,
+                                    const SubjectOptions& options,
+                                    const std::filesystem::path& esmark);
+
+}  // namespace esmark
+
+#endif  // ESMARK_SUBJECT_PROGRAM_H_

@@ -1,0 +1,235 @@
+#include "subject/server.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <iostream>
+#include <istream>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "base/json.h"
+#include "base/status.h"
+#include "engine/checkpoint/safetensors.h"
+
+namespace esmark {
+namespace {
+
+template <typename T>
+absl::StatusOr<T> Required(const Json& request, const char* name) {
+  if (!request.contains(name)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the request has no \"", name, "\""));
+  }
+  return WithContext(name, FromJson<T>(request[name]));
+}
+
+template <typename T>
+absl::StatusOr<T> Optional(const Json& request, const char* name, T fallback) {
+  return request.contains(name) ? Required<T>(request, name) : fallback;
+}
+
+// The JSON library would quietly turn 1.5 or 2^32 + 1 into 1.
+absl::StatusOr<std::vector<TokenIds>> ReadIds(const Json& request) {
+  ABSL_ASSIGN_OR_RETURN(auto ids,
+                        Required<std::vector<TokenIds>>(request, "ids"));
+  if (Json(ids) != request["ids"]) {
+    return absl::InvalidArgumentError("ids must be small whole numbers");
+  }
+  return ids;
+}
+
+absl::StatusOr<std::vector<Output>> ReadWanted(const Json& request) {
+  ABSL_ASSIGN_OR_RETURN(const auto names,
+                        Required<std::vector<std::string>>(request, "want"));
+  std::vector<Output> wanted;
+  for (const std::string& name : names) {
+    const auto* found = std::ranges::find(kOutputNames, name);
+    if (found == kOutputNames.end())
+      return absl::UnimplementedError("no output named " + name);
+    wanted.push_back(static_cast<Output>(found - kOutputNames.begin()));
+  }
+  return wanted;
+}
+
+// The reply says when the file is whole, and nobody needs it after a power cut,
+// so the time that an atomic write takes would be wasted.
+absl::Status WriteOut(const std::string& path, const Arrays& arrays) {
+  std::ofstream file(path, std::ios::binary);
+  if (file << EncodeArrays(arrays) << std::flush) return absl::OkStatus();
+  const std::string cause = std::strerror(errno);
+  if (file.is_open()) unlink(path.c_str());
+  return absl::InternalError(absl::StrCat("cannot write ", path, ": ", cause));
+}
+
+class Server {
+ public:
+  Server(std::string_view version, ServantFactory load)
+      : version_(version), load_(load) {}
+
+  Json Answer(std::string_view line) {
+    const absl::StatusOr<Json> request = ParseJson(line);
+    const absl::StatusOr<Json> answer =
+        request.ok() ? Dispatch(*request) : request;
+    const absl::Status& status = answer.status();
+    Json reply =
+        answer.value_or(Json{{"error", status.message()},
+                             {"unsupported", absl::IsUnimplemented(status) ||
+                                                 absl::IsUnavailable(status)},
+                             {"bad_input", absl::IsInvalidArgument(status)}});
+    reply["ok"] = answer.ok();
+    reply["id"] =
+        request.ok() && request->contains("id") ? (*request)["id"] : Json();
+    return reply;
+  }
+
+ private:
+  absl::StatusOr<Json> Dispatch(const Json& request) {
+    ABSL_ASSIGN_OR_RETURN(const auto op, Required<std::string>(request, "op"));
+    if (op == "load") return Load(request);
+    if (op != "run" && op != "tokenize" && op != "operator") {
+      return absl::UnimplementedError("unknown op " + op);
+    }
+    if (servant_ == nullptr)
+      return absl::FailedPreconditionError("load must come first");
+    if (op == "run") return Run(request);
+    return op == "tokenize" ? Tokenize(request) : RunOperator(request);
+  }
+
+  absl::StatusOr<Json> Load(const Json& request) {
+    if (servant_ != nullptr)
+      return absl::FailedPreconditionError("a model is already loaded");
+    if (request.value("protocol", Json(1)) != 1) {
+      return absl::UnimplementedError("only protocol 1 is spoken");
+    }
+    EngineOptions options;
+    ABSL_ASSIGN_OR_RETURN(auto model,
+                          Optional<std::string>(request, "model", "esm2-8m"));
+    ABSL_ASSIGN_OR_RETURN(const auto precision,
+                          Optional<std::string>(request, "precision", "fp32"));
+    ABSL_ASSIGN_OR_RETURN(options.precision, ParsePrecision(precision));
+    ABSL_ASSIGN_OR_RETURN(options.device,
+                          Optional(request, "device", options.device));
+    ABSL_ASSIGN_OR_RETURN(options.threads,
+                          Optional(request, "threads", options.threads));
+    ABSL_ASSIGN_OR_RETURN(servant_, load_(std::move(model), options));
+    return Json{{"protocol", 1},
+                {"name", "esmark"},
+                {"version", version_},
+                {"supports", {"layers", "tokenize", "operators"}},
+                {"software", {{"libtorch", LibTorchVersion()}}},
+                {"notes", servant_->engine().notes()}};
+  }
+
+  absl::StatusOr<Json> Run(const Json& request) {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<Output> wanted,
+                          ReadWanted(request));
+    ABSL_ASSIGN_OR_RETURN(const auto path,
+                          Required<std::string>(request, "out"));
+    const absl::Time start = absl::Now();
+    ABSL_ASSIGN_OR_RETURN(
+        const std::vector<TokenIds> sequences,
+        request.contains("texts") ? Encode(request, 1) : ReadIds(request));
+    const absl::Duration tokenizing = absl::Now() - start;
+
+    ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
+                          servant_->Run(sequences, wanted));
+    Arrays arrays;
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      for (auto& [output, array] : outputs[i]) {
+        arrays[absl::StrCat(Name(output), ".", i)] = std::move(array);
+      }
+    }
+    ABSL_RETURN_IF_ERROR(WriteOut(path, arrays));
+    Json seconds = Json::object();
+    for (const auto& [kind, spent] : servant_->engine().seconds())
+      seconds[kind] = spent;
+    if (request.contains("texts"))
+      seconds["tokenizer"] = absl::ToDoubleSeconds(tokenizing);
+    return Json{{"seconds", seconds}};
+  }
+
+  absl::StatusOr<Json> Tokenize(const Json& request) {
+    ABSL_ASSIGN_OR_RETURN(const int passes, Optional(request, "passes", 1));
+    if (passes < 1)
+      return absl::InvalidArgumentError("passes must be positive");
+    ABSL_ASSIGN_OR_RETURN(const std::vector<TokenIds> ids,
+                          Encode(request, passes));
+    return Json{{"ids", ids}, {"passes", passes}};
+  }
+
+  absl::StatusOr<std::vector<TokenIds>> Encode(const Json& request,
+                                               int passes) {
+    ABSL_ASSIGN_OR_RETURN(const auto texts,
+                          Required<std::vector<std::string>>(request, "texts"));
+    std::vector<TokenIds> ids(texts.size());
+    for (int pass = 0; pass < passes; ++pass) {
+      for (size_t i = 0; i < texts.size(); ++i)
+        ids[i] = servant_->Tokenize(texts[i]);
+    }
+    return ids;
+  }
+
+  absl::StatusOr<Json> RunOperator(const Json& request) {
+    ABSL_ASSIGN_OR_RETURN(const auto name,
+                          Required<std::string>(request, "name"));
+    ABSL_ASSIGN_OR_RETURN(const auto in, Required<std::string>(request, "in"));
+    ABSL_ASSIGN_OR_RETURN(const auto out,
+                          Required<std::string>(request, "out"));
+    ABSL_ASSIGN_OR_RETURN(const Arrays inputs, ReadArrays(in));
+    ABSL_ASSIGN_OR_RETURN(Array y,
+                          servant_->engine().RunOperator(name, inputs));
+    ABSL_RETURN_IF_ERROR(WriteOut(out, {{"y", std::move(y)}}));
+    return Json::object();
+  }
+
+  const std::string_view version_;
+  const ServantFactory load_;
+  std::unique_ptr<Servant> servant_;
+};
+
+}  // namespace
+
+void Serve(std::istream& requests,
+           absl::FunctionRef<void(const std::string&)> reply,
+           std::string_view version, ServantFactory load) {
+  Server server(version, load);
+  for (std::string line; std::getline(requests, line);) {
+    if (!absl::StripAsciiWhitespace(line).empty())
+      reply(DumpJson(server.Answer(line)));
+  }
+}
+
+void ServeStandardStreams(std::string_view version, ServantFactory load) {
+  std::ios::sync_with_stdio(false);
+  std::FILE* replies = fdopen(dup(STDOUT_FILENO), "w");
+  if (replies == nullptr) return;
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  Serve(
+      std::cin,
+      [replies](const std::string& line) {
+        absl::FPrintF(replies, "%s\n", line);
+        std::fflush(replies);
+      },
+      version, load);
+  std::fclose(replies);
+}
+
+}  // namespace esmark

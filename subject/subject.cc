@@ -1,0 +1,260 @@
+#include "subject/subject.h"
+
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <iterator>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/cleanup/cleanup.h"
+#include "absl/memory/memory.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/time.h"
+#include "absl/types/span.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "engine/checkpoint/safetensors.h"
+#include "hw/topology.h"
+
+namespace esmark {
+namespace {
+
+// Default timeouts allow for a subject a hundred times slower than a laptop.
+constexpr absl::Duration kRequestPatience = absl::Seconds(30);
+constexpr absl::Duration kLoadPatience = absl::Seconds(120);
+constexpr double kSlowestOperationsPerSecond = 1e9;
+constexpr double kSlowestParametersPerSecond = 1e6;
+
+constexpr size_t kMaxTextBytes = 500;
+constexpr size_t kMaxTunings = 8;
+
+double SecondsSince(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+absl::Status BadAnswer(std::string_view what) {
+  return absl::DataLossError(absl::StrCat("the subject ", what));
+}
+
+std::string Text(const Json& value) {
+  return (value.is_string() ? value.get<std::string>() : DumpJson(value))
+      .substr(0, kMaxTextBytes);
+}
+
+// Optional fields only describe, so an ill-formed one is left out.
+Json Field(const Json& reply, const char* name, const Json& empty) {
+  return reply.contains(name) && reply[name].type() == empty.type()
+             ? reply[name]
+             : empty;
+}
+
+Labels ToLabels(const Json& object) {
+  Labels labels;
+  for (const auto& [name, value] : object.items()) labels[name] = Text(value);
+  return labels;
+}
+
+absl::Status Refusal(const Json& reply, bool loading) {
+  const std::string error = Text(reply.value("error", Json("no reason given")));
+  if (Field(reply, "unsupported", false))
+    return absl::UnimplementedError(error);
+  if (loading && Field(reply, "bad_input", false))
+    return absl::InvalidArgumentError(error);
+  return absl::UnknownError("the subject failed: " + error);
+}
+
+}  // namespace
+
+Launch MakeLaunch(Program program, Model model, const SubjectOptions& options) {
+  const EngineOptions& engine = options.engine;
+  return {.program = std::move(program),
+          .model = std::move(model),
+          .precision = engine.precision,
+          .device = engine.device,
+          .threads = engine.threads > 0 ? engine.threads : ThreadBudget(),
+          .timeout = absl::Seconds(options.timeout)};
+}
+
+absl::StatusOr<std::unique_ptr<Subject>> Subject::Start(Launch launch) {
+  ABSL_ASSIGN_OR_RETURN(TempFolder folder, TempFolder::Create());
+  auto subject =
+      absl::WrapUnique(new Subject(std::move(launch), std::move(folder)));
+  ABSL_RETURN_IF_ERROR(subject->Load());
+  return subject;
+}
+
+absl::Status Subject::Load() {
+  const auto start = std::chrono::steady_clock::now();
+  // What a killed subject leaves in its temporary folder goes with ours.
+  ABSL_ASSIGN_OR_RETURN(
+      process_, Subprocess::Start(launch_.program.command, launch_.log,
+                                  {"TMPDIR=" + folder_.path().string()}));
+  const double parameters = Operations(launch_.model.shape, 1) / 2;
+  ABSL_ASSIGN_OR_RETURN(
+      const Json reply,
+      Ask({{"op", "load"},
+           {"protocol", 1},
+           {"model", launch_.model.folder.string()},
+           {"precision", Name(launch_.precision)},
+           {"device", launch_.device},
+           {"threads", launch_.threads},
+           {"options", launch_.options}},
+          kLoadPatience +
+              absl::Seconds(parameters / kSlowestParametersPerSecond)));
+  seconds_ = SecondsSince(start);
+  if (reply.value("protocol", Json()) != 1)
+    return BadAnswer("did not answer with \"protocol\": 1");
+
+  record_ = {.label = launch_.program.label,
+             .name = Text(Field(reply, "name", "")),
+             .version = Text(Field(reply, "version", "")),
+             .device_name = Text(Field(reply, "device_name", "")),
+             .software = ToLabels(Field(reply, "software", Json::object())),
+             .notes = ToLabels(Field(reply, "notes", Json::object()))};
+  for (const Json& feature : Field(reply, "supports", Json::array())) {
+    record_.supports.push_back(Text(feature));
+  }
+  for (const Json& tuning : Field(reply, "tunings", Json::array())) {
+    if (tuning.is_object() && tunings_.size() < kMaxTunings)
+      tunings_.push_back(ToLabels(tuning));
+  }
+  return absl::OkStatus();
+}
+
+bool Subject::Supports(std::string_view feature) const {
+  return absl::c_linear_search(record_.supports, feature);
+}
+
+absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration patience) {
+  request["id"] = ++requests_;
+  const std::string line = DumpJson(request);
+  if (launch_.timeout > absl::ZeroDuration()) patience = launch_.timeout;
+
+  broken_ = true;
+  const auto start = std::chrono::steady_clock::now();
+  process_->Resume();
+  const absl::StatusOr<std::string> answer = process_->Exchange(line, patience);
+  seconds_ = SecondsSince(start);
+  process_->Suspend();
+  if (absl::IsCancelled(answer.status())) return answer.status();
+  if (!answer.ok()) {
+    return absl::Status(
+        answer.status().code(),
+        absl::StrCat("the subject ", answer.status().message()));
+  }
+
+  const Json reply = ParseJson(*answer).value_or(Json());
+  if (!reply.is_object() || !reply.value("ok", Json()).is_boolean()) {
+    return BadAnswer(absl::StrCat("printed \"",
+                                  absl::CHexEscape(answer->substr(0, 80)),
+                                  "\" instead of a reply"));
+  }
+  if (reply.value("id", Json()) != requests_)
+    return BadAnswer("did not echo the request's id");
+  broken_ = false;
+  if (!reply["ok"]) return Refusal(reply, /*loading=*/requests_ == 1);
+  stage_seconds_ = FromJson<std::map<std::string, double>>(
+                       Field(reply, "seconds", Json::object()))
+                       .value_or(std::map<std::string, double>());
+  return reply;
+}
+
+absl::StatusOr<Arrays> Subject::AskForFile(Json request,
+                                           absl::Duration patience) {
+  const std::filesystem::path path =
+      folder_.path() / absl::StrCat("out-", requests_, ".safetensors");
+  request["out"] = path.string();
+  std::error_code error;
+  const absl::Cleanup remover = [&] { std::filesystem::remove(path, error); };
+  ABSL_RETURN_IF_ERROR(Ask(std::move(request), patience).status());
+  if (!std::filesystem::exists(path, error))
+    return BadAnswer("replied without writing its file");
+  absl::StatusOr<Arrays> arrays = ReadArrays(path);
+  if (arrays.ok()) return arrays;
+  return BadAnswer(
+      absl::StrCat("wrote a bad file: ", arrays.status().message()));
+}
+
+absl::StatusOr<std::vector<Outputs>> Subject::AskForOutputs(
+    Json request, absl::Span<const TokenIds> sequences,
+    absl::Span<const Output> wanted) {
+  const ModelShape& shape = launch_.model.shape;
+  request["op"] = "run";
+  for (const Output output : wanted) request["want"].push_back(Name(output));
+  double operations = 0;
+  for (const TokenIds& ids : sequences)
+    operations += Operations(shape, ids.size());
+  ABSL_ASSIGN_OR_RETURN(
+      Arrays arrays,
+      AskForFile(
+          std::move(request),
+          kRequestPatience + absl::Seconds(std::round(
+                                 operations / kSlowestOperationsPerSecond))));
+
+  std::vector<Outputs> outputs(sequences.size());
+  for (size_t i = 0; i < sequences.size(); ++i) {
+    for (const Output output : wanted) {
+      const std::string name = absl::StrCat(Name(output), ".", i);
+      if (!arrays.contains(name)) return BadAnswer("wrote no tensor " + name);
+      const Array& array = outputs[i][output] = std::move(arrays[name]);
+      const std::vector<int64_t> expected =
+          ShapeOf(output, shape, std::ssize(sequences[i]));
+      if (array.shape != expected) {
+        return BadAnswer(absl::StrCat("wrote ", name, " with shape ",
+                                      FormatShape(array.shape), ", not ",
+                                      FormatShape(expected)));
+      }
+    }
+  }
+  return outputs;
+}
+
+absl::StatusOr<std::vector<Outputs>> Subject::Run(
+    absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted) {
+  return AskForOutputs({{"ids", sequences}}, sequences, wanted);
+}
+
+absl::StatusOr<std::vector<Outputs>> Subject::RunTexts(
+    absl::Span<const std::string> texts, absl::Span<const Output> wanted) {
+  return AskForOutputs({{"texts", texts}}, TokenizeAll(texts), wanted);
+}
+
+absl::StatusOr<std::vector<TokenIds>> Subject::Tokenize(
+    absl::Span<const std::string> texts, int& passes) {
+  ABSL_ASSIGN_OR_RETURN(
+      const Json reply,
+      Ask({{"op", "tokenize"}, {"texts", texts}, {"passes", passes}},
+          kRequestPatience));
+  if (reply.value("passes", Json()) != passes) passes = 1;
+  auto ids = FromJson<std::vector<TokenIds>>(reply.value("ids", Json()));
+  if (ids.ok() && ids->size() == texts.size()) return ids;
+  return BadAnswer("did not give a list of ids for each text");
+}
+
+absl::StatusOr<Array> Subject::RunOperator(std::string_view name,
+                                           const Arrays& inputs) {
+  const std::filesystem::path path = folder_.path() / "in.safetensors";
+  ABSL_RETURN_IF_ERROR(WriteFileAtomically(path, EncodeArrays(inputs)));
+  ABSL_ASSIGN_OR_RETURN(
+      Arrays arrays,
+      AskForFile({{"op", "operator"}, {"name", name}, {"in", path.string()}},
+                 kLoadPatience));
+  if (!arrays.contains("y")) return BadAnswer("wrote no tensor y");
+  return std::move(arrays["y"]);
+}
+
+}  // namespace esmark

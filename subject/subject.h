@@ -1,0 +1,120 @@
+// esmark's end of the protocol of docs/protocol.md.
+
+#ifndef ESMARK_SUBJECT_SUBJECT_H_
+#define ESMARK_SUBJECT_SUBJECT_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "absl/types/span.h"
+#include "base/file.h"
+#include "base/subprocess.h"
+#include "engine/kernels/precision.h"
+#include "engine/outputs.h"
+#include "engine/text/tokenizer.h"
+#include "nlohmann/json_fwd.hpp"
+#include "result/result.h"
+#include "subject/model.h"
+#include "subject/program.h"
+
+namespace esmark {
+
+// Everything that starting a subject takes.
+struct Launch {
+  Program program;
+  Model model;
+  Precision precision = Precision::kFp32;
+  std::string device = "cpu";
+  int threads = 1;
+  Labels options;
+  std::filesystem::path log;  // For its standard error. Empty is ours.
+  absl::Duration timeout;     // For each request. Zero scales it to the work.
+};
+
+// Launches `program` as `options` ask.
+Launch MakeLaunch(Program program, Model model, const SubjectOptions& options);
+
+// A running subject with a model loaded. It is suspended except while a request
+// is on the clock, so it can neither work ahead nor disturb another.
+//
+// Nothing that it says is trusted. Errors are Aborted for a crash,
+// DeadlineExceeded for a hang, Unimplemented for a refusal, and DataLoss or
+// Unknown for a bad answer.
+class Subject {
+ public:
+  // Also InvalidArgument if the program cannot be run or rejects its input.
+  static absl::StatusOr<std::unique_ptr<Subject>> Start(Launch launch);
+
+  const Launch& launch() const { return launch_; }
+  const SubjectRecord& record() const { return record_; }
+  bool Supports(std::string_view feature) const;
+
+  // The sets of options that it suggests trying for speed.
+  const std::vector<Labels>& tunings() const { return tunings_; }
+
+  // Outputs have been checked for their shapes, and nothing else.
+  absl::StatusOr<std::vector<Outputs>> Run(absl::Span<const TokenIds> sequences,
+                                           absl::Span<const Output> wanted);
+  absl::StatusOr<std::vector<Outputs>> RunTexts(
+      absl::Span<const std::string> texts, absl::Span<const Output> wanted);
+
+  // Asks for `passes` passes over the texts, and sets it to how many were made.
+  absl::StatusOr<std::vector<TokenIds>> Tokenize(
+      absl::Span<const std::string> texts, int& passes);
+
+  absl::StatusOr<Array> RunOperator(std::string_view name,
+                                    const Arrays& inputs);
+
+  // From writing the last request to reading its reply. The first request,
+  // which loads, is timed from the start of the process.
+  double seconds() const { return seconds_; }
+
+  // How the subject says that time was spent, if it does.
+  const std::map<std::string, double>& stage_seconds() const {
+    return stage_seconds_;
+  }
+
+  std::optional<int64_t> PeakMemoryBytes() const {
+    return process_->PeakMemoryBytes();
+  }
+
+  // Whether it is dead or out of step, and must be replaced.
+  bool broken() const { return broken_; }
+
+ private:
+  Subject(Launch launch, TempFolder folder)
+      : launch_(std::move(launch)), folder_(std::move(folder)) {}
+
+  absl::Status Load();
+  absl::StatusOr<nlohmann::json> Ask(nlohmann::json request,
+                                     absl::Duration patience);
+  absl::StatusOr<Arrays> AskForFile(nlohmann::json request,
+                                    absl::Duration patience);
+  absl::StatusOr<std::vector<Outputs>> AskForOutputs(
+      nlohmann::json request, absl::Span<const TokenIds> sequences,
+      absl::Span<const Output> wanted);
+
+  const Launch launch_;
+  const TempFolder folder_;
+  std::unique_ptr<Subprocess> process_;
+  SubjectRecord record_;
+  std::vector<Labels> tunings_;
+  int requests_ = 0;
+  double seconds_ = 0;
+  std::map<std::string, double> stage_seconds_;
+  bool broken_ = false;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_SUBJECT_SUBJECT_H_
