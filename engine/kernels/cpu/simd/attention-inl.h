@@ -55,36 +55,36 @@ class HeadAttention {
       : task_(task),
         size_(task.layout.size),
         steps_(size_ / Math::kPack),
-        // An odd number of cache lines, so that rows spread over the cache.
-        stride_(RoundUp(task.length, 32) + 16) {
-    queries_ = task.scratch->ReserveScratch(size_t{kTileTokens} *
-                                                (2 * size_ + kKeysPerBlock) +
-                                            2 * stride_ * size_);
-    context_ = queries_ + ptrdiff_t{size_} * kTileTokens;
+        // Room for the zeros, and an odd number of cache lines so that rows
+        // spread over the cache.
+        stride_(RoundUp(task.length + 2 * kLanes, 32) + 16) {
+    context_ = task.scratch->ReserveScratch(
+        size_t{kTileTokens} * (size_ + kKeysPerBlock) + 3 * stride_ * size_);
     weights_ = context_ + ptrdiff_t{size_} * kTileTokens;
-    keys_ = weights_ + ptrdiff_t{kKeysPerBlock} * kTileTokens;
+    queries_ = weights_ + ptrdiff_t{kKeysPerBlock} * kTileTokens;
+    keys_ = queries_ + size_ * stride_;
     values_ = keys_ + size_ * stride_;
   }
 
   HWY_NOINLINE void Run() {
     const int section = task_.layout.heads * steps_;
     const int query_row = task_.head * steps_;
-    Gather(section + query_row, steps_, 0, task_.length, keys_, stride_);
-    Gather(2 * section + task_.head * size_, size_, 0, task_.length, values_,
-           stride_);
+    const int count = task_.end_query - task_.first_query;
+    float* const rows = queries_;
+    Gather(query_row, steps_, task_.first_query, count, rows);
+    Gather(section + query_row, steps_, 0, task_.length, keys_);
+    Gather(2 * section + task_.head * size_, size_, 0, task_.length, values_);
     if constexpr (Math::kPack == 2) PairValues();
 
-    const int vectors = DivideUp(task_.end_query - task_.first_query, kLanes);
-    ForEachTile(vectors, [&]<int kVectors>(int tile) HWY_ATTR {
-      const int first = task_.first_query + tile * kTileTokens;
-      const int count = std::min(kTileTokens, task_.end_query - first);
-      Gather(query_row, steps_, first, count, queries_, kTileTokens);
+    ForEachTile(DivideUp(count, kLanes), [&]<int kVectors>(int tile) HWY_ATTR {
+      queries_ = rows + ptrdiff_t{tile} * kTileTokens;
       AttendTile<kVectors>();
-      ForEachRun(task_.out, query_row, steps_, task_.first_token + first, count,
-                 [&](float* words, int row, int offset, int run) HWY_ATTR {
-                   CopyRun(context_ + row * kTileTokens + offset, run, words);
-                 });
     });
+    ForEachRun(task_.out, query_row, steps_,
+               task_.first_token + task_.first_query, count,
+               [&](float* words, int row, int offset, int run) HWY_ATTR {
+                 CopyRun(rows + row * stride_ + offset, run, words);
+               });
   }
 
  private:
@@ -102,15 +102,16 @@ class HeadAttention {
     Vector at[kVectors];
   };
 
-  // Copies tokens of the sequence into rows, and fills each row up with zeros.
-  HWY_INLINE void Gather(int first_row, int rows, int first, int count,
-                         float* out, ptrdiff_t stride) const {
+  // Copies tokens of the sequence into rows, with zeros as far as is ever read.
+  HWY_NOINLINE void Gather(int first_row, int rows, int first, int count,
+                           float* out) const {
     ForEachRun(task_.qkv, first_row, rows, task_.first_token + first, count,
                [&](const float* words, int row, int offset, int run) HWY_ATTR {
-                 CopyRun(words, run, out + row * stride + offset);
+                 CopyRun(words, run, out + row * stride_ + offset);
                });
-    for (int row = 0; count < stride && row < rows; ++row) {
-      std::fill(out + row * stride + count, out + (row + 1) * stride, 0.0f);
+    for (int row = 0; row < rows; ++row) {
+      std::fill_n(out + row * stride_ + count, std::max(2 * kLanes, kPanel),
+                  0.0f);
     }
   }
 
@@ -140,7 +141,7 @@ class HeadAttention {
     for (int step = 0; step < steps_; ++step) {
       scores.template MultiplyAdd<Math>(keys, 1, queries);
       keys += stride_;
-      queries += kTileTokens;
+      queries += stride_;
     }
     if (HWY_UNLIKELY(key + kPanel > task_.length)) {
       scores.ForEach([&](Vector& score, int row, int) HWY_ATTR {
@@ -174,10 +175,16 @@ class HeadAttention {
     float* out = weights_;
     for (int key = first; key < end; key += kPanel) {
       Sums<kVectors> scores = Score(key, shift);
-      scores.ForEach([&](Vector& score, int, int v) HWY_ATTR {
-        score = Exp2<Math>(ClampAroundZero(score, kMinExponent, kMaxExponent));
-        sums.at[v] = hn::Add(sums.at[v], score);
-      });
+      ESMARK_UNROLL
+      for (int v = 0; v < kVectors; ++v) {
+        ESMARK_UNROLL
+        for (Vector& score : scores.at[v])
+          score = ClampAroundZero(score, kMinExponent, kMaxExponent);
+        Exp2<Math>(scores.at[v]);
+        ESMARK_UNROLL
+        for (const Vector& weight : scores.at[v])
+          sums.at[v] = hn::Add(sums.at[v], weight);
+      }
       scores.template Store<Math>(out);
       out += kPanel / Math::kPack * kTileTokens;
     }
@@ -218,7 +225,7 @@ class HeadAttention {
     return totals;
   }
 
-  // From `queries_` to an operand in `context_`.
+  // Replaces the tile at `queries_` by its result, as an operand.
   template <int kVectors>
   HWY_INLINE void AttendTile() {
     PerQuery<kVectors> totals =
@@ -239,7 +246,7 @@ class HeadAttention {
           features[i] =
               hn::Mul(LoadAt(context_, step * Math::kPack + i, v), scale);
         }
-        StoreAt(Math::Pack(features), context_, step, v);
+        StoreAt(Math::Pack(features), queries_ + step * stride_, 0, v);
       }
     }
   }
@@ -250,11 +257,11 @@ class HeadAttention {
   const ptrdiff_t stride_;
 
   // A tile each.
-  float* queries_;
   float* context_;
   float* weights_;
 
-  // Rows of `stride_` words.
+  // Rows of `stride_` words. `queries_` moves along them a tile at a time.
+  float* queries_;
   float* keys_;
   float* values_;
 };

@@ -42,7 +42,8 @@ template <class Math>
 struct StoreGelu {
   template <int kVectors>
   HWY_INLINE void operator()(int tile, int output, Sums<kVectors>& sums) const {
-    sums.ForEach([](Vector& sum, int, int) HWY_ATTR { sum = Gelu<Math>(sum); });
+    ESMARK_UNROLL
+    for (auto& outputs : sums.at) Gelu<Math>(outputs);
     sums.template Store<Math>(out.Row(tile, output / Math::kPack));
   }
 

@@ -17,35 +17,53 @@
 HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 
+// One vector's steps depend on each other, and the CPU cannot see far enough
+// ahead to overlap them with the next one's. So these take kCount at a time.
+template <int kCount>
+using Vectors = Vector[kCount];
+
 // The coefficients run from the constant term up.
-template <size_t kCount>
-HWY_INLINE Vector Polynomial(Vector x, const float (&coefficients)[kCount]) {
-  Vector sum = Splat(coefficients[kCount - 1]);
+template <int kCount, size_t kTerms>
+HWY_INLINE void Polynomial(const Vectors<kCount>& x,
+                           const float (&coefficients)[kTerms],
+                           Vectors<kCount>& y) {
   ESMARK_UNROLL
-  for (int i = kCount - 2; i >= 0; --i) {
-    sum = hn::MulAdd(sum, x, Splat(coefficients[i]));
+  for (Vector& sum : y) sum = Splat(coefficients[kTerms - 1]);
+  ESMARK_UNROLL
+  for (int term = kTerms - 2; term >= 0; --term) {
+    ESMARK_UNROLL
+    for (int i = 0; i < kCount; ++i)
+      y[i] = hn::MulAdd(y[i], x[i], Splat(coefficients[term]));
   }
-  return sum;
 }
 
-// 2^x for |x| < 126. The relative error is 9e-8 before rounding, or 1e-4 for
-// bf16.
-template <class Math>
-HWY_INLINE Vector Exp2(Vector x) {
+// x = 2^x for |x| < 126. The relative error is 9e-8 before rounding, or 1e-4
+// for bf16.
+template <class Math, int kCount>
+HWY_INLINE void Exp2(Vectors<kCount>& x) {
   // Adding this rounds to a whole number, and leaves it in the low bits.
   const Vector magic = Splat(0x1.8p23f);
-  const Vector whole = hn::Add(x, magic);
-  const Vector fraction = hn::Sub(x, hn::Sub(whole, magic));
-  const Vector power =
-      Math::kPack == 1
-          ? Polynomial(fraction, {1, 0.693147004f, 0.240222424f, 0.0555073358f,
-                                  0.00967151579f, 0.00132647355f})
-          : Polynomial(fraction,
-                       {1, 0.693282962f, 0.242211208f, 0.0550090261f});
+  Vectors<kCount> whole;
+  Vectors<kCount> fraction;
+  ESMARK_UNROLL
+  for (int i = 0; i < kCount; ++i) whole[i] = hn::Add(x[i], magic);
+  ESMARK_UNROLL
+  for (int i = 0; i < kCount; ++i)
+    fraction[i] = hn::Sub(x[i], hn::Sub(whole[i], magic));
+  if constexpr (Math::kPack == 1) {
+    Polynomial(fraction,
+               {1, 0.693147004f, 0.240222424f, 0.0555073358f, 0.00967151579f,
+                0.00132647355f},
+               x);
+  } else {
+    Polynomial(fraction, {1, 0.693282962f, 0.242211208f, 0.0550090261f}, x);
+  }
   const hn::RebindToSigned<Floats> words;
-  return hn::BitCast(Floats(),
-                     hn::Add(hn::BitCast(words, power),
-                             hn::ShiftLeft<23>(hn::BitCast(words, whole))));
+  ESMARK_UNROLL
+  for (int i = 0; i < kCount; ++i) {
+    const auto exponent = hn::ShiftLeft<23>(hn::BitCast(words, whole[i]));
+    x[i] = hn::BitCast(Floats(), hn::Add(hn::BitCast(words, x[i]), exponent));
+  }
 }
 
 // Clamps `x` to [low, high], where low < 0 < high. Integer minima do it on the
@@ -62,18 +80,27 @@ HWY_INLINE Vector ClampAroundZero(Vector x, float low, float high) {
 // The erf form, as max(x, 0) - |x| * Phi(-|x|). The logarithm of that tail of
 // the normal distribution is nearly a parabola, so it needs no division and no
 // table. The error is 5e-8 before rounding, or 5e-5 for bf16.
-template <class Math>
-HWY_INLINE Vector Gelu(Vector x) {
-  const Vector size =
-      hn::Min(hn::Abs(x), Splat(6));  // Beyond, the tail is < 1e-9.
-  const Vector log2_tail =
-      Math::kPack == 1
-          ? Polynomial(size, {-1, -1.15111816f, -0.459088117f, -0.0528657064f,
-                              0.00759576913f, -0.00054073747f, -2.089587e-05f,
-                              5.00754368e-06f})
-          : Polynomial(size, {-1, -1.1475836f, -0.470320553f, -0.0417319089f,
-                              0.00330327172f});
-  return hn::NegMulAdd(size, Exp2<Math>(log2_tail), hn::ZeroIfNegative(x));
+template <class Math, int kCount>
+HWY_INLINE void Gelu(Vectors<kCount>& x) {
+  Vectors<kCount> size;
+  Vectors<kCount> tail;
+  // Beyond 6, the tail is under 1e-9.
+  ESMARK_UNROLL
+  for (int i = 0; i < kCount; ++i) size[i] = hn::Min(hn::Abs(x[i]), Splat(6));
+  if constexpr (Math::kPack == 1) {
+    Polynomial(size,
+               {-1, -1.15111816f, -0.459088117f, -0.0528657064f, 0.00759576913f,
+                -0.00054073747f, -2.089587e-05f, 5.00754368e-06f},
+               tail);
+  } else {
+    Polynomial(size,
+               {-1, -1.1475836f, -0.470320553f, -0.0417319089f, 0.00330327172f},
+               tail);
+  }
+  Exp2<Math>(tail);
+  ESMARK_UNROLL
+  for (int i = 0; i < kCount; ++i)
+    x[i] = hn::NegMulAdd(size[i], tail[i], hn::ZeroIfNegative(x[i]));
 }
 
 }  // namespace esmark::cpu::HWY_NAMESPACE

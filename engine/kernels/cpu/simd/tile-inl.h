@@ -3,8 +3,7 @@
 // Like its siblings, this header is included once for each instruction set:
 // hence the include guard that toggles.
 
-#if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_TILE_INL_H_) == \
-    defined(HWY_TARGET_TOGGLE)
+#if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_TILE_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef ESMARK_ENGINE_KERNELS_CPU_SIMD_TILE_INL_H_
 #undef ESMARK_ENGINE_KERNELS_CPU_SIMD_TILE_INL_H_
 #else
@@ -64,11 +63,9 @@ struct Bf16PairMath {
     const hn::Half<Halves> narrow;
     const hn::RebindToUnsigned<Floats> words;
     const auto bits = [&](Vector feature) HWY_ATTR {
-      return hn::BitCast(
-          words, hn::PromoteTo(Floats(), hn::DemoteTo(narrow, feature)));
+      return hn::BitCast(words, hn::PromoteTo(Floats(), hn::DemoteTo(narrow, feature)));
     };
-    return hn::BitCast(Floats(), hn::Or(hn::ShiftRight<16>(bits(features[0])),
-                                        bits(features[1])));
+    return hn::BitCast(Floats(), hn::Or(hn::ShiftRight<16>(bits(features[0])), bits(features[1])));
   }
 
   static HWY_INLINE Vector MultiplyAdd(Vector a, Vector b, Vector sum) {
@@ -79,6 +76,36 @@ struct Bf16PairMath {
     return HWY_NATIVE_DOT_BF16 ? sum : hn::Add(sum, rest);
   }
 };
+
+#if HWY_TARGET == HWY_AVX2
+// Sums::MultiplyAdd() for a whole tile, which takes every register. Left to
+// itself, GCC shuffles the sums around until one spills, and loses a tenth.
+HWY_INLINE void MultiplyAddInAllRegisters(const float* weights, ptrdiff_t stride,
+                                          const float* tokens, Vector (&at)[3][4]) {
+  // clang-format off
+#define ESMARK_ROW(row)                            \
+  "vbroadcastss %[w" #row "], %%ymm15\n"           \
+  "vfmadd231ps %%ymm12, %%ymm15, %[a" #row "]\n"   \
+  "vfmadd231ps %%ymm13, %%ymm15, %[b" #row "]\n"   \
+  "vfmadd231ps %%ymm14, %%ymm15, %[c" #row "]\n"
+#define ESMARK_SUMS(row)                           \
+  [a##row] "+x"(at[0][row].raw),                   \
+  [b##row] "+x"(at[1][row].raw),                   \
+  [c##row] "+x"(at[2][row].raw)
+  asm("vmovaps (%[x]), %%ymm12\n"
+      "vmovaps 32(%[x]), %%ymm13\n"
+      "vmovaps 64(%[x]), %%ymm14\n"
+      ESMARK_ROW(0) ESMARK_ROW(1) ESMARK_ROW(2) ESMARK_ROW(3)
+      : ESMARK_SUMS(0), ESMARK_SUMS(1), ESMARK_SUMS(2), ESMARK_SUMS(3)
+      : [x] "r"(tokens), "m"(*reinterpret_cast<const float(*)[kTileTokens]>(tokens)),
+        [w0] "m"(weights[0]), [w1] "m"(weights[stride]),
+        [w2] "m"(weights[2 * stride]), [w3] "m"(weights[3 * stride])
+      : "xmm12", "xmm13", "xmm14", "xmm15");
+#undef ESMARK_ROW
+#undef ESMARK_SUMS
+  // clang-format on
+}
+#endif
 
 // A panel of outputs for `kVectors` vectors of tokens, held in registers.
 template <int kVectors>
@@ -117,9 +144,14 @@ struct Sums {
   // One step of a product: adds `weights[row * stride]` times the one row of an
   // operand at `tokens`.
   template <class Math>
-  HWY_INLINE void MultiplyAdd(const float* HWY_RESTRICT weights,
-                              ptrdiff_t stride,
+  HWY_INLINE void MultiplyAdd(const float* HWY_RESTRICT weights, ptrdiff_t stride,
                               const float* HWY_RESTRICT tokens) {
+#if HWY_TARGET == HWY_AVX2
+    if constexpr (Math::kPack == 1 && kVectors == 3) {
+      MultiplyAddInAllRegisters(weights, stride, tokens, at);
+      return;
+    }
+#endif
     Vector operand[kVectors];
     ESMARK_UNROLL
     for (int v = 0; v < kVectors; ++v) operand[v] = LoadAt(tokens, 0, v);
