@@ -1,6 +1,7 @@
 """Runs the conformance cases as Bazel tests."""
 
 load("@rules_cc//cc:defs.bzl", "cc_test")
+load("//base:unit_test.bzl", "unit_test")
 
 def weights_of(model):
     """Returns what a test needs in order to use a pinned model.
@@ -13,6 +14,23 @@ def weights_of(model):
     """
     repository = model.replace("-", "_")
     return struct(data = "@" + repository, folder = "../" + repository)
+
+def subject_test(name, deps = [], data = [], **kwargs):
+    """A unit test that runs real subjects on ESM-2 8M. See conformance/testing.h.
+
+    Args:
+      name: as for unit_test.
+      deps: as for unit_test.
+      data: added to the weights, esmark and the faulty subject.
+      **kwargs: passed on to unit_test.
+    """
+    unit_test(
+        name = name,
+        size = "large",
+        data = data + ["//:esmark", "//conformance/faults:faulty_subject", weights_of("esm2-8m").data],
+        deps = deps,
+        **kwargs
+    )
 
 def esmark_conformance_test(name, model = "esm2-8m", args = [], data = [], tags = [], **kwargs):
     """Every conformance case, as a GoogleTest test, against pretrained weights.

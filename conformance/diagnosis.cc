@@ -119,14 +119,14 @@ std::vector<const Fault*> Explain(const Vector& error,
 
 absl::StatusOr<std::vector<const Fault*>> FindCauses(const Model& model,
                                                      const Standard& standard,
-                                                     const Evidence& hidden) {
+                                                     const Array& actual,
+                                                     const Array& truth) {
   if (standard.precision() >= Precision::kBf16) {
     return absl::UnknownError(
         absl::StrCat("in ", Name(standard.precision()),
                      ", honest rounding can look like any fault"));
   }
-  const Array& actual = Find(hidden, kHiddenKey);
-  const Array& truth = Truth(hidden, standard, kHiddenKey);
+
   const double rms = Compare(actual, truth).rms;
   if (!(rms > 0))
     return absl::UnknownError("the last layer is missing or not finite");
@@ -156,11 +156,17 @@ Diagnosis Diagnose(const Model& model, const Standard& standard,
         LayerOf(Truth(layers, standard, kLayersKey), layer), standard, map);
     if (wrong && !first_wrong) first_wrong = layer;
   }
+  // The last of the layers is the hidden state.
+  const int last = standard.layers();
+  const Array actual = hidden.empty() ? LayerOf(Find(layers, kLayersKey), last)
+                                      : Find(hidden, kHiddenKey);
+  const Array truth = hidden.empty()
+                          ? LayerOf(Truth(layers, standard, kLayersKey), last)
+                          : Truth(hidden, standard, kHiddenKey);
   ErrorMap unused;
   const bool hidden_wrong =
-      !hidden.empty() && MapLayer(standard.layers(), Find(hidden, kHiddenKey),
-                                  Truth(hidden, standard, kHiddenKey), standard,
-                                  layers.empty() ? map : unused);
+      !hidden.empty() &&
+      MapLayer(last, actual, truth, standard, layers.empty() ? map : unused);
   if (!first_wrong && !hidden_wrong) return {};
 
   Diagnosis diagnosis = {.map = std::move(map)};
@@ -173,7 +179,7 @@ Diagnosis Diagnose(const Model& model, const Standard& standard,
          "The report maps the error by layer and position."});
   }
   const absl::StatusOr<std::vector<const Fault*>> causes =
-      FindCauses(model, standard, hidden);
+      FindCauses(model, standard, actual, truth);
   if (!causes.ok()) {
     diagnosis.findings.push_back(
         {"unknown-cause", "error",

@@ -36,7 +36,8 @@ void AddSubjectFlags(CLI::App& app, SubjectOptions& options) {
                  "Test another implementation: transformers, openvino, "
                  "onnxruntime, or cmd:LINE");
   app.add_option("--python", options.python,
-                 "The Python that runs adapters (python3)");
+                 "The Python that runs adapters (python3)")
+      ->envname("ESMARK_PYTHON");
   app.add_option(
          "--timeout", options.timeout,
          "Seconds allowed for each request. Default: scaled to the work")

@@ -98,7 +98,7 @@ std::vector<Fault> ArithmeticFaults() {
        .cause = "products are TF32",
        .linear = Tf32Products},
       {.name = "bf16-weights",
-       .caught_by = "task/{model}/mutational-scan",
+       .caught_by = "published/{model}/logits",
        .cause = "weights are rounded to bf16",
        .linear = Bf16Weights},
       {.name = "lost-remainder",

@@ -19,16 +19,27 @@
 
 namespace esmark {
 
+namespace {
+
+std::string ThreeDigits(double value) {
+  return absl::StrFormat("%.*f",
+                         value < 9.995   ? 2
+                         : value < 99.95 ? 1
+                                         : 0,
+                         value);
+}
+
+}  // namespace
+
 std::string FormatValue(double value, std::string_view unit) {
-  if (unit == "s") {
-    return value < 0.9995 ? absl::StrFormat("%.3g ms", value * 1e3)
-                          : absl::StrFormat("%.3g s", value);
-  }
+  if (unit == "s")
+    return value < 0.9995 ? ThreeDigits(value * 1e3) + " ms"
+                          : ThreeDigits(value) + " s";
   constexpr std::array kPrefixes = {"", "k ", "M ", "G ", "T "};
   size_t prefix = 0;
   for (; value >= 999.5 && prefix + 1 < kPrefixes.size(); value /= 1000)
     ++prefix;
-  return absl::StrFormat("%.3g %s%s", value, kPrefixes[prefix], unit);
+  return absl::StrCat(ThreeDigits(value), " ", kPrefixes[prefix], unit);
 }
 
 std::string Printable(std::string_view text) {

@@ -64,8 +64,12 @@ def ensure(name: str) -> Path:
             run(installer, _HERE / "conda_install.py", prefix, packages, *pins["conda"])
         else:
             run(sys.executable, "-m", "venv", prefix)
+        pip: list[str | Path] = [prefix / "bin/python", "-m", "pip", "install", "-q"]
         if "pip" in pins:
-            run(prefix / "bin/python", "-m", "pip", "install", "--quiet", *pins["pip"])
+            run(*pip, *pins["pip"])
+        # OpenVINO would bring in a telemetry package that it does not need.
+        if "pip_without_dependencies" in pins:
+            run(*pip, "--no-deps", *pins["pip_without_dependencies"])
 
     return build_once(name, json.dumps(pins), install)
 

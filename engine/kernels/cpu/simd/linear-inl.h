@@ -1,5 +1,5 @@
 // Linear layers, and the epilogues that finish their sums in registers. An
-// epilogue is called with a tile, the panel's first output, and its sums.
+// epilogue says in which row an output belongs, and writes a panel there.
 
 #if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_LINEAR_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -9,6 +9,7 @@
 #define ESMARK_ENGINE_KERNELS_CPU_SIMD_LINEAR_INL_H_
 #endif
 
+#include <algorithm>
 #include <cstddef>
 
 #include "engine/kernels/cpu/kernels.h"
@@ -20,44 +21,53 @@ HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 
 struct StoreSums {
-  template <int kVectors>
-  HWY_INLINE void operator()(int tile, int output, Sums<kVectors>& sums) const {
-    sums.Store(out.Row(tile, output));
-  }
+  static int RowOf(int output) { return output; }
 
-  Tiles out;
+  template <int kVectors>
+  HWY_INLINE void Finish(int /*tile*/, int /*output*/, Sums<kVectors>& sums,
+                         float* rows) const {
+    sums.Store(rows);
+  }
 };
 
 struct AddSums {
-  template <int kVectors>
-  HWY_INLINE void operator()(int tile, int output, Sums<kVectors>& sums) const {
-    sums.Add(out.Row(tile, output));
-    sums.Store(out.Row(tile, output));
-  }
+  static int RowOf(int output) { return output; }
 
-  Tiles out;
+  template <int kVectors>
+  HWY_INLINE void Finish(int /*tile*/, int /*output*/, Sums<kVectors>& sums,
+                         float* rows) const {
+    sums.Add(rows);
+    sums.Store(rows);
+  }
 };
 
 template <class Math>
 struct StoreGelu {
+  static int RowOf(int output) { return output / Math::kPack; }
+
   template <int kVectors>
-  HWY_INLINE void operator()(int tile, int output, Sums<kVectors>& sums) const {
+  HWY_INLINE void Finish(int /*tile*/, int /*output*/, Sums<kVectors>& sums,
+                         float* rows) const {
     ESMARK_UNROLL
     for (auto& outputs : sums.at) Gelu<Math>(outputs);
-    sums.template Store<Math>(out.Row(tile, output / Math::kPack));
+    sums.template Store<Math>(rows);
   }
-
-  Tiles out;
 };
 
 // Turns queries and keys, and stores all three parts as HeadLayout describes.
 template <class Math>
 struct StoreRotated {
+  int RowOf(int output) const {
+    const int packed = std::min(output, 2 * rotary.layout.width());
+    return packed / Math::kPack + output - packed;
+  }
+
   template <int kVectors>
-  HWY_INLINE void operator()(int tile, int output, Sums<kVectors>& sums) const {
+  HWY_INLINE void Finish(int tile, int output, Sums<kVectors>& sums,
+                         float* rows) const {
     const int width = rotary.layout.width();
     if (output >= 2 * width) {
-      sums.Store(out.Row(tile, 2 * width / Math::kPack + output - 2 * width));
+      sums.Store(rows);
       return;
     }
     const float* turns = rotary.turns.Row(tile, output % rotary.layout.size);
@@ -74,12 +84,22 @@ struct StoreRotated {
         sums.at[v][row + 1] = hn::MulAdd(x, sin, hn::Mul(y, cos));
       }
     }
-    sums.template Store<Math>(out.Row(tile, output / Math::kPack));
+    sums.template Store<Math>(rows);
   }
 
-  Tiles out;
   RotaryArguments rotary;
 };
+
+inline constexpr int kLineBytes = 64;
+
+// Starts fetching a panel's rows, which another core may have had last.
+HWY_INLINE void PrepareToWrite(const float* rows) {
+  constexpr int kLineWords = kLineBytes / sizeof(float);
+  ESMARK_UNROLL
+  for (int word = 0; word < kPanel * kTileTokens; word += kLineWords) {
+    __builtin_prefetch(rows + word, /*for writing*/ 1);
+  }
+}
 
 // One chunk of one panel, ready to multiply by.
 struct PanelWeights {
@@ -114,7 +134,6 @@ HWY_INLINE PanelWeights ReadPanel(const PackedLinear& linear, int first_step,
 template <class Math, int kVectors>
 HWY_INLINE void MultiplyPanel(PanelWeights weights, const float* tokens,
                               int steps, Sums<kVectors>& sums) {
-  constexpr int kLineBytes = 64;
   constexpr int kStepsPerLine = kLineBytes / sizeof(float) / kPanel;
   for (int step = 0; step < steps; step += kStepsPerLine) {
     hwy::Prefetch(weights.next);
@@ -130,7 +149,7 @@ HWY_INLINE void MultiplyPanel(PanelWeights weights, const float* tokens,
 
 // A panel's weights stay in the L1 cache while the tiles stream past from L2.
 template <class Math, class Epilogue>
-HWY_NOINLINE void Linear(const LinearTask& task, const Epilogue finish) {
+HWY_NOINLINE void Linear(const LinearTask& task, const Epilogue epilogue) {
   const PackedLinear& linear = *task.weights;
   const int tiles = DivideUp(task.vectors, kTileVectors);
   const int panel_words = linear.ChunkSteps(0) * kPanel;
@@ -142,21 +161,25 @@ HWY_NOINLINE void Linear(const LinearTask& task, const Epilogue finish) {
   for (int first = 0; first < linear.steps();
        first += linear.ChunkSteps(first)) {
     const int steps = linear.ChunkSteps(first);
+    const bool last = first + steps == linear.steps();
     float* carry = widened + panel_words;  // The sums of earlier chunks.
     for (int panel = task.first_panel; panel < task.end_panel; ++panel) {
       const PanelWeights weights = ReadPanel(linear, first, panel, widened);
       const float* bias = linear.bias() + ptrdiff_t{panel} * kPanel;
       ForEachTile(task.vectors, [&]<int kVectors>(int tile) HWY_ATTR {
+        float* const rows =
+            last ? task.out.Row(tile, epilogue.RowOf(panel * kPanel)) : carry;
+        PrepareToWrite(rows);
         Sums<kVectors> sums;
         sums.Clear();
         MultiplyPanel<Math>(weights, task.in.Row(tile, first), steps, sums);
         if (first > 0) sums.Add(carry);
-        if (first + steps < linear.steps()) {
-          sums.Store(carry);
-        } else {
+        if (last) {
           sums.ForEach([&](Vector& sum, int row, int)
                            HWY_ATTR { sum = hn::Add(sum, Splat(bias[row])); });
-          finish(tile, panel * kPanel, sums);
+          epilogue.Finish(tile, panel * kPanel, sums, rows);
+        } else {
+          sums.Store(rows);
         }
         carry += ptrdiff_t{kPanel} * kTileTokens;
       });

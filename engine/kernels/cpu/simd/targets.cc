@@ -36,20 +36,20 @@ class SimdKernels final : public Kernels {
   }
 
   void Project(const LinearTask& task) const override {
-    Linear<Math>(task, StoreSums{task.out});
+    Linear<Math>(task, StoreSums());
   }
 
   void ProjectAndAdd(const LinearTask& task) const override {
-    Linear<Math>(task, AddSums{task.out});
+    Linear<Math>(task, AddSums());
   }
 
   void ProjectAndGelu(const LinearTask& task) const override {
-    Linear<Math>(task, StoreGelu<Math>{task.out});
+    Linear<Math>(task, StoreGelu<Math>());
   }
 
   void ProjectAndRotate(const LinearTask& task,
                         const RotaryArguments& rotary) const override {
-    Linear<Math>(task, StoreRotated<Math>{task.out, rotary});
+    Linear<Math>(task, StoreRotated<Math>{rotary});
   }
 
   void Attend(const AttentionTask& task) const override {

@@ -1,0 +1,164 @@
+// The program as users run it: exit codes, messages and files.
+
+#include <sys/wait.h>
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "absl/status/status_matchers.h"
+#include "absl/strings/str_format.h"
+#include "base/file.h"
+#include "base/testing.h"
+#include "engine/testing/tiny_model.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "result/result_json.h"
+
+namespace esmark {
+namespace {
+
+namespace fs = std::filesystem;
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+class CliTest : public testing::Test {
+ protected:
+  // Runs a shell line in a fresh folder, offline and with an empty hub cache.
+  int Shell(const std::string& line) {
+    const std::string script = absl::StrFormat(
+        "ROOT=$PWD; PATH=$ROOT:$PATH; M=--model=$ROOT/../esm2_8m; "
+        "FAULTY=cmd:$ROOT/conformance/faults/faulty_subject; cd '%s'; "
+        "export HF_HUB_OFFLINE=1 HF_HUB_CACHE=$PWD/hub; { %s; } >stdout "
+        "2>stderr",
+        folder_.path().string(), line);
+    const int status =
+        std::system(script.c_str());  // NOLINT(bugprone-command-processor)
+    return WEXITSTATUS(status);
+  }
+
+  std::string Read(const std::string& name) {
+    return Must(ReadFile(folder_.path() / name));
+  }
+  bool Exists(const std::string& name) {
+    return fs::exists(folder_.path() / name);
+  }
+
+  const TempFolder folder_ = Must(TempFolder::Create());
+};
+
+TEST_F(CliTest, QualifiesAndVerifies) {
+  ASSERT_EQ(Shell("esmark qualify $M --rounds 1 --commit abc --out r"), 0)
+      << Read("stdout");
+  EXPECT_THAT(Read("stdout"),
+              AllOf(StartsWith("PASS"), HasSubstr("of the ceiling")));
+  EXPECT_THAT(Read("r/junit.xml"), HasSubstr(R"(failures="0" errors="0")"));
+  EXPECT_THAT(Read("r/report.html"), HasSubstr("throughput/esm2-8m/mixed"));
+  const Result result = Must(ParseResult(Read("r/result.json")));
+  EXPECT_EQ(result.commit, "abc");
+  EXPECT_EQ(result.models.at(0).truth, "goldens");
+  EXPECT_EQ(result.benchmarks.size(), 3);
+
+  EXPECT_EQ(Shell("esmark verify r/result.json"), 0);
+  EXPECT_THAT(Read("stdout"), HasSubstr("cannot prove its timings"));
+  EXPECT_EQ(Shell("sed -i 's/1.8e-05/1.8e-03/' r/result.json; esmark verify r"),
+            1);
+  EXPECT_THAT(Read("stdout"), StartsWith("REJECTED"));
+}
+
+TEST_F(CliTest, AFailureIsDiagnosedAndCanBeWaived) {
+  const std::string run =
+      "esmark conform $M --subject \"$FAULTY tiny-epsilon\" --filter "
+      "'parity/*/layers' --out r";
+  EXPECT_EQ(Shell(run), 1);
+  EXPECT_THAT(Read("stdout"), AllOf(HasSubstr("diverges at layer 1"),
+                                    HasSubstr("epsilon is too small")));
+  EXPECT_THAT(Read("r/report.html"), HasSubstr("Error by layer and position"));
+
+  ABSL_ASSERT_OK(
+      WriteFileAtomically(folder_.path() / "w.toml",
+                          "[[waiver]]\nid = 'parity/esm2-8m/layers'\nreason = "
+                          "'Known'\nexpires = 2999-01-01"));
+  // With its only case waived, the run has shown nothing.
+  EXPECT_EQ(Shell(run + " --waivers w.toml"), 3);
+  EXPECT_THAT(Read("stdout"), HasSubstr("0 passed, 0 failed, 1 waived"));
+}
+
+TEST_F(CliTest, WhatCouldNotRunIsIncomplete) {
+  EXPECT_EQ(Shell("esmark qualify --out r"), 3);
+  EXPECT_THAT(Read("stdout"),
+              AllOf(StartsWith("INCOMPLETE"), HasSubstr("HF_HUB_OFFLINE")));
+  EXPECT_EQ(Shell("esmark verify r"), 3);
+  EXPECT_EQ(Shell("esmark qualify $M --device cuda:99"), 3);
+  EXPECT_THAT(Read("stdout"), HasSubstr("no device cuda:99"));
+  EXPECT_EQ(Shell("esmark conform $M --filter nothing"), 3);
+  EXPECT_EQ(Shell("esmark fetch esm2-8m"), 3);
+}
+
+TEST_F(CliTest, BadInputIsNamedAndWritesNothing) {
+  TinyModel broken;
+  broken.tensors.erase("lm_head.bias");
+  const std::map<std::string, std::string> causes = {
+      {"--model esm2-9m", "esm2-9m"},
+      {"--model " + broken.Save(), "lm_head.bias"},
+      {"$M --precision fp8", "fp8"},
+      {"$M --threads 0", "--threads"},
+      {"$M --device abacus", "abacus"},
+      {"$M --isa mmx", "mmx"},
+      {"$M --subject tensorflow", "openvino"},
+      {"$M --subject cmd:/no/such", "/no/such"},
+      {"$M --waivers absent", "absent"}};
+  for (const auto& [flags, cause] : causes) {
+    EXPECT_EQ(Shell("esmark qualify --out r " + flags), 2) << flags;
+    EXPECT_THAT(Read("stderr"), HasSubstr(cause));
+    EXPECT_FALSE(Exists("r"));
+  }
+  EXPECT_EQ(Shell("esmark"), 2);
+  EXPECT_EQ(Shell("esmark verify absent"), 2);
+  EXPECT_EQ(Shell("esmark qualify $M --out /dev/null/r"), 4);
+}
+
+TEST_F(CliTest, AModelWithoutGoldensIsJudgedByTheReferenceAndSaysSo) {
+  const TinyModel model;
+  ASSERT_EQ(Shell("esmark conform --out r --model " + model.Save()), 0)
+      << Read("stdout");
+  EXPECT_THAT(Read("stdout"), HasSubstr("has no goldens"));
+  EXPECT_EQ(Shell("esmark verify r"), 0);
+  EXPECT_EQ(Shell("esmark conform --subject \"$FAULTY tanh-gelu\" --model " +
+                  model.Save()),
+            1);
+  EXPECT_THAT(Read("stdout"), HasSubstr("(tanh-gelu)"));
+}
+
+TEST_F(CliTest, BelowFp32TheVerdictListsWhatItCouldNotSee) {
+  EXPECT_EQ(Shell("esmark conform $M --precision bf16 --filter 'mask/*'"), 0);
+  EXPECT_THAT(Read("stdout"), HasSubstr("would not have shown in bf16"));
+}
+
+TEST_F(CliTest, AnInterruptKeepsTheRecordsAndLeavesNoChild) {
+  EXPECT_EQ(Shell("esmark conform $M --out r --subject 'cmd:sh -c \"echo $$ "
+                  ">pid; kill -TERM $PPID; sleep 100\"'"),
+            3);
+  EXPECT_THAT(Read("r/result.json"), HasSubstr("interrupted"));
+  EXPECT_NE(Shell("kill -0 $(cat pid)"), 0);
+}
+
+TEST_F(CliTest, PathsAreTheCallersUnderBazelRun) {
+  EXPECT_EQ(
+      Shell(
+          "mkdir caller; BUILD_WORKING_DIRECTORY=$PWD/caller esmark conform $M "
+          "--filter tokenizer/rules --out r"),
+      0);
+  EXPECT_TRUE(Exists("caller/r/result.json"));
+}
+
+TEST_F(CliTest, ListsWithoutWeightsAndTakesAnIdAsAFilter) {
+  EXPECT_EQ(Shell("esmark bench --list --filter throughput/esm2-650m/mixed"),
+            0);
+  EXPECT_EQ(Read("stdout"), "throughput/esm2-650m/mixed\n");
+}
+
+}  // namespace
+
+}  // namespace esmark

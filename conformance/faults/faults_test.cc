@@ -1,0 +1,92 @@
+#include <cstddef>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_replace.h"
+#include "conformance/faults/blind_spots.h"
+#include "conformance/faults/planting.h"
+#include "conformance/testing.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace esmark {
+namespace {
+
+using ::testing::Contains;
+using ::testing::Not;
+
+CaseRecord RunWith(const std::string& fault, std::string_view id,
+                   Precision precision = Precision::kFp32) {
+  Session session(LaunchOn8m({kFaultySubject, fault}, precision), /*seed=*/1);
+  return RunById(id, session);
+}
+
+// By its errors, that is, and not because it broke.
+MATCHER(IsCaught, "") {
+  *result_listener << Name(arg.status) << ": " << arg.reason;
+  return arg.status == CaseStatus::kFail && !arg.checks.empty();
+}
+
+class FaultTest : public testing::TestWithParam<size_t> {};
+
+TEST_P(FaultTest, IsCaughtByItsCase) {
+  const Fault& fault = AllFaults()[GetParam()];
+  EXPECT_THAT(RunWith(fault.name, fault.caught_by), IsCaught());
+}
+
+INSTANTIATE_TEST_SUITE_P(, FaultTest,
+                         testing::Range<size_t>(0, AllFaults().size()),
+                         [](const auto& test) {
+                           return absl::StrReplaceAll(
+                               AllFaults()[test.param].name, {{"-", "_"}});
+                         });
+
+TEST(FaultsTest, WithoutAFaultTheSameCasesPass) {
+  Session session(LaunchOn8m({kFaultySubject, "none"}), /*seed=*/1);
+  std::set<std::string> ids;
+  for (const Fault& fault : AllFaults()) ids.insert(fault.caught_by);
+  for (const std::string& id : ids)
+    EXPECT_EQ(RunById(id, session).status, CaseStatus::kPass) << id;
+}
+
+TEST(FaultsTest, AMissingRescalingFailsInEveryPrecision) {
+  using enum Precision;
+  for (const Precision precision : {kFp32, kFp16, kBf16, kInt8}) {
+    EXPECT_THAT(RunWith("no-rescaling", "mask/{model}/rescaling", precision),
+                IsCaught());
+    EXPECT_EQ(RunWith("none", "mask/{model}/rescaling", precision).status,
+              CaseStatus::kPass);
+  }
+}
+
+TEST(FaultsTest, LowerPrecisionDoesNotPassForFp32) {
+  for (const char* precision : {"fp16", "bf16"}) {
+    Session session(LaunchOn8m({kEsmark, "serve", "--backend=reference",
+                                "--precision", precision}),
+                    1);
+    EXPECT_THAT(RunById("mask/{model}/none", session), IsCaught());
+  }
+}
+
+TEST(BlindSpotsTest, TheMatrixHasEveryFaultAndFp32SeesThemAll) {
+  std::vector<std::string> names;
+  for (const Fault& fault : AllFaults()) names.push_back(fault.name);
+  EXPECT_THAT(BlindSpots(Precision::kFp32, {}),
+              testing::UnorderedElementsAreArray(names));
+
+  std::vector<CaseRecord> all;
+  for (const Case& test : AllCases())
+    all.push_back({.id = IdFor(test.id, "m"), .checks = {{}}});
+  EXPECT_THAT(BlindSpots(Precision::kFp32, all), testing::IsEmpty());
+  EXPECT_THAT(BlindSpots(Precision::kBf16, all), Not(Contains("tanh-gelu")));
+  std::erase_if(all, [](const CaseRecord& record) {
+    return record.id.starts_with("operator/");
+  });
+  EXPECT_THAT(BlindSpots(Precision::kBf16, all), Contains("tanh-gelu"));
+}
+
+}  // namespace
+
+}  // namespace esmark

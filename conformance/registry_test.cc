@@ -1,0 +1,94 @@
+#include "conformance/registry.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "conformance/corpus.h"
+#include "conformance/golden/sketch.h"
+#include "conformance/testing.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "result/verdict.h"
+
+namespace esmark {
+namespace {
+
+bool Passes(const Case& test, const Evidence& evidence,
+            const Standard& standard) {
+  CaseRecord record;
+  RecordChecks(test.judge(evidence, standard), record);
+  return record.status == CaseStatus::kPass;
+}
+
+TEST(RegistryTest, IdsAreUnique) {
+  for (const Case& test : AllCases())
+    EXPECT_EQ(FindCase(test.id), &test) << test.id;
+}
+
+TEST(RegistryTest, EveryCaseFailsEvidenceThatIsMissingMisshapenOrNan) {
+  Session session(LaunchOn8m({kEsmark, "serve"}), /*seed=*/1);
+  for (const Case& test : AllCases()) {
+    SCOPED_TRACE(test.id);
+    Evidence sound;
+    ASSERT_EQ(RunCase(test, session, sound).status, CaseStatus::kPass);
+    for (const auto& [name, array] : sound) {
+      Evidence damaged = sound;
+      damaged[name].values.front() = NAN;
+      EXPECT_FALSE(Passes(test, damaged, session.standard())) << name;
+      damaged[name] = Array({2, 1});
+      EXPECT_FALSE(Passes(test, damaged, session.standard())) << name;
+      damaged.erase(name);
+      EXPECT_FALSE(Passes(test, damaged, session.standard())) << name;
+    }
+  }
+}
+
+TEST(RegistryTest, OneWrongElementOfAnyTokenFails) {
+  Session session(LaunchOn8m({kEsmark, "serve"}), /*seed=*/1);
+  const Case& test = *FindCase("length/{model}/1023");
+  Evidence evidence;
+  ASSERT_EQ(RunCase(test, session, evidence).status, CaseStatus::kPass);
+  const std::vector<Outputs> outputs = Must(session.Run(
+      GetProbe("length-1023").sequences, {Output::kHidden, Output::kLogits}));
+  for (const auto& [output, array] : outputs.front()) {
+    Array& sketch = evidence.at(absl::StrCat("length-1023/", Name(output)));
+    const Array sound = sketch;
+    for (int64_t token = 0; token < array.rows(); ++token, sketch = sound) {
+      Array row = array.Rows(token, 1);
+      row.values[token % row.columns()] += 0.002f;
+      std::ranges::copy(Sketch(row).values, sketch.row(token).begin());
+      ASSERT_FALSE(Passes(test, evidence, session.standard()))
+          << Name(output) << token;
+    }
+  }
+}
+
+TEST(CorpusTest, AFewProteinsKeepTheMixOfLengths) {
+  const auto mean_length = [](int count) {
+    double residues = 0;
+    for (const std::string& protein : MixedProteins(count))
+      residues += static_cast<double>(protein.size());
+    return residues / count;
+  };
+  EXPECT_NEAR(mean_length(6), mean_length(256), 15);
+  EXPECT_NEAR(mean_length(32), mean_length(256), 5);
+}
+
+TEST(CorpusTest, AMutantAlwaysDiffersAndKeepsItsLength) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 200; ++trial) {
+    const std::string mutant = Mutate("MKT", random);
+    EXPECT_NE(mutant, "MKT");
+    EXPECT_THAT(mutant,
+                testing::MatchesRegex(absl::StrCat("[", kResidues, "]{3}")));
+  }
+}
+
+}  // namespace
+
+}  // namespace esmark

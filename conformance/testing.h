@@ -1,0 +1,41 @@
+// For tests whose `data` has the 8M weights and, as needed, //:esmark and
+// //conformance/faults:faulty_subject.
+
+#ifndef ESMARK_CONFORMANCE_TESTING_H_
+#define ESMARK_CONFORMANCE_TESTING_H_
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/base/no_destructor.h"
+#include "base/testing.h"
+#include "conformance/registry.h"
+
+namespace esmark {
+
+inline constexpr char kWeights8m[] = "../esm2_8m";
+inline constexpr char kEsmark[] = "./esmark";
+inline constexpr char kFaultySubject[] = "conformance/faults/faulty_subject";
+
+inline Launch LaunchOn8m(std::vector<std::string> command,
+                         Precision precision = Precision::kFp32) {
+  static const absl::NoDestructor model(Must(OpenModel(kWeights8m)));
+  return {.program = {"subject", std::move(command)},
+          .model = *model,
+          .precision = precision,
+          .threads = 2};
+}
+
+// `id` is as it is defined, with "{model}".
+inline CaseRecord RunById(std::string_view id, Session& session,
+                          Evidence* evidence = nullptr) {
+  Evidence dropped;
+  return RunCase(*FindCase(id), session,
+                 evidence != nullptr ? *evidence : dropped);
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_CONFORMANCE_TESTING_H_

@@ -1,0 +1,72 @@
+#include "perf/contest.h"
+
+#include <string>
+#include <vector>
+
+#include "conformance/corpus.h"
+#include "conformance/testing.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace esmark {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::SizeIs;
+
+std::vector<Contest::Outcome> Hold(
+    const std::vector<std::vector<std::string>>& commands,
+    Workload::Kind kind = Workload::Kind::kThroughput) {
+  const Workload workload = {"small/{model}", kind, [](const ModelShape&, int) {
+                               return std::vector(16, Fragments(1, 30)[0]);
+                             }};
+  std::vector<Launch> launches;
+  launches.reserve(commands.size());
+  for (const auto& command : commands) launches.push_back(LaunchOn8m(command));
+  Contest contest(workload, launches, {.seed = 1});
+  for (int round = 0; round < 3; ++round) contest.RunRound().IgnoreError();
+  return contest.Finish();
+}
+
+TEST(ContestTest, OnlyRightAnswersEarnAFigure) {
+  const auto outcomes = Hold({{kEsmark, "serve"},
+                              {kFaultySubject, "tanh-gelu"},
+                              {kFaultySubject, "cached-answers"}});
+  const BenchmarkRecord benchmark =
+      outcomes[0].benchmark.value_or(BenchmarkRecord());
+  EXPECT_EQ(outcomes[0].audit.id, "checked/small/esm2-8m");
+  EXPECT_THAT(benchmark.samples, SizeIs(3));
+  EXPECT_GT(benchmark.counters.at("share_of_ceiling"), 0);
+
+  EXPECT_THAT(outcomes[1].audit.reason, HasSubstr("worst_mean"));
+  EXPECT_FALSE(outcomes[1].benchmark);
+  EXPECT_THAT(outcomes[2].audit.reason, HasSubstr("answers_repeated"));
+  EXPECT_FALSE(outcomes[2].benchmark);
+}
+
+TEST(ContestTest, ACrashSparesTheOthers) {
+  const auto outcomes = Hold(
+      {{"/bin/sh", "-c", "sed -u 3q | ./esmark serve"}, {kEsmark, "serve"}});
+  EXPECT_EQ(outcomes[0].audit.status, CaseStatus::kCrash);
+  EXPECT_FALSE(outcomes[0].benchmark);
+  EXPECT_TRUE(outcomes[1].benchmark);
+}
+
+TEST(ContestTest, AWrongTokenizerEarnsNoFigure) {
+  const auto outcomes =
+      Hold({{"/bin/sh", "-c", "./esmark serve | sed -u 's/,2]/]/'"}},
+           Workload::Kind::kTokenizer);
+  EXPECT_THAT(outcomes[0].audit.reason, HasSubstr("wrong_texts"));
+  EXPECT_FALSE(outcomes[0].benchmark);
+}
+
+TEST(ContestTest, StartUpUsesAFreshProcessEachRound) {
+  const auto outcomes = Hold({{kEsmark, "serve"}}, Workload::Kind::kStartUp);
+  EXPECT_EQ(
+      outcomes[0].benchmark.value_or(BenchmarkRecord()).samples.at(2).process,
+      2);
+}
+
+}  // namespace
+
+}  // namespace esmark

@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "report/render/pages.h"
+#include "report/render/summary.h"
+#include "report/render/text.h"
+
+namespace esmark {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+Result ResultWith(const std::string& text) {
+  return {
+      .command = "qualify",
+      .verdict = Verdict::kFail,
+      .commit = text,
+      .machine = {.host = text},
+      .settings = {.filter = text},
+      .subjects = {{.label = text, .version = text, .notes = {{text, text}}},
+                   {.label = "peer"}},
+      .findings = {{text, text, text, text}},
+      .cases = {{.id = text,
+                 .subject = text,
+                 .status = CaseStatus::kFail,
+                 .checks = {{text, NAN, 1}},
+                 .reason = text},
+                {.id = "required", .status = CaseStatus::kSkip},
+                {.id = "optional",
+                 .status = CaseStatus::kSkip,
+                 .required = false}},
+      .benchmarks =
+          {{"batch/m/1",
+            1,
+            text,
+            "tokens/s",
+            "higher",
+            {{3000, 0}},
+            {{"time_in_attention", 0.25}}},
+           {"batch/m/1", 1, "peer", "tokens/s", "higher", {{2000, 0}}}},
+      .error_maps = {{text, {12}, 6, {0}, {{0.5, NAN}}}}};
+}
+
+TEST(RenderTest, ForeignTextStaysText) {
+  const Result result = ResultWith("\"><b>{{ 6 * 7 }}&\x1b[2J\xff");
+  for (const std::string& page : {RenderHtml(result), RenderJunit(result)}) {
+    EXPECT_THAT(page,
+                HasSubstr("&quot;&gt;&lt;b&gt;{{ 6 * 7 }}&amp; [2J\uFFFD"));
+    EXPECT_THAT(page, AllOf(Not(HasSubstr("<b>{{")), Not(HasSubstr("\x1b")),
+                            Not(HasSubstr("\xff"))));
+  }
+  EXPECT_THAT(RenderSummary(result), Not(HasSubstr("\x1b")));
+}
+
+TEST(RenderTest, ThePageHasRatiosAndPicturesAndNeedsNothingElse) {
+  EXPECT_THAT(
+      RenderHtml(ResultWith("ours")),
+      AllOf(HasSubstr("1.50x"), HasSubstr("<polyline"),
+            HasSubstr("<td>25.00%</td>"), HasSubstr("<rect class=\"shade5\""),
+            Not(HasSubstr("http")), Not(HasSubstr("<script"))));
+}
+
+TEST(RenderTest, JunitIsNeverGreenWhenTheRunIsIncomplete) {
+  EXPECT_THAT(RenderJunit(ResultWith("a")),
+              HasSubstr(R"(tests="3" failures="1" errors="1" skipped="1")"));
+  EXPECT_THAT(RenderJunit({}), HasSubstr(R"(errors="1")"));
+}
+
+TEST(RenderTest, TheSummaryFitsAScreenWhateverFailed) {
+  Result result = ResultWith("a");
+  for (int i = 0; i < 200; ++i) {
+    result.cases.push_back(
+        {.id = "b", .status = CaseStatus::kFail, .reason = absl::StrCat(i)});
+    result.findings.push_back({.id = "likely-cause", .severity = "error"});
+  }
+  EXPECT_LE(std::ranges::count(RenderSummary(result), '\n'), 22);
+}
+
+TEST(RenderTest, ValuesKeepThreeDigits) {
+  EXPECT_EQ(FormatValue(8123, "tokens/s"), "8.12 k tokens/s");
+  EXPECT_EQ(FormatValue(999.9, "tokens/s"), "1.00 k tokens/s");
+  EXPECT_EQ(FormatValue(123.4, "tokens/s"), "123 tokens/s");
+  EXPECT_EQ(FormatValue(0.04131, "s"), "41.3 ms");
+}
+
+}  // namespace
+
+}  // namespace esmark
