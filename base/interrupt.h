@@ -8,8 +8,8 @@
 
 namespace esmark {
 
-// From now on SIGINT, SIGTERM and SIGHUP only make CheckInterrupt() fail. The
-// same signal a second time ends the process.
+// From now on SIGINT, SIGTERM and SIGHUP only make CheckInterrupt() fail,
+// however often they come: dying of one would leave children behind.
 void CatchInterrupts();
 
 // Returns Cancelled once a signal has been caught.

@@ -137,7 +137,8 @@ Subprocess::~Subprocess() {
   // The child is not yet reaped, so its number cannot name another group.
   kill(-pid_, SIGKILL);
   kill(pid_, SIGKILL);
-  waitpid(pid_, nullptr, 0);
+  while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
+  }
   close(output_);
   if (--live_children == 0) KillOrphans();
 }
@@ -179,8 +180,9 @@ absl::StatusOr<std::string> Subprocess::Exchange(std::string_view line,
     if (reply.size() > kMaxReplyBytes ||
         (end != std::string::npos && end + 1 != reply.size())) {
       return absl::DataLossError(
-          absl::StrCat("printed more than one reply: \"",
-                       absl::CHexEscape(reply.substr(0, 80)), "\""));
+          absl::StrCat("printed more than its one line of reply: \"",
+                       absl::CHexEscape(reply.substr(0, 80)),
+                       "\"; logs belong on standard error"));
     }
   }
   owes_reply_ = !unsent.empty();

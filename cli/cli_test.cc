@@ -62,6 +62,8 @@ TEST_F(CliTest, QualifiesAndVerifies) {
 
   EXPECT_EQ(Shell("esmark verify r/result.json"), 0);
   EXPECT_THAT(Read("stdout"), HasSubstr("cannot prove its timings"));
+  EXPECT_EQ(Shell("mkdir all; cp -r r all/a; cp -r r all/b; esmark verify all"),
+            0);
   EXPECT_EQ(Shell("sed -i 's/1.8e-05/1.8e-03/' r/result.json; esmark verify r"),
             1);
   EXPECT_THAT(Read("stdout"), StartsWith("REJECTED"));
@@ -86,7 +88,7 @@ TEST_F(CliTest, AFailureIsDiagnosedAndCanBeWaived) {
 }
 
 TEST_F(CliTest, WhatCouldNotRunIsIncomplete) {
-  EXPECT_EQ(Shell("esmark qualify --out r"), 3);
+  EXPECT_EQ(Shell("mkdir esm2-8m; esmark qualify --out r"), 3);
   EXPECT_THAT(Read("stdout"),
               AllOf(StartsWith("INCOMPLETE"), HasSubstr("HF_HUB_OFFLINE")));
   EXPECT_EQ(Shell("esmark verify r"), 3);
@@ -114,6 +116,11 @@ TEST_F(CliTest, BadInputIsNamedAndWritesNothing) {
     EXPECT_THAT(Read("stderr"), HasSubstr(cause));
     EXPECT_FALSE(Exists("r"));
   }
+  EXPECT_EQ(Shell("mkdir m; ln -s $ROOT/../esm2_8m/model.safetensors m; "
+                  "sed s/1e-05/1e-12/ $ROOT/../esm2_8m/config.json "
+                  ">m/config.json; esmark conform --model m"),
+            2);
+  EXPECT_THAT(Read("stderr"), HasSubstr("config.json does not fit"));
   EXPECT_EQ(Shell("esmark"), 2);
   EXPECT_EQ(Shell("esmark verify absent"), 2);
   EXPECT_EQ(Shell("esmark qualify $M --out /dev/null/r"), 4);
@@ -142,6 +149,24 @@ TEST_F(CliTest, AnInterruptKeepsTheRecordsAndLeavesNoChild) {
             3);
   EXPECT_THAT(Read("r/result.json"), HasSubstr("interrupted"));
   EXPECT_NE(Shell("kill -0 $(cat pid)"), 0);
+}
+
+TEST_F(CliTest, ACrashShowsTheSubjectsLastWords) {
+  EXPECT_EQ(Shell("esmark conform $M --subject 'cmd:sh -c \"echo No GPU >&2; "
+                  "exit 1\"'"),
+            1);
+  EXPECT_THAT(Read("stdout"), HasSubstr("its log ends: No GPU"));
+}
+
+TEST_F(CliTest, AnOldVerdictSurvivesBadInputButNotAKilledRun) {
+  const std::string run = "esmark conform $M --filter tokenizer/rules --out r ";
+  ASSERT_EQ(Shell(run), 0);
+  EXPECT_EQ(Shell(run + "--device abacus"), 2);
+  EXPECT_TRUE(Exists("r/result.json"));
+  Shell(
+      run +
+      R"(--subject "cmd:sh -c 'sed -u 1q | esmark serve; read x; kill -KILL \$PPID'")");
+  EXPECT_FALSE(Exists("r/result.json"));
 }
 
 TEST_F(CliTest, PathsAreTheCallersUnderBazelRun) {

@@ -93,12 +93,15 @@ absl::StatusOr<int> RunFlags::Act() {
     ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
                           ListRun(request_));
     for (const std::string& id : ids) std::cout << id << "\n";
+    if (ids.empty())
+      std::cerr << "No id matches. A filter is a glob, such as 'parity/*'.\n";
     return ids.empty() ? kExitIncomplete : kExitPass;
   }
   const fs::path folder = out_.empty() ? DefaultFolder() : fs::path(out_);
   ABSL_RETURN_IF_ERROR(CheckWritable(folder));
   request_.esmark = fs::read_symlink("/proc/self/exe");
   request_.esmark_commit = EsmarkCommit();
+  request_.on_under_way = [folder] { RemoveVerdict(folder); };
   CatchInterrupts();
   ABSL_ASSIGN_OR_RETURN(const Bundle bundle, Run(request_));
   const absl::Status written = WriteBundle(bundle, folder);

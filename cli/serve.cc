@@ -22,6 +22,7 @@ Action DefineServe(CLI::App& app) {
                                   const EngineOptions& asked)
       -> absl::StatusOr<std::unique_ptr<Servant>> {
     EngineOptions options = flags->engine;
+    options.batch_tokens = asked.batch_tokens;
     if (app.count("--precision") == 0) options.precision = asked.precision;
     if (app.count("--device") == 0) options.device = asked.device;
     if (app.count("--threads") == 0) options.threads = asked.threads;

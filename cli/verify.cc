@@ -1,6 +1,7 @@
 #include "qualify/verify.h"
 
 #include <cstddef>
+#include <filesystem>
 #include <iostream>
 #include <memory>
 #include <string>
@@ -11,6 +12,7 @@
 #include "absl/types/span.h"
 #include "base/status.h"
 #include "cli/command.h"
+#include "qualify/caveats.h"
 #include "qualify/plan.h"
 #include "report/render/summary.h"
 #include "report/render/text.h"
@@ -21,15 +23,23 @@ namespace {
 constexpr size_t kMaxObjections = 15;
 
 absl::StatusOr<int> VerifyFolder(const std::string& path) {
-  ABSL_ASSIGN_OR_RETURN(const Bundle bundle, ReadBundle(path));
+  ABSL_ASSIGN_OR_RETURN(Bundle bundle, ReadBundle(path));
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> objections,
                         WithContext(path, Verify(bundle)));
+  if (bundle.result.suite != SuiteDigest()) {
+    std::cout
+        << "The bundle says that it was made with other case lists or budgets "
+           "than this esmark's.\n";
+  }
   if (objections.empty()) {
-    std::cout << RenderSummary(bundle.result)
-              << "Verified: every error and status follows from the bundle's "
-                 "evidence.\n"
+    DeriveCaveats(bundle.result);
+    std::cout << RenderSummary(bundle.result) << "  started   "
+              << Printable(bundle.result.started)
+              << "\nVerified: every error and status in result.json follows "
+                 "from its evidence.\n"
                  "This cannot prove its timings, or its origin: which subject "
-                 "and machine made it.\n";
+                 "and machine made it,\n"
+                 "and when. report.html and junit.xml are not checked.\n";
     return ExitCode(bundle.result.verdict);
   }
   std::cout
@@ -40,10 +50,6 @@ absl::StatusOr<int> VerifyFolder(const std::string& path) {
   }
   if (objections.size() > kMaxObjections)
     std::cout << "  and " << objections.size() - kMaxObjections << " more\n";
-  if (bundle.result.suite != SuiteDigest()) {
-    std::cout << "It says that it was made with other case lists or budgets "
-                 "than this esmark's.\n";
-  }
   return kExitFail;
 }
 
@@ -53,9 +59,20 @@ Action DefineVerify(CLI::App& app) {
   app.description("Derives a bundle's verdict again, offline");
   app.footer("Example: esmark verify bundle");
   auto path = std::make_shared<std::string>();
-  app.add_option("RESULT", *path, "A result folder, or its result.json")
+  app.add_option(
+         "RESULT", *path,
+         "A result folder, its result.json, or a folder of result folders")
       ->required();
-  return [path] { return VerifyFolder(*path); };
+  return [path]() -> absl::StatusOr<int> {
+    const std::vector<std::filesystem::path> bundles = FindBundles(*path);
+    int worst = kExitPass;
+    for (const std::filesystem::path& bundle : bundles) {
+      if (bundles.size() > 1) std::cout << Printable(bundle.string()) << "\n";
+      ABSL_ASSIGN_OR_RETURN(const int code, VerifyFolder(bundle));
+      if (worst != kExitFail && code != kExitPass) worst = code;
+    }
+    return worst;
+  };
 }
 
 }  // namespace esmark

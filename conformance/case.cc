@@ -14,14 +14,14 @@
 namespace esmark {
 namespace {
 
-absl::StatusOr<Evidence> Collect(const Case& test, Session& session) {
+absl::StatusOr<Evidence> Collect(const Case& test, Session& session,
+                                 bool& required) {
   ABSL_RETURN_IF_ERROR(CheckInterrupt());
   ABSL_ASSIGN_OR_RETURN(const Subject* subject, session.subject());
-  if (!test.needs.empty() && !subject->Supports(test.needs)) {
-    return absl::UnimplementedError(
-        absl::StrCat("the subject does not support \"", test.needs, "\""));
-  }
-  return test.collect(session);
+  required = IsRequired(test.needs, subject->record());
+  if (required) return test.collect(session);
+  return absl::UnimplementedError(
+      absl::StrCat("the subject does not support \"", test.needs, "\""));
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ CaseRecord RunCase(const Case& test, Session& session, Evidence& evidence) {
   CaseRecord record = {.id = IdFor(test.id, session.launch().model.name),
                        .subject = session.launch().program.label,
                        .required = test.needs.empty()};
-  absl::StatusOr<Evidence> collected = Collect(test, session);
+  absl::StatusOr<Evidence> collected = Collect(test, session, record.required);
   record.digest = session.EndCase(collected.status());
   if (collected.ok()) {
     evidence = *std::move(collected);

@@ -24,6 +24,12 @@ inline std::string IdFor(std::string_view pattern, std::string_view model) {
   return absl::StrReplaceAll(pattern, {{kModelInId, model}});
 }
 
+// Work that needs a feature is optional only for a subject that does not claim
+// it. Otherwise one could refuse just the requests that it gets wrong.
+inline bool IsRequired(std::string_view needs, const SubjectRecord& subject) {
+  return needs.empty() || absl::c_linear_search(subject.supports, needs);
+}
+
 // A case has two halves, so that `esmark verify` can repeat the second without
 // the subject or the weights.
 struct Case {
@@ -37,7 +43,7 @@ struct Case {
   // Must bear any evidence at all, and fail what is missing or misshapen.
   std::function<std::vector<Check>(const Evidence&, const Standard&)> judge;
 
-  // What the subject must support. A case that needs something is optional.
+  // A feature that the subject must support, or nothing.
   std::string needs;
 
   std::vector<std::string_view> only_for;  // Models; none stands for all.

@@ -14,10 +14,16 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
+#include "base/environment.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "conformance/diagnosis.h"
 #include "conformance/registry.h"
 #include "engine/kernels/cpu/isa.h"
 #include "gtest/gtest.h"
+#include "hw/machine.h"
+#include "result/result_json.h"
+#include "result/verdict.h"
 #include "subject/options.h"
 
 namespace esmark {
@@ -41,25 +47,30 @@ class Sessions {
 
 class CaseTest : public testing::Test {
  public:
-  CaseTest(const Case& test, Session& session)
-      : test_(test), session_(session) {}
+  CaseTest(const Case& test, Session& session, Result& result)
+      : test_(test), session_(session), result_(result) {}
 
   void TestBody() override {
     Evidence evidence;
     const CaseRecord record = RunCase(test_, session_, evidence);
-    for (const Check& check : record.checks) {
-      RecordProperty(absl::StrReplaceAll(check.metric, {{"/", "_"}}),
-                     absl::StrCat(check.value));
-    }
+    result_.cases.push_back(record);
     if (record.status == CaseStatus::kSkip && !record.required)
       GTEST_SKIP() << record.reason;
     EXPECT_EQ(Name(record.status), "pass")
         << record.reason << " (seed " << session_.seed() << ")";
+    if (!record.failed() || test_.id != "parity/{model}/hidden") return;
+    const Diagnosis diagnosis =
+        Diagnose(session_.launch().model, session_.standard(), evidence, {});
+    for (const Finding& finding : diagnosis.findings) {
+      std::cout << finding.message << " " << finding.advice << "\n";
+      result_.findings.push_back(finding);
+    }
   }
 
  private:
   const Case& test_;
   Session& session_;
+  Result& result_;
 };
 
 // By the name of their test suite.
@@ -85,6 +96,7 @@ absl::StatusOr<std::map<std::string, Launch>> Launches(
   for (const auto& [name, options] : suites) {
     ABSL_ASSIGN_OR_RETURN(Program program,
                           FindProgram(options.subject, options, esmark));
+    program.label = name;
     launches[name] = MakeLaunch(std::move(program), model, options);
   }
   return launches;
@@ -111,21 +123,28 @@ int Main(int argc, char** argv) {
     std::cerr << launches.status().message() << "\n";
     return EXIT_FAILURE;
   }
+  CatchInterrupts();
   Sessions sessions;
+  Result result = {.command = "test", .machine = DescribeMachine()};
   for (const auto& [suite, launch] : *launches) {
     for (const Case& test : AllCases()) {
       if (!test.AppliesTo(launch.model.name)) continue;
       testing::RegisterTest(
           suite.c_str(), IdFor(test.id, launch.model.name).c_str(), nullptr,
           nullptr, __FILE__, __LINE__,
-          [&] { return new CaseTest(test, sessions.For(launch)); });
+          [&] { return new CaseTest(test, sessions.For(launch), result); });
     }
   }
   const int failed = RUN_ALL_TESTS();
-  // A filter that matches nothing has checked nothing.
-  const bool checked =
-      testing::UnitTest::GetInstance()->successful_test_count() > 0;
-  return checked || GTEST_FLAG_GET(list_tests) ? failed : EXIT_FAILURE;
+  if (GTEST_FLAG_GET(list_tests)) return failed;
+
+  result.verdict = DeriveVerdict(result.cases);
+  if (const auto folder = GetEnv({"TEST_UNDECLARED_OUTPUTS_DIR"})) {
+    WriteFileAtomically(*folder + "/result.json", SerializeResult(result))
+        .IgnoreError();
+  }
+  // Unlike GoogleTest, the verdict does not pass a filter that matches nothing.
+  return result.verdict == Verdict::kPass ? failed : EXIT_FAILURE;
 }
 
 }  // namespace

@@ -53,7 +53,7 @@ std::vector<Misbehaviour> Misbehaviours() {
       {"Hangs", "sed -u 3d | SERVE", kTimeout, "no reply within 8s"},
       {"PrintsJunk", "SERVE | sed -u '3s/.*/Loading.../'", kFail, "Loading..."},
       {"PrintsForever", "sed -u 2q | SERVE; read x; cat /dev/zero", kFail,
-       "more than one reply"},
+       "more than its one line"},
       {"EchoesAnOldId", R"(SERVE | sed -u '3s/"id":3/"id":2/')", kFail, "id"},
       {"WritesAnotherFile", "sed -u '3s/out-/old-/' | SERVE", kFail,
        "without writing"},
@@ -77,6 +77,18 @@ TEST(SessionTest, ARefusalIsOptionalOnlyIfTheCaseIs) {
   const CaseRecord optional = RunById("parity/{model}/layers", session);
   EXPECT_EQ(optional.status, CaseStatus::kSkip);
   EXPECT_FALSE(optional.required);
+}
+
+TEST(SessionTest, AFeatureThatIsClaimedMustBeServed) {
+  Session session = SessionOf(R"(sed -u 's/"gelu"/"relu"/' | SERVE)");
+  const CaseRecord record = RunById("operator/{model}/gelu", session);
+  EXPECT_EQ(record.status, CaseStatus::kSkip);
+  EXPECT_TRUE(record.required);
+}
+
+TEST(SessionTest, IdsMustBeWholeNumbers) {
+  Session session = SessionOf("SERVE | sed -u 's/,20,/,20.5,/'");
+  EXPECT_EQ(RunById("tokenizer/rules", session).status, CaseStatus::kFail);
 }
 
 TEST(SessionTest, StopsWaitingForASubjectThatAlwaysHangs) {

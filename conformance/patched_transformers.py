@@ -72,7 +72,9 @@ _PATCHES: dict[str, Callable[[Any], object]] = {
     "no-rescaling": lambda model: _scale_output(model.esm.embeddings, 1 / 0.88),
     "padded-dropout-length": _hide_mask_from_embeddings,
     # These have no signature. Each ends in the layer where it first shows.
-    "weak-output-in-2": lambda model: _scale_output(_layer(model, 2).output.dense, 0.99),
+    "weak-output-in-2": lambda model: _scale_output(
+        _layer(model, 2).output.dense, 0.99
+    ),
     "lost-bias-in-4": lambda model: _layer(model, 4).output.dense.bias.data.zero_(),
     "tanh-gelu-only-in-3": _use_tanh_gelu_once,
 }

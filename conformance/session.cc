@@ -65,7 +65,7 @@ std::string Session::EndCase(const absl::Status& status) {
         "not run: the subject hung in ", kMaxHangsInARow, " cases in a row"));
   }
   if (subject_.ok() && *subject_ != nullptr && (*subject_)->broken())
-    subject_->reset();
+    StopSubject();
   const std::string digests = std::exchange(digests_, "");
   return status.ok() && !digests.empty() ? Sha256(digests).substr(0, 16) : "";
 }

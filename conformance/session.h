@@ -33,6 +33,11 @@ class Session {
   // Starts the subject if it is not running. A failure to start is final.
   absl::StatusOr<Subject*> subject();
 
+  // The next use starts it again.
+  void StopSubject() {
+    if (subject_.ok()) subject_->reset();
+  }
+
   // Why the subject is no longer being started, if so.
   const absl::Status& start_status() const { return subject_.status(); }
 

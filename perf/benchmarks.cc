@@ -10,6 +10,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "base/environment.h"
+#include "base/interrupt.h"
 #include "benchmark/benchmark.h"
 #include "perf/contest.h"
 #include "result/statistics.h"
@@ -59,6 +60,7 @@ int Main(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
   esmark = std::filesystem::absolute(esmark);
   EnterCallersFolder();
+  CatchInterrupts();
 
   const absl::StatusOr<Launch> launch = LaunchFor(options, esmark);
   if (!launch.ok()) {

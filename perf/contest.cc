@@ -89,12 +89,12 @@ std::vector<Contest::Outcome> Contest::Finish() {
     outcome.audit = {
         .id = absl::StrCat(kAuditPrefix, IdFor(workload_.id, first.model.name)),
         .subject = entrant.trial.launch().program.label,
-        .required = !workload_.needs_tokenizer()};
+        .required = IsRequired(workload_.needs(), outcome.subject)};
     absl::StatusOr<Evidence> evidence =
         entrant.status.ok() ? entrant.trial.Finish(oracle) : entrant.status;
-    outcome.status = evidence.status();
+
     if (!evidence.ok()) {
-      RecordError(outcome.status, outcome.audit);
+      RecordError(evidence.status(), outcome.audit);
       continue;
     }
     outcome.evidence = *std::move(evidence);

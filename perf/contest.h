@@ -29,7 +29,6 @@ class Contest {
   };
 
   struct Outcome {
-    absl::Status status;  // Why it dropped out, if it did.
     SubjectRecord subject;
     CaseRecord audit;
     Evidence evidence;
@@ -39,6 +38,11 @@ class Contest {
   // Starts and warms up all subjects, which share a model and a precision.
   Contest(const Workload& workload, absl::Span<const Launch> launches,
           const Options& options);
+
+  // Why a subject has dropped out, if it has.
+  const absl::Status& status(size_t subject) const {
+    return entrants_[subject].status;
+  }
 
   // Returns the seconds that the first subject took, or why it is out.
   absl::StatusOr<double> RunRound();

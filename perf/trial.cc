@@ -49,7 +49,7 @@ absl::Status Trial::Restart() {
 
 absl::Status Trial::Prepare(bool search) {
   ABSL_RETURN_IF_ERROR(Restart());
-  if (workload_.needs_tokenizer() && !subject_->Supports("tokenize")) {
+  if (!IsRequired(workload_.needs(), record_)) {
     return absl::UnimplementedError(
         "the subject does not support \"tokenize\"");
   }
@@ -75,11 +75,13 @@ absl::Status Trial::Tune(const std::vector<Labels>& tunings) {
   };
   std::pair<double, size_t> best = {HUGE_VAL, 0};
   for (size_t i = 0; tunings.size() > 1 && i < tunings.size(); ++i) {
-    ABSL_RETURN_IF_ERROR(adopt(tunings[i]));
+    // One that does not work here is passed over.
+    if (!adopt(tunings[i]).ok()) continue;
     // The first is its warm-up, and noise only ever slows the others.
     for (int attempt = 0; attempt < 3; ++attempt) {
-      ABSL_ASSIGN_OR_RETURN(const Round round, Time(--warm_ups_));
-      best = std::min(best, {round.seconds, i});
+      const absl::StatusOr<Round> round = Time(--warm_ups_);
+      if (!round.ok()) break;
+      best = std::min(best, {round->seconds, i});
     }
   }
   return adopt(tunings[best.second]);

@@ -22,7 +22,9 @@ struct Workload {
   bool higher_is_better() const {
     return kind == Kind::kThroughput || kind == Kind::kTokenizer;
   }
-  bool needs_tokenizer() const { return as_text || kind == Kind::kTokenizer; }
+  std::string_view needs() const {
+    return as_text || kind == Kind::kTokenizer ? "tokenize" : "";
+  }
 
   std::string id;  // May hold "{model}".
   Kind kind;

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <system_error>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
@@ -20,6 +21,8 @@ namespace esmark {
 namespace {
 
 constexpr char kResultFile[] = "result.json";
+constexpr char kJunitFile[] = "junit.xml";
+constexpr char kReportFile[] = "report.html";
 constexpr char kEvidenceFile[] = "evidence.safetensors";
 
 std::string Prefix(const Result& result, const CaseRecord& record) {
@@ -45,21 +48,40 @@ Evidence Bundle::EvidenceOf(const CaseRecord& record) const {
   return found;
 }
 
+void RemoveVerdict(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  for (const char* name : {kResultFile, kJunitFile, kReportFile})
+    std::filesystem::remove(folder / name, ignored);
+}
+
 absl::Status WriteBundle(const Bundle& bundle,
                          const std::filesystem::path& folder) {
   std::map<std::string, std::string> files = bundle.logs;
   files[kEvidenceFile] = EncodeArrays(bundle.evidence);
-  files["junit.xml"] = RenderJunit(bundle.result);
-  files["report.html"] = RenderHtml(bundle.result);
+  files[kJunitFile] = RenderJunit(bundle.result);
+  files[kReportFile] = RenderHtml(bundle.result);
 
   ABSL_RETURN_IF_ERROR(CreateFolder(folder));
-  std::error_code ignored;
-  std::filesystem::remove(folder / kResultFile, ignored);
+  RemoveVerdict(folder);
   for (const auto& [name, contents] : files) {
     ABSL_RETURN_IF_ERROR(WriteFileAtomically(folder / name, contents));
   }
   return WriteFileAtomically(folder / kResultFile,
                              SerializeResult(bundle.result));
+}
+
+std::vector<std::filesystem::path> FindBundles(
+    const std::filesystem::path& path) {
+  std::vector<std::filesystem::path> folders;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(path, ignored)) {
+    if (std::filesystem::exists(entry.path() / kResultFile, ignored))
+      folders.push_back(entry.path());
+  }
+  if (folders.empty() || std::filesystem::exists(path / kResultFile, ignored))
+    return {path};
+  std::ranges::sort(folders);
+  return folders;
 }
 
 absl::StatusOr<Bundle> ReadBundle(std::filesystem::path path) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -25,10 +26,19 @@ struct Bundle {
   std::map<std::string, std::string> logs;  // By file name.
 };
 
+// Removes the files that state a verdict, lest an old one be taken for that of
+// a run that was killed.
+void RemoveVerdict(const std::filesystem::path& folder);
+
 // result.json is removed first and written last, so a folder that has it is
 // whole.
 absl::Status WriteBundle(const Bundle& bundle,
                          const std::filesystem::path& folder);
+
+// Returns the result folders within `path` if it is a folder of such, and
+// otherwise `path` itself.
+std::vector<std::filesystem::path> FindBundles(
+    const std::filesystem::path& path);
 
 // `path` is a result folder or its result.json. Logs are not read.
 absl::StatusOr<Bundle> ReadBundle(std::filesystem::path path);

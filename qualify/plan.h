@@ -24,8 +24,8 @@ struct Step {
   // The id of the case record that it leaves.
   std::string CaseId() const;
 
-  bool required() const {
-    return test != nullptr ? test->needs.empty() : !workload->needs_tokenizer();
+  std::string_view needs() const {
+    return test != nullptr ? test->needs : workload->needs();
   }
 
   std::string id;

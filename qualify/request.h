@@ -2,6 +2,7 @@
 #define ESMARK_QUALIFY_REQUEST_H_
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ struct RunRequest {
   std::vector<std::string> peers;  // Subjects to interleave with the first.
   int rounds = 6;                  // The fewest that give a 95% interval.
   std::string waivers;             // A file, or empty.
+
+  // Called, perhaps more than once, when bad input can no longer end the run.
+  std::function<void()> on_under_way = [] {};
 
   // The user's labels.
   std::string commit;

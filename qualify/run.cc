@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <filesystem>
-#include <fstream>
 #include <iterator>
 #include <random>
 #include <string>
@@ -22,18 +20,19 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/status.h"
-#include "conformance/faults/blind_spots.h"
 #include "conformance/waivers.h"
 #include "engine/hub/pins.h"
 #include "hw/machine.h"
+#include "qualify/caveats.h"
 #include "qualify/runner.h"
 #include "result/verdict.h"
+#include "subject/log.h"
 
 namespace esmark {
 namespace {
 
 constexpr size_t kMaxWaiverBytes = 1 << 20;
-constexpr std::streamoff kLogTailBytes = 4 << 20;
+constexpr size_t kLogTailBytes = 4 << 20;
 
 Settings SettingsOf(const RunRequest& request, const std::string& model) {
   const EngineOptions& engine = request.options.engine;
@@ -79,41 +78,6 @@ absl::StatusOr<std::vector<Program>> FindPrograms(const RunRequest& request) {
   return programs;
 }
 
-// A subject may print without end, and its last words matter most.
-std::string Tail(const std::filesystem::path& log) {
-  std::ifstream file(log, std::ios::binary | std::ios::ate);
-  file.seekg(std::max<std::streamoff>(
-      0, std::streamoff{file.tellg()} - kLogTailBytes));
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-// What a reader of the verdict should know of how it was reached.
-void AddCaveats(Precision precision, Result& result) {
-  for (const ModelRecord& model : result.models) {
-    if (model.truth == "goldens") continue;
-    result.findings.push_back(
-        {"no-goldens", "warning",
-         absl::StrCat(model.name,
-                      " has no goldens, so it was judged against the reference "
-                      "backend in fp64."),
-         "Its budgets are those of the pinned model nearest in size."});
-  }
-  for (const SubjectRecord& subject : result.subjects) {
-    const auto real = subject.notes.find("precision");
-    if (real == subject.notes.end() || real->second == Name(precision))
-      continue;
-    result.findings.push_back(
-        {"other-precision", "warning",
-         absl::StrCat(subject.label, " was asked for ", Name(precision),
-                      ", but says that it ran ", real->second, "."),
-         "This run says nothing of its arithmetic in that precision."});
-  }
-  if (precision != Precision::kFp32 && result.command != "bench" &&
-      result.verdict == Verdict::kPass) {
-    result.blind_spots = BlindSpots(precision, result.cases);
-  }
-}
-
 absl::Status RunSteps(absl::Span<const Step> steps,
                       const absl::StatusOr<Model>& chosen, Runner& runner,
                       Result& result) {
@@ -125,12 +89,10 @@ absl::Status RunSteps(absl::Span<const Step> steps,
     if (name != result.settings.model) {
       model = CheckInterrupt().ok() ? OpenModel(name) : CheckInterrupt();
     }
-    if (absl::IsUnavailable(model.status()) ||
-        absl::IsCancelled(model.status())) {
+    if (!model.ok()) {
       runner.Skip(own, model.status());
       continue;
     }
-    ABSL_RETURN_IF_ERROR(model.status());
     result.models.push_back(RecordOf(*model));
     ABSL_RETURN_IF_ERROR(runner.Run(own, *model));
   }
@@ -177,7 +139,9 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
     result.subjects.push_back({.label = program.label});
 
   const absl::StatusOr<Model> model = OpenModel(request.options.model);
-  if (absl::IsInvalidArgument(model.status())) return model.status();
+  if (!model.ok() && !absl::IsUnavailable(model.status()) &&
+      !absl::IsCancelled(model.status()))
+    return model.status();
   result.settings = SettingsOf(request, NameOf(model, request.options.model));
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
                         Plan(request.command, result.settings));
@@ -186,7 +150,8 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
   Runner runner(request, programs, logs.path(), bundle);
   ABSL_RETURN_IF_ERROR(RunSteps(steps, model, runner, result));
   for (size_t i = 0; i < programs.size(); ++i) {
-    bundle.logs[Runner::LogName(i)] = Tail(logs.path() / Runner::LogName(i));
+    bundle.logs[Runner::LogName(i)] =
+        ReadTail(logs.path() / Runner::LogName(i), kLogTailBytes);
   }
 
   const absl::CivilDay today = absl::ToCivilDay(start, absl::UTCTimeZone());
@@ -194,7 +159,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
       ApplyWaivers(result.waivers, today, absl::MakeSpan(result.cases)),
       std::back_inserter(result.findings));
   result.verdict = DeriveVerdict(result.cases);
-  AddCaveats(request.options.engine.precision, result);
+  DeriveCaveats(result);
   result.seconds = absl::ToDoubleSeconds(absl::Now() - start);
   return bundle;
 }

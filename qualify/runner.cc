@@ -31,6 +31,13 @@ Launch Runner::LaunchOf(size_t subject, const Model& model) const {
   return launch;
 }
 
+absl::Status Runner::BadInput(const absl::Status& status) const {
+  // Once there are records, losing them would be worse than any exit code.
+  if (absl::IsInvalidArgument(status) && bundle_.result.cases.empty())
+    return status;
+  return absl::OkStatus();
+}
+
 void Runner::Add(const CaseRecord& record, const Evidence& evidence) {
   bundle_.result.cases.push_back(record);
   bundle_.AddEvidence(record, evidence);
@@ -53,10 +60,9 @@ absl::Status Runner::Run(absl::Span<const Step> steps, const Model& model) {
 void Runner::Skip(absl::Span<const Step> steps, const absl::Status& cause) {
   for (const Step& step : steps) {
     for (const Program& program : programs_) {
-      CaseRecord record = {.id = step.CaseId(),
-                           .subject = program.label,
-                           .required = step.required()};
-      RecordError(cause, record);
+      CaseRecord record = {
+          .id = step.CaseId(), .subject = program.label, .required = true};
+      RecordError(absl::UnavailableError(cause.message()), record);
       Add(record, {});
     }
   }
@@ -66,7 +72,8 @@ absl::Status Runner::RunCases(absl::Span<const Step> steps,
                               const Model& model) {
   Session session(LaunchOf(0, model), bundle_.result.settings.seed);
   const absl::StatusOr<Subject*> subject = session.subject();
-  if (absl::IsInvalidArgument(subject.status())) return subject.status();
+  ABSL_RETURN_IF_ERROR(BadInput(subject.status()));
+  request_.on_under_way();
   if (subject.ok()) bundle_.result.subjects.front() = (*subject)->record();
 
   Progress progress("conformance", static_cast<int>(steps.size()));
@@ -111,13 +118,17 @@ absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
   for (const Step& step : steps) {
     if (CheckInterrupt().ok()) progress.Step(step.id);
     Contest contest(*step.workload, launches, options);
+    for (size_t i = 0; i < launches.size(); ++i) {
+      ABSL_RETURN_IF_ERROR(BadInput(contest.status(i)));
+    }
+    request_.on_under_way();
     for (int round = 0; round < request_.rounds; ++round) {
-      if (absl::IsInvalidArgument(contest.RunRound().status())) break;
+      contest.RunRound().IgnoreError();  // It is in the outcome.
     }
     const std::vector<Contest::Outcome> outcomes = contest.Finish();
+
     for (size_t i = 0; i < outcomes.size(); ++i) {
       const Contest::Outcome& outcome = outcomes[i];
-      if (absl::IsInvalidArgument(outcome.status)) return outcome.status;
       SubjectRecord& known = bundle_.result.subjects[i];
       if (known.name.empty() && !outcome.subject.label.empty())
         known = outcome.subject;

@@ -30,7 +30,8 @@ class Runner {
   static std::string LogName(size_t subject);
 
   // Runs `steps`, which share `model`. Whatever a subject does becomes a
-  // record. The only error is bad input that showed when a subject was started.
+  // record. The only error is bad input that showed when subjects were first
+  // started.
   absl::Status Run(absl::Span<const Step> steps, const Model& model);
 
   // Records that `steps` could not run.
@@ -38,6 +39,7 @@ class Runner {
 
  private:
   Launch LaunchOf(size_t subject, const Model& model) const;
+  absl::Status BadInput(const absl::Status& status) const;
   absl::Status RunCases(absl::Span<const Step> steps, const Model& model);
   absl::Status RunWorkloads(absl::Span<const Step> steps, const Model& model);
   void DiagnoseFailures(const Model& model, const Standard& standard);

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -45,7 +46,7 @@ class Verifier {
         if (record == nullptr) {
           Object(step.CaseId(), "it is missing");
         } else if (planned.insert(record).second) {
-          VerifyCase(step, *record);
+          VerifyCase(step, subject, *record);
         }
       }
     }
@@ -53,6 +54,8 @@ class Verifier {
       if (!planned.contains(&record))
         Object(record.id, "it is repeated, or is no part of this run");
     }
+    if (tensors_seen_ < bundle_.evidence.size())
+      Object("evidence", "some of it belongs to no case of this run");
     for (const BenchmarkRecord& benchmark : result_.benchmarks) {
       const CaseRecord* audit = FindRecord(
           absl::StrCat(kAuditPrefix, benchmark.id), benchmark.subject);
@@ -85,11 +88,13 @@ class Verifier {
 
   // Or a bundle could swap the goldens for a truth of its own.
   void VerifyModel(const ModelRecord& model) {
-    const ModelPin* pin = FindPin(model.name);
-    if (pin != nullptr &&
-        pin->sha256.at("model.safetensors") != model.weights_sha256) {
+    const ModelPin* pin = FindPinByWeights(model.weights_sha256);
+    if (pin != FindPin(model.name) ||
+        (pin != nullptr && pin->name != model.name)) {
       Object(model.name, "these are not its weights");
     }
+    if ((model.truth == "goldens") != (pin != nullptr))
+      Object(model.name, "its truth is not the ", model.truth);
   }
 
   bool IsWaived(const CaseRecord& record) const {
@@ -101,13 +106,18 @@ class Verifier {
            });
   }
 
-  void VerifyCase(const Step& step, const CaseRecord& record) {
-    if (step.required() && !record.required)
+  void VerifyCase(const Step& step, const SubjectRecord& subject,
+                  const CaseRecord& record) {
+    const bool required = IsRequired(step.needs(), subject);
+    if (required && !record.required)
       Object(record.id, "it is required, but marked optional");
+    if (!required && !record.checks.empty())
+      Object(record.id, "it ran, but the subject is said not to support it");
     if (record.status == CaseStatus::kWaived && !IsWaived(record)) {
       Object(record.id, "no waiver in force names it");
     }
     const Evidence evidence = bundle_.EvidenceOf(record);
+    tensors_seen_ += evidence.size();
     if (evidence.empty()) {
       if (record.status == CaseStatus::kPass || !record.checks.empty())
         Object(record.id, "it has no evidence");
@@ -160,6 +170,7 @@ class Verifier {
   const Result& result_;
   const Precision precision_;
   std::vector<std::string> objections_;
+  size_t tensors_seen_ = 0;
 };
 
 }  // namespace
@@ -168,6 +179,8 @@ absl::StatusOr<std::vector<std::string>> Verify(const Bundle& bundle) {
   const Result& result = bundle.result;
   ABSL_ASSIGN_OR_RETURN(const Precision precision,
                         ParsePrecision(result.settings.precision));
+  if (precision == Precision::kFp64)
+    return absl::InvalidArgumentError("fp64 has no budget");
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
                         Plan(result.command, result.settings));
   return Verifier(bundle, precision).Run(steps);

@@ -95,6 +95,25 @@ TEST_F(VerifyTest, RejectsATruthOfTheBundlesOwn) {
   ExpectObjection("not its weights");
 }
 
+TEST_F(VerifyTest, RejectsAPinnedModelUnderAnotherName) {
+  result_.models.at(0).name += " ";
+  ExpectObjection("not its weights");
+}
+
+TEST_F(VerifyTest, RejectsAFailureFilteredOutAfterwards) {
+  result_.settings.filter = passed_.id;
+  result_.cases.pop_back();
+  result_.verdict = Verdict::kPass;
+  ExpectObjection("belongs to no case");
+}
+
+TEST_F(VerifyTest, RejectsASkipOfWhatTheSubjectSupports) {
+  result_.settings.filter = "tokenizer/rules";
+  result_.cases = {
+      {.id = "tokenizer/rules", .subject = passed_.subject, .required = false}};
+  ExpectObjection("marked optional");
+}
+
 TEST_F(VerifyTest, RejectsAFilteredRunPassedOffAsAQualification) {
   result_.command = "qualify";
   ExpectObjection("parity/esm2-8m/logits: it is missing");

@@ -39,6 +39,8 @@ void RecordError(const absl::Status& error, CaseRecord& record) {
     case absl::StatusCode::kDeadlineExceeded:
       record.status = CaseStatus::kTimeout;
       break;
+    case absl::StatusCode::kInternal:
+    case absl::StatusCode::kResourceExhausted:
     case absl::StatusCode::kUnavailable:
     case absl::StatusCode::kCancelled:
       record.required = true;

@@ -15,10 +15,11 @@ namespace esmark {
 // is a failure.
 void RecordChecks(std::vector<Check> checks, CaseRecord& record);
 
-// Sets the status and reason of a case that `error` kept from being checked:
-// Aborted is a crash, DeadlineExceeded a timeout, and Unimplemented,
-// Unavailable and Cancelled are skips. Anything else is a failure. Only a
-// refusal (Unimplemented) excuses an optional case.
+// Sets the status and reason of a case that `error` kept from being checked.
+// Aborted is a crash, and DeadlineExceeded a timeout. A refusal (Unimplemented)
+// is a skip. So is what is no fault of the subject's (Unavailable, Cancelled,
+// Internal, ResourceExhausted), but that makes even an optional case required.
+// Anything else is a failure.
 void RecordError(const absl::Status& error, CaseRecord& record);
 
 // Any failure gives kFail. Otherwise a pass needs at least one passed case, and

@@ -25,12 +25,15 @@
 namespace esmark {
 namespace {
 
-constexpr char kWeights[] = "model.safetensors";
+// Otherwise the goldens would fail a sound subject for a fault of the folder's.
+// The other sizes are checked against the tensors.
+bool IsPublishedConfig(const EsmConfig& config, const ModelPin& pin) {
+  return config.shape.layers == pin.layers && config.heads == 20 &&
+         config.epsilon == 1e-5 && config.dropout_mask_id == kMaskId;
+}
 
 std::string NameOf(std::string_view request, const std::string& sha256) {
-  for (const ModelPin& pin : ModelPins()) {
-    if (pin.sha256.at(kWeights) == sha256) return pin.name;
-  }
+  if (const ModelPin* pin = FindPinByWeights(sha256)) return pin->name;
   // The name becomes part of ids, which filters must be able to match.
   std::string name =
       std::filesystem::path(absl::StripSuffix(request, "/")).filename();
@@ -50,16 +53,23 @@ absl::StatusOr<Model> OpenModel(const std::string& request) {
         absl::StrCat((folder / "config.json").string(),
                      ": the suites need ESM's 33 tokens"));
   }
-  const std::string path = folder / kWeights;
+  const std::string path = folder / "model.safetensors";
   ABSL_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
   ABSL_RETURN_IF_ERROR(
       WithContext(path, ParseSafetensors(file->bytes()).status()));
   const std::string sha256 = Sha256(file->bytes());
   if (const ModelPin* pin = FindPin(request);
-      pin && pin->sha256.at(kWeights) != sha256) {
+      pin && pin != FindPinByWeights(sha256)) {
     return absl::InvalidArgumentError(
         absl::StrCat(path, " is damaged: its sha256 is not that of ", pin->name,
                      ". Delete it, and the file that it links to"));
+  }
+  if (const ModelPin* pin = FindPinByWeights(sha256);
+      pin && !IsPublishedConfig(config, *pin)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        (folder / "config.json").string(), " does not fit the weights of ",
+        pin->name, ", which has ", pin->layers,
+        " layers, 20 heads, a layer_norm_eps of 1e-5, and token_dropout"));
   }
   return Model{NameOf(request, sha256), folder, config.shape, sha256};
 }

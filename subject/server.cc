@@ -7,12 +7,14 @@
 #include <cstddef>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <istream>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -21,6 +23,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
@@ -56,6 +59,15 @@ absl::StatusOr<std::vector<TokenIds>> ReadIds(const Json& request) {
   return ids;
 }
 
+absl::StatusOr<int> ReadBatchTokens(const Json& request) {
+  ABSL_ASSIGN_OR_RETURN(const Json options,
+                        Optional(request, "options", Json()));
+  ABSL_ASSIGN_OR_RETURN(const auto text,
+                        Optional<std::string>(options, "batch_tokens", "0"));
+  if (int tokens = 0; absl::SimpleAtoi(text, &tokens)) return tokens;
+  return absl::InvalidArgumentError("batch_tokens must be a whole number");
+}
+
 absl::StatusOr<std::vector<Output>> ReadWanted(const Json& request) {
   ABSL_ASSIGN_OR_RETURN(const auto names,
                         Required<std::vector<std::string>>(request, "want"));
@@ -75,7 +87,9 @@ absl::Status WriteOut(const std::string& path, const Arrays& arrays) {
   std::ofstream file(path, std::ios::binary);
   if (file << EncodeArrays(arrays) << std::flush) return absl::OkStatus();
   const std::string cause = std::strerror(errno);
-  if (file.is_open()) unlink(path.c_str());
+  std::error_code error;
+  if (file.is_open() && std::filesystem::is_regular_file(path, error))
+    unlink(path.c_str());
   return absl::InternalError(absl::StrCat("cannot write ", path, ": ", cause));
 }
 
@@ -129,6 +143,7 @@ class Server {
                           Optional(request, "device", options.device));
     ABSL_ASSIGN_OR_RETURN(options.threads,
                           Optional(request, "threads", options.threads));
+    ABSL_ASSIGN_OR_RETURN(options.batch_tokens, ReadBatchTokens(request));
     ABSL_ASSIGN_OR_RETURN(servant_, load_(std::move(model), options));
     return Json{{"protocol", 1},
                 {"name", "esmark"},

@@ -14,12 +14,12 @@
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
 #include "absl/memory/memory.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
@@ -28,6 +28,7 @@
 #include "base/json.h"
 #include "engine/checkpoint/safetensors.h"
 #include "hw/topology.h"
+#include "subject/log.h"
 
 namespace esmark {
 namespace {
@@ -40,6 +41,7 @@ constexpr double kSlowestParametersPerSecond = 1e6;
 
 constexpr size_t kMaxTextBytes = 500;
 constexpr size_t kMaxTunings = 8;
+constexpr size_t kMaxLogBytes = 64 << 20;
 
 double SecondsSince(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
@@ -66,6 +68,15 @@ Labels ToLabels(const Json& object) {
   Labels labels;
   for (const auto& [name, value] : object.items()) labels[name] = Text(value);
   return labels;
+}
+
+// The last line of a log, which after a crash tends to name the cause.
+std::string LastWords(const std::filesystem::path& log) {
+  const std::string tail = ReadTail(log, kMaxTextBytes);
+  const std::string_view text = absl::StripAsciiWhitespace(tail);
+  return text.empty() ? ""
+                      : absl::StrCat("; its log ends: ",
+                                     text.substr(text.rfind('\n') + 1));
 }
 
 absl::Status Refusal(const Json& reply, bool loading) {
@@ -119,6 +130,8 @@ absl::Status Subject::Load() {
   if (reply.value("protocol", Json()) != 1)
     return BadAnswer("did not answer with \"protocol\": 1");
 
+  if (!reply.value("supports", Json::array()).is_array())
+    return BadAnswer("did not give \"supports\" as a list");
   record_ = {.label = launch_.program.label,
              .name = Text(Field(reply, "name", "")),
              .version = Text(Field(reply, "version", "")),
@@ -135,14 +148,16 @@ absl::Status Subject::Load() {
   return absl::OkStatus();
 }
 
-bool Subject::Supports(std::string_view feature) const {
-  return absl::c_linear_search(record_.supports, feature);
-}
-
 absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration patience) {
   request["id"] = ++requests_;
   const std::string line = DumpJson(request);
   if (launch_.timeout > absl::ZeroDuration()) patience = launch_.timeout;
+
+  // A subject that prints without end must not fill the disk.
+  std::error_code error;
+  if (std::filesystem::file_size(launch_.log, error) > kMaxLogBytes && !error) {
+    std::filesystem::resize_file(launch_.log, 0, error);
+  }
 
   broken_ = true;
   const auto start = std::chrono::steady_clock::now();
@@ -154,14 +169,16 @@ absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration patience) {
   if (!answer.ok()) {
     return absl::Status(
         answer.status().code(),
-        absl::StrCat("the subject ", answer.status().message()));
+        absl::StrCat(
+            "the subject ", answer.status().message(),
+            absl::IsAborted(answer.status()) ? LastWords(launch_.log) : ""));
   }
 
   const Json reply = ParseJson(*answer).value_or(Json());
   if (!reply.is_object() || !reply.value("ok", Json()).is_boolean()) {
-    return BadAnswer(absl::StrCat("printed \"",
-                                  absl::CHexEscape(answer->substr(0, 80)),
-                                  "\" instead of a reply"));
+    return BadAnswer(
+        absl::StrCat("printed \"", absl::CHexEscape(answer->substr(0, 80)),
+                     "\" instead of a reply; logs belong on standard error"));
   }
   if (reply.value("id", Json()) != requests_)
     return BadAnswer("did not echo the request's id");
@@ -241,7 +258,9 @@ absl::StatusOr<std::vector<TokenIds>> Subject::Tokenize(
           kRequestPatience));
   if (reply.value("passes", Json()) != passes) passes = 1;
   auto ids = FromJson<std::vector<TokenIds>>(reply.value("ids", Json()));
-  if (ids.ok() && ids->size() == texts.size()) return ids;
+  // The JSON library would quietly turn 5.7 into 5.
+  if (ids.ok() && ids->size() == texts.size() && Json(*ids) == reply["ids"])
+    return ids;
   return BadAnswer("did not give a list of ids for each text");
 }
 
@@ -252,7 +271,7 @@ absl::StatusOr<Array> Subject::RunOperator(std::string_view name,
   ABSL_ASSIGN_OR_RETURN(
       Arrays arrays,
       AskForFile({{"op", "operator"}, {"name", name}, {"in", path.string()}},
-                 kLoadPatience));
+                 kRequestPatience));
   if (!arrays.contains("y")) return BadAnswer("wrote no tensor y");
   return std::move(arrays["y"]);
 }

@@ -57,7 +57,6 @@ class Subject {
 
   const Launch& launch() const { return launch_; }
   const SubjectRecord& record() const { return record_; }
-  bool Supports(std::string_view feature) const;
 
   // The sets of options that it suggests trying for speed.
   const std::vector<Labels>& tunings() const { return tunings_; }

@@ -34,7 +34,9 @@ def _write_compile_commands(folder: Path) -> None:
     graph = json.loads(_output("./bazelw", "aquery", query, "--output=jsonproto"))
     entries = {}
     for action in graph["actions"]:
-        arguments = [each for each in action["arguments"] if each not in _GCC_ONLY_FLAGS]
+        arguments = [
+            each for each in action["arguments"] if each not in _GCC_ONLY_FLAGS
+        ]
         source = arguments[arguments.index("-c") + 1]
         entries[source] = {"directory": root, "file": source, "arguments": arguments}
     (folder / "compile_commands.json").write_text(json.dumps(list(entries.values())))
@@ -44,10 +46,17 @@ def _quick_commands(files: list[str], *, fix: bool) -> list[Command]:
     lint, bazel = _programs("lint"), _programs("bazel")
     cc = [file for file in files if file.endswith((".cc", ".h"))]
     python = [file for file in files if file.endswith(".py")]
-    starlark = [file for file in files if file.endswith((".bazel", ".bzl", "WORKSPACE"))]
+    starlark = [
+        file for file in files if file.endswith((".bazel", ".bzl", "WORKSPACE"))
+    ]
     checks = [
         ([f"{lint}/clang-format"], ["--dry-run", "--Werror"], ["-i"], cc),
-        ([f"{bazel}/buildifier"], ["--mode=check", "--lint=warn"], ["--lint=fix"], starlark),
+        (
+            [f"{bazel}/buildifier"],
+            ["--mode=check", "--lint=warn"],
+            ["--lint=fix"],
+            starlark,
+        ),
         ([f"{lint}/ruff", "format"], ["--check"], [], python),
         ([f"{lint}/ruff", "check"], [], ["--fix"], python),
         ([f"{lint}/mypy"], [], [], python),

@@ -78,13 +78,23 @@ TEST(BlindSpotsTest, TheMatrixHasEveryFaultAndFp32SeesThemAll) {
 
   std::vector<CaseRecord> all;
   for (const Case& test : AllCases())
-    all.push_back({.id = IdFor(test.id, "m"), .checks = {{}}});
+    all.push_back({.id = IdFor(test.id, "esm2-8m"), .checks = {{}}});
   EXPECT_THAT(BlindSpots(Precision::kFp32, all), testing::IsEmpty());
   EXPECT_THAT(BlindSpots(Precision::kBf16, all), Not(Contains("tanh-gelu")));
   std::erase_if(all, [](const CaseRecord& record) {
     return record.id.starts_with("operator/");
   });
   EXPECT_THAT(BlindSpots(Precision::kBf16, all), Contains("tanh-gelu"));
+}
+
+TEST(BlindSpotsTest, ALargerModelGetsNoCreditForWhat8mWouldSee) {
+  const auto unseen_by = [](const char* id) {
+    return BlindSpots(Precision::kBf16, {{.id = id, .checks = {{}}}});
+  };
+  EXPECT_THAT(unseen_by("parity/esm2-8m/hidden"),
+              Not(Contains("no-rescaling")));
+  EXPECT_THAT(unseen_by("parity/esm2-650m/hidden"), Contains("no-rescaling"));
+  EXPECT_THAT(unseen_by("parity/esm2-650m/hidden"), Not(Contains("no-rotary")));
 }
 
 }  // namespace

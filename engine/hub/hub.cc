@@ -219,9 +219,10 @@ HubOptions HubOptions::FromEnvironment() {
 
 absl::StatusOr<fs::path> ResolveModel(const std::string& model,
                                       const HubOptions& options) {
-  std::error_code error;
-  if (fs::is_directory(model, error)) return fs::absolute(model);
-  if (Exists(model)) {
+  const ModelPin* known = FindPin(model);
+  if (known == nullptr && Exists(model)) {
+    std::error_code error;
+    if (fs::is_directory(model, error)) return fs::absolute(model);
     return absl::InvalidArgumentError(
         absl::StrCat(model,
                      " is a file; give the folder that holds config.json and "
@@ -229,7 +230,7 @@ absl::StatusOr<fs::path> ResolveModel(const std::string& model,
   }
   ModelPin pin = {.repository = model,
                   .sha256 = {{"config.json", ""}, {"model.safetensors", ""}}};
-  if (const ModelPin* known = FindPin(model)) {
+  if (known != nullptr) {
     pin = *known;
   } else if (!IsHubId(model)) {
     return absl::InvalidArgumentError(

@@ -21,8 +21,8 @@ struct HubOptions {
   bool offline = false;
 };
 
-// Returns the absolute folder of `model`: a folder, a pinned name such as
-// "esm2-8m", or a hub id such as "owner/name". What the cache lacks is
+// Returns the absolute folder of `model`: a pinned name such as "esm2-8m", or
+// else a folder, or else a hub id such as "owner/name". What the cache lacks is
 // downloaded and checked against its hash.
 //
 // A name that cannot be a model is InvalidArgument. Weights that cannot be had

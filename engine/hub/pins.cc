@@ -15,11 +15,19 @@ const std::vector<ModelPin>& ModelPins() {
     std::vector<ModelPin> pins;
     const Json json = Json::parse(PinFiles().at("models.json"));
     for (const auto& [name, pin] : json.items()) {
-      pins.push_back({name, pin["repository"], pin["revision"], pin["sha256"]});
+      pins.push_back({name, pin["repository"], pin["revision"], pin["sha256"],
+                      pin["layers"]});
     }
     return pins;
   }());
   return *pins;
+}
+
+const ModelPin* FindPinByWeights(std::string_view sha256) {
+  for (const ModelPin& pin : ModelPins()) {
+    if (pin.sha256.at("model.safetensors") == sha256) return &pin;
+  }
+  return nullptr;
 }
 
 const ModelPin* FindPin(std::string_view model) {

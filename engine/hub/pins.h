@@ -14,12 +14,16 @@ struct ModelPin {
   std::string repository;
   std::string revision;
   std::map<std::string, std::string> sha256;  // By file name.
+  int layers = 0;
 };
 
 const std::vector<ModelPin>& ModelPins();
 
 // Looks up a short name or a repository, in any letter case. May return null.
 const ModelPin* FindPin(std::string_view model);
+
+// Looks up the sha256 of a model.safetensors. May return null.
+const ModelPin* FindPinByWeights(std::string_view sha256);
 
 }  // namespace esmark
 

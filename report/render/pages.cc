@@ -150,9 +150,12 @@ std::string RenderJunit(const Result& result) {
   Json view = View(result);
   std::map<std::string, int> totals = {
       {"failure", 0}, {"error", 0}, {"skipped", 0}};
-  if (result.cases.empty()) {
+  if (result.verdict != Verdict::kPass &&
+      std::ranges::none_of(view["cases"], [](const Json& each) {
+        return each["problem"].get<bool>();
+      })) {
     view["cases"].push_back(
-        CaseView({.id = "selection", .reason = "no case was selected"}));
+        CaseView({.id = "verdict", .reason = "no case passed"}));
   }
   for (Json& each : view["cases"]) {
     if (each["status"] == "pass") continue;

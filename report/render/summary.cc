@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -77,6 +78,19 @@ void AddProblems(const Result& result, std::string& out) {
     AddLine("", "and more, in the report", out);
 }
 
+// What a pass does not cover.
+void AddExcused(const Result& result, std::string& out) {
+  std::set<std::string_view> reasons;
+  std::vector<std::string_view> waived;
+  for (const CaseRecord& record : result.cases) {
+    if (record.status == CaseStatus::kSkip && !record.required)
+      reasons.insert(record.reason);
+    if (record.status == CaseStatus::kWaived) waived.push_back(record.id);
+  }
+  if (!reasons.empty()) AddLine("optional", absl::StrJoin(reasons, "; "), out);
+  if (!waived.empty()) AddLine("waived", absl::StrJoin(waived, ", "), out);
+}
+
 void AddFindings(const Result& result, std::string& out) {
   std::vector<Finding> findings = result.findings;
   std::ranges::stable_partition(
@@ -127,10 +141,18 @@ std::string RenderSummary(const Result& result) {
       absl::StrCat(result.machine.cpu, ", ", result.machine.cores, " cores"),
       out);
   AddLine("cases",
-          result.cases.empty() ? "none was selected" : CountCases(result.cases),
+          result.cases.empty()
+              ? "none was selected; a filter is a glob, such as 'parity/*'"
+              : CountCases(result.cases),
           out);
   if (result.verdict == Verdict::kPass) AddTightest(result, out);
+  if (result.verdict == Verdict::kIncomplete &&
+      std::ranges::count(result.cases, CaseStatus::kPass,
+                         &CaseRecord::status) == 0) {
+    AddLine("", "a pass needs at least one case that passed", out);
+  }
   AddProblems(result, out);
+  AddExcused(result, out);
   AddFindings(result, out);
   if (!result.blind_spots.empty()) {
     AddLine("unseen",

@@ -97,7 +97,7 @@ def main() -> None:
             "It needs Python 3 with venv, and a way to conda-forge and PyPI."
         )
     # The `bazel` script beside it loses the quoting of arguments.
-    program = bazel / "bin/bazel-real"
+    program = f"{bazel}/bin/bazel-real"
     os.execv(program, [program, *startup, *sys.argv[1:]])
 
 

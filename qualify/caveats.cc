@@ -1,0 +1,41 @@
+#include "qualify/caveats.h"
+
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "conformance/faults/blind_spots.h"
+
+namespace esmark {
+
+void DeriveCaveats(Result& result) {
+  std::erase_if(result.findings, [](const Finding& finding) {
+    return finding.id == "no-goldens" || finding.id == "other-precision";
+  });
+  for (const ModelRecord& model : result.models) {
+    if (model.truth == "goldens") continue;
+    result.findings.push_back(
+        {"no-goldens", "warning",
+         absl::StrCat(model.name,
+                      " has no goldens, so it was judged against the reference "
+                      "backend in fp64."),
+         "Its budgets are those of the pinned model nearest in size."});
+  }
+  const std::string& asked = result.settings.precision;
+  for (const SubjectRecord& subject : result.subjects) {
+    const auto real = subject.notes.find("precision");
+    if (real == subject.notes.end() || real->second == asked) continue;
+    result.findings.push_back(
+        {"other-precision", "warning",
+         absl::StrCat(subject.label, " was asked for ", asked,
+                      ", but says that it ran ", real->second, "."),
+         "This run says nothing of its arithmetic in that precision."});
+  }
+  const Precision precision = ParsePrecision(asked).value_or(Precision::kFp32);
+  result.blind_spots.clear();
+  if (precision > Precision::kFp32 && result.command != "bench" &&
+      result.verdict == Verdict::kPass) {
+    result.blind_spots = BlindSpots(precision, result.cases);
+  }
+}
+
+}  // namespace esmark
