@@ -5,7 +5,7 @@
 #include <array>
 #include <iostream>
 #include <map>
-#include <optional>
+#include <memory>
 #include <random>
 #include <string>
 #include <utility>
@@ -34,15 +34,16 @@ class Sessions {
  public:
   Session& For(const Launch& launch) {
     if (current_ != &launch) {
-      session_.emplace(launch, std::random_device()());
+      session_.reset();
+      session_ = std::make_unique<Session>(launch, std::random_device()());
       current_ = &launch;
     }
-    return session_.value();
+    return *session_;
   }
 
  private:
   const Launch* current_ = nullptr;
-  std::optional<Session> session_;
+  std::unique_ptr<Session> session_;
 };
 
 class CaseTest : public testing::Test {

@@ -16,7 +16,7 @@
 namespace esmark {
 
 struct Bundle {
-  void AddEvidence(const CaseRecord& record, const Evidence& evidence);
+  void AddEvidence(const CaseRecord& record, const Evidence& more);
 
   // Empty if the case was never judged.
   Evidence EvidenceOf(const CaseRecord& record) const;

@@ -45,7 +45,8 @@ absl::StatusOr<T> Required(const Json& request, const char* name) {
 }
 
 template <typename T>
-absl::StatusOr<T> Optional(const Json& request, const char* name, T fallback) {
+absl::StatusOr<T> Optional(const Json& request, const char* name,
+                           const T& fallback) {
   return request.contains(name) ? Required<T>(request, name) : fallback;
 }
 

@@ -106,7 +106,7 @@ const std::vector<Fault>& AllFaults() {
 
 absl::StatusOr<std::unique_ptr<Servant>> Plant(const Fault& fault,
                                                const std::string& model,
-                                               EngineOptions options) {
+                                               const EngineOptions& options) {
   std::unique_ptr<Backend> backend = NewReferenceBackend(
       std::make_unique<FaultyOperators>(fault, options.precision),
       options.threads > 0 ? options.threads : ThreadBudget());

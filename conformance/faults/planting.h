@@ -19,7 +19,7 @@ const std::vector<Fault>& AllFaults();
 // runs at fp32's speed on any CPU, and gives int8 a reference too.
 absl::StatusOr<std::unique_ptr<Servant>> Plant(const Fault& fault,
                                                const std::string& model,
-                                               EngineOptions options);
+                                               const EngineOptions& options);
 
 }  // namespace esmark
 

@@ -24,10 +24,10 @@ absl::StatusOr<c10::Device> FindDevice(const std::string& name) {
     return absl::UnavailableError(absl::StrCat(
         "no device ", name, ": this build's LibTorch does not support it"));
   }
-  const int count = at::accelerator::deviceCount();
-  if (std::max<int>(device.index(), 0) >= count) {
+  const c10::DeviceIndex count = at::accelerator::deviceCount();
+  if (std::max<c10::DeviceIndex>(device.index(), 0) >= count) {
     return absl::UnavailableError(
-        absl::StrCat("no device ", name, ": this machine has ", count));
+        absl::StrCat("no device ", name, ": this machine has ", +count));
   }
   return device;
 }

@@ -81,7 +81,7 @@ class FakeHub {
     }
     const size_t start =
         honours_ranges && absl::StrContains(request, "bytes=10-") ? 10 : 0;
-    const std::string head = absl::StrFormat(
+    std::string head = absl::StrFormat(
         "HTTP/1.0 %s\r\nETag: \"%s\"\r\nX-Repo-Commit: %s\r\nContent-Length: "
         "%d\r\n\r\n",
         start > 0 ? "206 Part\r\nContent-Range: bytes 10-25/26" : "200 OK",

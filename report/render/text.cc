@@ -37,8 +37,10 @@ std::string FormatValue(double value, std::string_view unit) {
                           : ThreeDigits(value) + " s";
   constexpr std::array kPrefixes = {"", "k ", "M ", "G ", "T "};
   size_t prefix = 0;
-  for (; value >= 999.5 && prefix + 1 < kPrefixes.size(); value /= 1000)
+  while (value >= 999.5 && prefix + 1 < kPrefixes.size()) {
+    value /= 1000;
     ++prefix;
+  }
   return absl::StrCat(ThreeDigits(value), " ", kPrefixes[prefix], unit);
 }
 
