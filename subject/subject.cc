@@ -174,7 +174,7 @@ absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration patience) {
             absl::IsAborted(answer.status()) ? LastWords(launch_.log) : ""));
   }
 
-  const Json reply = ParseJson(*answer).value_or(Json());
+  Json reply = ParseJson(*answer).value_or(Json());
   if (!reply.is_object() || !reply.value("ok", Json()).is_boolean()) {
     return BadAnswer(
         absl::StrCat("printed \"", absl::CHexEscape(answer->substr(0, 80)),
