@@ -107,7 +107,7 @@ TEST_P(FastBackendTest, MatchesWhereSumsAreCutIntoChunks) {
 
 TEST_P(FastBackendTest, GivesTheSameBitsInAnyBatchOnAnyThreads) {
   const TinyModel model(48, 2, 1300);
-  std::vector<TokenIds> sequences = RandomSequences({3, 200, 49, 1, 16, 131});
+  std::vector<TokenIds> sequences = RandomSequences({3, 700, 49, 1, 16, 131});
   // Masks alone give NaN, which must stay within their own sequence.
   sequences.insert(sequences.begin() + 3, TokenIds(5, kMaskId));
   const auto alone =

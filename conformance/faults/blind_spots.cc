@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/types/span.h"
 #include "base/json.h"
 #include "conformance/case.h"
@@ -16,23 +16,25 @@ namespace esmark {
 
 std::vector<std::string> BlindSpots(Precision precision,
                                     absl::Span<const CaseRecord> cases) {
-  const auto any_judged = [&](const Json& ids, std::string_view model) {
-    return std::ranges::any_of(ids, [&](const Json& id) {
-      const std::string pattern = IdFor(id.get<std::string>(), model);
-      return std::ranges::any_of(cases, [&](const CaseRecord& record) {
-        return !record.checks.empty() && record.status != CaseStatus::kWaived &&
-               fnmatch(pattern.c_str(), record.id.c_str(), FNM_PATHNAME) == 0;
-      });
+  const auto was_judged = [&](const std::string& pattern) {
+    return std::ranges::any_of(cases, [&](const CaseRecord& record) {
+      return !record.checks.empty() && record.status != CaseStatus::kWaived &&
+             fnmatch(pattern.c_str(), record.id.c_str(), FNM_PATHNAME) == 0;
     });
   };
   std::vector<std::string> unseen;
   const Json matrix = Json::parse(MatrixFiles().at("matrix.json"));
-  for (const auto& [fault, catchers] : matrix.items()) {
-    // The matrix is 8M's. Other models have wider budgets, so their cases count
-    // only for faults that are gross enough to show even in int8.
-    if (!any_judged(catchers[Name(precision)], "esm2-8m") &&
-        !any_judged(catchers["int8"], "*"))
-      unseen.push_back(fault);
+  for (const auto& entry : matrix.items()) {
+    const Json& catchers = entry.value();
+    const bool seen =
+        std::ranges::any_of(catchers[Name(precision)], [&](const Json& id) {
+          // The matrix is 8M's. Other models have wider budgets, so their cases
+          // count only for faults that are gross enough to show even in int8.
+          const bool gross = absl::c_linear_search(catchers["int8"], id);
+          return was_judged(
+              IdFor(id.get<std::string>(), gross ? "*" : "esm2-8m"));
+        });
+    if (!seen) unseen.push_back(entry.key());
   }
   return unseen;
 }

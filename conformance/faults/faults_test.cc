@@ -81,6 +81,7 @@ TEST(BlindSpotsTest, TheMatrixHasEveryFaultAndFp32SeesThemAll) {
     all.push_back({.id = IdFor(test.id, "esm2-8m"), .checks = {{}}});
   EXPECT_THAT(BlindSpots(Precision::kFp32, all), testing::IsEmpty());
   EXPECT_THAT(BlindSpots(Precision::kBf16, all), Not(Contains("tanh-gelu")));
+  EXPECT_THAT(BlindSpots(Precision::kBf16, all), Contains("unbiased-variance"));
   std::erase_if(all, [](const CaseRecord& record) {
     return record.id.starts_with("operator/");
   });

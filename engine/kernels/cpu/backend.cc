@@ -102,9 +102,7 @@ class CpuBackend final : public Backend {
     return [this, norm = PackNorm(spec.norm),
             up = PackLinear(spec.up, format_, executor_),
             down = PackLinear(spec.down, format_, executor_)] {
-      const Tiles inner = executor_.Allocate(wide_buffer_, down.steps());
-      executor_.Linear(&norm, stream_, up, inner, Gelu);
-      executor_.Linear(nullptr, inner, down, stream_, Add);
+      executor_.FeedForward(norm, up, down, stream_, wide_buffer_);
     };
   }
 

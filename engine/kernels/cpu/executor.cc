@@ -9,9 +9,14 @@
 namespace esmark::cpu {
 
 Tiles Executor::Allocate(Buffer& buffer, int rows) const {
+  return Allocate(buffer, rows, {.vectors = tiles() * kTileVectors});
+}
+
+Tiles Executor::Allocate(Buffer& buffer, int rows,
+                         const LinearSlice& slice) const {
   const int tile_tokens = geometry().tile_tokens();
-  return {buffer.ReserveScratch(size_t{1} * tiles() * rows * tile_tokens), rows,
-          tile_tokens};
+  const size_t count = DivideUp(slice.vectors, kTileVectors);
+  return {buffer.ReserveScratch(count * rows * tile_tokens), rows, tile_tokens};
 }
 
 void Executor::Write(
@@ -56,24 +61,48 @@ void Executor::Linear(const PackedNorm* norm, Tiles in,
   const Kernels& kernels = isa_.KernelsFor(linear.format());
   SplitLinear(batch_->tokens(), linear.panels(), geometry(), pool_.threads(),
               linear_slices_);
-  pool_.Run(static_cast<int>(linear_slices_.size()), [&](int index,
-                                                         int thread) {
-    const LinearSlice& slice = linear_slices_[index];
-    Scratch& scratch = scratch_[thread];
-    Tiles operand = in.From(slice.first_tile);
-    if (norm != nullptr) {
-      const size_t words = size_t{1} * DivideUp(slice.vectors, kTileVectors) *
-                           linear.steps() * in.tile_tokens;
-      operand = {scratch.normed.ReserveScratch(words), linear.steps(),
-                 in.tile_tokens};
-      kernels.Normalize(*norm, in.From(slice.first_tile), slice.vectors,
-                        operand);
-    }
-    finish(kernels,
-           {&linear, operand, out.From(slice.first_tile), slice.vectors,
-            slice.first_panel, slice.end_panel, &scratch.kernel},
-           slice.first_tile);
-  });
+  pool_.Run(
+      static_cast<int>(linear_slices_.size()), [&](int index, int thread) {
+        const LinearSlice& slice = linear_slices_[index];
+        Scratch& scratch = scratch_[thread];
+        Tiles operand = in.From(slice.first_tile);
+        if (norm != nullptr) {
+          operand = Allocate(scratch.normed, linear.steps(), slice);
+          kernels.Normalize(*norm, in.From(slice.first_tile), slice.vectors,
+                            operand);
+        }
+        finish(kernels,
+               {&linear, operand, out.From(slice.first_tile), slice.vectors,
+                slice.first_panel, slice.end_panel, &scratch.kernel},
+               slice.first_tile);
+      });
+}
+
+void Executor::FeedForward(const PackedNorm& norm, const PackedLinear& up,
+                           const PackedLinear& down, Tiles stream,
+                           Buffer& spare) {
+  if (!SplitTokens(batch_->tokens(), geometry(), pool_.threads(),
+                   linear_slices_)) {
+    const Tiles inner = Allocate(spare, down.steps());
+    Linear(&norm, stream, up, inner, Gelu);
+    Linear(nullptr, inner, down, stream, Add);
+    return;
+  }
+  // The wide inner activations then never leave the core that made them.
+  const Kernels& kernels = isa_.KernelsFor(up.format());
+  pool_.Run(static_cast<int>(linear_slices_.size()),
+            [&](int index, int thread) {
+              const LinearSlice& slice = linear_slices_[index];
+              Scratch& scratch = scratch_[thread];
+              const Tiles block = stream.From(slice.first_tile);
+              const Tiles normed = Allocate(scratch.normed, up.steps(), slice);
+              const Tiles inner = Allocate(scratch.inner, down.steps(), slice);
+              kernels.Normalize(norm, block, slice.vectors, normed);
+              kernels.ProjectAndGelu({&up, normed, inner, slice.vectors, 0,
+                                      up.panels(), &scratch.kernel});
+              kernels.ProjectAndAdd({&down, inner, block, slice.vectors, 0,
+                                     down.panels(), &scratch.kernel});
+            });
 }
 
 void Executor::Attend(Format format, HeadLayout layout, Tiles qkv, Tiles out) {

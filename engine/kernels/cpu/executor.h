@@ -56,13 +56,21 @@ class Executor {
   void Linear(const PackedNorm* norm, Tiles in, const PackedLinear& linear,
               Tiles out, Finish finish);
 
+  // stream += down(gelu(up(norm(stream)))). May use `spare`.
+  void FeedForward(const PackedNorm& norm, const PackedLinear& up,
+                   const PackedLinear& down, Tiles stream, Buffer& spare);
+
   void Attend(Format format, HeadLayout layout, Tiles qkv, Tiles out);
 
  private:
   struct Scratch {
     Buffer normed;
+    Buffer inner;
     Buffer kernel;
   };
+
+  // Returns `rows` rows for each token of `slice`, in `buffer`.
+  Tiles Allocate(Buffer& buffer, int rows, const LinearSlice& slice) const;
 
   int tiles() const {
     return DivideUp(batch_->tokens(), geometry().tile_tokens());

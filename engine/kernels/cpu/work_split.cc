@@ -18,6 +18,9 @@ constexpr int kMinSliceOutputs = 32;
 // No task is larger than a thread's share of the remaining work, over this.
 constexpr int kTasksPerShare = 2;
 
+// A thread may idle for a tile's time at the end, so it needs many to amortize.
+constexpr int kMinTilesPerThread = 16;
+
 // Returns where part `index` starts when `total` is cut into `parts`.
 int Boundary(int total, int parts, int index) {
   return static_cast<int>(int64_t{total} * index / parts);
@@ -47,6 +50,22 @@ void SplitLinear(int tokens, int panels, Geometry geometry, int threads,
                         Boundary(panels, parts, part + 1)});
     }
   }
+}
+
+bool SplitTokens(int tokens, Geometry geometry, int threads,
+                 std::vector<LinearSlice>& slices) {
+  const int vectors = DivideUp(tokens, geometry.lanes);
+  const int tiles = DivideUp(vectors, kTileVectors);
+  const int block_tiles = DivideUp(kBlockTokens, geometry.tile_tokens());
+  slices.clear();
+  if (tiles < kMinTilesPerThread * threads) return false;
+  for (int first = 0, count = 0; first < tiles; first += count) {
+    count = std::clamp((tiles - first) / (kTasksPerShare * threads), 1,
+                       block_tiles);
+    slices.push_back({first, std::min(count * kTileVectors,
+                                      vectors - first * kTileVectors)});
+  }
+  return true;
 }
 
 void SplitAttention(const Batch& batch, int heads, Geometry geometry,

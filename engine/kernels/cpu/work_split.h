@@ -24,6 +24,12 @@ struct LinearSlice {
 void SplitLinear(int tokens, int panels, Geometry geometry, int threads,
                  std::vector<LinearSlice>& slices);
 
+// Cuts along tokens alone, for work that takes each block through several
+// layers. Returns false if there are too few tokens to keep the threads busy
+// that way.
+bool SplitTokens(int tokens, Geometry geometry, int threads,
+                 std::vector<LinearSlice>& slices);
+
 struct AttentionSlice {
   int sequence = 0;
   int head = 0;

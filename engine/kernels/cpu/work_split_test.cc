@@ -58,6 +58,23 @@ TEST(WorkSplitTest, LinearSlicesCoverEverythingOnce) {
   }
 }
 
+TEST(WorkSplitTest, TokenSlicesFollowEachOtherAndEndSmall) {
+  std::vector<LinearSlice> slices;
+  for (const Geometry geometry : kGeometries) {
+    EXPECT_FALSE(SplitTokens(500, geometry, 64, slices));
+    for (int tokens = 3000; tokens < 3100; ++tokens) {
+      ASSERT_TRUE(SplitTokens(tokens, geometry, 1 + tokens % 3, slices));
+      int vectors = 0;
+      for (const LinearSlice& slice : slices) {
+        ASSERT_EQ(slice.first_tile * kTileVectors, vectors);
+        vectors += slice.vectors;
+      }
+      EXPECT_EQ(vectors, DivideUp(tokens, geometry.lanes));
+      EXPECT_LE(slices.back().vectors, kTileVectors);
+    }
+  }
+}
+
 TEST(WorkSplitTest, AttentionSlicesCoverEverythingOnceAndStartOnTiles) {
   std::mt19937 random(1);
   const auto up_to = [&](int most) {
