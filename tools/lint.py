@@ -27,7 +27,9 @@ def _programs(environment: str) -> str:
 
 def _write_compile_commands(folder: Path) -> None:
     """Builds first, since clang-tidy needs the generated headers."""
-    targets = _output("./bazelw", "query", "kind(cc_.*, //...)").split()
+    # Only those with sources: the tests of the larger models would fetch weights.
+    with_sources = r"attr(srcs, '\.cc', kind(cc_.*, //...))"
+    targets = _output("./bazelw", "query", with_sources).split()
     _output("./bazelw", "build", "--output_groups=compilation_outputs", *targets)
     root = _output("./bazelw", "info", "execution_root").strip()
     query = f"mnemonic(CppCompile, set({' '.join(targets)}))"
