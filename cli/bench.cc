@@ -14,6 +14,11 @@ Action DefineBench(CLI::App& app) {
                  "A subject to interleave and compare with; may be repeated")
       ->take_all()
       ->allow_extra_args(false);
+  app.add_option("--vs-precision", flags->request().peer_precision,
+                 "The precision of those subjects. Default: the same")
+      ->transform(
+          CLI::IsMember({"fp32", "bf16", "fp16", "int8"}, CLI::ignore_case))
+      ->needs("--vs");
   return [flags] { return flags->Act(); };
 }
 

@@ -80,7 +80,10 @@ std::map<std::string, SubjectOptions> EveryBackend(SubjectOptions options) {
   (all["reference/fp32"] = options).engine.backend = "reference";
   for (const cpu::Isa& isa : cpu::AvailableIsas()) {
     options.engine.isa = isa.name;
-    for (const Precision precision : {Precision::kFp32, Precision::kBf16}) {
+    for (const Precision precision :
+         {Precision::kFp32, Precision::kBf16, Precision::kInt8}) {
+      // What meets the budget of bf16 meets that of int8.
+      if (precision == Precision::kInt8 && isa.int8 == isa.bf16) continue;
       options.engine.precision = precision;
       all[absl::StrCat(isa.name, "/", Name(precision))] = options;
     }

@@ -1,6 +1,7 @@
 // The fast backend against the reference one in fp64, in every format, on every
 // instruction set that this machine has.
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -21,6 +22,7 @@
 #include "base/testing.h"
 #include "engine/engine.h"
 #include "engine/kernels/cpu/backend.h"
+#include "engine/testing/matrix_unit.h"
 #include "engine/testing/tiny_model.h"
 #include "gtest/gtest.h"
 
@@ -69,7 +71,8 @@ class FastBackendTest
   }
 
   static double Tolerance() {
-    constexpr std::array kByFormat = {1e-5, 8e-3, 6e-2, 8e-2};
+    constexpr std::array kByFormat = {1e-5, 8e-3, 8e-2, 6e-2, 2e-3, 0.2, 0.2};
+    static_assert(kByFormat.size() == cpu::kFormats.size());
     return kByFormat[static_cast<int>(std::get<Format>(GetParam()))];
   }
 
@@ -162,32 +165,67 @@ TEST_P(FastBackendTest, GeluFollowsErfEverywhere) {
   x.values.front() = -0x1p100f;
   x.values.back() = 0x1p100f;
   const Array y = Must(Fast(TinyModel()).RunOperator("gelu", {{"x", x}}));
-  const bool rounds = std::get<Format>(GetParam()) == Format::kBf16Pairs;
+  const cpu::FormatTraits& format = cpu::TraitsOf(std::get<Format>(GetParam()));
+  const double floor = format.features_per_step == 1 ? 1e-7 : 1e-4;
+  const double share = format.features_per_lane == 1 ? 1e-7 : 1e-2;
   for (int i = 0; i < 4096; ++i) {
     const double exact =
         x.values[i] * std::erfc(-x.values[i] / std::numbers::sqrt2) / 2;
-    ASSERT_NEAR(
-        y.values[i], exact,
-        rounds ? 1e-3 + 1e-2 * std::abs(exact) : 1e-7 + 1e-7 * std::abs(exact))
+    ASSERT_NEAR(y.values[i], exact, floor + share * std::abs(exact))
         << x.values[i];
+  }
+}
+
+// Equal features times equal weights give the largest sum that fixed point must
+// hold.
+TEST_P(FastBackendTest, LinearHoldsTheLargestSumsAndAnyScale) {
+  for (const float scale : {0x1p-40f, 1.0f, -0x1p40f}) {
+    Array x({3, 2600});
+    Array weight({2, 2600});
+    std::ranges::fill(x.values, scale);
+    std::ranges::fill(weight.values, 1);
+    EXPECT_LE(
+        OperatorError("linear",
+                      {{"x", x}, {"weight", weight}, {"bias", Array({2})}}),
+        Tolerance())
+        << scale;
+  }
+}
+
+TEST_P(FastBackendTest, LinearDoesNotHideWhatIsNotFinite) {
+  for (const char* spoilt : {"x", "weight"}) {
+    for (const float value : {NAN, INFINITY}) {
+      Arrays inputs = {{"x", RandomArray({2, 30}, 1, 1)},
+                       {"weight", RandomArray({2, 30}, 1, 2)},
+                       {"bias", Array({2})}};
+      inputs[spoilt].values[7] = value;
+      const Array y = Must(Fast(TinyModel()).RunOperator("linear", inputs));
+      EXPECT_FALSE(std::isfinite(y.values.front()))
+          << spoilt << " has " << value;
+      EXPECT_TRUE(std::isfinite(y.values.back())) << spoilt << " has " << value;
+    }
   }
 }
 
 std::string NameOf(
     const testing::TestParamInfo<FastBackendTest::ParamType>& test) {
-  constexpr std::array kFormats = {"fp32", "fp16_weights", "bf16_weights",
-                                   "bf16_pairs"};
   const auto& [isa, format] = test.param;
   return absl::StrCat(absl::StrReplaceAll(isa.name, {{"-", "_"}}), "_",
-                      kFormats[static_cast<int>(format)]);
+                      cpu::TraitsOf(format).name);
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    EveryIsa, FastBackendTest,
-    testing::Combine(testing::ValuesIn(cpu::AvailableIsas()),
-                     testing::Values(Format::kFp32, Format::kFp16Weights,
-                                     Format::kBf16Weights, Format::kBf16Pairs)),
-    NameOf);
+std::vector<FastBackendTest::ParamType> EveryIsaAndFormat() {
+  std::vector<FastBackendTest::ParamType> all;
+  for (const cpu::Isa& isa : cpu::AvailableIsas()) {
+    for (size_t format = 0; format < cpu::kFormats.size(); ++format) {
+      all.emplace_back(WithMatrixUnit(isa), static_cast<Format>(format));
+    }
+  }
+  return all;
+}
+
+INSTANTIATE_TEST_SUITE_P(EveryIsa, FastBackendTest,
+                         testing::ValuesIn(EveryIsaAndFormat()), NameOf);
 
 }  // namespace
 

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "absl/memory/memory.h"
+#include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "engine/kernels/cpu/isa.h"
@@ -24,6 +25,8 @@ absl::StatusOr<std::unique_ptr<Ceiling>> Ceiling::Create(Precision precision,
                                                          int threads) {
   ABSL_ASSIGN_OR_RETURN(const cpu::Isa* found, cpu::FindIsa(isa));
   ABSL_ASSIGN_OR_RETURN(const cpu::Format format, found->FormatFor(precision));
+  if (format == cpu::Format::kBf16Matrices)
+    return absl::UnimplementedError("there is no loop for a matrix unit");
   return absl::WrapUnique(new Ceiling(found->KernelsFor(format), threads));
 }
 

@@ -23,15 +23,16 @@ Contest::Contest(const Workload& workload, absl::Span<const Launch> launches,
   for (const Launch& launch : launches) {
     Entrant& entrant =
         entrants_.emplace_back(Trial(workload, launch, options.seed));
+    if (workload.kind == Workload::Kind::kThroughput &&
+        launch.device == "cpu") {
+      // Where the engine has no such arithmetic, there is no share to give.
+      entrant.ceiling =
+          Ceiling::Create(launch.precision, options.isa, launch.threads)
+              .value_or(nullptr);
+    }
     entrant.status = CheckInterrupt();
     if (entrant.status.ok())
       entrant.status = entrant.trial.Prepare(options.search_tunings);
-  }
-  const Launch& first = launches.front();
-  if (workload.kind == Workload::Kind::kThroughput && first.device == "cpu") {
-    // Where the engine has no such arithmetic, there is no share to give.
-    ceiling_ = Ceiling::Create(first.precision, options.isa, first.threads)
-                   .value_or(nullptr);
   }
 }
 
@@ -40,14 +41,14 @@ absl::StatusOr<double> Contest::RunRound() {
   for (size_t turn = 0; turn < entrants_.size(); ++turn) {
     Entrant& entrant = entrants_[(rounds_ + turn) % entrants_.size()];
     if (!entrant.status.ok()) continue;
-    const double before = ceiling_ ? ceiling_->Measure() : 0;
+    const double before = entrant.ceiling ? entrant.ceiling->Measure() : 0;
     const absl::StatusOr<Trial::Round> round = entrant.trial.RunRound();
     entrant.status = round.status();
     if (!round.ok()) continue;
     entrant.rounds.push_back(*round);
     // A hiccup can only lower a ceiling, and would flatter the subject.
-    if (ceiling_)
-      entrant.ceilings.push_back(std::max(before, ceiling_->Measure()));
+    if (entrant.ceiling)
+      entrant.ceilings.push_back(std::max(before, entrant.ceiling->Measure()));
   }
   ++rounds_;
   ABSL_RETURN_IF_ERROR(entrants_.front().status);
@@ -68,10 +69,10 @@ BenchmarkRecord Contest::Record(const Entrant& entrant) const {
   for (int i = 0; i < std::ssize(entrant.rounds); ++i) {
     const Trial::Round& round = entrant.rounds[i];
     record.samples.push_back({round.value, i, round.process});
-    if (ceiling_)
+    if (entrant.ceiling)
       shares.push_back(round.operations / round.seconds / entrant.ceilings[i]);
   }
-  if (ceiling_) {
+  if (entrant.ceiling) {
     record.counters["share_of_ceiling"] = Median(shares);
     record.counters["ceiling_gflops"] = Median(entrant.ceilings) / 1e9;
   }
@@ -80,8 +81,8 @@ BenchmarkRecord Contest::Record(const Entrant& entrant) const {
 
 std::vector<Contest::Outcome> Contest::Finish() {
   const Launch& first = entrants_.front().trial.launch();
-  const Standard standard(RecordOf(first.model), first.precision);
-  Oracle oracle(first.model.folder, standard);
+  const ModelRecord model = RecordOf(first.model);
+  Oracle oracle(first.model.folder, Standard(model, first.precision));
   std::vector<Outcome> outcomes;
   for (Entrant& entrant : entrants_) {
     Outcome& outcome = outcomes.emplace_back();
@@ -98,8 +99,10 @@ std::vector<Contest::Outcome> Contest::Finish() {
       continue;
     }
     outcome.evidence = *std::move(evidence);
-    RecordChecks(Audit::Judge(workload_, outcome.evidence, standard),
-                 outcome.audit);
+    RecordChecks(
+        Audit::Judge(workload_, outcome.evidence,
+                     Standard(model, entrant.trial.launch().precision)),
+        outcome.audit);
     if (!outcome.audit.failed()) outcome.benchmark = Record(entrant);
   }
   return outcomes;

@@ -35,7 +35,7 @@ class Contest {
     std::optional<BenchmarkRecord> benchmark;  // Only if the audit passed.
   };
 
-  // Starts and warms up all subjects, which share a model and a precision.
+  // Starts and warms up all subjects, which share a model.
   Contest(const Workload& workload, absl::Span<const Launch> launches,
           const Options& options);
 
@@ -55,6 +55,7 @@ class Contest {
     Trial trial;
     absl::Status status;
     std::vector<Trial::Round> rounds;
+    std::unique_ptr<Ceiling> ceiling;
     std::vector<double> ceilings;  // Around each round.
   };
 
@@ -62,7 +63,6 @@ class Contest {
 
   const Workload& workload_;
   std::deque<Entrant> entrants_;
-  std::unique_ptr<Ceiling> ceiling_;
   size_t rounds_ = 0;
 };
 

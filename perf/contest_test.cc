@@ -44,6 +44,20 @@ TEST(ContestTest, OnlyRightAnswersEarnAFigure) {
   EXPECT_FALSE(outcomes[2].benchmark);
 }
 
+TEST(ContestTest, EachSubjectAnswersToItsOwnBudget) {
+  const std::vector<std::string> rough = {kEsmark, "serve", "--precision=bf16",
+                                          "--backend=reference"};
+  const Workload workload = {
+      "small/{model}", Workload::Kind::kLatency,
+      [](const ModelShape&, int) { return Fragments(2, 30); }};
+  Contest contest(workload,
+                  {LaunchOn8m(rough), LaunchOn8m(rough, Precision::kBf16)}, {});
+  contest.RunRound().IgnoreError();
+  const std::vector<Contest::Outcome> outcomes = contest.Finish();
+  EXPECT_THAT(outcomes[0].audit.reason, HasSubstr("worst_mean"));
+  EXPECT_TRUE(outcomes[1].benchmark);
+}
+
 TEST(ContestTest, ACrashSparesTheOthers) {
   const auto outcomes = Hold(
       {{"/bin/sh", "-c", "sed -u 3q | ./esmark serve"}, {kEsmark, "serve"}});

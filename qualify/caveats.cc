@@ -20,8 +20,8 @@ void DeriveCaveats(Result& result) {
                       "backend in fp64."),
          "Its budgets are those of the pinned model nearest in size."});
   }
-  const std::string& asked = result.settings.precision;
   for (const SubjectRecord& subject : result.subjects) {
+    const std::string& asked = PrecisionOf(result, subject.label);
     const auto real = subject.notes.find("precision");
     if (real == subject.notes.end() || real->second == asked) continue;
     result.findings.push_back(
@@ -30,7 +30,8 @@ void DeriveCaveats(Result& result) {
                       ", but says that it ran ", real->second, "."),
          "This run says nothing of its arithmetic in that precision."});
   }
-  const Precision precision = ParsePrecision(asked).value_or(Precision::kFp32);
+  const Precision precision =
+      ParsePrecision(result.settings.precision).value_or(Precision::kFp32);
   result.blind_spots.clear();
   if (precision > Precision::kFp32 && result.command != "bench" &&
       result.verdict == Verdict::kPass) {

@@ -17,6 +17,7 @@ struct RunRequest {
   std::string filter;
   SubjectOptions options;
   std::vector<std::string> peers;  // Subjects to interleave with the first.
+  std::string peer_precision;      // Empty is the first subject's.
   int rounds = 6;                  // The fewest that give a 95% interval.
   std::string waivers;             // A file, or empty.
 

@@ -40,6 +40,7 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
           .filter = request.filter,
           .model = model,
           .precision = std::string(Name(engine.precision)),
+          .peer_precision = request.peer_precision,
           .device = engine.device,
           .backend = request.options.subject.empty() ? engine.backend : "",
           .isa = engine.isa,

@@ -28,6 +28,8 @@ std::string Runner::LogName(size_t subject) {
 Launch Runner::LaunchOf(size_t subject, const Model& model) const {
   Launch launch = MakeLaunch(programs_[subject], model, request_.options);
   launch.log = logs_ / LogName(subject);
+  launch.precision =
+      *ParsePrecision(PrecisionOf(bundle_.result, programs_[subject].label));
   return launch;
 }
 

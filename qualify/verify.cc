@@ -31,10 +31,17 @@ bool Agree(double a, double b) {
          std::abs(a - b) <= 1e-9 * std::abs(b) + 1e-15;
 }
 
+absl::Status CheckHasBudget(std::string_view name) {
+  ABSL_ASSIGN_OR_RETURN(const Precision precision, ParsePrecision(name));
+  return precision == Precision::kFp64
+             ? absl::InvalidArgumentError("fp64 has no budget")
+             : absl::OkStatus();
+}
+
 class Verifier {
  public:
-  Verifier(const Bundle& bundle, Precision precision)
-      : bundle_(bundle), result_(bundle.result), precision_(precision) {}
+  explicit Verifier(const Bundle& bundle)
+      : bundle_(bundle), result_(bundle.result) {}
 
   std::vector<std::string> Run(absl::Span<const Step> steps) {
     for (const ModelRecord& model : result_.models) VerifyModel(model);
@@ -130,7 +137,8 @@ class Verifier {
       Object(record.id, "its model is not described");
       return;
     }
-    const Standard standard(*model, precision_);
+    const Standard standard(
+        *model, *ParsePrecision(PrecisionOf(result_, subject.label)));
     CaseRecord judged;
     RecordChecks(step.test != nullptr
                      ? step.test->judge(evidence, standard)
@@ -168,7 +176,6 @@ class Verifier {
 
   const Bundle& bundle_;
   const Result& result_;
-  const Precision precision_;
   std::vector<std::string> objections_;
   size_t tensors_seen_ = 0;
 };
@@ -177,13 +184,13 @@ class Verifier {
 
 absl::StatusOr<std::vector<std::string>> Verify(const Bundle& bundle) {
   const Result& result = bundle.result;
-  ABSL_ASSIGN_OR_RETURN(const Precision precision,
-                        ParsePrecision(result.settings.precision));
-  if (precision == Precision::kFp64)
-    return absl::InvalidArgumentError("fp64 has no budget");
+  ABSL_RETURN_IF_ERROR(CheckHasBudget(result.settings.precision));
+  if (!result.settings.peer_precision.empty()) {
+    ABSL_RETURN_IF_ERROR(CheckHasBudget(result.settings.peer_precision));
+  }
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
                         Plan(result.command, result.settings));
-  return Verifier(bundle, precision).Run(steps);
+  return Verifier(bundle).Run(steps);
 }
 
 }  // namespace esmark

@@ -119,6 +119,7 @@ struct Settings {
   std::string filter;
   std::string model;
   std::string precision;
+  std::string peer_precision;  // Of all subjects but the first, if it differs.
   std::string device;
   std::string backend;
   std::string isa;
@@ -150,6 +151,9 @@ struct Result {
   std::vector<ErrorMap> error_maps;
   std::vector<std::string> blind_spots;  // Faults that could not have shown.
 };
+
+// The precision that `subject` was asked for.
+const std::string& PrecisionOf(const Result& result, std::string_view subject);
 
 // The names used in result.json.
 std::string_view Name(CaseStatus status);

@@ -73,8 +73,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MachineRecord, host,
                                                 cores, hardware_threads,
                                                 memory_bytes, usable_threads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Settings, level, filter, model,
-                                                precision, device, backend, isa,
-                                                threads, seed)
+                                                precision, peer_precision,
+                                                device, backend, isa, threads,
+                                                seed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Result, schema, command, verdict, started, seconds, esmark_commit, suite,
     commit, testbed, machine, software, settings, subjects, models, findings,

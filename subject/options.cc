@@ -25,9 +25,9 @@ void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
   app.add_option("--threads", options.threads,
                  "Default: one for each usable core")
       ->check(CLI::Range(1, kMaxThreads));
-  app.add_option(
-      "--isa", options.isa,
-      "The engine's instruction set, such as avx2. Default: the best");
+  app.add_option("--isa", options.isa,
+                 "An instruction set, such as avx2, for the engine and the "
+                 "adapters. Default: the best");
 }
 
 void AddSubjectFlags(CLI::App& app, SubjectOptions& options) {

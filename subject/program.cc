@@ -1,5 +1,6 @@
 #include "subject/program.h"
 
+#include <array>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -23,16 +24,40 @@ namespace {
 
 constexpr std::string_view kAdapterSuffix = "_adapter.py";
 
+// Returns what holds oneDNN, ATen and MKL to one of the engine's instruction
+// sets.
+std::vector<std::string> IsaCap(std::string_view isa) {
+  struct Cap {
+    std::string_view isa, onednn, aten, mkl;
+  };
+  constexpr auto kCaps = std::to_array<Cap>({
+      {"baseline", "SSE41", "default", "SSE4_2"},
+      {"avx2", "AVX2", "avx2", "AVX2"},
+      {"avx512", "AVX512_CORE", "avx512", "AVX512"},
+      {"avx512-vnni", "AVX512_CORE_VNNI", "avx512", "AVX512_E1"},
+      {"avx512-bf16", "AVX512_CORE_BF16", "avx512", "AVX512_E3"},
+  });
+  for (const Cap& cap : kCaps) {
+    if (!absl::EqualsIgnoreCase(cap.isa, isa)) continue;
+    return {absl::StrCat("ONEDNN_MAX_CPU_ISA=", cap.onednn),
+            absl::StrCat("ATEN_CPU_CAPABILITY=", cap.aten),
+            absl::StrCat("MKL_ENABLE_INSTRUCTIONS=", cap.mkl)};
+  }
+  return {};
+}
+
 // Adapters are part of this binary, so that it needs no files beside it.
 absl::StatusOr<Program> Adapter(const std::string& name,
-                                const std::string& python) {
+                                const SubjectOptions& options) {
   ABSL_ASSIGN_OR_RETURN(TempFolder folder, TempFolder::Create());
   for (const auto& [file, contents] : AdapterFiles()) {
     ABSL_RETURN_IF_ERROR(WriteFileAtomically(folder.path() / file, contents));
   }
   const std::string script = folder.path() / absl::StrCat(name, kAdapterSuffix);
-  return Program{
-      name, {python, script}, std::make_shared<TempFolder>(std::move(folder))};
+  return Program{name,
+                 {options.python, script},
+                 IsaCap(options.engine.isa),
+                 std::make_shared<TempFolder>(std::move(folder))};
 }
 
 }  // namespace
@@ -61,7 +86,7 @@ absl::StatusOr<Program> FindProgram(std::string_view subject,
     std::string_view name = file;
     if (!absl::ConsumeSuffix(&name, kAdapterSuffix)) continue;
     if (absl::EqualsIgnoreCase(name, subject))
-      return Adapter(std::string(name), options.python);
+      return Adapter(std::string(name), options);
     names.push_back(name);
   }
   return absl::InvalidArgumentError(

@@ -17,6 +17,7 @@ namespace esmark {
 struct Program {
   std::string label;  // Its name in the records.
   std::vector<std::string> command;
+  std::vector<std::string> variables;       // Added to its environment.
   std::shared_ptr<const TempFolder> files;  // Kept for as long as it may run.
 };
 

@@ -111,9 +111,11 @@ absl::StatusOr<std::unique_ptr<Subject>> Subject::Start(Launch launch) {
 absl::Status Subject::Load() {
   const auto start = std::chrono::steady_clock::now();
   // What a killed subject leaves in its temporary folder goes with ours.
-  ABSL_ASSIGN_OR_RETURN(
-      process_, Subprocess::Start(launch_.program.command, launch_.log,
-                                  {"TMPDIR=" + folder_.path().string()}));
+  std::vector<std::string> variables = launch_.program.variables;
+  variables.push_back("TMPDIR=" + folder_.path().string());
+  ABSL_ASSIGN_OR_RETURN(process_,
+                        Subprocess::Start(launch_.program.command, launch_.log,
+                                          std::move(variables)));
   const double parameters = Operations(launch_.model.shape, 1) / 2;
   ABSL_ASSIGN_OR_RETURN(
       const Json reply,

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/status/status_matchers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/file.h"
 #include "base/testing.h"
@@ -17,13 +18,13 @@
 
 namespace esmark {
 
-TinyModel::TinyModel(int width, int heads, int inner_width)
+TinyModel::TinyModel(int width, int heads, int inner_width, int layers)
     : config(absl::StrFormat(
           R"({"model_type": "esm", "position_embedding_type": "rotary",
-              "num_hidden_layers": 2, "hidden_size": %d, "vocab_size": 33,
+              "num_hidden_layers": %d, "hidden_size": %d, "vocab_size": 33,
               "num_attention_heads": %d, "intermediate_size": %d,
               "layer_norm_eps": 1e-5, "token_dropout": true, "mask_token_id": 32})",
-          width, heads, inner_width)),
+          layers, width, heads, inner_width)),
       folder(Must(TempFolder::Create())) {
   std::mt19937 random(1);
   const auto add = [&](const std::string& name, std::vector<int64_t> shape,
@@ -42,8 +43,8 @@ TinyModel::TinyModel(int width, int heads, int inner_width)
     add(name + ".bias", {width}, 0, 0.2f);
   };
   add("esm.embeddings.word_embeddings.weight", {33, width}, 0, 1);
-  for (const std::string layer :
-       {"esm.encoder.layer.0.", "esm.encoder.layer.1."}) {
+  for (int i = 0; i < layers; ++i) {
+    const std::string layer = absl::StrCat("esm.encoder.layer.", i, ".");
     norm(layer + "attention.LayerNorm");
     for (const char* part :
          {"self.query", "self.key", "self.value", "output.dense"}) {

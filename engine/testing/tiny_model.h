@@ -12,7 +12,8 @@ namespace esmark {
 // is a multiple of a panel.
 struct TinyModel {
   // Fills `tensors` under transformers' names.
-  explicit TinyModel(int width = 36, int heads = 3, int inner_width = 77);
+  explicit TinyModel(int width = 36, int heads = 3, int inner_width = 77,
+                     int layers = 2);
 
   // Writes config.json and model.safetensors, and returns their folder.
   std::string Save() const;

@@ -105,8 +105,11 @@ std::string DescribeSpeedup(const Result& result,
     }
     const Estimate speedup = EstimateMedian(PairedSpeedups(ours, record));
     const int decimals = speedup.median < 100 ? 2 : 0;
-    return absl::StrFormat("%.*fx (%.*f to %.*f)", decimals, speedup.median,
-                           decimals, speedup.low, decimals, speedup.high);
+    const std::string& precision = PrecisionOf(result, record.subject);
+    return absl::StrFormat(
+        "%.*fx (%.*f to %.*f)%s", decimals, speedup.median, decimals,
+        speedup.low, decimals, speedup.high,
+        precision == result.settings.precision ? "" : ", against " + precision);
   }
   return "";
 }

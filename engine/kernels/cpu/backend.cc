@@ -1,13 +1,11 @@
 #include "engine/kernels/cpu/backend.h"
 
-#include <array>
 #include <cstddef>
 #include <deque>
 #include <map>
 #include <memory>
 #include <numbers>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -22,13 +20,6 @@
 
 namespace esmark::cpu {
 namespace {
-
-std::string_view Describe(Format format) {
-  constexpr std::array kDescriptions = {"fp32", "fp16 weights, fp32 products",
-                                        "bf16 weights, fp32 products",
-                                        "bf16 products"};
-  return kDescriptions[static_cast<int>(format)];
-}
 
 class CpuBackend final : public Backend {
  public:
@@ -53,7 +44,7 @@ class CpuBackend final : public Backend {
   std::map<std::string, std::string> notes() const override {
     return {{"backend", "fast"},
             {"isa", std::string(executor_.isa().name)},
-            {"arithmetic", std::string(Describe(format_))}};
+            {"arithmetic", std::string(TraitsOf(format_).description)}};
   }
 
  private:
@@ -90,11 +81,13 @@ class CpuBackend final : public Backend {
             scale = static_cast<float>(spec.scale * std::numbers::log2e)] {
       const Tiles qkv = executor_.Allocate(
           wide_buffer_, layout.Rows(FeaturesPerLane(format_)));
-      const Tiles context = executor_.Allocate(narrow_buffer_, output.steps());
-      executor_.Linear(&norm, stream_, fused, qkv,
-                       Rotate({layout, Turns(*table, layout), scale}));
+      const Tiles context =
+          executor_.Allocate(narrow_buffer_, output.operand_rows());
+      executor_.Linear(
+          &norm, stream_, fused,
+          {Epilogue::kRotate, qkv, {layout, Turns(*table, layout), scale}});
       executor_.Attend(format_, layout, qkv, context);
-      executor_.Linear(nullptr, context, output, stream_, Add);
+      executor_.Linear(nullptr, context, output, {Epilogue::kAdd, stream_});
     };
   }
 
@@ -119,8 +112,8 @@ class CpuBackend final : public Backend {
             decoder = PackLinear(spec.decoder, Format::kFp32, executor_)] {
       const Tiles inner = executor_.Allocate(wide_buffer_, dense.outputs());
       logits_ = executor_.Allocate(narrow_buffer_, decoder.outputs());
-      executor_.Linear(nullptr, stream_, dense, inner, Gelu);
-      executor_.Linear(&norm, inner, decoder, logits_, Store);
+      executor_.Linear(nullptr, stream_, dense, {Epilogue::kGelu, inner});
+      executor_.Linear(&norm, inner, decoder, {Epilogue::kStore, logits_});
     };
   }
 

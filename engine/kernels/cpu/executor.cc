@@ -5,8 +5,22 @@
 #include <utility>
 
 #include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
 
 namespace esmark::cpu {
+
+PackedLinear Executor::Pack(absl::Span<const LinearRow> rows, int inputs,
+                            Format format) {
+  constexpr int kRowsPerTask = 8 * kFeatureMultiple;
+  const int count = static_cast<int>(rows.size());
+  PackedLinear linear(inputs, count, format, geometry());
+  pool_.Run(DivideUp(count, kRowsPerTask), [&](int task, int /*thread*/) {
+    const int first = task * kRowsPerTask;
+    isa_.KernelsFor(format).Pack(rows.subspan(first, kRowsPerTask), first,
+                                 linear);
+  });
+  return linear;
+}
 
 Tiles Executor::Allocate(Buffer& buffer, int rows) const {
   return Allocate(buffer, rows, {.vectors = tiles() * kTileVectors});
@@ -51,15 +65,15 @@ Array Executor::Read(Tiles tiles, int features) {
 
 void Executor::Normalize(const PackedNorm& norm, Tiles tiles) {
   pool_.Run(this->tiles(), [&](int tile, int /*thread*/) {
-    isa_.fp32_kernels->Normalize(norm, tiles.From(tile), kTileVectors,
-                                 tiles.From(tile));
+    isa_.KernelsFor(Format::kFp32)
+        .Normalize(norm, tiles.From(tile), kTileVectors, tiles.From(tile));
   });
 }
 
 void Executor::Linear(const PackedNorm* norm, Tiles in,
-                      const PackedLinear& linear, Tiles out, Finish finish) {
+                      const PackedLinear& linear, const Destination& to) {
   const Kernels& kernels = isa_.KernelsFor(linear.format());
-  SplitLinear(batch_->tokens(), linear.panels(), geometry(), pool_.threads(),
+  SplitLinear(batch_->tokens(), linear.outputs(), geometry(), pool_.threads(),
               linear_slices_);
   pool_.Run(
       static_cast<int>(linear_slices_.size()), [&](int index, int thread) {
@@ -67,14 +81,13 @@ void Executor::Linear(const PackedNorm* norm, Tiles in,
         Scratch& scratch = scratch_[thread];
         Tiles operand = in.From(slice.first_tile);
         if (norm != nullptr) {
-          operand = Allocate(scratch.normed, linear.steps(), slice);
+          operand = Allocate(scratch.normed, linear.operand_rows(), slice);
           kernels.Normalize(*norm, in.From(slice.first_tile), slice.vectors,
                             operand);
         }
-        finish(kernels,
-               {&linear, operand, out.From(slice.first_tile), slice.vectors,
-                slice.first_panel, slice.end_panel, &scratch.kernel},
-               slice.first_tile);
+        kernels.Linear({&linear, operand, to.From(slice.first_tile),
+                        slice.vectors, slice.first_output, slice.end_output,
+                        &scratch.kernel, isa_.matrix_unit});
       });
 }
 
@@ -83,26 +96,29 @@ void Executor::FeedForward(const PackedNorm& norm, const PackedLinear& up,
                            Buffer& spare) {
   if (!SplitTokens(batch_->tokens(), geometry(), pool_.threads(),
                    linear_slices_)) {
-    const Tiles inner = Allocate(spare, down.steps());
-    Linear(&norm, stream, up, inner, Gelu);
-    Linear(nullptr, inner, down, stream, Add);
+    const Tiles inner = Allocate(spare, down.operand_rows());
+    Linear(&norm, stream, up, {Epilogue::kGelu, inner});
+    Linear(nullptr, inner, down, {Epilogue::kAdd, stream});
     return;
   }
   // The wide inner activations then never leave the core that made them.
   const Kernels& kernels = isa_.KernelsFor(up.format());
-  pool_.Run(static_cast<int>(linear_slices_.size()),
-            [&](int index, int thread) {
-              const LinearSlice& slice = linear_slices_[index];
-              Scratch& scratch = scratch_[thread];
-              const Tiles block = stream.From(slice.first_tile);
-              const Tiles normed = Allocate(scratch.normed, up.steps(), slice);
-              const Tiles inner = Allocate(scratch.inner, down.steps(), slice);
-              kernels.Normalize(norm, block, slice.vectors, normed);
-              kernels.ProjectAndGelu({&up, normed, inner, slice.vectors, 0,
-                                      up.panels(), &scratch.kernel});
-              kernels.ProjectAndAdd({&down, inner, block, slice.vectors, 0,
-                                     down.panels(), &scratch.kernel});
-            });
+  pool_.Run(
+      static_cast<int>(linear_slices_.size()), [&](int index, int thread) {
+        const LinearSlice& slice = linear_slices_[index];
+        Scratch& scratch = scratch_[thread];
+        const Tiles block = stream.From(slice.first_tile);
+        const Tiles normed = Allocate(scratch.normed, up.operand_rows(), slice);
+        const Tiles inner = Allocate(scratch.inner, down.operand_rows(), slice);
+        kernels.Normalize(norm, block, slice.vectors, normed);
+        const auto multiply = [&](const PackedLinear& linear, Tiles in,
+                                  const Destination& to) {
+          kernels.Linear({&linear, in, to, slice.vectors, 0, linear.outputs(),
+                          &scratch.kernel, isa_.matrix_unit});
+        };
+        multiply(up, normed, {Epilogue::kGelu, inner});
+        multiply(down, inner, {Epilogue::kAdd, block});
+      });
 }
 
 void Executor::Attend(Format format, HeadLayout layout, Tiles qkv, Tiles out) {

@@ -9,6 +9,7 @@
 #include "base/array.h"
 #include "engine/kernels/batch.h"
 #include "engine/kernels/cpu/isa.h"
+#include "engine/kernels/cpu/thread_pool.h"
 #include "engine/kernels/cpu/work_split.h"
 
 namespace esmark::cpu {
@@ -17,24 +18,22 @@ namespace esmark::cpu {
 // to fit, it allocates nothing.
 class Executor {
  public:
-  // Finishes a slice of a linear layer, whose first tile is given.
-  using Finish =
-      absl::FunctionRef<void(const Kernels&, const LinearTask&, int tile)>;
-
   Executor(const Isa& isa, int threads)
       : isa_(isa), pool_(threads), scratch_(threads) {}
 
   const Isa& isa() const { return isa_; }
-  Geometry geometry() const { return isa_.fp32_kernels->geometry(); }
+  Geometry geometry() const {
+    return isa_.KernelsFor(Format::kFp32).geometry();
+  }
   const Batch& batch() const { return *batch_; }
 
   // `batch` must live for as long as the calls below are made.
   void Begin(const Batch& batch) { batch_ = &batch; }
 
+  // Each of `rows` has `inputs` weights. Choosing the rows lets a caller fuse,
+  // reorder and pad layers without another copy.
   PackedLinear Pack(absl::Span<const LinearRow> rows, int inputs,
-                    Format format) {
-    return {rows, inputs, format, geometry(), pool_};
-  }
+                    Format format);
 
   // Returns `rows` rows for each token of the batch, in `buffer`.
   Tiles Allocate(Buffer& buffer, int rows) const;
@@ -54,7 +53,7 @@ class Executor {
   // Multiplies `in` by `linear`. With a `norm`, `in` is fp32 and is normed on
   // the way, a block at a time; without, it is an operand.
   void Linear(const PackedNorm* norm, Tiles in, const PackedLinear& linear,
-              Tiles out, Finish finish);
+              const Destination& to);
 
   // stream += down(gelu(up(norm(stream)))). May use `spare`.
   void FeedForward(const PackedNorm& norm, const PackedLinear& up,
@@ -83,24 +82,6 @@ class Executor {
   std::vector<LinearSlice> linear_slices_;
   std::vector<AttentionSlice> attention_slices_;
 };
-
-// The usual ways to finish a linear layer.
-inline void Store(const Kernels& kernels, const LinearTask& task,
-                  int /*tile*/) {
-  kernels.Project(task);
-}
-inline void Add(const Kernels& kernels, const LinearTask& task, int /*tile*/) {
-  kernels.ProjectAndAdd(task);
-}
-inline void Gelu(const Kernels& kernels, const LinearTask& task, int /*tile*/) {
-  kernels.ProjectAndGelu(task);
-}
-inline auto Rotate(const RotaryArguments& rotary) {
-  return [rotary](const Kernels& kernels, const LinearTask& task, int tile) {
-    kernels.ProjectAndRotate(
-        task, {rotary.layout, rotary.turns.From(tile), rotary.query_scale});
-  };
-}
 
 }  // namespace esmark::cpu
 

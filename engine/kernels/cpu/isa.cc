@@ -18,9 +18,8 @@ namespace esmark::cpu {
 absl::StatusOr<Format> Isa::FormatFor(Precision precision) const {
   if (precision == Precision::kFp32) return Format::kFp32;
   if (precision == Precision::kFp16) return Format::kFp16Weights;
-  if (precision == Precision::kBf16) {
-    return multiplies_bf16 ? Format::kBf16Pairs : Format::kBf16Weights;
-  }
+  if (precision == Precision::kBf16) return bf16;
+  if (precision == Precision::kInt8) return int8;
   return absl::UnimplementedError(
       absl::StrCat("the fast backend has no ", Name(precision)));
 }

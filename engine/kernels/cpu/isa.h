@@ -1,6 +1,7 @@
 #ifndef ESMARK_ENGINE_KERNELS_CPU_ISA_H_
 #define ESMARK_ENGINE_KERNELS_CPU_ISA_H_
 
+#include <array>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -13,18 +14,21 @@ namespace esmark::cpu {
 // An instruction set that this machine runs.
 struct Isa {
   const Kernels& KernelsFor(Format format) const {
-    return format == Format::kBf16Pairs ? *bf16_pair_kernels : *fp32_kernels;
+    return *kernels[static_cast<int>(format)];
   }
 
   // Returns the fastest format within the budget of `precision`.
   absl::StatusOr<Format> FormatFor(Precision precision) const;
 
   std::string_view name;
-  const Kernels* fp32_kernels = nullptr;
-  // Slow but right where the hardware has no bf16 products, which lets any
-  // machine test them.
-  const Kernels* bf16_pair_kernels = nullptr;
-  bool multiplies_bf16 = false;
+
+  // Products that the hardware lacks are emulated, slowly, so that any machine
+  // can test any format.
+  std::array<const Kernels*, kFormats.size()> kernels = {};
+  MatrixUnit matrix_unit = nullptr;
+
+  Format bf16 = Format::kFp16Weights;
+  Format int8 = Format::kFp16Weights;
 };
 
 // Best first, and never empty.

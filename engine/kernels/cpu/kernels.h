@@ -4,22 +4,12 @@
 #ifndef ESMARK_ENGINE_KERNELS_CPU_KERNELS_H_
 #define ESMARK_ENGINE_KERNELS_CPU_KERNELS_H_
 
+#include "absl/types/span.h"
 #include "engine/kernels/cpu/buffer.h"
 #include "engine/kernels/cpu/layout.h"
 #include "engine/kernels/cpu/weights.h"
 
 namespace esmark::cpu {
-
-// Some panels of a linear layer, on the first `vectors` vectors of `in`.
-struct LinearTask {
-  const PackedLinear* weights = nullptr;
-  Tiles in;  // An operand.
-  Tiles out;
-  int vectors = 0;
-  int first_panel = 0;
-  int end_panel = 0;
-  Buffer* scratch = nullptr;
-};
 
 // The fused projection holds all queries, then all keys, then all values.
 // Within a head of the first two, the features that rotary pairs are adjacent.
@@ -40,6 +30,50 @@ struct RotaryArguments {
   float query_scale = 1;
 };
 
+// What becomes of a linear layer's result y.
+enum class Epilogue {
+  kStore,   // out = y
+  kAdd,     // out += y
+  kGelu,    // out = gelu(y), as an operand.
+  kRotate,  // Queries and keys are turned, and stored as HeadLayout describes.
+};
+
+struct Destination {
+  Destination From(int tile) const {
+    return {epilogue,
+            out.From(tile),
+            {rotary.layout, rotary.turns.From(tile), rotary.query_scale}};
+  }
+
+  Epilogue epilogue = Epilogue::kStore;
+  Tiles out;
+  RotaryArguments rotary;  // For kRotate.
+};
+
+// One tile of a product in bf16. Each word of its factors is a pair.
+struct MatrixProduct {
+  int outputs = 0;
+  int tokens = 0;
+  int steps = 0;
+  const float* weights = nullptr;  // [outputs][steps]
+  const float* operand = nullptr;  // [steps][tokens]
+  float* sums = nullptr;           // [outputs][tokens]
+  bool add = false;                // Whether to add to `sums`, or to set them.
+};
+using MatrixUnit = void (*)(const MatrixProduct&);
+
+// Some strips of a linear layer, on the first `vectors` vectors of `in`.
+struct LinearTask {
+  const PackedLinear* weights = nullptr;
+  Tiles in;  // An operand.
+  Destination to;
+  int vectors = 0;
+  int first_output = 0;
+  int end_output = 0;
+  Buffer* scratch = nullptr;
+  MatrixUnit matrix_unit = nullptr;  // For Format::kBf16Matrices.
+};
+
 // One head of one sequence, for a range of its queries. Scores are taken as
 // powers of 2, so queries must carry a factor of log2(e).
 struct AttentionTask {
@@ -54,6 +88,7 @@ struct AttentionTask {
   Buffer* scratch = nullptr;
 };
 
+// The kernels of one instruction set and one format.
 class Kernels {
  public:
   virtual ~Kernels() = default;
@@ -64,12 +99,14 @@ class Kernels {
   virtual void Normalize(const PackedNorm& norm, Tiles in, int vectors,
                          Tiles out) const = 0;
 
-  virtual void Project(const LinearTask& task) const = 0;        // out = y
-  virtual void ProjectAndAdd(const LinearTask& task) const = 0;  // out += y
-  // Writes gelu(y) as an operand.
-  virtual void ProjectAndGelu(const LinearTask& task) const = 0;
-  virtual void ProjectAndRotate(const LinearTask& task,
-                                const RotaryArguments& rotary) const = 0;
+  // Fills some whole strips of `linear`, from `first_output` on.
+  virtual void Pack(absl::Span<const LinearRow> rows, int first_output,
+                    PackedLinear& linear) const = 0;
+
+  virtual void Linear(const LinearTask& task) const = 0;
+
+  // The epilogue of Linear() alone, on all rows of `y`.
+  virtual void Finish(Tiles y, int vectors, const Destination& to) const = 0;
 
   virtual void Attend(const AttentionTask& task) const = 0;
 

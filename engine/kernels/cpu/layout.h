@@ -15,8 +15,12 @@ namespace esmark::cpu {
 // many vectors of tokens.
 inline constexpr int kTileVectors = 3;
 
-// Feature counts are padded with zeros to a multiple of this, the widest panel.
+// Feature counts are padded with zeros to a multiple of this, which is called a
+// strip. It is as wide as the widest panel.
 inline constexpr int kFeatureMultiple = 8;
+
+// The inner loop of a product takes this many rows of an operand at a time.
+inline constexpr int kStepMultiple = 4;
 
 constexpr int DivideUp(int value, int divisor) {
   return (value + divisor - 1) / divisor;
@@ -28,20 +32,6 @@ constexpr int Padded(int features) {
   return RoundUp(features, kFeatureMultiple);
 }
 
-enum class Format {
-  kFp32,
-  // 16-bit weights, widened as they are used. The arithmetic is fp32.
-  kFp16Weights,
-  kBf16Weights,
-  // Both operands of every product are bf16, two features to a lane.
-  kBf16Pairs,
-};
-
-// How many features of a product's operand share a lane.
-constexpr int FeaturesPerLane(Format format) {
-  return format == Format::kBf16Pairs ? 2 : 1;
-}
-
 // The register tile of an instruction set.
 struct Geometry {
   int tile_tokens() const { return lanes * kTileVectors; }
@@ -51,12 +41,13 @@ struct Geometry {
 };
 
 // A view of activations as [tile][row][token of the tile], in 32-bit words. A
-// row is one fp32 feature or, in an operand, FeaturesPerLane() of them.
+// row is one fp32 feature or, in an operand, as many as its format packs.
 struct Tiles {
   float* Row(int tile, int row) const {
     return data + (ptrdiff_t{tile} * rows + row) * tile_tokens;
   }
   Tiles From(int tile) const { return {Row(tile, 0), rows, tile_tokens}; }
+  Tiles FromRow(int row) const { return {Row(0, row), rows, tile_tokens}; }
 
   float* data = nullptr;
   int rows = 0;

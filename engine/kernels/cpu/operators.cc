@@ -8,9 +8,7 @@
 
 #include "ATen/ops/cat.h"
 #include "ATen/ops/constant_pad_nd.h"
-#include "ATen/ops/eye.h"
 #include "ATen/ops/from_blob.h"
-#include "ATen/ops/zeros.h"
 #include "absl/functional/function_ref.h"
 #include "engine/kernels/cpu/packing.h"
 #include "engine/kernels/cpu/rotary_table.h"
@@ -21,8 +19,6 @@ namespace {
 at::Tensor PadFeatures(const at::Tensor& x) {
   return at::constant_pad_nd(x, {0, Padded(Size(x, -1)) - Size(x, -1)});
 }
-
-LinearSpec Identity(int size) { return {at::eye(size), at::zeros(size)}; }
 
 class CpuOperators final : public Operators {
  public:
@@ -35,7 +31,13 @@ class CpuOperators final : public Operators {
 
   at::Tensor Linear(const at::Tensor& x,
                     const LinearSpec& linear) const override {
-    return Project(x, linear, Store).narrow(1, 0, linear.weight.size(0));
+    const PackedLinear packed = PackLinear(linear, format_, executor_);
+    return OnTiles(ToOperand(x), packed.outputs(),
+                   [&](Tiles in, Tiles out) {
+                     executor_.Linear(nullptr, in, packed,
+                                      {Epilogue::kStore, out});
+                   })
+        .narrow(1, 0, linear.weight.size(0));
   }
 
   at::Tensor Normalize(const at::Tensor& x,
@@ -43,15 +45,14 @@ class CpuOperators final : public Operators {
     const int rows = Padded(Size(x, 1)) / pack_;
     const at::Tensor words =
         OnTiles(PadFeatures(x), rows, [&](Tiles in, Tiles out) {
-          executor_.isa().KernelsFor(format_).Normalize(
-              PackNorm(norm), in,
-              DivideUp(Size(x, 0), executor_.geometry().lanes), out);
+          executor_.isa().KernelsFor(format_).Normalize(PackNorm(norm), in,
+                                                        Vectors(x), out);
         });
     return FromOperand(words, Size(x, 1));
   }
 
   at::Tensor Gelu(const at::Tensor& x) const override {
-    return FromOperand(Project(x, Identity(Size(x, 1)), cpu::Gelu), Size(x, 1));
+    return FromOperand(Finish(PadFeatures(x), Epilogue::kGelu), Size(x, 1));
   }
 
   at::Tensor Rotate(const at::Tensor& x, const at::Tensor& inv_freq,
@@ -66,9 +67,8 @@ class CpuOperators final : public Operators {
 
     const at::Tensor paired =
         x.unflatten(2, {2, -1}).transpose(2, 3).flatten(2);
-    const at::Tensor words =
-        Project(PadFeatures(paired).flatten(1), Identity(layout.width()),
-                cpu::Rotate({layout, turns}));
+    const at::Tensor words = Finish(PadFeatures(paired).flatten(1),
+                                    Epilogue::kRotate, {layout, turns});
     return FromHeads(words, layout, size)
         .unflatten(2, {-1, 2})
         .transpose(2, 3)
@@ -137,12 +137,17 @@ class CpuOperators final : public Operators {
         .clone(at::MemoryFormat::Contiguous);
   }
 
-  at::Tensor Project(const at::Tensor& x, const LinearSpec& linear,
-                     Executor::Finish finish) const {
-    const PackedLinear packed = PackLinear(linear, format_, executor_);
-    return OnTiles(ToOperand(x), packed.outputs(), [&](Tiles in, Tiles out) {
-      executor_.Linear(nullptr, in, packed, out, finish);
+  // Returns the operand that `epilogue` makes of a linear layer's result `y`.
+  at::Tensor Finish(const at::Tensor& y, Epilogue epilogue,
+                    RotaryArguments rotary = {}) const {
+    return OnTiles(y, Size(y, 1) / pack_, [&](Tiles in, Tiles out) {
+      executor_.isa().KernelsFor(format_).Finish(in, Vectors(y),
+                                                 {epilogue, out, rotary});
     });
+  }
+
+  int Vectors(const at::Tensor& x) const {
+    return DivideUp(Size(x, 0), executor_.geometry().lanes);
   }
 
   Executor& executor_;

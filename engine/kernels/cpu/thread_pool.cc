@@ -31,7 +31,9 @@ ThreadPool::ThreadPool(int threads) {
   absl::Cleanup stop_if_one_fails_to_start = [this] { Stop(); };
   for (int thread = 1; thread < threads; ++thread) {
     workers_.emplace_back([this, thread] {
-      while (AwaitChange(unclaimed_, 0) != kStop) Work(thread);
+      for (int seen = AwaitChange(round_, 0); !stopping_;
+           seen = AwaitChange(round_, seen))
+        Work(thread);
     });
   }
   std::move(stop_if_one_fails_to_start).Cancel();
@@ -40,8 +42,9 @@ ThreadPool::ThreadPool(int threads) {
 ThreadPool::~ThreadPool() { Stop(); }
 
 void ThreadPool::Stop() {
-  unclaimed_ = kStop;
-  unclaimed_.notify_all();
+  stopping_ = true;
+  ++round_;
+  round_.notify_all();
   for (std::thread& worker : workers_) worker.join();
 }
 
@@ -50,7 +53,8 @@ void ThreadPool::Run(int count, Task task) {
   count_ = count;
   unfinished_ = count;
   unclaimed_ = count;
-  unclaimed_.notify_all();
+  ++round_;
+  round_.notify_all();
   Work(0);
   for (int left = unfinished_; left != 0;)
     left = AwaitChange(unfinished_, left);
@@ -58,15 +62,14 @@ void ThreadPool::Run(int count, Task task) {
 }
 
 void ThreadPool::Work(int thread) {
-  for (int left = unclaimed_; left > 0;) {
-    if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
+  // A decrement never has to be tried again, however many threads want a task.
+  for (int left = unclaimed_--; left > 0; left = unclaimed_--) {
     try {
       (*task_)(count_ - left, thread);
     } catch (...) {
       if (!failed_.exchange(true)) failure_ = std::current_exception();
     }
     if (--unfinished_ == 0) unfinished_.notify_one();
-    left = unclaimed_;
   }
 }
 

@@ -28,8 +28,6 @@ class ThreadPool {
   void Run(int count, Task task);
 
  private:
-  static constexpr int kStop = -1;
-
   void Work(int thread);
   void Stop();
 
@@ -37,8 +35,12 @@ class ThreadPool {
   const Task* task_ = nullptr;
   int count_ = 0;
 
-  alignas(64) std::atomic<int> unclaimed_ = 0;
+  alignas(64) std::atomic<int> unclaimed_ = 0;  // May fall below zero.
   alignas(64) std::atomic<int> unfinished_ = 0;
+  // What idle threads watch. Unlike the counts, it never returns to an old
+  // value.
+  alignas(64) std::atomic<int> round_ = 0;
+  std::atomic<bool> stopping_ = false;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
   std::vector<std::thread> workers_;

@@ -1,5 +1,6 @@
 #include "engine/kernels/cpu/thread_pool.h"
 
+#include <atomic>
 #include <chrono>
 #include <latch>
 #include <new>
@@ -36,6 +37,16 @@ TEST(ThreadPoolTest, WakesThreadsThatHaveGoneToSleep) {
   pool.Run(
       4, [&](int /*task*/, int /*thread*/) { all_running.arrive_and_wait(); });
   EXPECT_TRUE(all_running.try_wait());
+}
+
+TEST(ThreadPoolTest, StopsWhateverItsThreadsAreDoing) {
+  for (int trial = 0; trial < 100; ++trial) {
+    ThreadPool pool(64);
+    std::atomic<int> runs = 0;
+    for (int round = 0; round < trial; ++round)
+      pool.Run(3, [&](int, int) { ++runs; });
+    ASSERT_EQ(runs, 3 * trial);
+  }
 }
 
 TEST(ThreadPoolTest, HandsAnExceptionToTheCaller) {

@@ -5,12 +5,13 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "absl/types/span.h"
 #include "engine/kernels/cpu/buffer.h"
+#include "engine/kernels/cpu/format.h"
 #include "engine/kernels/cpu/layout.h"
-#include "engine/kernels/cpu/thread_pool.h"
 
 namespace esmark::cpu {
 
@@ -20,45 +21,65 @@ struct LinearRow {
   float bias = 0;
 };
 
+// What turns a sum of fixed-point products into a number.
+struct FixedPoint {
+  float unit = 0;     // The value of a weight of 1.
+  int32_t start = 0;  // Cancels the offset of unsigned activations.
+};
+
 // A linear layer as [chunk][panel][step][output of the panel], which is read
-// straight through. A step is one row of the operand.
+// straight through. A step is a lane's worth of features.
 //
 // Long sums are cut into chunks so that a block's operand stays in the L2
 // cache. That also keeps rounding errors from piling up.
 class PackedLinear {
  public:
-  // Each of `rows` has `inputs` weights. Choosing the rows lets a caller fuse,
-  // reorder and pad layers without another copy.
-  PackedLinear(absl::Span<const LinearRow> rows, int inputs, Format format,
-               Geometry geometry, ThreadPool& pool);
+  static constexpr int kMaxChunkSteps = 640;
+
+  // Makes room for a layer, which Kernels::Pack() then fills.
+  PackedLinear(int inputs, int outputs, Format format, Geometry geometry);
 
   Format format() const { return format_; }
-  int outputs() const { return static_cast<int>(bias_.size()); }
-  int panels() const { return outputs() / panel_; }
-  int steps() const { return steps_; }
-  const float* bias() const { return bias_.data(); }
-
-  // How many steps there are in the chunk that starts at `first_step`.
-  int ChunkSteps(int first_step) const {
-    return std::min(chunk_steps_, steps_ - first_step);
+  int inputs() const { return inputs_; }
+  int outputs() const { return static_cast<int>(bias_.size()); }  // Padded.
+  int panel() const { return panel_; }
+  int operand_rows() const {
+    return Padded(inputs_) / FeaturesPerLane(format_);
   }
 
-  // T is float for fp32 and for pairs, and a 16-bit type otherwise.
+  int chunks() const { return DivideUp(steps_, chunk_steps_); }
+  int Steps(int chunk) const {
+    return std::min(chunk_steps_, steps_ - chunk * chunk_steps_);
+  }
+  int FirstInput(int chunk) const {
+    return chunk * chunk_steps_ * TraitsOf(format_).features_per_step;
+  }
+
+  // The panel that starts at `output`. T is as large as a step of one output.
   template <typename T>
-  T* Panel(int first_step, int panel) const {
-    return buffer_.data<T>() + ptrdiff_t{first_step} * outputs() +
-           ptrdiff_t{panel} * panel_ * ChunkSteps(first_step);
+  T* Panel(int chunk, int output) const {
+    return buffer_.data<T>() + ptrdiff_t{chunk} * chunk_steps_ * outputs() +
+           ptrdiff_t{output} * Steps(chunk);
+  }
+
+  // Each is indexed by output.
+  float* bias() { return bias_.data(); }
+  const float* bias() const { return bias_.data(); }
+  FixedPoint* fixed_point(int chunk) {
+    return &fixed_point_[size_t{1} * chunk * outputs()];
+  }
+  const FixedPoint* fixed_point(int chunk) const {
+    return &fixed_point_[size_t{1} * chunk * outputs()];
   }
 
  private:
-  template <typename T>
-  void Pack(absl::Span<const LinearRow> rows, int inputs, ThreadPool& pool);
-
   Format format_;
+  int inputs_;
   int panel_;
   int steps_;
   int chunk_steps_;
   std::vector<float> bias_;
+  std::vector<FixedPoint> fixed_point_;
   Buffer buffer_;
 };
 

@@ -28,14 +28,14 @@ int Boundary(int total, int parts, int index) {
 
 }  // namespace
 
-void SplitLinear(int tokens, int panels, Geometry geometry, int threads,
+void SplitLinear(int tokens, int outputs, Geometry geometry, int threads,
                  std::vector<LinearSlice>& slices) {
   const int vectors = DivideUp(tokens, geometry.lanes);
   const int tiles = DivideUp(vectors, kTileVectors);
   const int blocks =
       DivideUp(tiles, DivideUp(kBlockTokens, geometry.tile_tokens()));
-  const int most_parts =
-      std::max(1, panels * geometry.panel / kMinSliceOutputs);
+  const int most_parts = std::max(1, outputs / kMinSliceOutputs);
+  const int strips = outputs / kFeatureMultiple;
   slices.clear();
   for (int block = 0; block < blocks; ++block) {
     const int first = Boundary(tiles, blocks, block);
@@ -46,8 +46,8 @@ void SplitLinear(int tokens, int panels, Geometry geometry, int threads,
     const int parts = std::min(wanted, most_parts);
     for (int part = 0; part < parts; ++part) {
       slices.push_back({first, end - first * kTileVectors,
-                        Boundary(panels, parts, part),
-                        Boundary(panels, parts, part + 1)});
+                        Boundary(strips, parts, part) * kFeatureMultiple,
+                        Boundary(strips, parts, part + 1) * kFeatureMultiple});
     }
   }
 }

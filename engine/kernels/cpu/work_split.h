@@ -15,13 +15,13 @@ namespace esmark::cpu {
 struct LinearSlice {
   int first_tile = 0;
   int vectors = 0;
-  int first_panel = 0;
-  int end_panel = 0;
+  int first_output = 0;
+  int end_output = 0;
 };
 
 // Cuts along tokens, and also along outputs where tokens run short. Reuses the
 // storage of `slices`.
-void SplitLinear(int tokens, int panels, Geometry geometry, int threads,
+void SplitLinear(int tokens, int outputs, Geometry geometry, int threads,
                  std::vector<LinearSlice>& slices);
 
 // Cuts along tokens alone, for work that takes each block through several

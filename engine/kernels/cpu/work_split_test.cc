@@ -43,14 +43,16 @@ TEST(WorkSplitTest, LinearSlicesCoverEverythingOnce) {
   for (int trial = 0; trial < 300; ++trial) {
     const Geometry geometry = kGeometries[trial % kGeometries.size()];
     const int tokens = up_to(1000);
-    const int panels = up_to(100);
-    SplitLinear(tokens, panels, geometry, up_to(130), slices);
+    const int outputs = kFeatureMultiple * up_to(50);
+    SplitLinear(tokens, outputs, geometry, up_to(130), slices);
     std::vector<int> covered(size_t{1} * DivideUp(tokens, geometry.lanes) *
-                             panels);
+                             outputs);
     for (const LinearSlice& slice : slices) {
       for (int v = 0; v < slice.vectors; ++v) {
-        for (int panel = slice.first_panel; panel < slice.end_panel; ++panel) {
-          ++covered.at((slice.first_tile * kTileVectors + v) * panels + panel);
+        for (int output = slice.first_output; output < slice.end_output;
+             ++output) {
+          ++covered.at((slice.first_tile * kTileVectors + v) * outputs +
+                       output);
         }
       }
     }
@@ -107,11 +109,12 @@ TEST(WorkSplitTest, KeepsLargeMachinesBusy) {
     for (const int sequences : {1, threads}) {
       const Batch batch = BatchOf(std::vector(sequences, 500));
       std::vector<LinearSlice> linear;
-      SplitLinear(batch.tokens(), 160, {16, 8}, threads, linear);
+      SplitLinear(batch.tokens(), 1280, {16, 8}, threads, linear);
       std::vector<double> costs;
       costs.reserve(linear.size());
       for (const LinearSlice& slice : linear) {
-        costs.push_back(slice.vectors * (slice.end_panel - slice.first_panel));
+        costs.push_back(slice.vectors *
+                        (slice.end_output - slice.first_output));
       }
       EXPECT_GT(Efficiency(costs, threads), 0.85)
           << machine << ", " << sequences;

@@ -17,36 +17,12 @@
 #include <cstring>
 
 #include "engine/kernels/cpu/kernels.h"
+#include "engine/kernels/cpu/simd/gather-inl.h"
 #include "engine/kernels/cpu/simd/math-inl.h"
 #include "engine/kernels/cpu/simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
-
-// Calls `copy(words, row, offset from first, count)` for each of
-// the runs that hold tokens [first, first + count) of `rows` rows.
-template <class Copy>
-HWY_INLINE void ForEachRun(Tiles tiles, int first_row, int rows, int first,
-                           int count, const Copy& copy) {
-  for (int done = 0; done < count;) {
-    const int column = (first + done) % kTileTokens;
-    const int run = std::min(kTileTokens - column, count - done);
-    float* words = tiles.Row((first + done) / kTileTokens, first_row) + column;
-    for (int row = 0; row < rows; ++row, words += kTileTokens) {
-      copy(words, row, done, run);
-    }
-    done += run;
-  }
-}
-
-HWY_INLINE void CopyRun(const float* from, int count, float* to) {
-  // With a constant size, the usual case compiles to three vector moves.
-  if (count == kTileTokens) {
-    std::memcpy(to, from, kTileTokens * sizeof(float));
-  } else {
-    std::memcpy(to, from, count * sizeof(float));
-  }
-}
 
 template <class Math>
 class HeadAttention {
@@ -55,42 +31,39 @@ class HeadAttention {
       : task_(task),
         size_(task.layout.size),
         steps_(size_ / Math::kPack),
-        // Room for the zeros, and an odd number of cache lines so that rows
-        // spread over the cache.
-        stride_(RoundUp(task.length + 2 * kLanes, 32) + 16) {
-    context_ = task.scratch->ReserveScratch(
-        size_t{kTileTokens} * (size_ + kKeysPerBlock) + 3 * stride_ * size_);
+        padded_length_(RoundUp(task.length, kKeyMultiple)) {
+    const ptrdiff_t head_words = ptrdiff_t{steps_} * padded_length_;
+    staged_ = task.scratch->ReserveScratch(
+        kTileTokens * (2 * size_ + kKeysPerBlock) + 2 * head_words);
+    context_ = staged_ + ptrdiff_t{size_} * kTileTokens;
     weights_ = context_ + ptrdiff_t{size_} * kTileTokens;
-    queries_ = weights_ + ptrdiff_t{kKeysPerBlock} * kTileTokens;
-    keys_ = queries_ + size_ * stride_;
-    values_ = keys_ + size_ * stride_;
+    keys_ = weights_ + ptrdiff_t{kKeysPerBlock} * kTileTokens;
+    values_ = keys_ + head_words;
   }
 
   HWY_NOINLINE void Run() {
-    const int section = task_.layout.heads * steps_;
-    const int query_row = task_.head * steps_;
-    const int count = task_.end_query - task_.first_query;
-    float* const rows = queries_;
-    Gather(query_row, steps_, task_.first_query, count, rows);
-    Gather(section + query_row, steps_, 0, task_.length, keys_);
-    Gather(2 * section + task_.head * size_, size_, 0, task_.length, values_);
-    if constexpr (Math::kPack == 2) PairValues();
-
-    ForEachTile(DivideUp(count, kLanes), [&]<int kVectors>(int tile) HWY_ATTR {
-      queries_ = rows + ptrdiff_t{tile} * kTileTokens;
+    GatherKeysAndValues();
+    const Tiles queries = task_.qkv.FromRow(task_.head * steps_);
+    const Tiles out = task_.out.FromRow(task_.head * steps_);
+    const int total = task_.end_query - task_.first_query;
+    ForEachTile(DivideUp(total, kLanes), [&]<int kVectors>(int tile) HWY_ATTR {
+      const int first =
+          task_.first_token + task_.first_query + tile * kTileTokens;
+      const int count = std::min(kTileTokens, total - tile * kTileTokens);
+      GatherTile(queries, steps_, first, count, staged_);
       AttendTile<kVectors>();
+      ScatterTile(staged_, steps_, first, count, out);
     });
-    ForEachRun(task_.out, query_row, steps_,
-               task_.first_token + task_.first_query, count,
-               [&](float* words, int row, int offset, int run) HWY_ATTR {
-                 CopyRun(rows + row * stride_ + offset, run, words);
-               });
   }
 
  private:
   // The softmax weights of this many keys fit the L1 cache.
   static constexpr int kKeysPerBlock = 128;
   static constexpr int kKeysToGuessFrom = 8;
+
+  // Keys are padded to whole panels, and to whole rounds of Sums::Multiply().
+  static constexpr int kKeyMultiple =
+      std::max(kPanel, kStepMultiple* Math::kPack);
 
   // One weight is at least 1, so 2^-64 is as good as 0, and is no denormal.
   static constexpr float kMinExponent = -64;
@@ -102,29 +75,37 @@ class HeadAttention {
     Vector at[kVectors];
   };
 
-  // Copies tokens of the sequence into rows, with zeros as far as is ever read.
-  HWY_NOINLINE void Gather(int first_row, int rows, int first, int count,
-                           float* out) const {
-    ForEachRun(task_.qkv, first_row, rows, task_.first_token + first, count,
-               [&](const float* words, int row, int offset, int run) HWY_ATTR {
-                 CopyRun(words, run, out + row * stride_ + offset);
-               });
-    for (int row = 0; row < rows; ++row) {
-      std::fill_n(out + row * stride_ + count, std::max(2 * kLanes, kPanel),
-                  0.0f);
+  // Both take the place of weights in a product, so both are laid out as
+  // panels. Keys are [panel of keys][step][key]. The second product sums over
+  // keys, so values are [panel of features][step of keys][feature].
+  HWY_NOINLINE void GatherKeysAndValues() {
+    const int section = task_.layout.heads * steps_;
+    const Tiles keys = task_.qkv.FromRow(section + task_.head * steps_);
+    const Tiles values = task_.qkv.FromRow(2 * section + task_.head * size_);
+    constexpr int kRun = kTileTokens / kKeyMultiple * kKeyMultiple;
+    for (int first = 0; first < padded_length_; first += kRun) {
+      const int count = std::min(task_.length - first, kRun);
+      const int wanted = std::min(padded_length_ - first, kRun);
+      GatherTile(keys, steps_, task_.first_token + first, count, staged_);
+      float* out = keys_ + ptrdiff_t{first} * steps_;
+      for (int key = 0; key < wanted; key += kPanel) {
+        for (int step = 0; step < steps_; ++step, out += kPanel) {
+          std::memcpy(out, staged_ + step * kTileTokens + key,
+                      kPanel * sizeof(float));
+        }
+      }
+      GatherTile(values, size_, task_.first_token + first, count, staged_);
+      for (int feature = 0; feature < size_; feature += kPanel) {
+        TransposePanel<Math>(staged_ + ptrdiff_t{feature} * kTileTokens, wanted,
+                             Values(feature, first));
+      }
     }
   }
 
-  // The second product sums over keys, so there adjacent keys share a lane.
-  HWY_INLINE void PairValues() {
-    for (int row = 0; row < size_; ++row) {
-      float* values = values_ + row * stride_;
-      for (int key = 0; key < task_.length; key += 2 * kLanes) {
-        Vector pair[2];
-        hn::LoadInterleaved2(Floats(), values + key, pair[0], pair[1]);
-        hn::Store(Math::Pack(pair), Floats(), values + key / 2);
-      }
-    }
+  float* Values(int feature, int key) const {
+    return values_ +
+           (ptrdiff_t{feature} * padded_length_ + ptrdiff_t{key} * kPanel) /
+               Math::kPack;
   }
 
   // Returns the scores of a panel of keys plus `start`. Keys past the end of
@@ -135,14 +116,8 @@ class HeadAttention {
     Sums<kVectors> scores;
     scores.ForEach([&](Vector& score, int, int v)
                        HWY_ATTR { score = start.at[v]; });
-    const float* keys = keys_ + key;
-    const float* queries = queries_;
-    HWY_UNROLL(4)
-    for (int step = 0; step < steps_; ++step) {
-      scores.template MultiplyAdd<Math>(keys, 1, queries);
-      keys += stride_;
-      queries += stride_;
-    }
+    scores.template Multiply<Math>(keys_ + ptrdiff_t{key} * steps_, staged_,
+                                   steps_);
     if (HWY_UNLIKELY(key + kPanel > task_.length)) {
       scores.ForEach([&](Vector& score, int row, int) HWY_ATTR {
         if (key + row >= task_.length) score = Splat(hwy::LowestValue<float>());
@@ -170,43 +145,50 @@ class HeadAttention {
   template <int kVectors>
   HWY_NOINLINE void Weigh(int first, int end, const PerQuery<kVectors>& shift,
                           PerQuery<kVectors>& totals) {
-    PerQuery<kVectors> sums;
-    for (Vector& sum : sums.at) sum = hn::Zero(Floats());
-    float* out = weights_;
-    for (int key = first; key < end; key += kPanel) {
-      Sums<kVectors> scores = Score(key, shift);
+    float* const rows = weights_;
+    float* out = rows;
+    for (int key = first; key < end; key += kPanel, out += kPanel * kTileTokens)
+      Score(key, shift).Store(out);
+    for (int v = 0; v < kVectors; ++v)
+      totals.at[v] =
+          hn::Add(totals.at[v], Exponentiate(rows + v * kLanes, end - first));
+  }
+
+  // Turns a column of scores into an operand of weights, and returns their sum.
+  static HWY_NOINLINE Vector Exponentiate(float* column, int keys) {
+    constexpr int kRows = kInterleaved;
+    Vector sum = hn::Zero(Floats());
+    const float* in = column;
+    for (; keys > 0; keys -= kRows, in += kRows * kTileTokens,
+                     column += kRows / Math::kPack * kTileTokens) {
+      Vectors<kRows> weights;
       ESMARK_UNROLL
-      for (int v = 0; v < kVectors; ++v) {
+      for (int i = 0; i < kRows; ++i) weights[i] = LoadAt(in, i, 0);
+      ClampAroundZero(weights, kMinExponent, kMaxExponent);
+      Exp2<Math>(weights);
+      ESMARK_UNROLL
+      for (int i = 0; i < kRows; i += Math::kPack)
+        StoreAt(Math::Pack(&weights[i]), column, i / Math::kPack, 0);
+      ESMARK_UNROLL
+      for (int width = kRows / 2; width > 0; width /= 2) {
         ESMARK_UNROLL
-        for (Vector& score : scores.at[v])
-          score = ClampAroundZero(score, kMinExponent, kMaxExponent);
-        Exp2<Math>(scores.at[v]);
-        ESMARK_UNROLL
-        for (const Vector& weight : scores.at[v])
-          sums.at[v] = hn::Add(sums.at[v], weight);
+        for (int i = 0; i < width; ++i)
+          weights[i] = hn::Add(weights[i], weights[i + width]);
       }
-      scores.template Store<Math>(out);
-      out += kPanel / Math::kPack * kTileTokens;
+      sum = hn::Add(sum, weights[0]);
     }
-    for (int v = 0; v < kVectors; ++v) {
-      totals.at[v] = hn::Add(totals.at[v], sums.at[v]);
-    }
+    return sum;
   }
 
   // Adds the weighted values of keys [first, end) to `context_`.
   template <int kVectors>
   HWY_NOINLINE void Mix(int first, int end) {
-    const int steps = DivideUp(end - first, Math::kPack);
     for (int feature = 0; feature < size_; feature += kPanel) {
-      const float* values = values_ + feature * stride_ + first / Math::kPack;
-      const float* weights = weights_;
       float* context = context_ + ptrdiff_t{feature} * kTileTokens;
       Sums<kVectors> sums;
       sums.Clear();
-      HWY_UNROLL(4)
-      for (int step = 0; step < steps; ++step, weights += kTileTokens) {
-        sums.template MultiplyAdd<Math>(values + step, stride_, weights);
-      }
+      sums.template Multiply<Math>(Values(feature, first), weights_,
+                                   (end - first) / Math::kPack);
       if (first > 0) sums.Add(context);
       sums.Store(context);
     }
@@ -217,15 +199,16 @@ class HeadAttention {
   HWY_INLINE PerQuery<kVectors> Accumulate(const PerQuery<kVectors>& shift) {
     PerQuery<kVectors> totals;
     for (Vector& total : totals.at) total = hn::Zero(Floats());
-    for (int first = 0; first < task_.length; first += kKeysPerBlock) {
-      const int end = std::min(first + kKeysPerBlock, task_.length);
+
+    for (int first = 0; first < padded_length_; first += kKeysPerBlock) {
+      const int end = std::min(first + kKeysPerBlock, padded_length_);
       Weigh(first, end, shift, totals);
       Mix<kVectors>(first, end);
     }
     return totals;
   }
 
-  // Replaces the tile at `queries_` by its result, as an operand.
+  // Replaces the queries in `staged_` by their result, as an operand.
   template <int kVectors>
   HWY_INLINE void AttendTile() {
     PerQuery<kVectors> totals =
@@ -246,7 +229,7 @@ class HeadAttention {
           features[i] =
               hn::Mul(LoadAt(context_, step * Math::kPack + i, v), scale);
         }
-        StoreAt(Math::Pack(features), queries_ + step * stride_, 0, v);
+        StoreAt(Math::Pack(features), staged_, step, v);
       }
     }
   }
@@ -254,14 +237,13 @@ class HeadAttention {
   const AttentionTask& task_;
   const int size_;
   const int steps_;  // Rows of one head's queries or keys.
-  const ptrdiff_t stride_;
+  const int padded_length_;
 
   // A tile each.
+  float* staged_;  // Whatever is gathered passes through it.
   float* context_;
   float* weights_;
 
-  // Rows of `stride_` words. `queries_` moves along them a tile at a time.
-  float* queries_;
   float* keys_;
   float* values_;
 };

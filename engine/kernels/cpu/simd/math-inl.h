@@ -22,27 +22,30 @@ namespace esmark::cpu::HWY_NAMESPACE {
 template <int kCount>
 using Vectors = Vector[kCount];
 
+// Enough to hide the latency, and few enough to stay in 16 registers.
+inline constexpr int kInterleaved = 4;
+
 // The coefficients run from the constant term up.
 template <int kCount, size_t kTerms>
 HWY_INLINE void Polynomial(const Vectors<kCount>& x,
                            const float (&coefficients)[kTerms],
                            Vectors<kCount>& y) {
+  const Vector highest = Splat(coefficients[kTerms - 1]);
   ESMARK_UNROLL
-  for (Vector& sum : y) sum = Splat(coefficients[kTerms - 1]);
+  for (Vector& sum : y) sum = highest;
   ESMARK_UNROLL
   for (int term = kTerms - 2; term >= 0; --term) {
+    const Vector coefficient = Splat(coefficients[term]);
     ESMARK_UNROLL
-    for (int i = 0; i < kCount; ++i)
-      y[i] = hn::MulAdd(y[i], x[i], Splat(coefficients[term]));
+    for (int i = 0; i < kCount; ++i) y[i] = hn::MulAdd(y[i], x[i], coefficient);
   }
 }
 
 // x = 2^x for |x| < 126. The relative error is 9e-8 before rounding, or 1e-4
-// for bf16.
+// where Math is not exact.
 template <class Math, int kCount>
 HWY_INLINE void Exp2(Vectors<kCount>& x) {
-  // Adding this rounds to a whole number, and leaves it in the low bits.
-  const Vector magic = Splat(0x1.8p23f);
+  const Vector magic = Splat(kRoundingMagic);
   Vectors<kCount> whole;
   Vectors<kCount> fraction;
   ESMARK_UNROLL
@@ -50,7 +53,7 @@ HWY_INLINE void Exp2(Vectors<kCount>& x) {
   ESMARK_UNROLL
   for (int i = 0; i < kCount; ++i)
     fraction[i] = hn::Sub(x[i], hn::Sub(whole[i], magic));
-  if constexpr (Math::kPack == 1) {
+  if constexpr (Math::kExact) {
     Polynomial(fraction,
                {1, 0.693147004f, 0.240222424f, 0.0555073358f, 0.00967151579f,
                 0.00132647355f},
@@ -68,18 +71,21 @@ HWY_INLINE void Exp2(Vectors<kCount>& x) {
 
 // Clamps `x` to [low, high], where low < 0 < high. Integer minima do it on the
 // bits, and leave the multipliers' ports to the products.
-HWY_INLINE Vector ClampAroundZero(Vector x, float low, float high) {
-  const hn::RebindToSigned<Floats> ints;
-  const hn::RebindToUnsigned<Floats> words;
-  const auto below =
-      hn::Min(hn::BitCast(ints, x), hn::BitCast(ints, Splat(high)));
-  return hn::BitCast(Floats(), hn::Min(hn::BitCast(words, below),
-                                       hn::BitCast(words, Splat(low))));
+template <int kCount>
+HWY_INLINE void ClampAroundZero(Vectors<kCount>& x, float low, float high) {
+  const auto top = As<int32_t>(Splat(high));
+  const auto bottom = As<uint32_t>(Splat(low));
+  ESMARK_UNROLL
+  for (Vector& each : x) {
+    each = hn::BitCast(
+        Floats(),
+        hn::Min(hn::BitCast(Words(), hn::Min(As<int32_t>(each), top)), bottom));
+  }
 }
 
 // The erf form, as max(x, 0) - |x| * Phi(-|x|). The logarithm of that tail of
 // the normal distribution is nearly a parabola, so it needs no division and no
-// table. The error is 5e-8 before rounding, or 5e-5 for bf16.
+// table. The error is 5e-8 before rounding, or else 5e-5.
 template <class Math, int kCount>
 HWY_INLINE void Gelu(Vectors<kCount>& x) {
   Vectors<kCount> size;
@@ -87,7 +93,7 @@ HWY_INLINE void Gelu(Vectors<kCount>& x) {
   // Beyond 6, the tail is under 1e-9.
   ESMARK_UNROLL
   for (int i = 0; i < kCount; ++i) size[i] = hn::Min(hn::Abs(x[i]), Splat(6));
-  if constexpr (Math::kPack == 1) {
+  if constexpr (Math::kExact) {
     Polynomial(size,
                {-1, -1.15111816f, -0.459088117f, -0.0528657064f, 0.00759576913f,
                 -0.00054073747f, -2.089587e-05f, 5.00754368e-06f},

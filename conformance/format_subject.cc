@@ -1,0 +1,48 @@
+// The fast backend in any format, on any CPU. Products that the hardware lacks
+// are emulated, so that every machine tests what only some will run.
+
+#include <algorithm>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "engine/kernels/cpu/backend.h"
+#include "engine/testing/matrix_unit.h"
+#include "subject/server.h"
+
+namespace esmark {
+namespace {
+
+int Main(std::string_view name) {
+  const auto* traits =
+      std::ranges::find(cpu::kFormats, name, &cpu::FormatTraits::name);
+  if (traits == cpu::kFormats.end()) {
+    std::cerr
+        << "Usage: format_subject FORMAT, as in engine/kernels/cpu/format.h\n";
+    return 2;
+  }
+  const auto format = static_cast<cpu::Format>(traits - cpu::kFormats.begin());
+  const cpu::Isa isa = WithMatrixUnit(cpu::AvailableIsas().front());
+  ServeStandardStreams(
+      name,
+      [&](const std::string& model, const EngineOptions& options)
+          -> absl::StatusOr<std::unique_ptr<Servant>> {
+        ABSL_ASSIGN_OR_RETURN(
+            Engine engine,
+            Engine::LoadOnto(cpu::NewBackend(isa, format, options.threads),
+                             model, options));
+        return std::make_unique<Servant>(std::move(engine));
+      });
+  return 0;
+}
+
+}  // namespace
+}  // namespace esmark
+
+int main(int argc, char** argv) {
+  return esmark::Main(argc == 2 ? argv[1] : "");
+}

@@ -1,0 +1,53 @@
+// The ways in which the CPU backend multiplies.
+
+#ifndef ESMARK_ENGINE_KERNELS_CPU_FORMAT_H_
+#define ESMARK_ENGINE_KERNELS_CPU_FORMAT_H_
+
+#include <array>
+#include <string_view>
+
+namespace esmark::cpu {
+
+enum class Format {
+  kFp32,
+  kFp16Weights,  // Widened as they are used.
+  kBf16Pairs,
+  kBf16Matrices,  // Linear layers run on a matrix unit.
+  // Fixed point, scaled for each token and each output. That is over ten times
+  // as exact as bf16, and on AVX2 it is the one way to outrun fp32.
+  kInt16Pairs,
+  kInt8Quads,
+  kInt8QuadsBf16Attention,
+};
+
+struct FormatTraits {
+  std::string_view name;
+  std::string_view description;
+
+  // How many features share a 32-bit lane in what one kernel hands to the next,
+  // which is called an operand, and in the products of a linear layer.
+  int features_per_lane;
+  int features_per_step;
+};
+
+inline constexpr auto kFormats = std::to_array<FormatTraits>({
+    {"fp32", "fp32", 1, 1},
+    {"fp16_weights", "fp16 weights, fp32 products", 1, 1},
+    {"bf16_pairs", "bf16 products", 2, 2},
+    {"bf16_matrices", "bf16 products on AMX, fp32 attention", 1, 2},
+    {"int16_pairs", "int16 products, fp32 attention", 1, 2},
+    {"int8_quads", "int8 products, fp32 attention", 1, 4},
+    {"int8_quads_bf16_attention", "int8 products, bf16 attention", 2, 4},
+});
+
+constexpr const FormatTraits& TraitsOf(Format format) {
+  return kFormats[static_cast<int>(format)];
+}
+
+constexpr int FeaturesPerLane(Format format) {
+  return TraitsOf(format).features_per_lane;
+}
+
+}  // namespace esmark::cpu
+
+#endif  // ESMARK_ENGINE_KERNELS_CPU_FORMAT_H_

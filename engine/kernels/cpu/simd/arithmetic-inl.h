@@ -1,0 +1,184 @@
+// What a lane holds, and how two lanes are multiplied. Whatever they hold,
+// vectors have the type of floats: GCC copies sums around when types change.
+//
+// Like its siblings, this header is included once for each instruction set:
+// hence the include guard that toggles.
+
+#if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_ARITHMETIC_INL_H_) == \
+    defined(HWY_TARGET_TOGGLE)
+#ifdef ESMARK_ENGINE_KERNELS_CPU_SIMD_ARITHMETIC_INL_H_
+#undef ESMARK_ENGINE_KERNELS_CPU_SIMD_ARITHMETIC_INL_H_
+#else
+#define ESMARK_ENGINE_KERNELS_CPU_SIMD_ARITHMETIC_INL_H_
+#endif
+
+#include <cstdint>
+#include <tuple>
+#include <type_traits>
+
+#include "engine/kernels/cpu/format.h"
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace esmark::cpu::HWY_NAMESPACE {
+
+// Arrays of vectors stay in registers only if every index is a constant.
+#define ESMARK_UNROLL _Pragma("GCC unroll 32")
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Floats = hn::ScalableTag<float>;
+using Ints = hn::RebindToSigned<Floats>;
+using Words = hn::RebindToUnsigned<Floats>;
+using Vector = hn::Vec<Floats>;
+
+inline constexpr int kLanes = hn::MaxLanes(Floats());
+
+// Adding this rounds to a whole number, and leaves it in the low bits.
+inline constexpr float kRoundingMagic = 0x1.8p23f;
+
+HWY_INLINE Vector Splat(float value) { return hn::Set(Floats(), value); }
+
+template <typename T>
+HWY_INLINE auto As(Vector vector) {
+  return hn::BitCast(hn::Repartition<T, Floats>(), vector);
+}
+
+// Fills each lane with the low T of `low`'s, and then that of `high`'s.
+template <typename T>
+HWY_INLINE Vector JoinLow(Vector low, Vector high) {
+  return hn::BitCast(Floats(), hn::InterleaveEven(hn::Repartition<T, Floats>(),
+                                                  As<T>(low), As<T>(high)));
+}
+
+// One fp32 feature.
+struct Fp32Math {
+  static constexpr int kPack = 1;
+  static constexpr bool kExact = true;  // Whether exp2 and GELU must be.
+
+  static HWY_INLINE Vector Pack(const Vector* features) { return features[0]; }
+  static HWY_INLINE void Unpack(Vector lanes, Vector* features) {
+    features[0] = lanes;
+  }
+
+  static HWY_INLINE Vector MultiplyAdd(Vector weight, Vector x, Vector sum) {
+    return hn::MulAdd(weight, x, sum);
+  }
+};
+
+// The same, between linear layers of 16 bits or fewer.
+struct RoughFp32Math : Fp32Math {
+  static constexpr bool kExact = false;
+};
+
+// Two bf16 features, the first in the low half.
+struct Bf16PairMath {
+  static constexpr int kPack = 2;
+  static constexpr bool kExact = false;
+
+  static HWY_INLINE Vector Pack(const Vector* features) {
+    const hn::Rebind<hwy::bfloat16_t, Floats> narrow;
+    const auto bits = [&](Vector feature) HWY_ATTR {
+      return As<uint32_t>(
+          hn::PromoteTo(Floats(), hn::DemoteTo(narrow, feature)));
+    };
+    return hn::BitCast(Floats(), hn::Or(hn::ShiftRight<16>(bits(features[0])),
+                                        bits(features[1])));
+  }
+
+  static HWY_INLINE void Unpack(Vector lanes, Vector* features) {
+    features[0] = hn::PromoteEvenTo(Floats(), As<hwy::bfloat16_t>(lanes));
+    features[1] = hn::PromoteOddTo(Floats(), As<hwy::bfloat16_t>(lanes));
+  }
+
+  static HWY_INLINE Vector MultiplyAdd(Vector weight, Vector x, Vector sum) {
+    // Hardware adds both products to `sum`. Emulation puts one in `rest`.
+    Vector rest = hn::Zero(Floats());
+    sum = hn::ReorderWidenMulAccumulate(Floats(), As<hwy::bfloat16_t>(weight),
+                                        As<hwy::bfloat16_t>(x), sum, rest);
+    return HWY_NATIVE_DOT_BF16 ? sum : hn::Add(sum, rest);
+  }
+};
+
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+#define ESMARK_VNNI 1
+#else
+#define ESMARK_VNNI 0
+#endif
+inline constexpr bool kHasVnni = ESMARK_VNNI;
+
+// Two int16 features, summed in int32. No sum of products exceeds the product
+// of the two vectors' lengths, so holding those down rules out overflow.
+struct Int16PairMath {
+  using Weight = int16_t;
+
+  static constexpr int kPack = 2;
+  static constexpr int kOffset = 0;
+  static constexpr float kLongestOperand = 32700;
+  static constexpr float kLongestWeights = 65400;
+
+  // `features` hold whole numbers plus kRoundingMagic.
+  static HWY_INLINE Vector Pack(const Vector* features) {
+    return JoinLow<uint16_t>(features[0], features[1]);
+  }
+
+  static HWY_INLINE Vector MultiplyAdd(Vector weight, Vector x, Vector sum) {
+#if ESMARK_VNNI
+    asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(x.raw), "v"(weight.raw));
+    return sum;
+#else
+    const auto pairs =
+        hn::WidenMulPairwiseAdd(Ints(), As<int16_t>(x), As<int16_t>(weight));
+    return hn::BitCast(Floats(), hn::Add(As<int32_t>(sum), pairs));
+#endif
+  }
+};
+
+// Four int8 features, summed in int32. The hardware takes one side unsigned, so
+// activations are offset.
+struct Int8QuadMath {
+  using Weight = int8_t;
+
+  static constexpr int kPack = 4;
+  static constexpr int kOffset = 128;
+
+  static HWY_INLINE Vector Pack(const Vector* features) {
+    return JoinLow<uint16_t>(JoinLow<uint8_t>(features[0], features[1]),
+                             JoinLow<uint8_t>(features[2], features[3]));
+  }
+
+  static HWY_INLINE Vector MultiplyAdd(Vector weight, Vector x, Vector sum) {
+#if ESMARK_VNNI
+    // From the intrinsic, GCC 15 makes a loop a third as fast.
+    asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(x.raw), "v"(weight.raw));
+    return sum;
+#else
+    return hn::BitCast(Floats(), hn::SumOfMulQuadAccumulate(
+                                     Ints(), As<uint8_t>(x), As<int8_t>(weight),
+                                     As<int32_t>(sum)));
+#endif
+  }
+};
+#undef ESMARK_VNNI
+
+template <class Math>
+concept IsFixedPoint = requires { Math::kOffset; };
+
+// What the operands of a format hold.
+template <Format kFormat>
+using OperandMath = std::conditional_t<
+    FeaturesPerLane(kFormat) == 2, Bf16PairMath,
+    std::conditional_t<TraitsOf(kFormat).features_per_step == 1, Fp32Math,
+                       RoughFp32Math>>;
+
+// What its linear layers multiply.
+template <Format kFormat>
+using ProductMath = std::conditional_t<
+    kFormat == Format::kInt16Pairs, Int16PairMath,
+    std::tuple_element_t<TraitsOf(kFormat).features_per_step / 2,
+                         std::tuple<Fp32Math, Bf16PairMath, Int8QuadMath>>>;
+
+}  // namespace esmark::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_ARITHMETIC_INL_H_

@@ -1,0 +1,88 @@
+// Once the workspace fits the work, the engine asks the system for nothing
+// more.
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <fstream>
+#include <new>
+#include <random>
+#include <vector>
+
+#include "base/testing.h"
+#include "engine/engine.h"
+#include "engine/testing/tiny_model.h"
+#include "gtest/gtest.h"
+
+namespace {
+std::atomic<int64_t> allocations = 0;
+}  // namespace
+
+[[gnu::noinline]] void* operator new(size_t bytes) {
+  ++allocations;
+  if (void* memory = std::malloc(std::max<size_t>(bytes, 1))) return memory;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
+  std::free(memory);
+}
+[[gnu::noinline]] void operator delete(void* memory,
+                                       size_t /*bytes*/) noexcept {
+  std::free(memory);
+}
+
+namespace esmark {
+namespace {
+
+int64_t AllocationsInARun(int layers, const EngineOptions& options) {
+  const TinyModel model(36, 3, 77, layers);
+  Engine engine = Must(Engine::Load(model.Save(), options));
+  const std::vector<TokenIds> sequences = {TokenIds(900, 5), TokenIds(31, 6)};
+  Must(engine.Run(sequences, {Output::kMean}));
+  const int64_t before = allocations;
+  Must(engine.Run(sequences, {Output::kMean}));
+  return allocations - before;
+}
+
+int64_t ResidentBytes() {
+  int64_t mapped = 0;
+  int64_t resident = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  return resident * getpagesize();
+}
+
+TEST(SteadyStateTest, NoLayerAllocates) {
+  for (const Precision precision : {Precision::kFp32, Precision::kBf16}) {
+    const EngineOptions fast = {.precision = precision, .threads = 2};
+    EXPECT_EQ(AllocationsInARun(9, fast), AllocationsInARun(1, fast));
+  }
+  // The count does see a backend that allocates.
+  const EngineOptions plain = {.backend = "reference", .threads = 1};
+  EXPECT_GT(AllocationsInARun(9, plain), AllocationsInARun(1, plain));
+}
+
+TEST(SteadyStateTest, MemoryStaysLevelOverTenThousandSequences) {
+  const TinyModel model;
+  Engine engine = Must(Engine::Load(model.Save(), {.threads = 2}));
+  std::mt19937 random(1);
+  const auto run = [&](int count) {
+    for (int done = 0; done < count; done += 50) {
+      std::vector<TokenIds> sequences(50);
+      for (TokenIds& ids : sequences) ids.assign(1 + random() % 300, 5);
+      Must(engine.Run(sequences, {Output::kMean}));
+    }
+  };
+  run(1000);
+  const int64_t before = ResidentBytes();
+  ASSERT_GT(before, 0);
+  run(10'000);
+  // Keeping one vector of each sequence would take more.
+  EXPECT_LT(ResidentBytes() - before, 1 << 20);
+}
+
+}  // namespace
+}  // namespace esmark
