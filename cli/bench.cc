@@ -19,6 +19,10 @@ Action DefineBench(CLI::App& app) {
       ->transform(
           CLI::IsMember({"fp32", "bf16", "fp16", "int8"}, CLI::ignore_case))
       ->needs("--vs");
+  flags->request().search_tunings = true;
+  app.add_flag(
+      "!--no-tuning", flags->request().search_tunings,
+      "Take the settings that each subject lists first, and try no others");
   return [flags] { return flags->Act(); };
 }
 

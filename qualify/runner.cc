@@ -112,10 +112,9 @@ absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
   launches.reserve(programs_.size());
   for (size_t i = 0; i < programs_.size(); ++i)
     launches.push_back(LaunchOf(i, model));
-  const Contest::Options options = {
-      .seed = bundle_.result.settings.seed,
-      .isa = request_.options.engine.isa,
-      .search_tunings = request_.command == "bench"};
+  const Contest::Options options = {.seed = bundle_.result.settings.seed,
+                                    .isa = request_.options.engine.isa,
+                                    .search_tunings = request_.search_tunings};
   Progress progress("benchmarks", static_cast<int>(steps.size()));
   for (const Step& step : steps) {
     if (CheckInterrupt().ok()) progress.Step(step.id);
