@@ -7,7 +7,7 @@ _HEADER = """\
 #include <map>
 #include <string_view>
 namespace esmark {{
-// The contents of each embedded file, by base name.
+// The contents of each embedded file, by name.
 const std::map<std::string_view, std::string_view>& {function}();
 }}
 """
@@ -33,6 +33,9 @@ static const unsigned char k{0}[] = {{
 
 _ENTRY = '{{"{1}", {{reinterpret_cast<const char*>(k{0}), sizeof(k{0}) - 1}}}},\n'
 
+def _key(file, folder):
+    return file.path.rpartition("/%s/" % folder)[2] if folder else file.basename
+
 def _embedding_impl(ctx):
     files = enumerate(ctx.files.srcs)
     ctx.actions.write(ctx.outputs.header, _HEADER.format(function = ctx.attr.function))
@@ -40,12 +43,13 @@ def _embedding_impl(ctx):
         header = ctx.outputs.header.basename,
         function = ctx.attr.function,
         arrays = "".join([_ARRAY.format(i, file.path) for i, file in files]),
-        entries = "".join([_ENTRY.format(i, file.basename) for i, file in files]),
+        entries = "".join([_ENTRY.format(i, _key(file, ctx.attr.folder)) for i, file in files]),
     ))
 
 _embedding = rule(
     implementation = _embedding_impl,
     attrs = {
+        "folder": attr.string(),
         "function": attr.string(),
         "header": attr.output(),
         "source": attr.output(),
@@ -53,17 +57,19 @@ _embedding = rule(
     },
 )
 
-def embedded_files(name, srcs, **kwargs):
+def embedded_files(name, srcs, folder = "", **kwargs):
     """A library whose header, `name`.h, declares `name` in CamelCase.
 
     Args:
       name: such as "model_files", for the function ModelFiles().
       srcs: the files that the function returns.
+      folder: if set, files are named by their path below it, and not by base name.
       **kwargs: passed on to cc_library.
     """
     _embedding(
         name = name + "_sources",
         srcs = srcs,
+        folder = folder,
         function = name.title().replace("_", ""),
         header = name + ".h",
         source = name + ".cc",

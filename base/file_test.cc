@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <iterator>
 
@@ -25,7 +26,7 @@ TEST(FileTest, ReplacesAFileAndLeavesNoDraft) {
       std::ranges::distance(std::filesystem::directory_iterator(folder.path())),
       1);
   // The test vector of FIPS 180-2.
-  EXPECT_EQ(Must(Sha256OfFile(folder.path() / "a")),
+  EXPECT_EQ(Sha256(Must(ReadFile(folder.path() / "a"))),
             "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 }
 

@@ -1,11 +1,14 @@
 #include "base/json.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 namespace esmark {
@@ -44,6 +47,31 @@ absl::StatusOr<Json> ParseJson(std::string_view text) {
   } catch (const Json::exception& exception) {
     return JsonError(exception);
   }
+}
+
+absl::StatusOr<JsonMembers> ParseJsonMembers(std::string_view text) {
+  const absl::StatusOr<Json> whole = ParseJson(text);
+  if (!whole.ok()) {
+    const bool python = absl::StrContains(text, '\'');
+    return absl::InvalidArgumentError(absl::StrCat(
+        python ? "JSON needs double quotes; " : "", whole.status().message()));
+  }
+  if (!whole->is_object() ||
+      std::ranges::any_of(*whole, &Json::is_structured)) {
+    return absl::InvalidArgumentError(
+        "it must be a JSON object of texts and numbers");
+  }
+  JsonMembers members;
+  std::ignore = Json::parse(
+      text, [&](int /*depth*/, Json::parse_event_t event, const Json& item) {
+        if (event == Json::parse_event_t::key)
+          members.emplace_back(item.get<std::string>(), "");
+        if (event == Json::parse_event_t::value)
+          members.back().second =
+              item.is_string() ? item.get<std::string>() : DumpJson(item);
+        return true;
+      });
+  return members;
 }
 
 std::string DumpJson(const Json& json, int indent) {

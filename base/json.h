@@ -5,6 +5,8 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
@@ -17,6 +19,11 @@ using Json = nlohmann::json;
 
 // Text that is not strict JSON, or is nested too deeply, is InvalidArgument.
 absl::StatusOr<Json> ParseJson(std::string_view text);
+
+// The members of a flat JSON object, in order and with any repeats. A value
+// that is not a string is given as its JSON text.
+using JsonMembers = std::vector<std::pair<std::string, std::string>>;
+absl::StatusOr<JsonMembers> ParseJsonMembers(std::string_view text);
 
 // Serializes `json`, on one line by default. Bytes that are not UTF-8 become
 // U+FFFD, and numbers that are not finite become null.

@@ -1,13 +1,10 @@
 #include "base/sha256.h"
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 
-#include "absl/status/status_macros.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
-#include "base/mapped_file.h"
+#include "absl/strings/str_cat.h"
 #include "openssl/sha.h"
 
 namespace esmark {
@@ -19,9 +16,13 @@ std::string Sha256(std::string_view bytes) {
   return absl::BytesToHexString(digest);
 }
 
-absl::StatusOr<std::string> Sha256OfFile(const std::filesystem::path& path) {
-  ABSL_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
-  return Sha256(file->bytes());
+std::string GitBlobHash(std::string_view bytes) {
+  const std::string blob =
+      absl::StrCat("blob ", bytes.size(), std::string(1, '\0'), bytes);
+  std::string digest(SHA_DIGEST_LENGTH, '\0');
+  SHA1(reinterpret_cast<const unsigned char*>(blob.data()), blob.size(),
+       reinterpret_cast<unsigned char*>(digest.data()));
+  return absl::BytesToHexString(digest);
 }
 
 }  // namespace esmark

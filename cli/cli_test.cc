@@ -9,6 +9,7 @@
 #include "absl/status/status_matchers.h"
 #include "absl/strings/str_format.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "base/testing.h"
 #include "engine/testing/tiny_model.h"
 #include "gmock/gmock.h"
@@ -67,6 +68,38 @@ TEST_F(CliTest, QualifiesAndVerifies) {
   EXPECT_EQ(Shell("sed -i 's/1.8e-05/1.8e-03/' r/result.json; esmark verify r"),
             1);
   EXPECT_THAT(Read("stdout"), StartsWith("REJECTED"));
+}
+
+TEST_F(CliTest, InspectsAModelAndRefusesWhatCannotWork) {
+  const std::string sim = " --plugin $ROOT/engine/device/sim_plugin.so";
+  ASSERT_EQ(
+      Shell("esmark inspect $ROOT/../esm2_8m --json --model-parallel" + sim), 0)
+      << Read("stderr");
+  const Json json = Must(ParseJson(Read("stdout")));
+  EXPECT_EQ(json["family"], "esm");
+  EXPECT_EQ(json["parallelizable"], true);
+  EXPECT_EQ(json["devices"], Json({"sim:0", "sim:1", "sim:2", "sim:3"}));
+  EXPECT_THAT(json["unused"],
+              testing::Contains("esm.embeddings.position_embeddings.weight"));
+  EXPECT_EQ(Read("stderr"), "");
+
+  const std::string classifier =
+      "esmark inspect $M --architecture EsmForTokenClassification --labels 3";
+  EXPECT_EQ(Shell(classifier), 2);
+  EXPECT_THAT(Read("stderr"), HasSubstr("classifier.weight: it is missing"));
+  EXPECT_EQ(Shell(classifier + " --init-missing 0"), 0);
+  EXPECT_THAT(Read("stdout"),
+              HasSubstr("seeded    cpu     classifier.weight [3, 320]"));
+
+  EXPECT_EQ(Shell("esmark inspect $M --device-map disk"), 2);
+  EXPECT_EQ(Shell("esmark inspect $M --device-map sim:4" + sim), 3);
+  EXPECT_EQ(
+      Shell("esmark conform $M --device-map '{\"esm\": \"cpu\"}' --out r"), 2);
+  EXPECT_THAT(Read("stderr"), HasSubstr("does not cover lm_head"));
+  // A subject that would ignore the map earns no pass.
+  EXPECT_EQ(Shell("esmark conform $M --device-map cpu --subject \"$FAULTY "
+                  "none\" --out r"),
+            3);
 }
 
 TEST_F(CliTest, AFailureIsDiagnosedAndCanBeWaived) {

@@ -10,7 +10,7 @@
 
 namespace esmark {
 
-// Exit codes. docs/commands.md explains them.
+// Exit codes. docs/qualifying.md explains them.
 inline constexpr int kExitPass = 0;
 inline constexpr int kExitFail = 1;
 inline constexpr int kExitBadInput = 2;
@@ -30,6 +30,7 @@ Action DefineQualify(CLI::App& app);
 Action DefineConform(CLI::App& app);
 Action DefineBench(CLI::App& app);
 Action DefineVerify(CLI::App& app);
+Action DefineInspect(CLI::App& app);
 Action DefineFetch(CLI::App& app);
 Action DefineServe(CLI::App& app);
 

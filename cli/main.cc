@@ -11,13 +11,15 @@
 #include "base/environment.h"
 #include "cli/command.h"
 #include "cli/stamp_files.h"
+#include "report/render/text.h"
 
 namespace esmark {
 namespace {
 
 int ExitCodeOfError(const absl::Status& error) {
   if (absl::IsInvalidArgument(error)) return kExitBadInput;
-  return absl::IsUnavailable(error) || absl::IsCancelled(error)
+  return absl::IsUnavailable(error) || absl::IsUnimplemented(error) ||
+                 absl::IsCancelled(error)
              ? kExitIncomplete
              : kExitInternal;
 }
@@ -33,6 +35,7 @@ absl::StatusOr<int> Main(int argc, char** argv) {
                                      {"conform", &DefineConform},
                                      {"bench", &DefineBench},
                                      {"verify", &DefineVerify},
+                                     {"inspect", &DefineInspect},
                                      {"fetch", &DefineFetch},
                                      {"serve", &DefineServe}}) {
     CLI::App* command = app.add_subcommand(name);
@@ -66,7 +69,7 @@ std::string EsmarkCommit() {
 int main(int argc, char** argv) try {
   const absl::StatusOr<int> code = esmark::Main(argc, argv);
   if (code.ok()) return *code;
-  std::cerr << "esmark: " << code.status().message() << "\n";
+  std::cerr << "esmark: " << esmark::Printable(code.status().message()) << "\n";
   return esmark::ExitCodeOfError(code.status());
 } catch (const std::exception& error) {
   std::cerr << "esmark: internal error: " << error.what() << "\n";

@@ -5,6 +5,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "cli/command.h"
+#include "subject/load_options.h"
 #include "subject/options.h"
 #include "subject/server.h"
 
@@ -17,19 +18,28 @@ Action DefineServe(CLI::App& app) {
       "'cmd:esmark serve --isa avx2'");
   auto flags = std::make_shared<SubjectOptions>();
   AddEngineFlags(app, flags->model, flags->engine);
+  AddHeadFlags(app, flags->engine);
 
-  const auto load = [&app, flags](const std::string& model,
-                                  const EngineOptions& asked)
-      -> absl::StatusOr<std::unique_ptr<Servant>> {
-    EngineOptions options = flags->engine;
-    options.batch_tokens = asked.batch_tokens;
-    if (app.count("--precision") == 0) options.precision = asked.precision;
-    if (app.count("--device") == 0) options.device = asked.device;
-    if (app.count("--threads") == 0) options.threads = asked.threads;
+  const auto load =
+      [&app, flags](
+          const std::string& model,
+          EngineOptions options) -> absl::StatusOr<std::unique_ptr<Servant>> {
+    const EngineOptions& given = flags->engine;
+    options.backend = given.backend;
+    options.isa = given.isa;
+    options.plugin = given.plugin;
+    if (app.count("--precision") > 0) options.precision = given.precision;
+    if (app.count("--device") > 0) options.device = given.device;
+    if (app.count("--threads") > 0) options.threads = given.threads;
+    const Labels overrides = LoadOptionsOf(given);
+    ABSL_RETURN_IF_ERROR(ApplyLoadOptions(overrides, options));
+    const bool fixed_model = app.count("--model") > 0;
     ABSL_ASSIGN_OR_RETURN(
         Engine engine,
-        Engine::Load(app.count("--model") > 0 ? flags->model : model, options));
-    return std::make_unique<Servant>(std::move(engine));
+        Engine::Load(fixed_model ? flags->model : model, options));
+    return std::make_unique<Servant>(
+        std::move(engine),
+        /*loads_as_asked=*/!fixed_model && overrides.empty());
   };
   return [load] {
     ServeStandardStreams(EsmarkCommit().substr(0, 12), load);

@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_replace.h"
 #include "conformance/session.h"
+#include "engine/hub/pins.h"
 
 namespace esmark {
 
@@ -24,6 +25,12 @@ inline std::string IdFor(std::string_view pattern, std::string_view model) {
   return absl::StrReplaceAll(pattern, {{kModelInId, model}});
 }
 
+// By the name of a model that the suites accept.
+inline bool IsEsm2(std::string_view model) {
+  const ModelPin* pin = FindPin(model);
+  return pin == nullptr || pin->family == "esm";
+}
+
 // Work that needs a feature is optional only for a subject that does not claim
 // it. Otherwise one could refuse just the requests that it gets wrong.
 inline bool IsRequired(std::string_view needs, const SubjectRecord& subject) {
@@ -34,7 +41,8 @@ inline bool IsRequired(std::string_view needs, const SubjectRecord& subject) {
 // the subject or the weights.
 struct Case {
   bool AppliesTo(std::string_view model) const {
-    return only_for.empty() || absl::c_linear_search(only_for, model);
+    return only_for.empty() ? IsEsm2(model)
+                            : absl::c_linear_search(only_for, model);
   }
 
   std::string id;
@@ -46,7 +54,8 @@ struct Case {
   // A feature that the subject must support, or nothing.
   std::string needs;
 
-  std::vector<std::string_view> only_for;  // Models; none stands for all.
+  std::vector<std::string_view>
+      only_for;  // Models; none stands for all of ESM-2.
 };
 
 // Runs one case. `evidence` stays empty unless it got as far as being judged.

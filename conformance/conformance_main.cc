@@ -95,7 +95,7 @@ absl::StatusOr<std::map<std::string, Launch>> Launches(
     const std::map<std::string, SubjectOptions>& suites,
     const std::string& esmark) {
   ABSL_ASSIGN_OR_RETURN(const Model model,
-                        OpenModel(suites.begin()->second.model));
+                        OpenModelToTest(suites.begin()->second.model));
   std::map<std::string, Launch> launches;
   for (const auto& [name, options] : suites) {
     ABSL_ASSIGN_OR_RETURN(Program program,
@@ -117,7 +117,8 @@ int Main(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
 
   const bool chosen = std::ranges::any_of(
-      std::array{"--subject", "--backend", "--precision", "--device", "--isa"},
+      std::array{"--subject", "--backend", "--precision", "--device", "--isa",
+                 "--device-map", "--model-parallel"},
       [&](const char* flag) { return app.count(flag) > 0; });
   const auto launches =
       Launches(chosen ? std::map{std::pair(std::string("subject"), options)}

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
@@ -18,6 +19,8 @@ namespace esmark {
 // of truth for inputs that have none. It loads the model only when first asked.
 class Oracle {
  public:
+  using Agrees = absl::FunctionRef<bool(absl::Span<const Outputs> truth)>;
+
   // Where goldens vouch for fp32, it serves at half the time and memory of
   // fp64.
   Oracle(std::filesystem::path folder, const Standard& standard)
@@ -33,6 +36,18 @@ class Oracle {
                                                    .backend = "reference"}));
     }
     return engine_->Run(sequences, wanted);
+  }
+
+  // On the odd sensitive protein, fp32 is itself off by a whole budget. So it
+  // may pass a subject, but where they disagree, fp64 has the last word.
+  absl::StatusOr<std::vector<Outputs>> Arbitrate(
+      absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted,
+      Agrees agrees) {
+    ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> truth, Run(sequences, wanted));
+    if (precision_ == Precision::kFp64 || agrees(truth)) return truth;
+    engine_.reset();
+    precision_ = Precision::kFp64;
+    return Run(sequences, wanted);
   }
 
  private:

@@ -9,6 +9,7 @@
 #include "conformance/corpus.h"
 #include "conformance/testing.h"
 #include "engine/checkpoint/checkpoint.h"
+#include "engine/checkpoint/tensor_reader.h"
 #include "engine/kernels/tensor_array.h"
 #include "engine/testing/tiny_model.h"
 #include "gmock/gmock.h"
@@ -56,7 +57,8 @@ TEST_P(PublicFaultsTest, LogitsDoNotDriftOverAThousandResidues) {
 TEST_P(PublicFaultsTest, LayerZeroIsTheEmbeddingTimes88Percent) {
   const Checkpoint file = Must(Checkpoint::Open(kWeights8m));
   const Array table = ToArray(
-      Must(file.Read(*file.Find("esm.embeddings.word_embeddings.weight")))
+      TensorReader(1)
+          .Read(file.tensors().at("esm.embeddings.word_embeddings.weight"))
           .mul(0.88));
   Array expected;
   for (const int id : {0, 20, 15, 11, 2}) expected.Append(table.Rows(id, 1));
@@ -93,9 +95,9 @@ TEST_P(PublicFaultsTest, PretrainedWeightsStayRightInHalfPrecision) {
 
 // huggingface/transformers 39038.
 TEST_P(PublicFaultsTest, TheDeadPositionTableLoadsWithoutNoise) {
-  ASSERT_NE(Must(Checkpoint::Open(kWeights8m))
-                .Find("esm.embeddings.position_embeddings.weight"),
-            nullptr);
+  ASSERT_TRUE(Must(Checkpoint::Open(kWeights8m))
+                  .tensors()
+                  .contains("esm.embeddings.position_embeddings.weight"));
   testing::internal::CaptureStderr();
   Load();
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");

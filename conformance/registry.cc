@@ -13,8 +13,9 @@ namespace esmark {
 const std::vector<Case>& AllCases() {
   static const absl::NoDestructor all([] {
     std::vector<Case> all;
-    for (const auto theme : {ParityCases, PublishedCases, TokenizerCases,
-                             InvarianceCases, OperatorCases, TaskCases}) {
+    for (const auto theme :
+         {ParityCases, PublishedCases, TokenizerCases, InvarianceCases,
+          OperatorCases, TaskCases, FamilyCases, LoadingCases}) {
       std::ranges::move(theme(), std::back_inserter(all));
     }
     return all;

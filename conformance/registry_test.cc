@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <random>
 #include <string>
 #include <vector>
@@ -31,8 +32,13 @@ TEST(RegistryTest, IdsAreUnique) {
 }
 
 TEST(RegistryTest, EveryCaseFailsEvidenceThatIsMissingMisshapenOrNan) {
-  Session session(LaunchOn8m({kEsmark, "serve"}), /*seed=*/1);
+  Session session(LaunchOn8m({kEsmark, "serve", "--plugin", kSimPlugin}),
+                  /*seed=*/1);
   for (const Case& test : AllCases()) {
+    if (!test.AppliesTo("esm2-8m")) {
+      EXPECT_FALSE(Passes(test, {}, session.standard())) << test.id;
+      continue;
+    }
     SCOPED_TRACE(test.id);
     Evidence sound;
     ASSERT_EQ(RunCase(test, session, sound).status, CaseStatus::kPass);
@@ -65,6 +71,26 @@ TEST(RegistryTest, OneWrongElementOfAnyTokenFails) {
       ASSERT_FALSE(Passes(test, evidence, session.standard()))
           << Name(output) << token;
     }
+  }
+}
+
+// Each `edit` is a script for sed, which changes requests on their way in.
+TEST(RegistryTest, TheRulesOfLoadingFailASubjectThatBreaksThem) {
+  const std::map<std::string, std::string> edits = {
+      {"loading/missing-tensor",
+       R"(s/"options":{}/"options":{"init_missing":"5"}/)"},
+      {"map/refusals", R"(s/"device_map"/"ignored"/)"},
+      {"map/split", R"(s/layer\.1/layer.10/)"},
+      {"gating/refusals", R"(s/"model_parallel"/"ignored"/)"},
+      {"family/t5", R"(s/"decoder_ids":\[\[0,/"decoder_ids":[[1,/)"},
+  };
+  for (const auto& [id, edit] : edits) {
+    const std::string script = absl::StrCat("sed -u '", edit, "' | ", kEsmark,
+                                            " serve --plugin ", kSimPlugin);
+    Session session(LaunchOn8m({"/bin/sh", "-c", script}), /*seed=*/1);
+    const CaseRecord record = RunById(id, session);
+    EXPECT_EQ(record.status, CaseStatus::kFail) << id;
+    EXPECT_FALSE(record.checks.empty()) << id << ": " << record.reason;
   }
 }
 

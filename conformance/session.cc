@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
 #include "base/sha256.h"
+#include "engine/hub/pins.h"
 
 namespace esmark {
 namespace {
@@ -21,14 +22,13 @@ constexpr int kMaxHangsInARow = 3;
 }  // namespace
 
 ModelRecord RecordOf(const Model& model) {
-  ModelRecord record = {.name = model.name,
-                        .weights_sha256 = model.weights_sha256,
-                        .layers = model.shape.layers,
-                        .width = model.shape.width};
-  record.truth = Standard(record, Precision::kFp32).truth() != nullptr
-                     ? "goldens"
-                     : "reference";
-  return record;
+  return {.name = model.name,
+          .weights_sha256 = model.weights_sha256,
+          .truth = FindPinByWeights(model.weights_sha256) != nullptr
+                       ? "goldens"
+                       : "reference",
+          .layers = model.description.shape.layers,
+          .width = model.description.shape.width};
 }
 
 Session::Session(Launch launch, uint32_t seed)

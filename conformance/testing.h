@@ -17,6 +17,7 @@ namespace esmark {
 
 inline constexpr char kWeights8m[] = "../esm2_8m";
 inline constexpr char kEsmark[] = "./esmark";
+inline constexpr char kSimPlugin[] = "engine/device/sim_plugin.so";
 inline constexpr char kFaultySubject[] = "conformance/faults/faulty_subject";
 
 inline Launch LaunchOn8m(std::vector<std::string> command,

@@ -1,6 +1,7 @@
 #include "engine/backends.h"
 
 #include <memory>
+#include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
@@ -13,38 +14,46 @@
 namespace esmark {
 namespace {
 
-absl::StatusOr<at::ScalarType> ReferenceType(Precision precision) {
+at::ScalarType ReferenceType(const ModelPlan& plan, Precision precision) {
   if (precision == Precision::kFp64) return at::kDouble;
   if (precision == Precision::kFp32) return at::kFloat;
-  if (precision == Precision::kFp16) return at::kHalf;
-  if (precision == Precision::kBf16) return at::kBFloat16;
-  return absl::UnimplementedError("the reference backend has no int8");
+  if (precision == Precision::kFp16)
+    return plan.overflows_fp16 ? at::kFloat : at::kHalf;
+  return at::kBFloat16;  // Which is also within the budget of int8.
 }
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Backend>> NewBackend(
-    const EngineOptions& options) {
+absl::Status CheckBackendOptions(const EngineOptions& options) {
   if (options.threads < 1 || options.threads > kMaxThreads) {
     return absl::InvalidArgumentError(
         absl::StrCat("threads must be from 1 to ", kMaxThreads));
   }
-  ABSL_ASSIGN_OR_RETURN(const c10::Device device, FindDevice(options.device));
-  if (options.backend == "reference") {
-    ABSL_ASSIGN_OR_RETURN(const at::ScalarType type,
-                          ReferenceType(options.precision));
-    return NewReferenceBackend(
-        std::make_unique<ReferenceOperators>(at::device(device).dtype(type)),
-        options.threads);
-  }
-  if (options.backend != "fast") {
+  if (options.backend == "fast") return cpu::FindIsa(options.isa).status();
+  if (options.backend != "reference") {
     return absl::InvalidArgumentError(absl::StrCat(
         "unknown backend \"", options.backend, "\"; use fast or reference"));
   }
-  if (!device.is_cpu()) {
-    return absl::UnimplementedError(
-        absl::StrCat("there is no fast backend for ", options.device,
-                     "; use the reference one"));
+  if (options.precision == Precision::kInt8)
+    return absl::UnimplementedError("the reference backend has no int8");
+  return absl::OkStatus();
+}
+
+int BytesPerWeight(const ModelPlan& plan, const EngineOptions& options) {
+  return static_cast<int>(
+      at::elementSize(ReferenceType(plan, options.precision)));
+}
+
+absl::StatusOr<std::unique_ptr<Backend>> NewBackend(
+    const ModelPlan& plan, const std::string& device,
+    const EngineOptions& options) {
+  if (options.backend == "reference" || device != kCpu ||
+      !plan.runs_on_fast_backend) {
+    return NewReferenceBackend(
+        std::make_unique<ReferenceOperators>(
+            at::device(c10::Device(device))
+                .dtype(ReferenceType(plan, options.precision))),
+        options.threads);
   }
   ABSL_ASSIGN_OR_RETURN(const cpu::Isa* isa, cpu::FindIsa(options.isa));
   ABSL_ASSIGN_OR_RETURN(const cpu::Format format,

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <exception>
 #include <filesystem>
-#include <functional>
 #include <iterator>
 #include <map>
 #include <memory>
@@ -16,19 +15,23 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
+#include "absl/strings/str_join.h"
 #include "absl/types/span.h"
-#include "base/status.h"
 #include "c10/core/InferenceMode.h"
 #include "engine/backends.h"
 #include "engine/batching.h"
+#include "engine/device/device.h"
+#include "engine/forward.h"
 #include "engine/hub/hub.h"
+#include "engine/inputs.h"
 #include "engine/kernels/named_operators.h"
+#include "engine/load/config.h"
 #include "engine/load/load.h"
 #include "hw/topology.h"
 #include "torch/headeronly/version.h"
@@ -59,62 +62,89 @@ EngineOptions WithDefaults(EngineOptions options) {
   return options;
 }
 
-absl::Status CheckSequence(const TokenIds& ids, int vocabulary) {
-  if (ids.empty() || ids.size() > kMaxSequenceTokens) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "it has ", ids.size(), " tokens, not 1 to ", kMaxSequenceTokens));
+using BackendFactory =
+    absl::FunctionRef<absl::StatusOr<std::unique_ptr<Backend>>(
+        const ModelPlan&, const std::string& device)>;
+
+absl::StatusOr<std::unique_ptr<LoadedModel>> FindAndLoad(
+    const std::string& model, const EngineOptions& options,
+    BackendFactory new_backend) {
+  if (!options.plugin.empty()) {
+    ABSL_RETURN_IF_ERROR(LoadPlugin(options.plugin));
   }
-  const auto [low, high] = std::ranges::minmax(ids);
-  if (low < 0 || high >= vocabulary) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("id ", low < 0 ? low : high,
-                     " is not in the vocabulary of ", vocabulary));
+  ModelPlan plan;
+  Placement placement;
+  // What cannot work is refused before any weight is downloaded or read.
+  const auto place = [&](const std::filesystem::path& folder) -> absl::Status {
+    ABSL_ASSIGN_OR_RETURN(
+        plan, ReadPlan(folder, options.architecture, options.labels));
+    ABSL_ASSIGN_OR_RETURN(
+        placement,
+        Place(plan, {options.device, options.device_map, options.max_memory,
+                     options.model_parallel, BytesPerWeight(plan, options)}));
+    return absl::OkStatus();
+  };
+  ABSL_ASSIGN_OR_RETURN(
+      const std::filesystem::path folder,
+      ResolveModel(model, HubOptions::FromEnvironment(), place));
+  std::vector<std::unique_ptr<Backend>> backends;
+  for (const std::string& device : placement.devices) {
+    ABSL_ASSIGN_OR_RETURN(backends.emplace_back(), new_backend(plan, device));
   }
-  return absl::OkStatus();
+  return LoadModel(folder, plan, placement, std::move(backends),
+                   {options.threads, options.init_missing});
 }
 
-// Copies each sequence's rows into its `output`, at `layer` if it has layers.
-void Distribute(const Array& rows, const Batch& batch, Output output, int layer,
-                absl::Span<Outputs> outputs) {
-  for (int i = 0; i < batch.sequences(); ++i) {
-    const int64_t size = batch.length(i) * rows.columns();
-    std::copy_n(rows.row(batch.offsets[i]).data(), size,
-                outputs[i].at(output).values.begin() + layer * size);
-  }
-}
-
-// Leaves `mean` at zero if there are no rows to average.
-void Average(const Array& rows, int first, int count, Array& mean) {
-  std::vector<double> sums(rows.columns());
-  for (int row = first; row < first + count; ++row) {
-    std::ranges::transform(sums, rows.row(row), sums.begin(), std::plus());
-  }
-  std::ranges::transform(sums, mean.values.begin(), [count](double sum) {
-    return static_cast<float>(sum / std::max(count, 1));
-  });
+Batch BatchOf(absl::Span<const TokenIds> sequences, size_t first,
+              size_t count) {
+  Batch batch;
+  for (size_t i = first; i < std::min(first + count, sequences.size()); ++i)
+    batch.Add(sequences[i]);
+  return batch;
 }
 
 }  // namespace
 
 absl::StatusOr<Engine> Engine::Load(const std::string& model,
                                     const EngineOptions& options) {
-  const EngineOptions chosen = WithDefaults(options);
-  ABSL_ASSIGN_OR_RETURN(std::unique_ptr<Backend> backend,
-                        Guarded([&] { return NewBackend(chosen); }));
-  return LoadOnto(std::move(backend), model, chosen);
+  return Guarded(
+      [&, chosen = WithDefaults(options)]() -> absl::StatusOr<Engine> {
+        ABSL_RETURN_IF_ERROR(CheckBackendOptions(chosen));
+        const auto new_backend = [&](const ModelPlan& plan,
+                                     const std::string& device) {
+          return NewBackend(plan, device, chosen);
+        };
+        ABSL_ASSIGN_OR_RETURN(std::unique_ptr<LoadedModel> loaded,
+                              FindAndLoad(model, chosen, new_backend));
+        return Engine(std::move(loaded), chosen.batch_tokens);
+      });
 }
 
 absl::StatusOr<Engine> Engine::LoadOnto(std::unique_ptr<Backend> backend,
                                         const std::string& model,
                                         const EngineOptions& options) {
-  return Guarded([&]() -> absl::StatusOr<Engine> {
-    ABSL_ASSIGN_OR_RETURN(const std::filesystem::path folder,
-                          ResolveModel(model));
-    ABSL_ASSIGN_OR_RETURN(std::unique_ptr<LoadedModel> loaded,
-                          LoadModel(folder, std::move(backend)));
-    return Engine(std::move(loaded), WithDefaults(options).batch_tokens);
-  });
+  const auto hand_over = [&](const ModelPlan& plan,
+                             const std::string& /*device*/)
+      -> absl::StatusOr<std::unique_ptr<Backend>> {
+    if (backend == nullptr)
+      return absl::InvalidArgumentError(
+          "one backend cannot serve several devices");
+    if (!plan.runs_on_fast_backend &&
+        backend->notes()["backend"] != "reference") {
+      return absl::UnimplementedError(plan.description.architecture +
+                                      " needs the reference backend");
+    }
+    return std::move(backend);
+  };
+  return Guarded(
+      [&, chosen = WithDefaults(options)]() -> absl::StatusOr<Engine> {
+        ABSL_ASSIGN_OR_RETURN(std::unique_ptr<LoadedModel> loaded,
+                              FindAndLoad(model, chosen, hand_over));
+        return Engine(std::move(loaded), chosen.batch_tokens);
+      });
 }
+
+bool Engine::HasAccelerator() { return !Accelerators().empty(); }
 
 Engine::Engine(std::unique_ptr<LoadedModel> model, int batch_tokens)
     : model_(std::move(model)), batch_tokens_(batch_tokens) {}
@@ -124,78 +154,63 @@ Engine::~Engine() = default;
 
 absl::StatusOr<std::vector<Outputs>> Engine::Run(
     absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted) {
-  for (size_t i = 0; i < sequences.size(); ++i) {
-    ABSL_RETURN_IF_ERROR(
-        WithContext(absl::StrCat("sequence ", i),
-                    CheckSequence(sequences[i], shape().vocabulary)));
-  }
-  seconds_.clear();
+  return RunWithDecoder(sequences, {}, wanted);
+}
+
+absl::StatusOr<std::vector<Outputs>> Engine::RunWithDecoder(
+    absl::Span<const TokenIds> sequences,
+    absl::Span<const TokenIds> decoder_sequences,
+    absl::Span<const Output> wanted) {
   return Guarded([&]() -> absl::StatusOr<std::vector<Outputs>> {
+    ABSL_ASSIGN_OR_RETURN(
+        const std::vector<TokenIds> decoder_ids,
+        CheckInputs(description(), sequences, decoder_sequences));
+    seconds_.clear();
+    const absl::Span<const TokenIds> rows =
+        decoder_ids.empty() ? sequences : decoder_ids;
     std::vector<Outputs> outputs(sequences.size());
     for (size_t i = 0; i < sequences.size(); ++i) {
       for (const Output output : wanted) {
         outputs[i][output] =
-            Array(ShapeOf(output, shape(), std::ssize(sequences[i])));
+            Array(OutputShape(output, description(), std::ssize(rows[i])));
       }
     }
     size_t first = 0;
     for (const size_t count : CutIntoBatches(sequences, batch_tokens_)) {
-      RunBatch(sequences.subspan(first, count),
-               absl::MakeSpan(outputs).subspan(first, count));
+      Forward(*model_, BatchOf(sequences, first, count),
+              BatchOf(decoder_ids, first, count),
+              absl::MakeSpan(outputs).subspan(first, count), seconds_);
       first += count;
     }
     return outputs;
   });
 }
 
-void Engine::RunBatch(absl::Span<const TokenIds> sequences,
-                      absl::Span<Outputs> outputs) {
-  const auto wants = [&](Output output) { return outputs[0].contains(output); };
-  const auto run = [this](const LoadedBlock& block) {
-    const absl::Time start = absl::Now();
-    block.run();
-    seconds_[block.kind] += absl::ToDoubleSeconds(absl::Now() - start);
-  };
-  Batch batch;
-  for (const TokenIds& ids : sequences) batch.Add(ids);
-  Backend& backend = *model_->backend;
-  backend.Begin(batch);
-
-  int layer = 0;
-  for (const LoadedBlock& block : model_->body) {
-    run(block);
-    if (block.ends_layer && wants(Output::kLayers)) {
-      Distribute(backend.ReadStream(), batch, Output::kLayers, layer++,
-                 outputs);
-    }
-  }
-  if (wants(Output::kHidden) || wants(Output::kMean)) {
-    const Array hidden = backend.ReadStream();
-    if (wants(Output::kHidden)) {
-      Distribute(hidden, batch, Output::kHidden, 0, outputs);
-    }
-    for (int i = 0; wants(Output::kMean) && i < batch.sequences(); ++i) {
-      Average(hidden, batch.offsets[i] + 1, batch.length(i) - 2,
-              outputs[i].at(Output::kMean));
-    }
-  }
-  if (wants(Output::kLogits)) {
-    run(model_->head);
-    Distribute(backend.ReadLogits(), batch, Output::kLogits, 0, outputs);
-  }
-}
-
 absl::StatusOr<Array> Engine::RunOperator(std::string_view name,
                                           const Arrays& inputs) {
   return Guarded([&] {
-    return RunNamedOperator(model_->backend->operators(), name, inputs);
+    return RunNamedOperator(model_->backends.front()->operators(), name,
+                            inputs);
   });
 }
 
-const ModelShape& Engine::shape() const { return model_->shape; }
+const ModelShape& Engine::shape() const { return description().shape; }
+const ModelDescription& Engine::description() const {
+  return model_->description;
+}
+const LoadReport& Engine::report() const { return model_->report; }
 
 std::map<std::string, std::string> Engine::notes() const {
-  return model_->backend->notes();
+  std::map<std::string, std::string> notes;
+  for (const std::unique_ptr<Backend>& backend : model_->backends) {
+    for (const auto& [name, value] : backend->notes()) {
+      std::string& all = notes[name];
+      if (!absl::StrContains(all, value))
+        absl::StrAppend(&all, all.empty() ? "" : " and ", value);
+    }
+  }
+  notes["devices"] = absl::StrJoin(report().devices, ", ");
+  return notes;
 }
 
 std::string_view LibTorchVersion() { return TORCH_VERSION; }

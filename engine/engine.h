@@ -1,4 +1,4 @@
-// Runs an ESM model.
+// Runs an ESM model, or one of the other classes of docs/loading.md.
 //
 //   ABSL_ASSIGN_OR_RETURN(Engine engine, Engine::Load("esm2-8m"));
 //   ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
@@ -16,6 +16,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "engine/load/load_report.h"
 #include "engine/options.h"
 #include "engine/outputs.h"
 #include "engine/text/tokenizer.h"
@@ -24,9 +25,6 @@ namespace esmark {
 
 class Backend;
 struct LoadedModel;
-
-// Attention's time grows with the square of the length. This is twice titin.
-inline constexpr int kMaxSequenceTokens = 1 << 16;
 
 // Use an engine from one thread at a time; it has threads of its own. Nothing
 // here throws. Bad input is InvalidArgument, missing weights or hardware are
@@ -42,6 +40,9 @@ class Engine {
                                          const std::string& model,
                                          const EngineOptions& options = {});
 
+  // Whether there is a device besides the CPU, built in or from a plug-in.
+  static bool HasAccelerator();
+
   Engine(Engine&&) noexcept;
   Engine& operator=(Engine&&) noexcept;
   ~Engine();
@@ -51,12 +52,22 @@ class Engine {
   absl::StatusOr<std::vector<Outputs>> Run(absl::Span<const TokenIds> sequences,
                                            absl::Span<const Output> wanted);
 
+  // The same for an encoder-decoder model. The rows are the decoder's.
+  absl::StatusOr<std::vector<Outputs>> RunWithDecoder(
+      absl::Span<const TokenIds> sequences,
+      absl::Span<const TokenIds> decoder_sequences,
+      absl::Span<const Output> wanted);
+
   // Runs one of the backend's operators alone, so that it can be checked.
   // docs/protocol.md lists them.
   absl::StatusOr<Array> RunOperator(std::string_view name,
                                     const Arrays& inputs);
 
   const ModelShape& shape() const;
+  const ModelDescription& description() const;
+
+  // Where each tensor came from, and where it went.
+  const LoadReport& report() const;
 
   // What really runs, such as the instruction set, and the library's version.
   std::map<std::string, std::string> notes() const;
@@ -66,9 +77,6 @@ class Engine {
 
  private:
   Engine(std::unique_ptr<LoadedModel> model, int batch_tokens);
-
-  void RunBatch(absl::Span<const TokenIds> sequences,
-                absl::Span<Outputs> outputs);
 
   std::unique_ptr<LoadedModel> model_;
   int batch_tokens_;

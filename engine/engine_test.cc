@@ -4,10 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ATen/CPUGeneratorImpl.h"
-#include "ATen/core/Tensor.h"
 #include "absl/status/status.h"
-#include "absl/status/status_matchers.h"
 #include "absl/strings/str_replace.h"
 #include "base/testing.h"
 #include "engine/batching.h"
@@ -28,15 +25,6 @@ Array Logits(const TinyModel& model) {
 
 void Rename(TinyModel& model, const std::string& from, const std::string& to) {
   model.tensors[to] = model.tensors.extract(from).mapped();
-}
-
-TEST(EngineTest, LoadingDrawsNoRandomNumber) {
-  const at::Generator& generator = at::detail::getDefaultCPUGenerator();
-  const at::Tensor before = generator.get_state();
-  for (const char* backend : {"fast", "reference"}) {
-    ABSL_ASSERT_OK(Engine::Load(TinyModel().Save(), {.backend = backend}));
-  }
-  EXPECT_TRUE(generator.get_state().equal(before));
 }
 
 TEST(EngineTest, ReadsOtherSpellingsAndIgnoresDeadTensors) {
@@ -80,7 +68,7 @@ TEST(EngineTest, NamesWhatIsWrongWithAConfig) {
     model.config = absl::StrReplaceAll(good, {{from, to}});
     return Engine::Load(model.Save());
   };
-  EXPECT_THAT(load_with("rotary", "absolute"),
+  EXPECT_THAT(load_with("rotary", "relative_key"),
               IsBadInput("position_embedding_type"));
   EXPECT_THAT(load_with("\"esm\"", "\"bert\""),
               IsBadInput("model_type is \"bert\""));
@@ -89,6 +77,12 @@ TEST(EngineTest, NamesWhatIsWrongWithAConfig) {
   EXPECT_THAT(load_with("heads\": 3", "heads\": 4"),
               IsBadInput("even multiple"));
   EXPECT_THAT(load_with("1e-5", "\"small\""), IsBadInput("layer_norm_eps"));
+  EXPECT_THAT(load_with("layers\": 2", "layers\": 1"),
+              IsBadInput("disagrees with num_hidden_layers"));
+  EXPECT_THAT(load_with("}", R"(, "pruned_heads": {"0": [1]}})"),
+              IsBadInput("pruned_heads"));
+  EXPECT_THAT(load_with("}", R"(, "architectures": ["EsmForProteinFolding"]})"),
+              IsBadInput("EsmForProteinFolding"));
   EXPECT_THAT(load_with("}", ""), IsBadInput("config.json: parse error"));
 }
 

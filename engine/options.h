@@ -1,6 +1,8 @@
 #ifndef ESMARK_ENGINE_OPTIONS_H_
 #define ESMARK_ENGINE_OPTIONS_H_
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 #include "engine/kernels/precision.h"
@@ -10,7 +12,8 @@ namespace esmark {
 struct EngineOptions {
   Precision precision = Precision::kFp32;
 
-  // "fast", or "reference" for plain ATen operators.
+  // "fast", or "reference" for plain ATen operators. Where there is no fast
+  // backend for a family or a device, the reference one runs.
   std::string backend = "fast";
 
   std::string device = "cpu";
@@ -24,6 +27,28 @@ struct EngineOptions {
   // The most tokens that share a batch; a longer sequence runs alone. Zero
   // suits the number of threads.
   int batch_tokens = 0;
+
+  // Replaces `device`. It is a device, "auto", "balanced", "sequential", a JSON
+  // object as accelerate writes it, or the path of a file that holds one.
+  std::string device_map;
+
+  // What an automatic map may fill, such as "0=10GiB,cpu=30GB".
+  std::string max_memory;
+
+  // Refuses a class that cannot be split. Without a map, it means "balanced".
+  bool model_parallel = false;
+
+  // If set, tensors that the checkpoint lacks are initialised from this seed.
+  // Otherwise each is an error.
+  std::optional<uint64_t> init_missing;
+
+  // A class of transformers and a classifier's labels, in place of
+  // config.json's.
+  std::string architecture;
+  int labels = 0;
+
+  // The path of a LibTorch back end to load, for devices that are not built in.
+  std::string plugin;
 };
 
 inline constexpr int kMaxThreads = 1024;

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "base/array.h"
-#include "engine/models/esm_config.h"
+#include "engine/models/description.h"
 
 namespace esmark {
 
 // What a model can say about one sequence. Tokens include cls and eos.
 enum class Output {
-  kLogits,  // [tokens, vocabulary]
+  kLogits,  // [tokens, vocabulary]; a classifier has labels, and maybe one row.
   kHidden,  // [tokens, width]: the last layer, normed.
   kMean,    // [width]: the mean of kHidden without its first and last row.
   kLayers,  // [layers + 1, tokens, width], as transformers' hidden_states.
@@ -35,6 +35,15 @@ inline std::vector<int64_t> ShapeOf(Output output, const ModelShape& model,
   if (output == Output::kHidden) return {tokens, model.width};
   if (output == Output::kMean) return {model.width};
   return {model.layers + 1, tokens, model.width};
+}
+
+// The same for any head. With a decoder, `tokens` are the decoder's.
+inline std::vector<int64_t> OutputShape(Output output,
+                                        const ModelDescription& model,
+                                        int64_t tokens) {
+  if (output != Output::kLogits) return ShapeOf(output, model.shape, tokens);
+  return {model.pooling == ModelDescription::Pooling::kNone ? tokens : 1,
+          model.logits};
 }
 
 }  // namespace esmark

@@ -24,15 +24,11 @@ constexpr size_t kMostSampled = 16;
 constexpr size_t kLeastSampled = 2;
 constexpr double kSampleOperations = 100e9;
 
-Array Scalar(int value) {
-  Array array({1});
-  array.values[0] = static_cast<float>(value);
-  return array;
-}
-
-double ScalarOf(const Evidence& evidence, const std::string& name) {
-  const std::vector<float>& values = Find(evidence, name).values;
-  return values.size() == 1 ? values[0] : NAN;
+// Errors average out in a mean, so each must meet what is an RMS for tokens.
+Check CheckMeans(const Array& actual, const Array& truth,
+                 const Standard& standard) {
+  return {"worst_mean", Compare(actual, truth).worst_token,
+          standard.Limit("hidden/rms")};
 }
 
 }  // namespace
@@ -42,6 +38,7 @@ void Audit::AddTokens(const std::string& text, const TokenIds& ids) {
 }
 
 absl::StatusOr<Evidence> Audit::Collect(const ModelShape& shape,
+                                        const Standard& standard,
                                         Oracle& oracle) const {
   if (answers_.empty()) return Evidence{{"wrong_texts", Scalar(wrong_texts_)}};
 
@@ -70,8 +67,13 @@ absl::StatusOr<Evidence> Audit::Collect(const ModelShape& shape,
     actual.Append(WholeSketch(answers_[index].second));
     operations += Operations(shape, inputs.back().size());
   }
+  const auto agrees = [&](absl::Span<const Outputs> truth) {
+    return CheckMeans(actual, SketchOf(truth, Output::kMean, /*whole=*/true),
+                      standard)
+        .passed();
+  };
   ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> truth,
-                        oracle.Run(inputs, {Output::kMean}));
+                        oracle.Arbitrate(inputs, {Output::kMean}, agrees));
   return Evidence{{"actual", actual},
                   {"truth", SketchOf(truth, Output::kMean, /*whole=*/true)},
                   {"repeated", Scalar(repeated)},
@@ -84,12 +86,10 @@ std::vector<Check> Audit::Judge(const Workload& workload,
   if (workload.kind == Workload::Kind::kTokenizer) {
     return {{"wrong_texts", ScalarOf(evidence, "wrong_texts"), 0}};
   }
-  // Errors average out in a mean, so each must meet what is an RMS for tokens.
-  const double worst =
-      Compare(Find(evidence, "actual"), Find(evidence, "truth")).worst_token;
-  return {{"answers_not_finite", ScalarOf(evidence, "not_finite"), 0},
-          {"answers_repeated", ScalarOf(evidence, "repeated"), 0},
-          {"worst_mean", worst, standard.Limit("hidden/rms")}};
+  return {
+      {"answers_not_finite", ScalarOf(evidence, "not_finite"), 0},
+      {"answers_repeated", ScalarOf(evidence, "repeated"), 0},
+      CheckMeans(Find(evidence, "actual"), Find(evidence, "truth"), standard)};
 }
 
 }  // namespace esmark

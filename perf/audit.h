@@ -28,6 +28,7 @@ class Audit {
   void AddTokens(const std::string& text, const TokenIds& ids);
 
   absl::StatusOr<Evidence> Collect(const ModelShape& shape,
+                                   const Standard& standard,
                                    Oracle& oracle) const;
 
   static std::vector<Check> Judge(const Workload& workload,

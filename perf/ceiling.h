@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "base/thread_pool.h"
 #include "engine/kernels/cpu/kernels.h"
-#include "engine/kernels/cpu/thread_pool.h"
 #include "engine/kernels/precision.h"
 
 namespace esmark {
@@ -28,7 +28,7 @@ class Ceiling {
       : kernels_(kernels), pool_(threads) {}
 
   const cpu::Kernels& kernels_;
-  cpu::ThreadPool pool_;
+  ThreadPool pool_;
 };
 
 }  // namespace esmark

@@ -24,7 +24,8 @@ Contest::Contest(const Workload& workload, absl::Span<const Launch> launches,
     Entrant& entrant =
         entrants_.emplace_back(Trial(workload, launch, options.seed));
     if (workload.kind == Workload::Kind::kThroughput &&
-        launch.device == "cpu") {
+        launch.device == "cpu" && !launch.options.contains("device_map") &&
+        !launch.options.contains("model_parallel")) {
       // Where the engine has no such arithmetic, there is no share to give.
       entrant.ceiling =
           Ceiling::Create(launch.precision, options.isa, launch.threads)
@@ -91,18 +92,18 @@ std::vector<Contest::Outcome> Contest::Finish() {
         .id = absl::StrCat(kAuditPrefix, IdFor(workload_.id, first.model.name)),
         .subject = entrant.trial.launch().program.label,
         .required = IsRequired(workload_.needs(), outcome.subject)};
+    const Standard standard(model, entrant.trial.launch().precision);
     absl::StatusOr<Evidence> evidence =
-        entrant.status.ok() ? entrant.trial.Finish(oracle) : entrant.status;
+        entrant.status.ok() ? entrant.trial.Finish(standard, oracle)
+                            : entrant.status;
 
     if (!evidence.ok()) {
       RecordError(evidence.status(), outcome.audit);
       continue;
     }
     outcome.evidence = *std::move(evidence);
-    RecordChecks(
-        Audit::Judge(workload_, outcome.evidence,
-                     Standard(model, entrant.trial.launch().precision)),
-        outcome.audit);
+    RecordChecks(Audit::Judge(workload_, outcome.evidence, standard),
+                 outcome.audit);
     if (!outcome.audit.failed()) outcome.benchmark = Record(entrant);
   }
   return outcomes;

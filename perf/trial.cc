@@ -35,7 +35,8 @@ Trial::Trial(const Workload& workload, Launch launch, uint32_t seed)
     : workload_(workload),
       launch_(std::move(launch)),
       seed_(seed),
-      proteins_(workload.proteins(launch_.model.shape, launch_.threads)) {
+      proteins_(
+          workload.proteins(launch_.model.description.shape, launch_.threads)) {
   if (workload.batch_size > 1)
     launch_.options["batch_tokens"] = kWholeBatchTokens;
 }
@@ -129,7 +130,8 @@ absl::Status Trial::TimeModel(absl::Span<const std::string> texts,
     for (size_t i = 0; i < sequences.size(); ++i) {
       totals_.audit.AddMean(sequences[i], outputs[i].at(Output::kMean));
       tokens += static_cast<double>(sequences[i].size());
-      round.operations += Operations(launch_.model.shape, sequences[i].size());
+      round.operations +=
+          Operations(launch_.model.description.shape, sequences[i].size());
     }
   }
   round.value = workload_.kind == kThroughput
@@ -155,9 +157,11 @@ absl::Status Trial::TimeTokenizer(absl::Span<const std::string> texts,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Evidence> Trial::Finish(Oracle& oracle) {
+absl::StatusOr<Evidence> Trial::Finish(const Standard& standard,
+                                       Oracle& oracle) {
   subject_.reset();
-  return totals_.audit.Collect(launch_.model.shape, oracle);
+  return totals_.audit.Collect(launch_.model.description.shape, standard,
+                               oracle);
 }
 
 std::map<std::string, double> Trial::Counters() const {

@@ -37,7 +37,7 @@ class Trial {
   absl::StatusOr<Round> RunRound();
 
   // Stops the subject, and returns the evidence on all timed rounds.
-  absl::StatusOr<Evidence> Finish(Oracle& oracle);
+  absl::StatusOr<Evidence> Finish(const Standard& standard, Oracle& oracle);
 
   const Launch& launch() const { return launch_; }
   const SubjectRecord& subject() const { return record_; }

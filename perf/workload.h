@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/models/esm_config.h"
+#include "engine/models/description.h"
 
 namespace esmark {
 

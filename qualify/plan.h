@@ -36,8 +36,10 @@ struct Step {
 
 // Returns the steps of `command` ("qualify", "conform" or "bench") under the
 // level, model name and filter of `settings`. Those of one model are adjacent.
+// If `suite` is the digest of an earlier release, the lists are that release's.
 absl::StatusOr<std::vector<Step>> Plan(std::string_view command,
-                                       const Settings& settings);
+                                       const Settings& settings,
+                                       std::string_view suite = "");
 
 // A hash of the lists, the goldens and the budgets.
 std::string SuiteDigest();

@@ -30,17 +30,30 @@ std::vector<std::string> Ids(std::string_view command, const std::string& level,
   return ids;
 }
 
-TEST(PlanTest, QuickHasEveryCaseAndFullHasThemForEveryModel) {
-  const std::vector<std::string> quick = Ids("conform", "quick");
+TEST(PlanTest, QuickHasEveryCaseOfItsModelAndFullThoseOfEveryEsm) {
   const std::vector<std::string> full = Ids("conform", "full", "", "mine");
-  for (const Case& test : AllCases()) {
-    EXPECT_THAT(quick, Contains(IdFor(test.id, "esm2-8m")));
-    for (const ModelPin& pin : ModelPins()) {
-      EXPECT_EQ(std::ranges::count(full, IdFor(test.id, pin.name)),
-                test.AppliesTo(pin.name) ? 1 : 0)
-          << test.id;
+  for (const ModelPin& pin : ModelPins()) {
+    const std::vector<std::string> quick =
+        Ids("conform", "quick", "", pin.name);
+    for (const Case& test : AllCases()) {
+      const std::string id = IdFor(test.id, pin.name);
+      const int expected = test.AppliesTo(pin.name) ? 1 : 0;
+      EXPECT_EQ(std::ranges::count(quick, id), expected) << id;
+      if (IsEsm2(pin.name)) {
+        EXPECT_EQ(std::ranges::count(full, id), expected) << id;
+      }
     }
   }
+}
+
+TEST(PlanTest, AnEarlierSuiteKeepsItsLists) {
+  const auto count = [](const char* level, std::string_view suite) {
+    return Must(Plan("qualify", {.level = level, .model = "esm2-8m"}, suite))
+        .size();
+  };
+  EXPECT_EQ(count("quick", "089fea002b648826"), 45);
+  EXPECT_GT(count("quick", SuiteDigest()), 45);
+  EXPECT_EQ(count("quick", "anything else"), count("quick", SuiteDigest()));
 }
 
 TEST(PlanTest, EachLevelIncludesTheLast) {

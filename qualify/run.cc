@@ -26,6 +26,7 @@
 #include "qualify/caveats.h"
 #include "qualify/runner.h"
 #include "result/verdict.h"
+#include "subject/load_options.h"
 #include "subject/log.h"
 
 namespace esmark {
@@ -42,6 +43,7 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
           .precision = std::string(Name(engine.precision)),
           .peer_precision = request.peer_precision,
           .device = engine.device,
+          .load_options = LoadOptionsOf(engine),
           .backend = request.options.subject.empty() ? engine.backend : "",
           .isa = engine.isa,
           .threads = MakeLaunch({}, {}, request.options).threads,
@@ -88,7 +90,7 @@ absl::Status RunSteps(absl::Span<const Step> steps,
     steps.remove_prefix(own.size());
     absl::StatusOr<Model> model = chosen;
     if (name != result.settings.model) {
-      model = CheckInterrupt().ok() ? OpenModel(name) : CheckInterrupt();
+      model = CheckInterrupt().ok() ? OpenModelToTest(name) : CheckInterrupt();
     }
     if (!model.ok()) {
       runner.Skip(own, model.status());
@@ -107,7 +109,8 @@ absl::StatusOr<std::vector<std::string>> ListRun(const RunRequest& request) {
   if (const ModelPin* pin = FindPin(request.options.model)) {
     name = pin->name;
   } else {
-    ABSL_ASSIGN_OR_RETURN(const Model model, OpenModel(request.options.model));
+    ABSL_ASSIGN_OR_RETURN(const Model model,
+                          OpenModelToTest(request.options.model));
     name = model.name;
   }
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
@@ -139,7 +142,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
   for (const Program& program : programs)
     result.subjects.push_back({.label = program.label});
 
-  const absl::StatusOr<Model> model = OpenModel(request.options.model);
+  const absl::StatusOr<Model> model = OpenModelToTest(request.options.model);
   if (!model.ok() && !absl::IsUnavailable(model.status()) &&
       !absl::IsCancelled(model.status()))
     return model.status();

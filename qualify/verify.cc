@@ -189,7 +189,7 @@ absl::StatusOr<std::vector<std::string>> Verify(const Bundle& bundle) {
     ABSL_RETURN_IF_ERROR(CheckHasBudget(result.settings.peer_precision));
   }
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
-                        Plan(result.command, result.settings));
+                        Plan(result.command, result.settings, result.suite));
   return Verifier(bundle).Run(steps);
 }
 

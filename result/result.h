@@ -121,6 +121,7 @@ struct Settings {
   std::string precision;
   std::string peer_precision;  // Of all subjects but the first, if it differs.
   std::string device;
+  Labels load_options;  // Such as a device map.
   std::string backend;
   std::string isa;
   int threads = 0;

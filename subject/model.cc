@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <iterator>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,23 +14,41 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "base/mapped_file.h"
+#include "base/json.h"
 #include "base/sha256.h"
-#include "base/status.h"
-#include "engine/checkpoint/safetensors.h"
+#include "engine/checkpoint/checkpoint.h"
 #include "engine/hub/hub.h"
 #include "engine/hub/pins.h"
 #include "engine/load/config.h"
+#include "engine/models/esm_config.h"
 #include "engine/text/tokenizer.h"
 
 namespace esmark {
 namespace {
 
+// Returns nothing for any model but ESM-2 with its language-model head.
+std::optional<EsmConfig> Esm2Config(const ModelDescription& description,
+                                    std::string_view text) {
+  if (description.architecture != "EsmForMaskedLM") return std::nullopt;
+  const Json json = ParseJson(text).value_or(Json());
+  ConfigReader reader(json);
+  const EsmConfig config = ReadEsmConfig(reader);
+  return config.rotary() && !config.norm_first ? std::optional(config)
+                                               : std::nullopt;
+}
+
 // Otherwise the goldens would fail a sound subject for a fault of the folder's.
 // The other sizes are checked against the tensors.
-bool IsPublishedConfig(const EsmConfig& config, const ModelPin& pin) {
-  return config.shape.layers == pin.layers && config.heads == 20 &&
-         config.epsilon == 1e-5 && config.dropout_mask_id == kMaskId;
+bool IsPublishedConfig(const std::optional<EsmConfig>& config,
+                       const ModelPin& pin) {
+  return config && config->shape.layers == pin.layers && config->heads == 20 &&
+         config->epsilon == 1e-5 && config->dropout_mask_id == kMaskId;
+}
+
+std::string HashOf(const Checkpoint& checkpoint) {
+  std::string hashes;
+  for (const auto& file : checkpoint.files()) hashes += Sha256(file->bytes());
+  return checkpoint.files().size() == 1 ? hashes : Sha256(hashes);
 }
 
 std::string NameOf(std::string_view request, const std::string& sha256) {
@@ -47,17 +66,12 @@ std::string NameOf(std::string_view request, const std::string& sha256) {
 absl::StatusOr<Model> OpenModel(const std::string& request) {
   ABSL_ASSIGN_OR_RETURN(const std::filesystem::path folder,
                         ResolveModel(request));
-  ABSL_ASSIGN_OR_RETURN(const EsmConfig config, ReadConfig(folder));
-  if (config.shape.vocabulary < std::ssize(kVocabulary)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat((folder / "config.json").string(),
-                     ": the suites need ESM's 33 tokens"));
-  }
-  const std::string path = folder / "model.safetensors";
-  ABSL_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
-  ABSL_RETURN_IF_ERROR(
-      WithContext(path, ParseSafetensors(file->bytes()).status()));
-  const std::string sha256 = Sha256(file->bytes());
+  ABSL_ASSIGN_OR_RETURN(const ModelPlan plan, ReadPlan(folder));
+  ABSL_ASSIGN_OR_RETURN(const std::string text, ReadConfig(folder));
+  const std::optional<EsmConfig> config = Esm2Config(plan.description, text);
+  ABSL_ASSIGN_OR_RETURN(const Checkpoint checkpoint, Checkpoint::Open(folder));
+  const std::string path = checkpoint.path();
+  const std::string sha256 = HashOf(checkpoint);
   if (const ModelPin* pin = FindPin(request);
       pin && pin != FindPinByWeights(sha256)) {
     return absl::InvalidArgumentError(
@@ -65,13 +79,30 @@ absl::StatusOr<Model> OpenModel(const std::string& request) {
                      ". Delete it, and the file that it links to"));
   }
   if (const ModelPin* pin = FindPinByWeights(sha256);
-      pin && !IsPublishedConfig(config, *pin)) {
+      pin && pin->family == "esm" && !IsPublishedConfig(config, *pin)) {
     return absl::InvalidArgumentError(absl::StrCat(
         (folder / "config.json").string(), " does not fit the weights of ",
         pin->name, ", which has ", pin->layers,
         " layers, 20 heads, a layer_norm_eps of 1e-5, and token_dropout"));
   }
-  return Model{NameOf(request, sha256), folder, config.shape, sha256};
+  return Model{NameOf(request, sha256), folder, plan.description, sha256,
+               config.has_value()};
+}
+
+absl::StatusOr<Model> OpenModelToTest(const std::string& request) {
+  ABSL_ASSIGN_OR_RETURN(Model model, OpenModel(request));
+  if (FindPinByWeights(model.weights_sha256) != nullptr) return model;
+  const std::string config = model.folder / "config.json";
+  if (!model.is_esm2) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(config,
+                     ": the suites run on ESM-2 as EsmForMaskedLM, and on the "
+                     "pinned models. `esmark inspect` loads this one"));
+  }
+  if (model.description.shape.vocabulary < std::ssize(kVocabulary))
+    return absl::InvalidArgumentError(config +
+                                      ": the suites need ESM's 33 tokens");
+  return model;
 }
 
 double Operations(const ModelShape& shape, size_t tokens) {

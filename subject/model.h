@@ -6,7 +6,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "engine/models/esm_config.h"
+#include "engine/models/description.h"
 
 namespace esmark {
 
@@ -16,12 +16,17 @@ struct Model {
   // given. Otherwise the folder's or repository's name and part of the hash.
   std::string name;
   std::filesystem::path folder;
-  ModelShape shape;
-  std::string weights_sha256;
+  ModelDescription description;
+  std::string
+      weights_sha256;    // Of several shards, that of their hashes in a row.
+  bool is_esm2 = false;  // With its language-model head.
 };
 
 // Finds, checks and hashes a model: a name, a hub id or a folder.
 absl::StatusOr<Model> OpenModel(const std::string& request);
+
+// The same for the suites, which know ESM-2 and the other pinned models.
+absl::StatusOr<Model> OpenModelToTest(const std::string& request);
 
 // The multiplications and additions of a forward pass, without the head.
 double Operations(const ModelShape& shape, size_t tokens);

@@ -9,8 +9,8 @@ namespace esmark {
 void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   app.add_option("--model", model,
-                 "esm2-8m (default), esm2-35m, esm2-150m, esm2-650m, a hub id, "
-                 "or a folder");
+                 "esm2-8m (default), esm2-35m, esm2-150m, esm2-650m and so on, "
+                 "a hub id, or a folder");
   app.add_option_function<std::string>(
          "--precision",
          [&options](const std::string& name) {
@@ -28,6 +28,30 @@ void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
   app.add_option("--isa", options.isa,
                  "An instruction set, such as avx2, for the engine and the "
                  "adapters. Default: the best");
+  app.add_option(
+      "--plugin", options.plugin,
+      "A LibTorch back end to load, for devices that are not built in");
+  app.add_option(
+         "--device-map", options.device_map,
+         "A device, auto, balanced, sequential, a JSON map, or a file with one")
+      ->excludes("--device");
+  app.add_option("--max-memory", options.max_memory,
+                 "What an automatic map may fill, such as 0=10GiB,cpu=30GB");
+  app.add_flag("--model-parallel", options.model_parallel,
+               "Split the model over devices; balanced, without a map");
+  app.add_option(
+         "--init-missing", options.init_missing,
+         "Initialise the tensors that the checkpoint lacks, from this seed")
+      ->type_name("SEED")
+      ->check(CLI::NonNegativeNumber);
+}
+
+void AddHeadFlags(CLI::App& app, EngineOptions& options) {
+  app.add_option("--architecture", options.architecture,
+                 "A class of transformers. Default: that of config.json");
+  app.add_option("--labels", options.labels,
+                 "The labels of a classifier. Default: those of config.json")
+      ->check(CLI::PositiveNumber);
 }
 
 void AddSubjectFlags(CLI::App& app, SubjectOptions& options) {

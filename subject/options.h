@@ -26,6 +26,7 @@ struct SubjectOptions {
 
 // The flags that the commands, the tests and the benchmarks share.
 void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options);
+void AddHeadFlags(CLI::App& app, EngineOptions& options);
 void AddSubjectFlags(CLI::App& app, SubjectOptions& options);
 
 }  // namespace esmark

@@ -72,6 +72,10 @@ absl::StatusOr<Program> FindProgram(std::string_view subject,
       program.command.insert(program.command.end(),
                              {"--isa", options.engine.isa});
     }
+    if (!options.engine.plugin.empty()) {
+      program.command.insert(program.command.end(),
+                             {"--plugin", options.engine.plugin});
+    }
     return program;
   }
   if (subject.starts_with("cmd:")) {

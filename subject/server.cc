@@ -28,9 +28,12 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
+#include "absl/types/span.h"
 #include "base/json.h"
 #include "base/status.h"
 #include "engine/checkpoint/safetensors.h"
+#include "engine/inspection.h"
+#include "subject/load_options.h"
 
 namespace esmark {
 namespace {
@@ -51,22 +54,41 @@ absl::StatusOr<T> Optional(const Json& request, const char* name,
 }
 
 // The JSON library would quietly turn 1.5 or 2^32 + 1 into 1.
-absl::StatusOr<std::vector<TokenIds>> ReadIds(const Json& request) {
+absl::StatusOr<std::vector<TokenIds>> ReadIds(const Json& request,
+                                              const char* name) {
   ABSL_ASSIGN_OR_RETURN(auto ids,
-                        Required<std::vector<TokenIds>>(request, "ids"));
-  if (Json(ids) != request["ids"]) {
+                        Required<std::vector<TokenIds>>(request, name));
+  if (Json(ids) != request[name]) {
     return absl::InvalidArgumentError("ids must be small whole numbers");
   }
   return ids;
 }
 
-absl::StatusOr<int> ReadBatchTokens(const Json& request) {
-  ABSL_ASSIGN_OR_RETURN(const Json options,
-                        Optional(request, "options", Json()));
-  ABSL_ASSIGN_OR_RETURN(const auto text,
-                        Optional<std::string>(options, "batch_tokens", "0"));
-  if (int tokens = 0; absl::SimpleAtoi(text, &tokens)) return tokens;
-  return absl::InvalidArgumentError("batch_tokens must be a whole number");
+absl::Status ReadOptions(const Json& request, EngineOptions& options) {
+  Labels labels;
+  if (request.contains("options") && request["options"].is_object()) {
+    for (const auto& [name, value] : request["options"].items()) {
+      if (!value.is_null())
+        labels[name] =
+            value.is_string() ? value.get<std::string>() : DumpJson(value);
+    }
+  }
+  if (labels.contains("batch_tokens") &&
+      !absl::SimpleAtoi(labels["batch_tokens"], &options.batch_tokens)) {
+    return absl::InvalidArgumentError("batch_tokens must be a whole number");
+  }
+  return ApplyLoadOptions(labels, options);
+}
+
+std::vector<std::string> FeaturesOf(Servant& servant) {
+  std::vector<std::string> features = {"layers"};
+  if (servant.engine().description().family == "esm")
+    features.emplace_back("tokenize");
+  features.emplace_back("operators");
+  if (servant.loads_as_asked()) features.emplace_back("loading");
+  if (servant.loads_as_asked() && Engine::HasAccelerator())
+    features.emplace_back("several-devices");
+  return features;
 }
 
 absl::StatusOr<std::vector<Output>> ReadWanted(const Json& request) {
@@ -119,11 +141,13 @@ class Server {
   absl::StatusOr<Json> Dispatch(const Json& request) {
     ABSL_ASSIGN_OR_RETURN(const auto op, Required<std::string>(request, "op"));
     if (op == "load") return Load(request);
-    if (op != "run" && op != "tokenize" && op != "operator") {
+    if (op != "run" && op != "tokenize" && op != "operator" &&
+        op != "inspect") {
       return absl::UnimplementedError("unknown op " + op);
     }
     if (servant_ == nullptr)
       return absl::FailedPreconditionError("load must come first");
+    if (op == "inspect") return Inspect(servant_->engine());
     if (op == "run") return Run(request);
     return op == "tokenize" ? Tokenize(request) : RunOperator(request);
   }
@@ -144,12 +168,14 @@ class Server {
                           Optional(request, "device", options.device));
     ABSL_ASSIGN_OR_RETURN(options.threads,
                           Optional(request, "threads", options.threads));
-    ABSL_ASSIGN_OR_RETURN(options.batch_tokens, ReadBatchTokens(request));
+    ABSL_RETURN_IF_ERROR(ReadOptions(request, options));
     ABSL_ASSIGN_OR_RETURN(servant_, load_(std::move(model), options));
+    for (const std::string& warning : servant_->engine().report().warnings)
+      std::cerr << "warning: " << warning << "\n";
     return Json{{"protocol", 1},
                 {"name", "esmark"},
                 {"version", version_},
-                {"supports", {"layers", "tokenize", "operators"}},
+                {"supports", FeaturesOf(*servant_)},
                 {"software", {{"libtorch", LibTorchVersion()}}},
                 {"notes", servant_->engine().notes()}};
   }
@@ -160,13 +186,13 @@ class Server {
     ABSL_ASSIGN_OR_RETURN(const auto path,
                           Required<std::string>(request, "out"));
     const absl::Time start = absl::Now();
-    ABSL_ASSIGN_OR_RETURN(
-        const std::vector<TokenIds> sequences,
-        request.contains("texts") ? Encode(request, 1) : ReadIds(request));
+    ABSL_ASSIGN_OR_RETURN(const std::vector<TokenIds> sequences,
+                          request.contains("texts") ? Encode(request, 1)
+                                                    : ReadIds(request, "ids"));
     const absl::Duration tokenizing = absl::Now() - start;
 
     ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
-                          servant_->Run(sequences, wanted));
+                          Compute(request, sequences, wanted));
     Arrays arrays;
     for (size_t i = 0; i < outputs.size(); ++i) {
       for (auto& [output, array] : outputs[i]) {
@@ -182,6 +208,16 @@ class Server {
     return Json{{"seconds", seconds}};
   }
 
+  absl::StatusOr<std::vector<Outputs>> Compute(
+      const Json& request, absl::Span<const TokenIds> sequences,
+      absl::Span<const Output> wanted) {
+    if (!request.contains("decoder_ids"))
+      return servant_->Run(sequences, wanted);
+    ABSL_ASSIGN_OR_RETURN(const std::vector<TokenIds> decoder_ids,
+                          ReadIds(request, "decoder_ids"));
+    return servant_->engine().RunWithDecoder(sequences, decoder_ids, wanted);
+  }
+
   absl::StatusOr<Json> Tokenize(const Json& request) {
     ABSL_ASSIGN_OR_RETURN(const int passes, Optional(request, "passes", 1));
     if (passes < 1)
@@ -193,6 +229,9 @@ class Server {
 
   absl::StatusOr<std::vector<TokenIds>> Encode(const Json& request,
                                                int passes) {
+    if (servant_->engine().description().family != "esm")
+      return absl::UnimplementedError(
+          "only ESM has a tokenizer here; give ids");
     ABSL_ASSIGN_OR_RETURN(const auto texts,
                           Required<std::vector<std::string>>(request, "texts"));
     std::vector<TokenIds> ids(texts.size());

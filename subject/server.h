@@ -20,10 +20,14 @@ namespace esmark {
 // What answers the requests. Planted faults override parts of it.
 class Servant {
  public:
-  explicit Servant(Engine engine) : engine_(std::move(engine)) {}
+  // With `loads_as_asked`, any other model and options would have been honoured
+  // too.
+  explicit Servant(Engine engine, bool loads_as_asked = false)
+      : engine_(std::move(engine)), loads_as_asked_(loads_as_asked) {}
   virtual ~Servant() = default;
 
   Engine& engine() { return engine_; }
+  bool loads_as_asked() const { return loads_as_asked_; }
 
   virtual absl::StatusOr<std::vector<Outputs>> Run(
       absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted) {
@@ -36,6 +40,7 @@ class Servant {
 
  private:
   Engine engine_;
+  bool loads_as_asked_;
 };
 
 // Loads what a `load` request asks for.

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
 #include "absl/memory/memory.h"
 #include "absl/status/status.h"
@@ -28,6 +29,7 @@
 #include "base/json.h"
 #include "engine/checkpoint/safetensors.h"
 #include "hw/topology.h"
+#include "subject/load_options.h"
 #include "subject/log.h"
 
 namespace esmark {
@@ -90,6 +92,10 @@ absl::Status Refusal(const Json& reply, bool loading) {
 
 }  // namespace
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inspection::Tensor, name, origin, device)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inspection, devices, tensor_reads, unused,
+                                   tensors)
+
 Launch MakeLaunch(Program program, Model model, const SubjectOptions& options) {
   const EngineOptions& engine = options.engine;
   return {.program = std::move(program),
@@ -97,6 +103,7 @@ Launch MakeLaunch(Program program, Model model, const SubjectOptions& options) {
           .precision = engine.precision,
           .device = engine.device,
           .threads = engine.threads > 0 ? engine.threads : ThreadBudget(),
+          .options = LoadOptionsOf(engine),
           .timeout = absl::Seconds(options.timeout)};
 }
 
@@ -116,7 +123,7 @@ absl::Status Subject::Load() {
   ABSL_ASSIGN_OR_RETURN(process_,
                         Subprocess::Start(launch_.program.command, launch_.log,
                                           std::move(variables)));
-  const double parameters = Operations(launch_.model.shape, 1) / 2;
+  const double parameters = Operations(launch_.model.description.shape, 1) / 2;
   ABSL_ASSIGN_OR_RETURN(
       const Json reply,
       Ask({{"op", "load"},
@@ -146,6 +153,16 @@ absl::Status Subject::Load() {
   for (const Json& tuning : Field(reply, "tunings", Json::array())) {
     if (tuning.is_object() && tunings_.size() < kMaxTunings)
       tunings_.push_back(ToLabels(tuning));
+  }
+  // A subject ignores options that it does not know, and would pass without
+  // them.
+  EngineOptions asked;
+  ABSL_RETURN_IF_ERROR(ApplyLoadOptions(launch_.options, asked));
+  if (const Labels needed = LoadOptionsOf(asked);
+      !needed.empty() && !absl::c_linear_search(record_.supports, "loading")) {
+    return absl::UnimplementedError(
+        "the subject does not support \"loading\", so it cannot take " +
+        needed.begin()->first);
   }
   return absl::OkStatus();
 }
@@ -211,7 +228,7 @@ absl::StatusOr<Arrays> Subject::AskForFile(Json request,
 absl::StatusOr<std::vector<Outputs>> Subject::AskForOutputs(
     Json request, absl::Span<const TokenIds> sequences,
     absl::Span<const Output> wanted) {
-  const ModelShape& shape = launch_.model.shape;
+  const ModelShape& shape = launch_.model.description.shape;
   request["op"] = "run";
   for (const Output output : wanted) request["want"].push_back(Name(output));
   double operations = 0;
@@ -230,8 +247,8 @@ absl::StatusOr<std::vector<Outputs>> Subject::AskForOutputs(
       const std::string name = absl::StrCat(Name(output), ".", i);
       if (!arrays.contains(name)) return BadAnswer("wrote no tensor " + name);
       const Array& array = outputs[i][output] = std::move(arrays[name]);
-      const std::vector<int64_t> expected =
-          ShapeOf(output, shape, std::ssize(sequences[i]));
+      const std::vector<int64_t> expected = OutputShape(
+          output, launch_.model.description, std::ssize(sequences[i]));
       if (array.shape != expected) {
         return BadAnswer(absl::StrCat("wrote ", name, " with shape ",
                                       FormatShape(array.shape), ", not ",
@@ -243,8 +260,12 @@ absl::StatusOr<std::vector<Outputs>> Subject::AskForOutputs(
 }
 
 absl::StatusOr<std::vector<Outputs>> Subject::Run(
-    absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted) {
-  return AskForOutputs({{"ids", sequences}}, sequences, wanted);
+    absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted,
+    absl::Span<const TokenIds> decoder_sequences) {
+  if (decoder_sequences.empty())
+    return AskForOutputs({{"ids", sequences}}, sequences, wanted);
+  return AskForOutputs({{"ids", sequences}, {"decoder_ids", decoder_sequences}},
+                       decoder_sequences, wanted);
 }
 
 absl::StatusOr<std::vector<Outputs>> Subject::RunTexts(
@@ -264,6 +285,15 @@ absl::StatusOr<std::vector<TokenIds>> Subject::Tokenize(
   if (ids.ok() && ids->size() == texts.size() && Json(*ids) == reply["ids"])
     return ids;
   return BadAnswer("did not give a list of ids for each text");
+}
+
+absl::StatusOr<Inspection> Subject::Inspect() {
+  ABSL_ASSIGN_OR_RETURN(const Json reply,
+                        Ask({{"op", "inspect"}}, kRequestPatience));
+  absl::StatusOr<Inspection> inspection = FromJson<Inspection>(reply);
+  if (inspection.ok()) return inspection;
+  return BadAnswer(
+      absl::StrCat("gave a bad inspection: ", inspection.status().message()));
 }
 
 absl::StatusOr<Array> Subject::RunOperator(std::string_view name,

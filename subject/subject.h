@@ -3,6 +3,7 @@
 #ifndef ESMARK_SUBJECT_SUBJECT_H_
 #define ESMARK_SUBJECT_SUBJECT_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -44,6 +45,20 @@ struct Launch {
 // Launches `program` as `options` ask.
 Launch MakeLaunch(Program program, Model model, const SubjectOptions& options);
 
+// Where a subject says that its tensors came from and went.
+struct Inspection {
+  struct Tensor {
+    std::string name;
+    std::string origin;
+    std::string device;
+  };
+
+  std::vector<std::string> devices;
+  size_t tensor_reads = 0;
+  std::vector<std::string> unused;
+  std::vector<Tensor> tensors;
+};
+
 // A running subject with a model loaded. It is suspended except while a request
 // is on the clock, so it can neither work ahead nor disturb another.
 //
@@ -62,8 +77,9 @@ class Subject {
   const std::vector<Labels>& tunings() const { return tunings_; }
 
   // Outputs have been checked for their shapes, and nothing else.
-  absl::StatusOr<std::vector<Outputs>> Run(absl::Span<const TokenIds> sequences,
-                                           absl::Span<const Output> wanted);
+  absl::StatusOr<std::vector<Outputs>> Run(
+      absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted,
+      absl::Span<const TokenIds> decoder_sequences = {});
   absl::StatusOr<std::vector<Outputs>> RunTexts(
       absl::Span<const std::string> texts, absl::Span<const Output> wanted);
 
@@ -73,6 +89,8 @@ class Subject {
 
   absl::StatusOr<Array> RunOperator(std::string_view name,
                                     const Arrays& inputs);
+
+  absl::StatusOr<Inspection> Inspect();
 
   // From writing the last request to reading its reply. The first request,
   // which loads, is timed from the start of the process.

@@ -15,6 +15,8 @@ std::vector<Case> TokenizerCases();
 std::vector<Case> InvarianceCases();
 std::vector<Case> OperatorCases();
 std::vector<Case> TaskCases();
+std::vector<Case> FamilyCases();
+std::vector<Case> LoadingCases();
 
 }  // namespace esmark
 

@@ -1,5 +1,8 @@
 #include "conformance/cases/evidence.h"
 
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -36,6 +39,26 @@ const Array& Find(const Evidence& evidence, std::string_view name) {
   static const absl::NoDestructor<Array> nothing;
   const auto found = evidence.find(std::string(name));
   return found == evidence.end() ? *nothing : found->second;
+}
+
+Array Scalar(double value) {
+  Array array({1});
+  array.values[0] = static_cast<float>(value);
+  return array;
+}
+
+double ScalarOf(const Evidence& evidence, std::string_view name) {
+  const std::vector<float>& values = Find(evidence, name).values;
+  return values.size() == 1 ? values[0] : NAN;
+}
+
+double LargestDifference(const Array& actual,
+                         absl::Span<const double> expected) {
+  double largest = actual.values.size() == expected.size() ? 0 : NAN;
+  for (size_t i = 0; i < expected.size() && !std::isnan(largest); ++i) {
+    largest = std::max(std::abs(actual.values[i] - expected[i]), largest);
+  }
+  return largest;
 }
 
 Array LayerOf(const Array& sketch, int layer) {

@@ -21,6 +21,14 @@ Array SketchOf(absl::Span<const Outputs> outputs, Output output,
 // Returns an empty array, which fails every check, if `name` is missing.
 const Array& Find(const Evidence& evidence, std::string_view name);
 
+// One number as evidence, and back. Anything else gives NaN.
+Array Scalar(double value);
+double ScalarOf(const Evidence& evidence, std::string_view name);
+
+// Returns NaN if the sizes differ, or if a value is NaN.
+double LargestDifference(const Array& actual,
+                         absl::Span<const double> expected);
+
 // Returns one layer of a sketch of kLayers, or an empty array.
 Array LayerOf(const Array& sketch, int layer);
 

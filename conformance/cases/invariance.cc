@@ -110,9 +110,15 @@ Case FreshMutants() {
     // Not through the session: a digest of fresh inputs compares with nothing.
     ABSL_ASSIGN_OR_RETURN(Subject* const subject, session.subject());
     ABSL_ASSIGN_OR_RETURN(const auto actual, subject->Run(mutants, kWanted));
-    ABSL_ASSIGN_OR_RETURN(const auto truth,
-                          session.oracle().Run(mutants, {Output::kHidden}));
-    return Evidence{{"actual", SketchOf(actual, Output::kHidden)},
+    const Array sketch = SketchOf(actual, Output::kHidden);
+    const auto agrees = [&](absl::Span<const Outputs> truth) {
+      return Compare(sketch, SketchOf(truth, Output::kHidden)).rms <=
+             session.standard().Limit("hidden/rms");
+    };
+    ABSL_ASSIGN_OR_RETURN(
+        const auto truth,
+        session.oracle().Arbitrate(mutants, {Output::kHidden}, agrees));
+    return Evidence{{"actual", sketch},
                     {"truth", SketchOf(truth, Output::kHidden)}};
   };
   const auto judge = [](const Evidence& evidence, const Standard& standard) {

@@ -34,14 +34,9 @@ Case Published(Output output, const TokenIds& ids, const Corner& expected) {
     return Evidence{{"corner", corner}};
   };
   const auto judge = [=](const Evidence& evidence, const Standard& standard) {
-    const std::vector<float>& actual = Find(evidence, "corner").values;
-    double worst = actual.size() == expected.size() ? 0 : NAN;
+    const double worst = LargestDifference(Find(evidence, "corner"), expected);
     double squares = 0;
-    for (size_t i = 0; i < expected.size(); ++i) {
-      squares += expected[i] * expected[i];
-      if (std::isnan(worst)) continue;
-      worst = std::max(std::abs(actual[i] - expected[i]), worst);
-    }
+    for (const double value : expected) squares += value * value;
     // The published tolerance is for fp32. Others get their worst token's.
     const double limit =
         standard.precision() <= Precision::kFp32

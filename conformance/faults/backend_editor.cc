@@ -23,6 +23,13 @@ class BackendEditor final : public Backend {
 
   void Begin(const Batch& batch) override { backend_->Begin(batch); }
   Array ReadStream() override { return backend_->ReadStream(); }
+  at::Tensor ExportStream() override { return backend_->ExportStream(); }
+  void ImportStream(const at::Tensor& stream) override {
+    backend_->ImportStream(stream);
+  }
+  void ImportMemory(const at::Tensor& memory, const Batch& batch) override {
+    backend_->ImportMemory(memory, batch);
+  }
   Array ReadLogits() override { return backend_->ReadLogits(); }
   const Operators& operators() const override { return backend_->operators(); }
   std::map<std::string, std::string> notes() const override {

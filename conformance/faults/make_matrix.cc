@@ -59,8 +59,10 @@ std::vector<std::string> FailingCases(Launch launch, const std::string& fault,
   Session session(std::move(launch), /*seed=*/1);
   std::vector<std::string> failing;
   for (const Case& test : AllCases()) {
+    if (!test.AppliesTo(session.launch().model.name)) continue;
     Evidence evidence;
-    if (RunCase(test, session, evidence).status != CaseStatus::kPass)
+    const CaseRecord record = RunCase(test, session, evidence);
+    if (record.required && record.status != CaseStatus::kPass)
       failing.push_back(test.id);
   }
   return failing;

@@ -1,64 +1,101 @@
 #include "engine/checkpoint/checkpoint.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
 
-#include "ATen/ops/empty.h"
-#include "ATen/ops/from_blob.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "base/status.h"
+#include "engine/checkpoint/safetensors.h"
+#include "engine/checkpoint/shard_index.h"
+#include "engine/checkpoint/torch_file.h"
 
 namespace esmark {
 namespace {
 
-absl::StatusOr<at::ScalarType> FloatType(const std::string& dtype) {
-  if (dtype == "F32") return at::kFloat;
-  if (dtype == "F16") return at::kHalf;
-  if (dtype == "BF16") return at::kBFloat16;
-  if (dtype == "F64") return at::kDouble;
-  return absl::InvalidArgumentError(
-      absl::StrCat("weights must be floating point, not ", dtype));
+namespace fs = std::filesystem;
+
+absl::StatusOr<TensorViews> Parse(std::string_view file, const fs::path& path) {
+  if (file.starts_with("version https://git-lfs")) {
+    return absl::InvalidArgumentError(
+        "this is a Git LFS pointer, not the weights; run `git lfs pull`");
+  }
+  const std::string_view text = absl::StripLeadingAsciiWhitespace(
+      absl::StripPrefix(file.substr(0, 1024), "\xef\xbb\xbf"));
+  if (absl::StartsWithIgnoreCase(text, "<!doctype") ||
+      absl::StartsWithIgnoreCase(text, "<html")) {
+    return absl::InvalidArgumentError(
+        "this is an HTML page, not the weights; download them again");
+  }
+  return path.extension() == ".bin" ? ParseTorchFile(file)
+                                    : ParseSafetensors(file);
+}
+
+absl::Status CheckAgainstIndex(const TensorViews& views,
+                               const std::vector<std::string>& listed) {
+  for (const std::string& name : listed) {
+    if (!views.contains(name))
+      return absl::InvalidArgumentError(absl::StrCat(
+          "it lacks tensor ", name, ", which the index puts there"));
+  }
+  for (const auto& [name, view] : views) {
+    if (!std::ranges::binary_search(listed, name))
+      return absl::InvalidArgumentError(absl::StrCat(
+          "it has tensor ", name, ", which the index does not put there"));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<Checkpoint> Checkpoint::Open(
-    const std::filesystem::path& folder) {
+absl::StatusOr<Checkpoint> Checkpoint::Open(const fs::path& folder) {
+  const auto* name =
+      std::ranges::find_if(kWeightFiles, [&](std::string_view each) {
+        std::error_code error;
+        return fs::exists(fs::symlink_status(folder / each, error));
+      });
+  if (name == kWeightFiles.end()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(folder.string(), " has no weights: none of ",
+                     absl::StrJoin(kWeightFiles, ", ")));
+  }
   Checkpoint checkpoint;
-  checkpoint.path_ = folder / "model.safetensors";
-  ABSL_ASSIGN_OR_RETURN(checkpoint.file_, MappedFile::Open(checkpoint.path_));
-  ABSL_ASSIGN_OR_RETURN(
-      checkpoint.views_,
-      WithContext(checkpoint.path_.string(),
-                  ParseSafetensors(checkpoint.file_->bytes())));
+  checkpoint.path_ = folder / *name;
+  if (!IsShardIndex(*name)) {
+    ABSL_RETURN_IF_ERROR(checkpoint.Add(checkpoint.path_, nullptr));
+    return checkpoint;
+  }
+  ABSL_ASSIGN_OR_RETURN(const ShardIndex index,
+                        ReadShardIndex(checkpoint.path_));
+  for (const auto& [shard, listed] : index) {
+    ABSL_RETURN_IF_ERROR(checkpoint.Add(folder / shard, &listed));
+  }
   return checkpoint;
 }
 
-const TensorView* Checkpoint::Find(const std::string& name) const {
-  const auto found = views_.find(name);
-  return found == views_.end() ? nullptr : &found->second;
-}
-
-absl::StatusOr<at::Tensor> Checkpoint::Read(const TensorView& view) const {
-  ABSL_ASSIGN_OR_RETURN(const at::ScalarType type, FloatType(view.dtype));
-  const std::string_view bytes = view.bytes;
-  const auto evict = [file = file_, bytes](void*) { file->Evict(bytes); };
-  if (reinterpret_cast<uintptr_t>(bytes.data()) % at::elementSize(type) == 0) {
-    return at::from_blob(const_cast<char*>(bytes.data()), view.shape, evict,
-                         type)
-        .to(at::kFloat);
+absl::Status Checkpoint::Add(const fs::path& path,
+                             const std::vector<std::string>* listed) {
+  ABSL_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+  ABSL_ASSIGN_OR_RETURN(TensorViews views,
+                        WithContext(path.string(), Parse(file->bytes(), path)));
+  if (listed != nullptr) {
+    ABSL_RETURN_IF_ERROR(
+        WithContext(path.string(), CheckAgainstIndex(views, *listed)));
   }
-  // In the published 35M and 150M files, no float is aligned.
-  const at::Tensor copy = at::empty(view.shape, type);
-  std::ranges::copy(bytes, static_cast<char*>(copy.data_ptr()));
-  file_->Evict(bytes);
-  return copy.to(at::kFloat);
+  files_.push_back(file);
+  for (auto& [name, view] : views) tensors_[name] = {std::move(view), file};
+  return absl::OkStatus();
 }
 
 }  // namespace esmark

@@ -4,33 +4,47 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <vector>
 
-#include "ATen/core/Tensor.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "base/mapped_file.h"
-#include "engine/checkpoint/safetensors.h"
+#include "engine/checkpoint/tensor_view.h"
 
 namespace esmark {
 
-// The named tensors of a model's folder. Opening reads only their list.
+// The named tensors of a model's folder, in any of kWeightFiles. Opening reads
+// only their list.
 class Checkpoint {
  public:
+  struct Tensor {
+    TensorView view;
+    std::shared_ptr<const MappedFile> file;
+  };
+
   static absl::StatusOr<Checkpoint> Open(const std::filesystem::path& folder);
 
+  // The one file of weights, or the index of several.
   const std::filesystem::path& path() const { return path_; }
 
-  // Returns null if there is no such tensor.
-  const TensorView* Find(const std::string& name) const;
+  // In the order of their names.
+  const std::vector<std::shared_ptr<const MappedFile>>& files() const {
+    return files_;
+  }
 
-  // Returns a read-only fp32 tensor. Where possible it is the mapped file
-  // itself, and its pages are given back when the tensor is released, so that
-  // loading never holds a second copy of the model.
-  absl::StatusOr<at::Tensor> Read(const TensorView& view) const;
+  const absl::flat_hash_map<std::string, Tensor>& tensors() const {
+    return tensors_;
+  }
 
  private:
+  // With `listed`, the file must hold exactly those tensors.
+  absl::Status Add(const std::filesystem::path& path,
+                   const std::vector<std::string>* listed);
+
   std::filesystem::path path_;
-  std::shared_ptr<const MappedFile> file_;
-  TensorViews views_;
+  std::vector<std::shared_ptr<const MappedFile>> files_;
+  absl::flat_hash_map<std::string, Tensor> tensors_;
 };
 
 }  // namespace esmark

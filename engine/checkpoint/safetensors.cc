@@ -16,7 +16,6 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/json.h"
 #include "base/mapped_file.h"
@@ -29,26 +28,7 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr uint64_t kMaxHeaderBytes = 100'000'000;  // The format's own limit.
 
-int BytesPerElement(std::string_view dtype) {
-  if (dtype == "BOOL" || dtype == "U8" || dtype == "I8" ||
-      dtype.starts_with("F8_")) {
-    return 1;
-  }
-  if (dtype.ends_with("16")) return 2;
-  if (dtype.ends_with("32")) return 4;
-  return dtype.ends_with("64") ? 8 : 0;
-}
-
 absl::StatusOr<uint64_t> HeaderLength(std::string_view file) {
-  if (file.starts_with("version https://git-lfs")) {
-    return absl::InvalidArgumentError(
-        "this is a Git LFS pointer, not the weights; run `git lfs pull`");
-  }
-  if (absl::StartsWithIgnoreCase(file, "<!doctype") ||
-      absl::StartsWithIgnoreCase(file, "<html")) {
-    return absl::InvalidArgumentError(
-        "this is an HTML page, not the weights; download them again");
-  }
   uint64_t length = 0;
   if (file.size() < sizeof(length)) {
     return absl::InvalidArgumentError("too short to be a safetensors file");

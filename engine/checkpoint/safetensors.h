@@ -5,23 +5,14 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <map>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/array.h"
+#include "engine/checkpoint/tensor_view.h"
 
 namespace esmark {
-
-struct TensorView {
-  std::string dtype;  // As the format spells it, such as "F32".
-  std::vector<int64_t> shape;
-  std::string_view bytes;  // Not necessarily aligned.
-};
-
-using TensorViews = std::map<std::string, TensorView>;
 
 // Returns views into `file`. Anything but a whole and consistent file is
 // InvalidArgument.

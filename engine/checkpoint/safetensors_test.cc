@@ -49,9 +49,6 @@ TEST(SafetensorsTest, NamesWhatIsWrong) {
   EXPECT_THAT(
       parse(R"("shape":[4294967296,4294967296],"data_offsets":[0,0])", 0),
       IsBadInput("impossible shape"));
-  EXPECT_THAT(ParseSafetensors("<!DOCTYPE html><html>"), IsBadInput("HTML"));
-  EXPECT_THAT(ParseSafetensors("version https://git-lfs.github.com/spec/v1"),
-              IsBadInput("LFS"));
 }
 
 TEST(SafetensorsTest, RoundTripsAndSurvivesDamage) {

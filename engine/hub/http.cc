@@ -1,6 +1,8 @@
 #include "engine/hub/http.h"
 
+#include <algorithm>
 #include <cerrno>
+#include <cstdint>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
@@ -8,6 +10,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <system_error>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
@@ -45,15 +48,15 @@ int StopIfInterrupted(void* /*context*/, curl_off_t /*total*/,
   return CheckInterrupt().ok() ? 0 : 1;
 }
 
-Curl NewRequest(const std::string& url, const std::string& token) {
+Curl NewRequest(const HttpRequest& request) {
+  const auto& [url, token, stall_seconds] = request;
   Curl curl(curl_easy_init(), curl_easy_cleanup);
   curl_easy_setopt(curl.get(), CURLOPT_URL, url.c_str());
   curl_easy_setopt(curl.get(), CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(curl.get(), CURLOPT_USERAGENT, "esmark");
   curl_easy_setopt(curl.get(), CURLOPT_CONNECTTIMEOUT, 30L);
-  // A transfer may take hours, but may not stand still for five minutes.
   curl_easy_setopt(curl.get(), CURLOPT_LOW_SPEED_LIMIT, 1L);
-  curl_easy_setopt(curl.get(), CURLOPT_LOW_SPEED_TIME, 300L);
+  curl_easy_setopt(curl.get(), CURLOPT_LOW_SPEED_TIME, int64_t{stall_seconds});
   curl_easy_setopt(curl.get(), CURLOPT_NOPROGRESS, 0L);
   curl_easy_setopt(curl.get(), CURLOPT_XFERINFOFUNCTION, StopIfInterrupted);
   if (const auto bundle = CertificateBundle()) {
@@ -90,17 +93,18 @@ absl::Status Failure(const std::string& url, CURLcode code, int status) {
 
 }  // namespace
 
-absl::StatusOr<HttpReply> HttpHead(const std::string& url,
-                                   const std::string& token) {
-  const Curl curl = NewRequest(url, token);
+absl::StatusOr<HttpReply> HttpHead(const HttpRequest& request) {
+  const Curl curl = NewRequest(request);
   curl_easy_setopt(curl.get(), CURLOPT_NOBODY, 1L);
   HttpReply reply;
   for (int attempt = 1;; ++attempt) {
     const CURLcode code = curl_easy_perform(curl.get());
     reply.status = StatusOf(curl);
     if (code == CURLE_OK && !IsTransient(reply.status)) break;
-    if (code != CURLE_OK || attempt == kAttempts) {
-      return Failure(url, code, reply.status);
+    // Without a network, the caller should turn to its cache at once.
+    const bool dropped = code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR;
+    if ((code != CURLE_OK && !dropped) || attempt == kAttempts) {
+      return Failure(request.url, code, reply.status);
     }
     PauseAfter(attempt);
   }
@@ -115,12 +119,17 @@ absl::StatusOr<HttpReply> HttpHead(const std::string& url,
   return reply;
 }
 
-absl::Status HttpDownload(const std::string& url, const std::string& token,
+absl::Status HttpDownload(const HttpRequest& request,
                           const std::filesystem::path& path) {
-  const Curl curl = NewRequest(url, token);
+  const Curl curl = NewRequest(request);
   curl_easy_setopt(curl.get(), CURLOPT_FOLLOWLOCATION, 1L);
   curl_easy_setopt(curl.get(), CURLOPT_FAILONERROR, 1L);
-  curl_off_t held = 0;
+  std::error_code error;
+  curl_off_t held =
+      std::filesystem::exists(path, error)
+          ? static_cast<curl_off_t>(std::filesystem::file_size(path, error))
+          : 0;
+  curl_off_t most_held = held;
   for (int attempt = 1;; ++attempt) {
     std::FILE* file = std::fopen(path.c_str(), held > 0 ? "ab" : "wb");
     CURLcode code = CURLE_WRITE_ERROR;
@@ -134,13 +143,18 @@ absl::Status HttpDownload(const std::string& url, const std::string& token,
     }
     if (code == CURLE_OK) return absl::OkStatus();
     if (code == CURLE_WRITE_ERROR) {
-      return absl::InternalError(absl::StrCat("cannot write ", path.string(),
-                                              ": ", std::strerror(errno)));
+      const std::string cause = std::strerror(errno);
+      std::filesystem::remove(path, error);
+      return absl::InternalError(
+          absl::StrCat("cannot write ", path.string(), ": ", cause));
     }
+    if (held > most_held) attempt = 1;
+    most_held = std::max(most_held, held);
     const int status = StatusOf(curl);
     const bool refused = status >= 400 && !IsTransient(status);
     if (refused || attempt == kAttempts || !CheckInterrupt().ok()) {
-      return Failure(url, code, status);
+      if (refused || held == 0) std::filesystem::remove(path, error);
+      return Failure(request.url, code, status);
     }
     PauseAfter(attempt);
   }

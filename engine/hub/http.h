@@ -13,19 +13,27 @@
 
 namespace esmark {
 
+struct HttpRequest {
+  std::string url;
+  std::string token;  // Sent as a bearer token, unless it is empty.
+  // A transfer may take hours, but may not stand still for this long.
+  int stall_seconds = 0;
+};
+
 struct HttpReply {
   int status = 0;
   std::map<std::string, std::string> headers;  // By lower-case name.
   std::string redirect;                        // An absolute URL, or empty.
 };
 
-// Follows no redirect. `token` is sent as a bearer token unless it is empty.
-absl::StatusOr<HttpReply> HttpHead(const std::string& url,
-                                   const std::string& token);
+// Follows no redirect.
+absl::StatusOr<HttpReply> HttpHead(const HttpRequest& request);
 
-// Writes the body to `path`. Follows redirects, and keeps `token` from other
-// hosts. After a broken transfer it tries again from where that ended.
-absl::Status HttpDownload(const std::string& url, const std::string& token,
+// Adds to `path` what it lacks of the body. Follows redirects, and keeps the
+// token from other hosts. After a broken transfer it tries again, for as long
+// as that makes progress. If it fails, `path` is left only if a later call can
+// resume it.
+absl::Status HttpDownload(const HttpRequest& request,
                           const std::filesystem::path& path);
 
 }  // namespace esmark

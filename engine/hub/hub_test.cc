@@ -59,6 +59,8 @@ class FakeHub {
   bool honours_ranges = true;
   std::atomic<int> broken_transfers = 0;
   std::atomic<int> downloads = 0;
+  std::atomic<int> busy_replies = 0;
+  std::string index;  // If set, the repository has this and its shards.
 
  private:
   void Serve() {
@@ -79,6 +81,17 @@ class FakeHub {
       return "HTTP/1.0 307 Moved\r\nLocation: "
              "/owner/name/resolve/main/a\r\n\r\n";
     }
+    if (busy_replies-- > 0) return "HTTP/1.0 503 Busy\r\n\r\n";
+    if (!index.empty() &&
+        absl::StrContains(request, "pytorch_model.bin.index.json")) {
+      return absl::StrFormat(
+          "HTTP/1.0 200 OK\r\nETag: \"%s\"\r\nX-Repo-Commit: %s\r\n\r\n%s",
+          GitBlobHash(index), kCommit,
+          request.starts_with("HEAD") ? "" : index);
+    }
+    if (!index.empty() && (absl::StrContains(request, "/model.safetensors") ||
+                           absl::StrContains(request, "/pytorch_model.bin")))
+      return "HTTP/1.0 404 No\r\n\r\n";
     const size_t start =
         honours_ranges && absl::StrContains(request, "bytes=10-") ? 10 : 0;
     std::string head = absl::StrFormat(
@@ -123,6 +136,73 @@ TEST(HubTest, ResumesABrokenTransferOrStartsItOver) {
     const auto folder = Must(ResolveModel("owner/name", hub.options));
     EXPECT_THAT(ReadFile(folder / "config.json"), IsOkAndHolds(kContents));
     EXPECT_EQ(hub.downloads, honours_ranges ? 2 : 3);
+  }
+}
+
+TEST(HubTest, ResumesWhatAnotherProcessLeftUnlessItIsSpoilt) {
+  for (const std::string_view held :
+       {kContents.substr(0, 10), std::string_view("0123456789")}) {
+    FakeHub hub;
+    const auto blobs = hub.options.cache / "models--owner--name/blobs";
+    ABSL_ASSERT_OK(CreateFolder(blobs));
+    ABSL_ASSERT_OK(
+        WriteFileAtomically(blobs / (hub.etag + ".7.incomplete"), held));
+    const auto folder = Must(ResolveModel("owner/name", hub.options));
+    EXPECT_THAT(ReadFile(folder / "config.json"), IsOkAndHolds(kContents));
+    EXPECT_EQ(hub.downloads, kContents.starts_with(held) ? 1 : 2);
+    EXPECT_FALSE(std::filesystem::exists(blobs / (hub.etag + ".7.incomplete")));
+  }
+}
+
+TEST(HubTest, RetriesABusyHubAndThenGivesUp) {
+  FakeHub hub;
+  hub.busy_replies = 2;
+  ABSL_EXPECT_OK(ResolveModel("owner/name", hub.options));
+  hub.busy_replies = 100;
+  EXPECT_THAT(ResolveModel("owner/other", hub.options),
+              FailsWith(StatusCode::kUnavailable, "HTTP 503"));
+}
+
+TEST(HubTest, FetchesTheShardsOfAnIndexAndNothingOutsideTheFolder) {
+  FakeHub hub;
+  hub.index = R"({"weight_map": {"a": "part-1.bin", "b": "part-2.bin"}})";
+  const auto folder = Must(ResolveModel("owner/name", hub.options));
+  EXPECT_THAT(ReadFile(folder / "part-2.bin"), IsOkAndHolds(kContents));
+  hub.index = R"({"weight_map": {"a": "../part-1.bin"}})";
+  EXPECT_THAT(ResolveModel("owner/other", hub.options),
+              IsBadInput("../part-1.bin"));
+  hub.options.offline = true;
+  EXPECT_THAT(ResolveModel("owner/name", hub.options), IsOkAndHolds(folder));
+}
+
+TEST(HubTest, FetchesNoWeightsOfAModelThatIsRefused) {
+  const FakeHub hub;
+  const auto refuse = [](const std::filesystem::path&) {
+    return absl::InvalidArgumentError("not this one");
+  };
+  EXPECT_THAT(ResolveModel("owner/name", hub.options, refuse),
+              IsBadInput("not this one"));
+  const auto folder =
+      hub.options.cache / "models--owner--name/snapshots" / kCommit;
+  EXPECT_TRUE(std::filesystem::exists(folder / "config.json"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "model.safetensors"));
+}
+
+TEST(HubTest, ChecksSmallFilesAsGitDoes) {
+  EXPECT_EQ(GitBlobHash(""), "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391");
+  FakeHub hub;
+  hub.etag = GitBlobHash("something else");
+  EXPECT_THAT(ResolveModel("owner/name", hub.options),
+              FailsWith(StatusCode::kUnavailable, "should have"));
+}
+
+TEST(HubTest, PointsFromAFileOfFairEsmToTheHub) {
+  const FakeHub hub;
+  const auto file = hub.options.cache / "esm1v_t33_650M_UR90S_2.pt";
+  ABSL_ASSERT_OK(WriteFileAtomically(file, ""));
+  for (const auto& path : {file, file.parent_path()}) {
+    EXPECT_THAT(ResolveModel(path, hub.options),
+                IsBadInput("facebook/esm1v_t33_650M_UR90S_2"));
   }
 }
 

@@ -16,7 +16,7 @@ const std::vector<ModelPin>& ModelPins() {
     const Json json = Json::parse(PinFiles().at("models.json"));
     for (const auto& [name, pin] : json.items()) {
       pins.push_back({name, pin["repository"], pin["revision"], pin["sha256"],
-                      pin["layers"]});
+                      pin["family"], pin.value("layers", 0)});
     }
     return pins;
   }());

@@ -14,6 +14,7 @@ struct ModelPin {
   std::string repository;
   std::string revision;
   std::map<std::string, std::string> sha256;  // By file name.
+  std::string family;
   int layers = 0;
 };
 

@@ -2,6 +2,7 @@
 #define ESMARK_ENGINE_KERNELS_BACKEND_H_
 
 #include <map>
+#include <stdexcept>
 #include <string>
 
 #include "absl/functional/any_invocable.h"
@@ -22,8 +23,8 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  // The block keeps no reference to the tensors of `spec`. It must not outlive
-  // this backend.
+  // The block may keep tensors of `spec` that own their memory, but none that
+  // is a view of a file. It must not outlive this backend.
   virtual Block Prepare(const BlockSpec& spec) = 0;
 
   // Directs the blocks at `batch`, which must live while they run.
@@ -32,7 +33,18 @@ class Backend {
   // [tokens, width], between any two blocks.
   virtual Array ReadStream() = 0;
 
-  // [tokens, vocabulary], after a head.
+  // The same, to carry it to another backend without a detour through the host.
+  virtual at::Tensor ExportStream() = 0;
+  virtual void ImportStream(const at::Tensor& stream) = 0;
+
+  // Takes an encoder's output for `batch`, which must live while its decoder
+  // runs. Only the reference backend runs those.
+  virtual void ImportMemory(const at::Tensor& /*memory*/,
+                            const Batch& /*batch*/) {
+    throw std::logic_error("this backend runs no decoder");
+  }
+
+  // [tokens, logits], after a head.
   virtual Array ReadLogits() = 0;
 
   virtual const Operators& operators() const = 0;

@@ -3,11 +3,19 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/types/span.h"
 
 namespace esmark {
+
+// Which row of a table of positions each token takes.
+struct PositionRule {
+  int32_t first_row = 0;
+  // If set, such tokens take the row before the first, and are not counted.
+  std::optional<int32_t> pad_id;
+};
 
 // Sequences end to end, without padding. No id has a special meaning here.
 struct Batch {
@@ -29,6 +37,17 @@ struct Batch {
   double Share(int index, int32_t id) const {
     return static_cast<double>(std::ranges::count(sequence(index), id)) /
            length(index);
+  }
+
+  // Reuses the storage of `rows`.
+  void PositionRows(const PositionRule& rule,
+                    std::vector<int32_t>& rows) const {
+    rows.clear();
+    for (int i = 0; i < sequences(); ++i) {
+      int32_t next = rule.first_row;
+      for (const int32_t id : sequence(i))
+        rows.push_back(id == rule.pad_id ? rule.first_row - 1 : next++);
+    }
   }
 
   std::vector<int32_t> ids;

@@ -13,7 +13,8 @@ class Operators {
  public:
   virtual ~Operators() = default;
 
-  // Returns a copy of `tensor` in the device and dtype that these work in.
+  // Returns `tensor` in the device and dtype that these work in, and in memory
+  // of its own.
   virtual at::Tensor Import(const at::Tensor& tensor) const = 0;
 
   // On [tokens, features].

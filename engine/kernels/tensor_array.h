@@ -11,7 +11,7 @@ namespace esmark {
 
 inline Array ToArray(const at::Tensor& tensor) {
   Array array(tensor.sizes().vec());
-  at::from_blob(array.values.data(), array.shape).copy_(tensor);
+  at::from_blob(array.values.data(), array.shape).copy_(tensor.cpu());
   return array;
 }
 

@@ -3,21 +3,28 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "base/file.h"
 #include "base/status.h"
-#include "engine/models/esm_config.h"
+#include "engine/models/model_classes.h"
 
 namespace esmark {
 
-// Reads the config.json of a model's folder.
-inline absl::StatusOr<EsmConfig> ReadConfig(
+inline absl::StatusOr<std::string> ReadConfig(
     const std::filesystem::path& folder) {
-  const std::filesystem::path path = folder / "config.json";
-  ABSL_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, 16 << 20));
-  return WithContext(path.string(), ParseEsmConfig(text));
+  return ReadFile(folder / "config.json", 16 << 20);
+}
+
+// As PlanModel(), from the config.json of a model's folder.
+inline absl::StatusOr<ModelPlan> ReadPlan(const std::filesystem::path& folder,
+                                          std::string_view architecture = "",
+                                          int labels = 0) {
+  ABSL_ASSIGN_OR_RETURN(const std::string text, ReadConfig(folder));
+  return WithContext((folder / "config.json").string(),
+                     PlanModel(text, architecture, labels));
 }
 
 }  // namespace esmark

@@ -1,56 +1,62 @@
 #include "engine/load/load.h"
 
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <variant>
+#include <vector>
 
-#include "absl/status/status.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
 #include "base/status.h"
-#include "engine/checkpoint/checkpoint.h"
-#include "engine/load/config.h"
-#include "engine/models/esm.h"
+#include "engine/checkpoint/tensor_reader.h"
+#include "engine/load/manifest.h"
+#include "engine/load/seeding.h"
 
 namespace esmark {
 namespace {
 
-// Returns null for a tensor that is to be computed.
-absl::StatusOr<const TensorView*> Locate(const Checkpoint& checkpoint,
-                                         const TensorSpec& spec) {
-  for (const std::string& name : spec.names) {
-    const TensorView* view = checkpoint.Find(name);
-    if (view == nullptr) continue;
-    if (view->shape == spec.shape) return view;
-    return absl::InvalidArgumentError(
-        absl::StrCat("its shape is ", FormatShape(view->shape),
-                     ", but config.json calls for ", FormatShape(spec.shape)));
+// Reads or makes each tensor once, and holds it only until its last use.
+class Supplier {
+ public:
+  Supplier(const Manifest& manifest, const LoadOptions& options)
+      : manifest_(manifest),
+        seed_(options.seed.value_or(0)),
+        reader_(options.threads) {
+    for (const auto& [name, need] : manifest.needs)
+      held_[need.origin.identity].uses_left += need.uses;
   }
-  if (spec.compute) return nullptr;
-  return absl::InvalidArgumentError("it is missing");
-}
 
-// With `read` false, the tensors are checked and left undefined.
-absl::StatusOr<BlockSpec> Assemble(const BlockPlan& plan,
-                                   const Checkpoint& checkpoint, bool read) {
-  const auto get = [&](const TensorSpec& spec) -> absl::StatusOr<at::Tensor> {
-    ABSL_ASSIGN_OR_RETURN(const TensorView* view, Locate(checkpoint, spec));
-    if (!read) return at::Tensor();
-    return view == nullptr ? spec.compute() : checkpoint.Read(*view);
+  at::Tensor Supply(const TensorSpec& spec) {
+    const TensorOrigin& origin = manifest_.needs.at(spec.name).origin;
+    Held& held = held_.at(origin.identity);
+    if (!held.tensor.defined()) held.tensor = Produce(spec, origin);
+    return --held.uses_left > 0 ? held.tensor : std::move(held.tensor);
+  }
+
+  int reads() const { return reader_.reads(); }
+
+ private:
+  struct Held {
+    at::Tensor tensor;
+    int uses_left = 0;
   };
-  absl::Status status;
-  BlockSpec block = plan.assemble([&](const TensorSpec& spec) {
-    absl::StatusOr<at::Tensor> tensor = get(spec);
-    status.Update(WithContext("tensor " + spec.names.front(), tensor.status()));
-    return std::move(tensor).value_or(at::Tensor());
-  });
-  ABSL_RETURN_IF_ERROR(WithContext(checkpoint.path().string(), status));
-  return block;
-}
+
+  at::Tensor Produce(const TensorSpec& spec, const TensorOrigin& origin) {
+    if (origin.stored != nullptr) return reader_.Read(*origin.stored);
+    return spec.compute ? spec.compute() : Initialise(spec, seed_);
+  }
+
+  const Manifest& manifest_;
+  const uint64_t seed_;
+  TensorReader reader_;
+  absl::flat_hash_map<std::string_view, Held> held_;
+};
 
 std::string_view KindOf(const BlockSpec& spec) {
   if (std::holds_alternative<AttentionSpec>(spec)) return "attention";
@@ -61,28 +67,28 @@ std::string_view KindOf(const BlockSpec& spec) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<LoadedModel>> LoadModel(
-    const std::filesystem::path& folder, std::unique_ptr<Backend> backend) {
-  ABSL_ASSIGN_OR_RETURN(const EsmConfig config, ReadConfig(folder));
+    const std::filesystem::path& folder, const ModelPlan& plan,
+    const Placement& placement, std::vector<std::unique_ptr<Backend>> backends,
+    const LoadOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const Checkpoint checkpoint, Checkpoint::Open(folder));
-  const ModelPlan plan = PlanEsm(config);
-  for (const BlockPlan& block : plan.body) {
-    ABSL_RETURN_IF_ERROR(Assemble(block, checkpoint, /*read=*/false).status());
+  ABSL_ASSIGN_OR_RETURN(Manifest manifest,
+                        WithContext(checkpoint.path().string(),
+                                    MakeManifest(plan, placement, checkpoint,
+                                                 options.seed.has_value())));
+  auto model = std::make_unique<LoadedModel>(
+      plan.description, std::move(manifest.report), std::move(backends));
+  Supplier supplier(manifest, options);
+  for (size_t i = 0; i < plan.blocks.size(); ++i) {
+    const BlockPlan& block = plan.blocks[i];
+    const auto device =
+        std::ranges::find(placement.devices, placement.block_devices[i]);
+    Backend& backend = *model->backends[device - placement.devices.begin()];
+    const BlockSpec spec = block.assemble(
+        [&](const TensorSpec& tensor) { return supplier.Supply(tensor); });
+    model->blocks.push_back({backend.Prepare(spec), &backend, KindOf(spec),
+                             block.ends_layer, block.stage});
   }
-  ABSL_RETURN_IF_ERROR(
-      Assemble(plan.head, checkpoint, /*read=*/false).status());
-
-  auto model = std::make_unique<LoadedModel>(plan.shape, std::move(backend));
-  const auto prepare =
-      [&](const BlockPlan& block) -> absl::StatusOr<LoadedBlock> {
-    ABSL_ASSIGN_OR_RETURN(const BlockSpec spec,
-                          Assemble(block, checkpoint, /*read=*/true));
-    return LoadedBlock{model->backend->Prepare(spec), KindOf(spec),
-                       block.ends_layer};
-  };
-  for (const BlockPlan& block : plan.body) {
-    ABSL_ASSIGN_OR_RETURN(model->body.emplace_back(), prepare(block));
-  }
-  ABSL_ASSIGN_OR_RETURN(model->head, prepare(plan.head));
+  model->report.tensor_reads = supplier.reads();
   return model;
 }
 

@@ -2,10 +2,13 @@
 
 #include <cmath>
 #include <string>
+#include <vector>
 
 #include "ATen/ops/arange.h"
 #include "ATen/ops/pow.h"
 #include "absl/strings/str_cat.h"
+#include "engine/models/esm_config.h"
+#include "engine/models/layers.h"
 
 namespace esmark {
 namespace {
@@ -15,110 +18,175 @@ constexpr double kKeptInTraining = 1 - 0.15 * 0.8;
 
 constexpr char kEmbeddings[] = "esm.embeddings.word_embeddings.weight";
 constexpr char kDecoder[] = "lm_head.decoder.weight";
+constexpr char kInvFreq[] = "attention.self.rotary_embeddings.inv_freq";
 
-LinearSpec Linear(TensorSource source, const std::string& name, int outputs,
-                  int inputs) {
-  return {source({{name + ".weight"}, {outputs, inputs}}),
-          source({{name + ".bias"}, {outputs}})};
+std::string Layer(int index) {
+  return absl::StrCat("esm.encoder.layer.", index);
 }
 
-NormSpec Norm(TensorSource source, const std::string& name,
-              const EsmConfig& config) {
-  return {source({{name + ".weight", name + ".gamma"}, {config.shape.width}}),
-          source({{name + ".bias", name + ".beta"}, {config.shape.width}}),
-          config.epsilon};
-}
+class Esm {
+ public:
+  Esm(const EsmConfig& config, bool tied)
+      : config_(config), width_(config.shape.width), tied_(tied) {}
 
-TensorSpec InvFreq(const std::string& layer, const EsmConfig& config) {
-  const int size = config.shape.width / config.heads;
-  const std::string suffix = "attention.self.rotary_embeddings.inv_freq";
-  return {
-      .names = {layer + suffix, "esm.encoder.layer.*." + suffix,
-                "esm.rotary_embeddings.inv_freq"},
-      .shape = {size / 2},
-      // ESM-2 was trained with these rounded to fp16. The exact values would
-      // turn position 1,023 by up to 0.16 radians too much.
-      .compute =
-          [size, base = config.rotary_base] {
-            const at::Tensor exponents =
-                at::arange(0, size, 2, at::kFloat).div(size);
-            return at::pow(base, exponents)
-                .reciprocal()
-                .to(at::kHalf)
-                .to(at::kFloat);
-          },
-  };
-}
-
-EmbedSpec Embed(TensorSource source, const EsmConfig& config) {
-  EmbedSpec embed = {source({{kEmbeddings, kDecoder},
-                             {config.shape.vocabulary, config.shape.width}})};
-  if (config.dropout_mask_id) {
-    embed.dropout = {*config.dropout_mask_id, kKeptInTraining};
+  EmbedSpec Embed(TensorSource source) const {
+    EmbedSpec embed = {source(Table(kEmbeddings))};
+    if (config_.dropout_mask_id)
+      embed.dropout = {*config_.dropout_mask_id, kKeptInTraining};
+    if (!config_.rotary()) {
+      embed.positions = source({"esm.embeddings.position_embeddings.weight",
+                                {config_.positions, width_},
+                                {0, config_.deviation, config_.pad_id}});
+      embed.position_rule = {.first_row = config_.pad_id + 1,
+                             .pad_id = config_.pad_id};
+    }
+    return embed;
   }
-  return embed;
-}
 
-AttentionSpec Attention(TensorSource source, const std::string& layer,
-                        const EsmConfig& config) {
-  const int width = config.shape.width;
-  const int head_size = width / config.heads;
-  return {
-      .norm = Norm(source, layer + "attention.LayerNorm", config),
-      .query = Linear(source, layer + "attention.self.query", width, width),
-      .key = Linear(source, layer + "attention.self.key", width, width),
-      .value = Linear(source, layer + "attention.self.value", width, width),
-      .output = Linear(source, layer + "attention.output.dense", width, width),
-      .heads = config.heads,
-      .scale = 1 / std::sqrt(head_size),
-      .inv_freq = source(InvFreq(layer, config)),
-  };
-}
+  NormSpec Norm(TensorSource source, const std::string& name) const {
+    return LayerNorm(source, name, width_, config_.epsilon);
+  }
 
-FeedForwardSpec FeedForward(TensorSource source, const std::string& layer,
-                            const EsmConfig& config) {
-  const int width = config.shape.width;
-  return {
-      .norm = Norm(source, layer + "LayerNorm", config),
-      .up = Linear(source, layer + "intermediate.dense", config.inner_width,
-                   width),
-      .down = Linear(source, layer + "output.dense", width, config.inner_width),
-  };
-}
+  AttentionSpec Attention(TensorSource source, const std::string& layer) const {
+    const auto linear = [&](const char* name) {
+      return Linear(source, layer + name, width_, width_, config_.deviation);
+    };
+    const int head_size = width_ / config_.heads;
+    return {
+        .norm = Norm(source, layer + ".attention.LayerNorm"),
+        .query = linear(".attention.self.query"),
+        .key = linear(".attention.self.key"),
+        .value = linear(".attention.self.value"),
+        .output = linear(".attention.output.dense"),
+        .heads = config_.heads,
+        .scale = 1 / std::sqrt(head_size),
+        .inv_freq = config_.rotary() ? source(InvFreq(layer)) : at::Tensor(),
+    };
+  }
 
-HeadSpec Head(TensorSource source, const EsmConfig& config) {
-  const auto [layers, width, vocabulary] = config.shape;
-  return {
-      .dense = Linear(source, "lm_head.dense", width, width),
-      .norm = Norm(source, "lm_head.layer_norm", config),
-      .decoder = {source({{kDecoder, kEmbeddings}, {vocabulary, width}}),
-                  source({{"lm_head.bias"}, {vocabulary}})},
-  };
+  FeedForwardSpec FeedForward(TensorSource source,
+                              const std::string& layer) const {
+    return {
+        .norm = Norm(source, layer + ".LayerNorm"),
+        .up = Linear(source, layer + ".intermediate.dense", config_.inner_width,
+                     width_, config_.deviation),
+        .down = Linear(source, layer + ".output.dense", width_,
+                       config_.inner_width, config_.deviation),
+    };
+  }
+
+  BlockSpec Top(TensorSource source, Head head) const {
+    if (head.kind == Head::Kind::kSequenceClassifier) {
+      return SequenceClassifier(source, "classifier", width_, head.labels,
+                                config_.deviation);
+    }
+    if (head.kind == Head::Kind::kTokenClassifier) {
+      return ProjectionSpec{.output = Linear(source, "classifier", head.labels,
+                                             width_, config_.deviation)};
+    }
+    return HeadSpec{
+        .dense =
+            Linear(source, "lm_head.dense", width_, width_, config_.deviation),
+        .norm = Norm(source, "lm_head.layer_norm"),
+        .decoder = {source(Table(kDecoder)),
+                    source({"lm_head.bias", {config_.shape.vocabulary}})},
+    };
+  }
+
+ private:
+  TensorSpec Table(const std::string& name) const {
+    TensorSpec table = {
+        name, {config_.shape.vocabulary, width_}, {0, config_.deviation}};
+    if (name == kEmbeddings) table.initial.zero_row = config_.pad_id;
+    return tied_ ? Tied(table, {kEmbeddings, kDecoder}) : table;
+  }
+
+  TensorSpec InvFreq(const std::string& layer) const {
+    const int size = width_ / config_.heads;
+    return {
+        .name = absl::StrCat(layer, ".", kInvFreq),
+        .shape = {size / 2},
+        // transformers 5 stores one for all layers.
+        .ties = {absl::StrCat("esm.encoder.layer.*.", kInvFreq),
+                 "esm.rotary_embeddings.inv_freq"},
+        // ESM-2 was trained with these rounded to fp16. The exact values would
+        // turn position 1,023 by up to 0.16 radians too much.
+        .compute =
+            [size, base = config_.rotary_base] {
+              const at::Tensor exponents =
+                  at::arange(0, size, 2, at::kFloat).div(size);
+              return at::pow(base, exponents)
+                  .reciprocal()
+                  .to(at::kHalf)
+                  .to(at::kFloat);
+            },
+    };
+  }
+
+  EsmConfig config_;
+  int width_;
+  bool tied_;
+};
+
+ModelPlan Outline(const EsmConfig& config, Head head) {
+  ModelPlan plan = {.description = {.shape = config.shape},
+                    .base_prefix = "esm.",
+                    .runs_on_fast_backend = true};
+  ModelDescription& description = plan.description;
+  description.logits = head.kind == Head::Kind::kLanguageModel
+                           ? config.shape.vocabulary
+                           : head.labels;
+  if (head.kind == Head::Kind::kSequenceClassifier)
+    description.pooling = ModelDescription::Pooling::kFirstToken;
+
+  plan.ruled_out[Layer(config.shape.layers) + ".output.dense.weight"] =
+      "num_hidden_layers";
+  if (!config.norm_first)
+    plan.ruled_out["esm.embeddings.layer_norm.weight"] =
+        "emb_layer_norm_before";
+  if (!config.rotary()) {
+    description.max_tokens = config.positions - config.pad_id - 1;
+    // ESM-2's files have a table of positions too, which was never trained.
+    plan.ruled_out[absl::StrCat(Layer(0), ".", kInvFreq)] =
+        "position_embedding_type";
+  }
+  return plan;
 }
 
 }  // namespace
 
-ModelPlan PlanEsm(const EsmConfig& config) {
-  ModelPlan plan = {.shape = config.shape};
-  plan.body.push_back(
-      {[=](TensorSource source) { return Embed(source, config); }, true});
-  for (int i = 0; i < config.shape.layers; ++i) {
-    const std::string layer = absl::StrCat("esm.encoder.layer.", i, ".");
-    plan.body.push_back({[=](TensorSource source) {
-      return Attention(source, layer, config);
-    }});
-    // transformers shows the last layer only after the final norm.
-    plan.body.push_back({[=](TensorSource source) {
-                           return FeedForward(source, layer, config);
-                         },
-                         i + 1 < config.shape.layers});
+ModelPlan PlanEsm(ConfigReader& reader, Head head) {
+  const EsmConfig config = ReadEsmConfig(reader);
+  const Esm esm(config, reader.Flag("tie_word_embeddings", true));
+  ModelPlan plan = Outline(config, head);
+  std::vector<BlockPlan>& blocks = plan.blocks;
+  blocks.push_back({"esm.embeddings",
+                    [=](TensorSource source) { return esm.Embed(source); }});
+  if (config.norm_first) {
+    blocks.push_back({"esm.embeddings", [=](TensorSource source) {
+                        return esm.Norm(source, "esm.embeddings.layer_norm");
+                      }});
   }
-  plan.body.push_back({[=](TensorSource source) {
-                         return Norm(source, "esm.encoder.emb_layer_norm_after",
-                                     config);
-                       },
-                       true});
-  plan.head = {[=](TensorSource source) { return Head(source, config); }};
+  for (int i = 0; i < config.shape.layers; ++i) {
+    blocks.back().ends_layer = true;
+    const std::string layer = Layer(i);
+    blocks.push_back({layer, [=](TensorSource source) {
+                        return esm.Attention(source, layer);
+                      }});
+    blocks.push_back({layer, [=](TensorSource source) {
+                        return esm.FeedForward(source, layer);
+                      }});
+  }
+  // transformers shows the last layer only after the final norm.
+  const std::string norm = "esm.encoder.emb_layer_norm_after";
+  blocks.push_back({norm,
+                    [=](TensorSource source) { return esm.Norm(source, norm); },
+                    /*ends_layer=*/true});
+  blocks.push_back(
+      {.module =
+           head.kind == Head::Kind::kLanguageModel ? "lm_head" : "classifier",
+       .assemble = [=](TensorSource source) { return esm.Top(source, head); },
+       .stage = BlockPlan::Stage::kHead});
   return plan;
 }
 

@@ -3,30 +3,29 @@
 
 #include <cstdint>
 #include <optional>
-#include <string_view>
 
-#include "absl/status/statusor.h"
+#include "engine/models/config_reader.h"
+#include "engine/models/description.h"
 
 namespace esmark {
 
-// The sizes of a model's outputs.
-struct ModelShape {
-  int layers = 0;
-  int width = 0;
-  int vocabulary = 0;
-};
-
 struct EsmConfig {
+  bool rotary() const { return positions == 0; }
+
   ModelShape shape;
   int heads = 0;
   int inner_width = 0;
   double epsilon = 0;
-  double rotary_base = 0;
+  double deviation = 0;  // Of fresh weights.
+  int32_t pad_id = 0;
   std::optional<int32_t> dropout_mask_id;  // Set if token dropout is on.
+
+  double rotary_base = 0;   // ESM-2.
+  int positions = 0;        // ESM-1b and ESM-1v: the rows of a learned table.
+  bool norm_first = false;  // ESM-1b: the embeddings are normed.
 };
 
-// Parses transformers' config.json. Any model but ESM-2 is InvalidArgument.
-absl::StatusOr<EsmConfig> ParseEsmConfig(std::string_view text);
+EsmConfig ReadEsmConfig(ConfigReader& reader);
 
 }  // namespace esmark
 

@@ -4,42 +4,66 @@
 #ifndef ESMARK_ENGINE_MODELS_PLAN_H_
 #define ESMARK_ENGINE_MODELS_PLAN_H_
 
-#include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "engine/kernels/blocks.h"
-#include "engine/models/esm_config.h"
+#include "engine/models/description.h"
+#include "engine/models/tensor_spec.h"
 
 namespace esmark {
 
-struct TensorSpec {
-  // The first is transformers' name. The rest are what a file may hold instead:
-  // other spellings, and tensors tied to this one.
-  std::vector<std::string> names;
-  std::vector<int64_t> shape;
-  // If set, stands in when the file holds none of the names.
-  std::function<at::Tensor()> compute;
-};
-
-// Gives a family the tensor that it asks for.
-using TensorSource = absl::FunctionRef<at::Tensor(const TensorSpec&)>;
-
 struct BlockPlan {
+  enum class Stage { kEncoder, kDecoder, kHead };
+
+  // Returns what `assemble` asks for.
+  std::vector<TensorSpec> Tensors() const {
+    std::vector<TensorSpec> specs;
+    assemble([&](const TensorSpec& spec) {
+      specs.push_back(spec);
+      return at::Tensor();
+    });
+    return specs;
+  }
+
+  // An automatic device map keeps the blocks of one module together.
+  std::string module;
+
   // Asks `source` for each tensor once, and only stores the answers. So a
   // loader can list a model's needs before it reads anything.
   std::function<BlockSpec(TensorSource source)> assemble;
 
   // Whether the stream after this block is one of the `layers` output.
   bool ends_layer = false;
+  Stage stage = Stage::kEncoder;
 };
 
 struct ModelPlan {
-  ModelShape shape;
-  std::vector<BlockPlan> body;
-  BlockPlan head;
+  ModelDescription description;
+  std::vector<BlockPlan> blocks;
+
+  // A file may have this before its names, or lack it: so the checkpoints of a
+  // body alone and of a body with a head serve each other.
+  std::string base_prefix;
+
+  // Names that transformers has for a tied tensor, and that no block asks for.
+  std::vector<TensorSpec> aliases;
+
+  // A file with one of these tensors disagrees with that field of config.json.
+  std::map<std::string, std::string> ruled_out;
+
+  bool runs_on_fast_backend = false;
+  bool overflows_fp16 = false;
+};
+
+// The part of a model that its class adds to its family's body.
+struct Head {
+  enum class Kind { kLanguageModel, kSequenceClassifier, kTokenClassifier };
+
+  Kind kind = Kind::kLanguageModel;
+  int labels = 0;  // Of a classifier.
 };
 
 }  // namespace esmark

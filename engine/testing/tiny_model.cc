@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <random>
 #include <string>
 #include <utility>
@@ -58,6 +59,18 @@ TinyModel::TinyModel(int width, int heads, int inner_width, int layers)
   linear("lm_head.dense", width, width);
   norm("lm_head.layer_norm");
   add("lm_head.bias", {33}, 0, 1);
+}
+
+TinyModel TinyModel::WithTensors(int count, int width) {
+  // A layer has 16, and the rest of a model 8. A layer may have an inv_freq
+  // too.
+  TinyModel model(width, 2, 4 * width, (count - 8) / 16);
+  for (int layer = 0; std::ssize(model.tensors) < count; ++layer) {
+    model.tensors[absl::StrCat("esm.encoder.layer.", layer,
+                               ".attention.self.rotary_embeddings.inv_freq")] =
+        Array({width / 4});
+  }
+  return model;
 }
 
 std::string TinyModel::Save() const {

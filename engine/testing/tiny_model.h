@@ -15,6 +15,10 @@ struct TinyModel {
   explicit TinyModel(int width = 36, int heads = 3, int inner_width = 77,
                      int layers = 2);
 
+  // A model that has exactly `count` tensors, and needs them all. `count` is
+  // over 300.
+  static TinyModel WithTensors(int count, int width = 16);
+
   // Writes config.json and model.safetensors, and returns their folder.
   std::string Save() const;
 

@@ -67,8 +67,11 @@ std::string CountCases(absl::Span<const CaseRecord> cases) {
 
 std::string DescribeSubject(const Result& result) {
   std::string text;
+  std::string devices = result.settings.device;
   if (!result.subjects.empty()) {
     const SubjectRecord& subject = result.subjects.front();
+    if (subject.notes.contains("devices"))
+      devices = subject.notes.at("devices");
     text = subject.name.empty() ? subject.label : subject.name;
     if (!subject.version.empty()) absl::StrAppend(&text, " ", subject.version);
     std::vector<std::string_view> notes;
@@ -80,7 +83,7 @@ std::string DescribeSubject(const Result& result) {
     text += ", ";
   }
   const Settings& settings = result.settings;
-  return absl::StrCat(text, settings.precision, " on ", settings.device, ", ",
+  return absl::StrCat(text, settings.precision, " on ", devices, ", ",
                       settings.threads,
                       settings.threads == 1 ? " thread" : " threads");
 }

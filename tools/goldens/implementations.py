@@ -39,11 +39,18 @@ def _multiply_in_fp32(body: torch.nn.Module, dtype: Any, operand: _Rounding) -> 
 
 
 @contextlib.contextmanager
-def _load(folder: Path, precision: str) -> Iterator[EsmForMaskedLM]:
-    model = EsmForMaskedLM.from_pretrained(folder).eval().requires_grad_(False)
+def load(
+    folder: Path, precision: str, model_class: Any = EsmForMaskedLM
+) -> Iterator[Any]:
+    """Yields the model of `folder`, which computes in `precision` meanwhile."""
+    model = model_class.from_pretrained(folder, dtype=torch.float32)
+    model.eval().requires_grad_(False)
     attend = torch.nn.functional.scaled_dot_product_attention
 
     def attend_in_fp32(*qkv: torch.Tensor, **options: Any) -> torch.Tensor:
+        mask = options.get("attn_mask")
+        if mask is not None and mask.is_floating_point():
+            options["attn_mask"] = mask.float()
         return attend(*(x.float() for x in qkv), **options).to(qkv[0].dtype)
 
     with contextlib.ExitStack() as patches:
@@ -54,14 +61,15 @@ def _load(folder: Path, precision: str) -> Iterator[EsmForMaskedLM]:
             patches.enter_context(patch)
         elif precision in _HALVES:
             # A rounded inv_freq is a fault, and would widen the budget threefold.
-            inv_freq = model.esm.rotary_embeddings.inv_freq.clone()
+            exact = {m: m.inv_freq for m in model.modules() if hasattr(m, "inv_freq")}
             model.to(_HALVES[precision])
-            model.esm.rotary_embeddings.inv_freq = inv_freq
+            for rotary, inv_freq in exact.items():
+                rotary.inv_freq = inv_freq
             _multiply_in_fp32(model, _HALVES[precision], lambda x: x)
             name = "torch.nn.functional.scaled_dot_product_attention"
             patches.enter_context(mock.patch(name, attend_in_fp32))
         elif precision == "int8":
-            table = model.esm.embeddings.word_embeddings.weight
+            table = model.get_input_embeddings().weight
             table.copy_(_round_to_int8(table))
             _multiply_in_fp32(model, torch.float32, _round_to_int8)
         yield model
@@ -89,7 +97,7 @@ def _run_probe(model: EsmForMaskedLM, tokenizer: Any, probe: Probe) -> Sketches:
 def run(folder: Path, precision: str, probes: dict[str, Probe]) -> Sketches:
     """Returns the sketches of every probe's outputs, named PROBE/OUTPUT."""
     tokenizer = EsmTokenizer(str(folder / "vocab.txt"))
-    with _load(folder, precision) as model, torch.inference_mode():
+    with load(folder, precision) as model, torch.inference_mode():
         return {
             f"{name}/{output}": rows
             for name, probe in probes.items()
@@ -100,6 +108,6 @@ def run(folder: Path, precision: str, probes: dict[str, Probe]) -> Sketches:
 def run_without_rescaling(folder: Path, probe: Probe) -> torch.Tensor:
     """Returns the hidden sketch of a model that lacks token dropout's 0.88."""
     tokenizer = EsmTokenizer(str(folder / "vocab.txt"))
-    with _load(folder, "fp32") as model, torch.inference_mode():
+    with load(folder, "fp32") as model, torch.inference_mode():
         model.esm.embeddings.register_forward_hook(lambda _, _x, y: y / 0.88)
         return _run_probe(model, tokenizer, probe)["hidden"]

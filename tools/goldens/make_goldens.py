@@ -23,7 +23,8 @@ def _write_json(name: str, value: object) -> None:
     (_GOLDENS / name).write_text(json.dumps(value, indent=1) + "\n", "ascii")
 
 
-def _download(pin: dict[str, Any]) -> Path:
+def download(pin: dict[str, Any]) -> Path:
+    """Returns the folder of an entry of data/models.json."""
     files = list(pin["sha256"])
     return Path(
         snapshot_download(
@@ -43,7 +44,7 @@ def _write_tokenizer_golden(folder: Path) -> None:
 
 
 def _write_golden(name: str, pin: dict[str, Any], probes: dict[str, Probe]) -> None:
-    folder = _download(pin)
+    folder = download(pin)
     truth = implementations.run(folder, "fp64", probes)
     runs = {p: implementations.run(folder, p, probes) for p in MULTIPLES}
     unscaled = implementations.run_without_rescaling(folder, probes["proteins"])
@@ -63,13 +64,13 @@ def _write_golden(name: str, pin: dict[str, Any], probes: dict[str, Probe]) -> N
 
 def main() -> None:
     pins = json.loads((DATA / "models.json").read_text())
-    names = sys.argv[1:] or list(pins)
+    names = sys.argv[1:] or [name for name in pins if pins[name]["family"] == "esm"]
     probes = make_probes()
     _write_json(
         "probes.json",
         {name: {"texts": p.texts, "answers": p.answers} for name, p in probes.items()},
     )
-    _write_tokenizer_golden(_download(pins[names[0]]))
+    _write_tokenizer_golden(download(pins[names[0]]))
     for name in names:
         print(f"making {name}", file=sys.stderr)
         _write_golden(name, pins[name], probes)

@@ -1,19 +1,24 @@
 #include "engine/kernels/cpu/backend.h"
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <memory>
 #include <numbers>
+#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "engine/kernels/cpu/executor.h"
 #include "engine/kernels/cpu/operators.h"
 #include "engine/kernels/cpu/packing.h"
 #include "engine/kernels/cpu/rotary_table.h"
+#include "engine/kernels/tensor_array.h"
 
 // No block calls ATen while it runs: OpenMP's threads would go on spinning
 // afterwards, on the cores that ours need.
@@ -38,7 +43,16 @@ class CpuBackend final : public Backend {
   }
 
   Array ReadStream() override { return executor_.Read(stream_, width_); }
-  Array ReadLogits() override { return executor_.Read(logits_, vocabulary_); }
+  at::Tensor ExportStream() override { return ToTensor(ReadStream()); }
+
+  void ImportStream(const at::Tensor& stream) override {
+    const Array rows = ToArray(stream);
+    StartStream(Size(stream, 1), [&](int token) {
+      return Executor::TokenSource{rows.row(token).data()};
+    });
+  }
+
+  Array ReadLogits() override { return executor_.Read(logits_, logit_count_); }
   const Operators& operators() const override { return *operators_; }
 
   std::map<std::string, std::string> notes() const override {
@@ -48,9 +62,22 @@ class CpuBackend final : public Backend {
   }
 
  private:
+  void StartStream(int width,
+                   absl::FunctionRef<Executor::TokenSource(int token)> source) {
+    width_ = width;
+    stream_ = executor_.Allocate(stream_buffer_, Padded(width));
+    executor_.Write(stream_, width, source);
+  }
+
   Block Fuse(const EmbedSpec& spec) {
-    width_ = Size(spec.table, 1);
-    return [this, table = spec.table.clone(), dropout = spec.dropout] {
+    const auto copy = [](const at::Tensor& table) {
+      return table.defined()
+                 ? std::vector(Values(table).begin(), Values(table).end())
+                 : std::vector<float>();
+    };
+    return [this, width = Size(spec.table, 1), table = copy(spec.table),
+            dropout = spec.dropout, positions = copy(spec.positions),
+            rule = spec.position_rule] {
       const Batch& batch = executor_.batch();
       scales_.assign(batch.tokens(), 1);
       for (int i = 0; dropout && i < batch.sequences(); ++i) {
@@ -62,11 +89,13 @@ class CpuBackend final : public Backend {
               batch.ids[token] == dropout->mask_id ? 0 * scale : scale;
         }
       }
-      const float* rows = Values(table).data();
-      stream_ = executor_.Allocate(stream_buffer_, Padded(width_));
-      executor_.Write(stream_, width_, [&](int token) {
-        return std::pair(rows + ptrdiff_t{batch.ids[token]} * width_,
-                         scales_[token]);
+      batch.PositionRows(rule, position_rows_);
+      StartStream(width, [&](int token) {
+        return Executor::TokenSource{
+            &table[size_t{1} * batch.ids[token] * width], scales_[token],
+            positions.empty()
+                ? nullptr
+                : &positions[size_t{1} * position_rows_[token] * width]};
       });
     };
   }
@@ -77,7 +106,7 @@ class CpuBackend final : public Backend {
     return [this, layout, norm = PackNorm(spec.norm),
             fused = PackQkv(spec, format_, executor_),
             output = PackOutput(spec, format_, executor_),
-            table = SharedTable(spec.inv_freq),
+            table = SharedTable(spec.inv_freq, layout),
             scale = static_cast<float>(spec.scale * std::numbers::log2e)] {
       const Tiles qkv = executor_.Allocate(
           wide_buffer_, layout.Rows(FeaturesPerLane(format_)));
@@ -106,7 +135,7 @@ class CpuBackend final : public Backend {
 
   // The head is about 1% of the work, so it is always fp32.
   Block Fuse(const HeadSpec& spec) {
-    vocabulary_ = Size(spec.decoder.weight, 0);
+    logit_count_ = Size(spec.decoder.weight, 0);
     return [this, dense = PackLinear(spec.dense, Format::kFp32, executor_),
             norm = PackNorm(spec.norm),
             decoder = PackLinear(spec.decoder, Format::kFp32, executor_)] {
@@ -117,9 +146,29 @@ class CpuBackend final : public Backend {
     };
   }
 
+  Block Fuse(const ProjectionSpec& spec) {
+    logit_count_ = Size(spec.output.weight, 0);
+    std::optional<PackedLinear> dense;
+    if (spec.dense.weight.defined())
+      dense.emplace(PackLinear(spec.dense, Format::kFp32, executor_));
+    return [this, dense = std::move(dense),
+            output = PackLinear(spec.output, Format::kFp32, executor_)] {
+      Tiles in = stream_;
+      if (dense) {
+        in = executor_.Allocate(wide_buffer_, dense->outputs());
+        executor_.Linear(nullptr, stream_, *dense, {Epilogue::kStore, in});
+        executor_.Tanh(in);
+      }
+      logits_ = executor_.Allocate(narrow_buffer_, output.outputs());
+      executor_.Linear(nullptr, in, output, {Epilogue::kStore, logits_});
+    };
+  }
+
   // Every layer has its own inv_freq, but they are equal in any real model.
-  RotaryTable* SharedTable(const at::Tensor& inv_freq) {
-    std::vector<float> values(Values(inv_freq).begin(), Values(inv_freq).end());
+  // Without one, every turn is by zero.
+  RotaryTable* SharedTable(const at::Tensor& inv_freq, HeadLayout layout) {
+    std::vector<float> values(layout.size / 2);
+    if (inv_freq.defined()) std::ranges::copy(Values(inv_freq), values.begin());
     if (tables_.empty() || tables_.back().inv_freq() != values) {
       tables_.emplace_back(std::move(values));
     }
@@ -138,7 +187,7 @@ class CpuBackend final : public Backend {
   const std::unique_ptr<Operators> operators_;
   std::deque<RotaryTable> tables_;
   int width_ = 0;
-  int vocabulary_ = 0;
+  int logit_count_ = 0;
 
   // The workspace. Blocks take turns with the wide and narrow buffers.
   Buffer stream_buffer_;
@@ -149,6 +198,7 @@ class CpuBackend final : public Backend {
   Tiles logits_;
   const RotaryTable* laid_out_ = nullptr;
   std::vector<float> scales_;
+  std::vector<int32_t> position_rows_;
 };
 
 }  // namespace

@@ -23,9 +23,7 @@ void Buffer::Grow(size_t bytes) {
   mapping_ = {static_cast<char*>(start), room};
   usable_ = {static_cast<char*>(std::align(kHugePageBytes, bytes, start, room)),
              bytes};
-#ifdef MADV_HUGEPAGE
-  madvise(usable_.data(), bytes, MADV_HUGEPAGE);
-#endif
+  PreferHugePages(usable_.data(), bytes);
 }
 
 }  // namespace esmark::cpu

@@ -5,13 +5,13 @@
 #include <span>
 #include <utility>
 
+#include "base/huge_pages.h"
+
 namespace esmark::cpu {
 
 // Page-aligned memory that only grows, on huge pages where the system has them.
 class Buffer {
  public:
-  static constexpr size_t kHugePageBytes = size_t{2} << 20;
-
   Buffer() = default;
   Buffer(Buffer&& other) noexcept
       : mapping_(std::exchange(other.mapping_, {})),

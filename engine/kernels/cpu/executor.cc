@@ -1,6 +1,7 @@
 #include "engine/kernels/cpu/executor.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <utility>
 
@@ -33,17 +34,17 @@ Tiles Executor::Allocate(Buffer& buffer, int rows,
   return {buffer.ReserveScratch(count * rows * tile_tokens), rows, tile_tokens};
 }
 
-void Executor::Write(
-    Tiles tiles, int features,
-    absl::FunctionRef<std::pair<const float*, float>(int token)> source) {
+void Executor::Write(Tiles tiles, int features,
+                     absl::FunctionRef<TokenSource(int token)> source) {
   pool_.Run(this->tiles(), [&](int tile, int /*thread*/) {
     std::fill(tiles.Row(tile, 0), tiles.Row(tile + 1, 0), 0.0f);
     const int first = tile * tiles.tile_tokens;
     for (int i = 0; i < std::min(tiles.tile_tokens, batch_->tokens() - first);
          ++i) {
-      const auto [values, scale] = source(first + i);
+      const auto [values, scale, addends] = source(first + i);
       for (int row = 0; row < features; ++row) {
-        tiles.Row(tile, row)[i] = values[row] * scale;
+        tiles.Row(tile, row)[i] =
+            values[row] * scale + (addends != nullptr ? addends[row] : 0);
       }
     }
   });
@@ -67,6 +68,13 @@ void Executor::Normalize(const PackedNorm& norm, Tiles tiles) {
   pool_.Run(this->tiles(), [&](int tile, int /*thread*/) {
     isa_.KernelsFor(Format::kFp32)
         .Normalize(norm, tiles.From(tile), kTileVectors, tiles.From(tile));
+  });
+}
+
+void Executor::Tanh(Tiles tiles) {
+  pool_.Run(this->tiles(), [&](int tile, int /*thread*/) {
+    std::for_each(tiles.Row(tile, 0), tiles.Row(tile + 1, 0),
+                  [](float& x) { x = std::tanh(x); });
   });
 }
 

@@ -7,9 +7,9 @@
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 #include "base/array.h"
+#include "base/thread_pool.h"
 #include "engine/kernels/batch.h"
 #include "engine/kernels/cpu/isa.h"
-#include "engine/kernels/cpu/thread_pool.h"
 #include "engine/kernels/cpu/work_split.h"
 
 namespace esmark::cpu {
@@ -18,6 +18,13 @@ namespace esmark::cpu {
 // to fit, it allocates nothing.
 class Executor {
  public:
+  // A token's features are values * scale + addends.
+  struct TokenSource {
+    const float* values = nullptr;
+    float scale = 1;
+    const float* addends = nullptr;  // Null for none.
+  };
+
   Executor(const Isa& isa, int threads)
       : isa_(isa), pool_(threads), scratch_(threads) {}
 
@@ -38,17 +45,17 @@ class Executor {
   // Returns `rows` rows for each token of the batch, in `buffer`.
   Tiles Allocate(Buffer& buffer, int rows) const;
 
-  // Overwrites `tiles` with `features` values for each token, from the row and
-  // scale that `source` gives. Unused rows and lanes become zero.
-  void Write(
-      Tiles tiles, int features,
-      absl::FunctionRef<std::pair<const float*, float>(int token)> source);
+  // Overwrites `tiles` with `features` values for each token. Unused rows and
+  // lanes become zero.
+  void Write(Tiles tiles, int features,
+             absl::FunctionRef<TokenSource(int token)> source);
 
   // Returns the first `features` fp32 rows, as [tokens, features].
   Array Read(Tiles tiles, int features);
 
   // In place, in fp32.
   void Normalize(const PackedNorm& norm, Tiles tiles);
+  void Tanh(Tiles tiles);
 
   // Multiplies `in` by `linear`. With a `norm`, `in` is fp32 and is normed on
   // the way, a block at a time; without, it is an operand.

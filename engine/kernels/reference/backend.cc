@@ -7,6 +7,10 @@
 #include <variant>
 
 #include "ATen/Parallel.h"
+#include "ATen/ops/gelu.h"
+#include "ATen/ops/silu.h"
+#include "absl/functional/function_ref.h"
+#include "engine/kernels/reference/biased_attention.h"
 #include "engine/kernels/tensor_array.h"
 
 namespace esmark {
@@ -21,8 +25,10 @@ class ReferenceBackend final : public Backend {
   }
 
   Block Prepare(const BlockSpec& spec) override {
+    BlockSpec own = spec;
+    for (at::Tensor* weight : WeightsOf(own)) *weight = ImportOnce(*weight);
     return std::visit([this](const auto& block) { return Compose(block); },
-                      spec);
+                      own);
   }
 
   void Begin(const Batch& batch) override {
@@ -32,6 +38,14 @@ class ReferenceBackend final : public Backend {
   }
 
   Array ReadStream() override { return ToArray(x_); }
+  at::Tensor ExportStream() override { return x_; }
+  void ImportStream(const at::Tensor& stream) override {
+    x_ = ops_->Import(stream);
+  }
+  void ImportMemory(const at::Tensor& memory, const Batch& batch) override {
+    memory_ = ops_->Import(memory);
+    memory_batch_ = &batch;
+  }
   Array ReadLogits() override { return ToArray(logits_); }
   const Operators& operators() const override { return *ops_; }
 
@@ -40,55 +54,89 @@ class ReferenceBackend final : public Backend {
   }
 
  private:
-  LinearSpec Import(const LinearSpec& linear) const {
-    return {ops_->Import(linear.weight), ops_->Import(linear.bias)};
+  using TensorKey =
+      c10::weak_intrusive_ptr<c10::TensorImpl, c10::UndefinedTensorImpl>;
+
+  // Tied tensors stay one tensor.
+  const at::Tensor& ImportOnce(const at::Tensor& tensor) {
+    at::Tensor& imported = imported_[TensorKey(tensor.getIntrusivePtr())];
+    if (!imported.defined()) imported = ops_->Import(tensor);
+    return imported;
   }
 
-  NormSpec Import(const NormSpec& norm) const {
-    return {ops_->Import(norm.weight), ops_->Import(norm.bias), norm.epsilon};
+  // Adds `branch` of the stream to the stream, with a norm before or after.
+  void AddResidual(const NormSpec& norm, bool norm_last,
+                   absl::FunctionRef<at::Tensor(const at::Tensor&)> branch) {
+    x_.add_(branch(norm_last ? x_ : ops_->Normalize(x_, norm)));
+    if (norm_last) x_ = ops_->Normalize(x_, norm);
   }
 
-  Block Compose(EmbedSpec embed) {
-    embed.table = ops_->Import(embed.table);
-    return [this, embed] { x_ = ops_->Embed(embed, *batch_); };
-  }
-
-  Block Compose(AttentionSpec a) {
-    a.norm = Import(a.norm);
-    for (LinearSpec* linear : {&a.query, &a.key, &a.value, &a.output}) {
-      *linear = Import(*linear);
+  at::Tensor Attend(const AttentionSpec& spec, const at::Tensor& x) const {
+    const bool crosses = spec.keys == AttentionSpec::Keys::kEncoder;
+    const auto project = [&](const at::Tensor& in, const LinearSpec& linear) {
+      return ops_->Linear(in, linear).view({in.size(0), spec.heads, -1});
+    };
+    at::Tensor query = project(x, spec.query).mul_(spec.scale);
+    at::Tensor key = project(crosses ? memory_ : x, spec.key);
+    const at::Tensor value = project(crosses ? memory_ : x, spec.value);
+    if (spec.inv_freq.defined()) {
+      query = ops_->Rotate(query, spec.inv_freq, *batch_);
+      key = ops_->Rotate(key, spec.inv_freq, *batch_);
     }
-    a.inv_freq = a.inv_freq.clone();
-    return [this, a] {
-      const at::Tensor normed = ops_->Normalize(x_, a.norm);
-      const auto project = [&](const LinearSpec& linear) {
-        return ops_->Linear(normed, linear).view({x_.size(0), a.heads, -1});
-      };
-      const at::Tensor context = ops_->Attend(
-          ops_->Rotate(project(a.query).mul_(a.scale), a.inv_freq, *batch_),
-          ops_->Rotate(project(a.key), a.inv_freq, *batch_), project(a.value),
-          *batch_);
-      x_.add_(ops_->Linear(context.flatten(1), a.output));
+    if (spec.keys == AttentionSpec::Keys::kAll && !spec.distance_bias.defined())
+      return ops_->Attend(query, key, value, *batch_);
+    const Batch& keys = crosses ? *memory_batch_ : *batch_;
+    return AttendWithBias(spec, {query, *batch_}, {key, keys}, {value, keys});
+  }
+
+  at::Tensor Activate(Activation activation, const at::Tensor& x) const {
+    if (activation == Activation::kRelu) return x.relu();
+    if (activation == Activation::kSilu) return at::silu(x);
+    return activation == Activation::kTanhGelu ? at::gelu(x, "tanh")
+                                               : ops_->Gelu(x);
+  }
+
+  Block Compose(const EmbedSpec& spec) {
+    return [this, spec] { x_ = ops_->Embed(spec, *batch_); };
+  }
+
+  Block Compose(AttentionSpec spec) {
+    if (spec.inv_freq.defined()) spec.inv_freq = spec.inv_freq.clone();
+    return [this, spec] {
+      AddResidual(spec.norm, spec.norm_last, [&](const at::Tensor& x) {
+        return ops_->Linear(Attend(spec, x).flatten(1), spec.output);
+      });
     };
   }
 
   Block Compose(const FeedForwardSpec& spec) {
-    return [this, norm = Import(spec.norm), up = Import(spec.up),
-            down = Import(spec.down)] {
-      const at::Tensor inner = ops_->Linear(ops_->Normalize(x_, norm), up);
-      x_.add_(ops_->Linear(ops_->Gelu(inner), down));
+    return [this, spec] {
+      AddResidual(spec.norm, spec.norm_last, [&](const at::Tensor& x) {
+        const at::Tensor inner =
+            Activate(spec.activation, ops_->Linear(x, spec.up));
+        if (spec.gate.weight.defined()) inner.mul_(ops_->Linear(x, spec.gate));
+        return ops_->Linear(inner, spec.down);
+      });
     };
   }
 
   Block Compose(const NormSpec& spec) {
-    return [this, norm = Import(spec)] { x_ = ops_->Normalize(x_, norm); };
+    return [this, spec] { x_ = ops_->Normalize(x_, spec); };
   }
 
   Block Compose(const HeadSpec& spec) {
-    return [this, dense = Import(spec.dense), norm = Import(spec.norm),
-            decoder = Import(spec.decoder)] {
-      const at::Tensor inner = ops_->Gelu(ops_->Linear(x_, dense));
-      logits_ = ops_->Linear(ops_->Normalize(inner, norm), decoder);
+    return [this, spec] {
+      const at::Tensor inner = ops_->Gelu(ops_->Linear(x_, spec.dense));
+      logits_ = ops_->Linear(ops_->Normalize(inner, spec.norm), spec.decoder);
+    };
+  }
+
+  Block Compose(const ProjectionSpec& spec) {
+    return [this, spec] {
+      logits_ = ops_->Linear(spec.dense.weight.defined()
+                                 ? ops_->Linear(x_, spec.dense).tanh()
+                                 : x_.mul(spec.scale),
+                             spec.output);
     };
   }
 
@@ -97,6 +145,9 @@ class ReferenceBackend final : public Backend {
   const Batch* batch_ = nullptr;
   at::Tensor x_;
   at::Tensor logits_;
+  const Batch* memory_batch_ = nullptr;
+  at::Tensor memory_;
+  std::map<TensorKey, at::Tensor> imported_;
 };
 
 }  // namespace

@@ -1,20 +1,23 @@
 #include "engine/kernels/reference/operators.h"
 
+#include <cstdint>
 #include <vector>
 
 #include "ATen/ops/arange.h"
 #include "ATen/ops/cat.h"
-#include "ATen/ops/empty_like.h"
 #include "ATen/ops/gelu.h"
 #include "ATen/ops/layer_norm.h"
 #include "ATen/ops/linear.h"
-#include "ATen/ops/scaled_dot_product_attention.h"
+#include "ATen/ops/promote_types.h"
 #include "ATen/ops/tensor.h"
+#include "engine/kernels/reference/biased_attention.h"
 
 namespace esmark {
 
 at::Tensor ReferenceOperators::Import(const at::Tensor& tensor) const {
-  return tensor.to(options_, /*non_blocking=*/false, /*copy=*/true);
+  // Only borrowed memory, such as a mapped file, cannot be resized.
+  return tensor.to(options_, /*non_blocking=*/false,
+                   /*copy=*/!tensor.storage().resizable());
 }
 
 at::Tensor ReferenceOperators::Linear(const at::Tensor& x,
@@ -24,7 +27,13 @@ at::Tensor ReferenceOperators::Linear(const at::Tensor& x,
 
 at::Tensor ReferenceOperators::Normalize(const at::Tensor& x,
                                          const NormSpec& norm) const {
-  return at::layer_norm(x, x.size(-1), norm.weight, norm.bias, norm.epsilon);
+  if (norm.bias.defined())
+    return at::layer_norm(x, x.size(-1), norm.weight, norm.bias, norm.epsilon);
+  const at::Tensor wide = x.to(at::promote_types(x.scalar_type(), at::kFloat));
+  const at::Tensor squares = wide.square().mean(-1, /*keepdim=*/true);
+  return wide.mul(squares.add(norm.epsilon).rsqrt())
+      .to(x.scalar_type())
+      .mul_(norm.weight);
 }
 
 at::Tensor ReferenceOperators::Gelu(const at::Tensor& x) const {
@@ -48,32 +57,27 @@ at::Tensor ReferenceOperators::Attend(const at::Tensor& query,
                                       const at::Tensor& key,
                                       const at::Tensor& value,
                                       const Batch& batch) const {
-  at::Tensor out = at::empty_like(value);
-  for (int i = 0; i < batch.sequences(); ++i) {
-    const auto by_head = [&](const at::Tensor& x) {
-      return x.narrow(0, batch.offsets[i], batch.length(i))
-          .transpose(0, 1)
-          .unsqueeze(0);
-    };
-    by_head(out).copy_(at::scaled_dot_product_attention(
-        by_head(query), by_head(key), by_head(value), /*attn_mask=*/{},
-        /*dropout_p=*/0, /*is_causal=*/false, /*scale=*/1));
-  }
-  return out;
+  return AttendWithBias({}, {query, batch}, {key, batch}, {value, batch});
 }
 
 at::Tensor ReferenceOperators::Embed(const EmbedSpec& embed,
                                      const Batch& batch) const {
   const at::Tensor ids = at::tensor(batch.ids).to(options_.device());
   at::Tensor x = embed.table.index_select(0, ids);
-  if (!embed.dropout) return x;
-  const auto [mask_id, kept_in_training] = *embed.dropout;
-  x.masked_fill_(ids.eq(mask_id).unsqueeze(1), 0);
-  for (int i = 0; i < batch.sequences(); ++i) {
-    x.narrow(0, batch.offsets[i], batch.length(i))
-        .mul_(kept_in_training / (1 - batch.Share(i, mask_id)));
+  if (embed.scale != 1) x.mul_(embed.scale);
+  if (embed.dropout) {
+    const auto [mask_id, kept_in_training] = *embed.dropout;
+    x.masked_fill_(ids.eq(mask_id).unsqueeze(1), 0);
+    for (int i = 0; i < batch.sequences(); ++i) {
+      x.narrow(0, batch.offsets[i], batch.length(i))
+          .mul_(kept_in_training / (1 - batch.Share(i, mask_id)));
+    }
   }
-  return x;
+  if (!embed.positions.defined()) return x;
+  std::vector<int32_t> rows;
+  batch.PositionRows(embed.position_rule, rows);
+  return x.add_(
+      embed.positions.index_select(0, at::tensor(rows).to(options_.device())));
 }
 
 at::Tensor ReferenceOperators::Positions(const Batch& batch) const {

@@ -1,5 +1,5 @@
-#ifndef ESMARK_ENGINE_KERNELS_CPU_THREAD_POOL_H_
-#define ESMARK_ENGINE_KERNELS_CPU_THREAD_POOL_H_
+#ifndef ESMARK_BASE_THREAD_POOL_H_
+#define ESMARK_BASE_THREAD_POOL_H_
 
 #include <atomic>
 #include <exception>
@@ -8,7 +8,7 @@
 
 #include "absl/functional/function_ref.h"
 
-namespace esmark::cpu {
+namespace esmark {
 
 // Threads that take numbered tasks in order as they become free. A round ends
 // when its tasks are done, not when every thread has reported, so a thread that
@@ -46,6 +46,6 @@ class ThreadPool {
   std::vector<std::thread> workers_;
 };
 
-}  // namespace esmark::cpu
+}  // namespace esmark
 
-#endif  // ESMARK_ENGINE_KERNELS_CPU_THREAD_POOL_H_
+#endif  // ESMARK_BASE_THREAD_POOL_H_

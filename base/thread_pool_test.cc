@@ -1,4 +1,4 @@
-#include "engine/kernels/cpu/thread_pool.h"
+#include "base/thread_pool.h"
 
 #include <atomic>
 #include <chrono>
@@ -11,7 +11,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::cpu {
+namespace esmark {
 namespace {
 
 TEST(ThreadPoolTest, RunsEachTaskOnceInEveryRound) {
@@ -58,4 +58,4 @@ TEST(ThreadPoolTest, HandsAnExceptionToTheCaller) {
 
 }  // namespace
 
-}  // namespace esmark::cpu
+}  // namespace esmark

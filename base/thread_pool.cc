@@ -1,4 +1,4 @@
-#include "engine/kernels/cpu/thread_pool.h"
+#include "base/thread_pool.h"
 
 #include <atomic>
 #include <chrono>
@@ -8,7 +8,7 @@
 
 #include "absl/cleanup/cleanup.h"
 
-namespace esmark::cpu {
+namespace esmark {
 namespace {
 
 // Bridges the gap between two rounds of a forward pass, which is shorter than
@@ -73,4 +73,4 @@ void ThreadPool::Work(int thread) {
   }
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark

@@ -1,0 +1,25 @@
+#ifndef ESMARK_BASE_HUGE_PAGES_H_
+#define ESMARK_BASE_HUGE_PAGES_H_
+
+#include <sys/mman.h>
+
+#include <cstddef>
+#include <memory>
+
+namespace esmark {
+
+inline constexpr size_t kHugePageBytes = size_t{2} << 20;
+
+// Asks for huge pages within fresh memory, where the system has them. They take
+// 512 times fewer faults to fill.
+inline void PreferHugePages([[maybe_unused]] void* start,
+                            [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  if (std::align(kHugePageBytes, kHugePageBytes, start, bytes) != nullptr)
+    madvise(start, bytes, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_BASE_HUGE_PAGES_H_

@@ -1,0 +1,231 @@
+// The rules of docs/loading.md: origins, device maps and gating.
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "conformance/cases/cases.h"
+#include "conformance/cases/evidence.h"
+#include "conformance/cases/small_model.h"
+#include "engine/checkpoint/safetensors.h"
+
+namespace esmark {
+namespace {
+
+constexpr char kEsm[] = "esm-token-classifier";  // It has 11 layers.
+
+// What a rule's `collect` works with. A fact is 1 if it holds, and 0 if not.
+struct Probing {
+  absl::Status Refusal(const std::string& fact, Labels options,
+                       std::string_view cause) {
+    ABSL_ASSIGN_OR_RETURN(const int refused,
+                          model.Refuses(session, std::move(options), cause));
+    evidence[fact] = Scalar(refused);
+    return absl::OkStatus();
+  }
+
+  // Loads the model, keeps its outputs under `label`, and returns its report.
+  absl::StatusOr<Inspection> Load(std::string_view label, Labels options = {}) {
+    ABSL_ASSIGN_OR_RETURN(const auto subject,
+                          model.Start(session, std::move(options)));
+    if (!label.empty()) {
+      ABSL_RETURN_IF_ERROR(
+          CollectParity(*subject, model.golden(), label, session, evidence));
+    }
+    return subject->Inspect();
+  }
+
+  void Note(const std::string& fact, bool holds) {
+    evidence[fact] = Scalar(holds ? 1 : 0);
+  }
+
+  Session& session;
+  const SmallModel& model;
+  Evidence evidence;
+};
+
+struct Rule {
+  std::string id;
+  std::string model;
+  absl::Status (*collect)(Probing&);
+  std::vector<std::string> facts;
+  std::vector<std::string>
+      parities;  // Labels of outputs that must match the golden.
+  std::string needs = kLoading;
+};
+
+Case ToCase(const Rule& rule) {
+  const auto collect = [=](Session& session) -> absl::StatusOr<Evidence> {
+    ABSL_ASSIGN_OR_RETURN(const SmallModel model,
+                          SmallModel::Create(rule.model));
+    Probing probing = {session, model};
+    ABSL_RETURN_IF_ERROR(rule.collect(probing));
+    return std::move(probing.evidence);
+  };
+  const auto judge = [=](const Evidence& evidence, const Standard& standard) {
+    std::vector<Check> checks;
+    checks.reserve(rule.facts.size());
+    for (const std::string& fact : rule.facts)
+      checks.push_back(
+          {"not_" + fact, std::abs(1 - ScalarOf(evidence, fact)), 0});
+    for (const std::string& label : rule.parities)
+      CheckParity(evidence, FamilyGoldens().at(rule.model), label, standard,
+                  checks);
+    return checks;
+  };
+  return {rule.id, collect, judge, rule.needs};
+}
+
+std::string OriginOf(const Inspection& inspection, std::string_view name) {
+  const auto found =
+      std::ranges::find(inspection.tensors, name, &Inspection::Tensor::name);
+  return found == inspection.tensors.end() ? "" : found->origin;
+}
+
+absl::Status MissingTensor(Probing& probing) {
+  Arrays tensors = probing.model.Tensors();
+  tensors.erase("classifier.weight");
+  ABSL_RETURN_IF_ERROR(probing.model.Write(EncodeArrays(tensors)));
+  ABSL_RETURN_IF_ERROR(
+      probing.Refusal("refused_by_name", {}, "classifier.weight"));
+  ABSL_ASSIGN_OR_RETURN(const Inspection inspection,
+                        probing.Load("", {{"init_missing", "1"}}));
+  probing.Note("seeded_alone",
+               OriginOf(inspection, "classifier.weight") == "seeded" &&
+                   std::ranges::count(inspection.tensors, "seeded",
+                                      &Inspection::Tensor::origin) == 1);
+  return absl::OkStatus();
+}
+
+absl::Status TiedAliases(Probing& probing) {
+  bool tied = true;
+  for (const std::string alias : {"model.encoder.embed_tokens",
+                                  "model.decoder.embed_tokens", "lm_head"}) {
+    Arrays tensors = probing.model.Tensors();
+    tensors[alias + ".weight"] =
+        tensors.extract("model.shared.weight").mapped();
+    ABSL_RETURN_IF_ERROR(probing.model.Write(EncodeArrays(tensors)));
+    ABSL_ASSIGN_OR_RETURN(const Inspection inspection, probing.Load(alias));
+    tied &= OriginOf(inspection, alias + ".weight") == "file" &&
+            OriginOf(inspection, "model.shared.weight") == "tied";
+  }
+  probing.Note("reported_as_tied", tied);
+  return absl::OkStatus();
+}
+
+absl::Status BadFiles(Probing& probing) {
+  const std::string sound = EncodeArrays(probing.model.Tensors());
+  ABSL_RETURN_IF_ERROR(probing.model.Write(sound.substr(0, sound.size() - 1)));
+  ABSL_RETURN_IF_ERROR(
+      probing.Refusal("truncation_refused", {}, "model.safetensors"));
+  ABSL_RETURN_IF_ERROR(
+      probing.model.Write("<html><body>Sign in</body></html>"));
+  return probing.Refusal("page_refused", {}, "HTML");
+}
+
+absl::Status OneReadEach(Probing& probing) {
+  std::vector<std::string> entries;
+  for (const auto& [name, tensor] : probing.model.Tensors()) {
+    entries.push_back(absl::StrFormat(
+        R"("%s": "%s")", name, entries.size() % 2 == 0 ? "cpu" : "cpu:0"));
+  }
+  ABSL_ASSIGN_OR_RETURN(
+      const Inspection inspection,
+      probing.Load("mapped",
+                   {{"device_map", "{" + absl::StrJoin(entries, ",") + "}"}}));
+  probing.Note(
+      "read_once",
+      inspection.tensor_reads + inspection.unused.size() == entries.size());
+  probing.Note("one_device", inspection.devices.size() == 1);
+  return absl::OkStatus();
+}
+
+absl::Status BadMaps(Probing& probing) {
+  std::string map =
+      R"({"esm.embeddings": "cpu", "esm.encoder.emb_layer_norm_after": "cpu", "classifier": "cpu")";
+  // "layer.1" does not cover "layer.10".
+  for (int layer = 0; layer < 10; ++layer)
+    absl::StrAppend(&map, R"(, "esm.encoder.layer.)", layer, R"(": "cpu")");
+  ABSL_RETURN_IF_ERROR(probing.Refusal(
+      "gap_refused", {{"device_map", map + "}"}}, "esm.encoder.layer.10"));
+  return probing.Refusal(
+      "disk_refused", {{"device_map", R"({"": "cpu", "classifier": "disk"})"}},
+      "disk");
+}
+
+absl::Status Split(Probing& probing) {
+  ABSL_ASSIGN_OR_RETURN(
+      const Inspection inspection,
+      probing.Load("split", {{"device_map",
+                              R"({"esm.encoder.layer.1": 0, "": "cpu"})"}}));
+  const std::vector<std::string>& devices = inspection.devices;
+  const bool ordered = devices.size() == 2 && devices[1] == "cpu";
+  probing.Note("first_seen_order", ordered);
+  probing.Note(
+      "longest_prefix",
+      ordered && !inspection.tensors.empty() &&
+          std::ranges::all_of(inspection.tensors, [&](const Inspection::Tensor&
+                                                          tensor) {
+            return tensor.device ==
+                   devices[tensor.name.starts_with("esm.encoder.layer.1.") ? 0
+                                                                           : 1];
+          }));
+  return absl::OkStatus();
+}
+
+absl::Status Gating(Probing& probing) {
+  // The answer must not depend on the weights.
+  ABSL_RETURN_IF_ERROR(probing.model.Write(""));
+  const std::string& name = probing.model.golden().architecture;
+  ABSL_RETURN_IF_ERROR(
+      probing.Refusal("flag_refused", {{"model_parallel", "true"}}, name));
+  return probing.Refusal("map_refused",
+                         {{"device_map", R"({"": "cpu", "model.decoder": 0})"}},
+                         name);
+}
+
+}  // namespace
+
+std::vector<Case> LoadingCases() {
+  return {
+      ToCase({"loading/missing-tensor",
+              kEsm,
+              MissingTensor,
+              {"refused_by_name", "seeded_alone"}}),
+      ToCase({"loading/tied-aliases",
+              "bart",
+              TiedAliases,
+              {"reported_as_tied"},
+              {"model.encoder.embed_tokens", "model.decoder.embed_tokens",
+               "lm_head"}}),
+      ToCase({"loading/bad-files",
+              kEsm,
+              BadFiles,
+              {"truncation_refused", "page_refused"}}),
+      ToCase({"map/one-read-each",
+              kEsm,
+              OneReadEach,
+              {"read_once", "one_device"},
+              {"mapped"}}),
+      ToCase({"map/refusals", kEsm, BadMaps, {"gap_refused", "disk_refused"}}),
+      ToCase({"map/split",
+              kEsm,
+              Split,
+              {"first_seen_order", "longest_prefix"},
+              {"split"},
+              "several-devices"}),
+      ToCase(
+          {"gating/refusals", "bart", Gating, {"flag_refused", "map_refused"}}),
+  };
+}
+
+}  // namespace esmark

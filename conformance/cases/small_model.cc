@@ -1,0 +1,92 @@
+#include "conformance/cases/small_model.h"
+
+#include <array>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "conformance/cases/evidence.h"
+#include "conformance/golden/sketch.h"
+#include "engine/checkpoint/safetensors.h"
+#include "subject/model.h"
+
+namespace esmark {
+namespace {
+
+constexpr std::array kJudged = {Output::kLogits, Output::kHidden};
+
+std::string Key(std::string_view label, Output output) {
+  return absl::StrCat(label, label.empty() ? "" : "/", Name(output));
+}
+
+}  // namespace
+
+absl::StatusOr<SmallModel> SmallModel::Create(const std::string& name) {
+  ABSL_ASSIGN_OR_RETURN(TempFolder folder, TempFolder::Create());
+  SmallModel model(FamilyGoldens().at(name), std::move(folder));
+  for (const auto& [file, contents] : model.golden().files) {
+    ABSL_RETURN_IF_ERROR(
+        WriteFileAtomically(model.folder_.path() / file, contents));
+  }
+  ABSL_ASSIGN_OR_RETURN(const Model opened, OpenModel(model.folder_.path()));
+  model.description_ = opened.description;
+  return model;
+}
+
+Arrays SmallModel::Tensors() const {
+  return DecodeArrays(golden_->files.at("model.safetensors")).value();
+}
+
+absl::Status SmallModel::Write(std::string_view bytes) const {
+  return WriteFileAtomically(folder_.path() / "model.safetensors", bytes);
+}
+
+absl::StatusOr<std::unique_ptr<Subject>> SmallModel::Start(
+    const Session& session, Labels options) const {
+  Launch launch = session.launch();
+  launch.model = {.folder = folder_.path(), .description = description_};
+  launch.options = std::move(options);
+  return Subject::Start(std::move(launch));
+}
+
+absl::StatusOr<int> SmallModel::Refuses(const Session& session, Labels options,
+                                        std::string_view cause) const {
+  const absl::Status status = Start(session, std::move(options)).status();
+  if (!status.ok() && !absl::IsInvalidArgument(status)) return status;
+  return absl::StrContains(status.message(), cause) ? 1 : 0;
+}
+
+absl::Status CollectParity(Subject& subject, const FamilyGolden& golden,
+                           std::string_view label, Session& session,
+                           Evidence& evidence) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> outputs,
+                        subject.Run(golden.ids, kJudged, golden.decoder_ids));
+  for (const Output output : kJudged)
+    session.AddToDigest(evidence[Key(label, output)] =
+                            SketchOf(outputs, output));
+  return absl::OkStatus();
+}
+
+void CheckParity(const Evidence& evidence, const FamilyGolden& golden,
+                 std::string_view label, const Standard& standard,
+                 std::vector<Check>& checks) {
+  for (const Output output : kJudged) {
+    const SketchError error = Compare(Find(evidence, Key(label, output)),
+                                      Find(golden.sketches, Name(output)));
+    for (const auto& [metric, value] :
+         {std::pair("/rms", error.rms), {"/worst_token", error.worst_token}}) {
+      checks.push_back(
+          {Key(label, output) + metric, value,
+           golden.Limit(standard.precision(), Key("", output) + metric)});
+    }
+  }
+}
+
+}  // namespace esmark

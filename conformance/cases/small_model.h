@@ -1,0 +1,66 @@
+// A checkpoint of data/families, for a case to change and to load in a process
+// of its own.
+
+#ifndef ESMARK_CONFORMANCE_CASES_SMALL_MODEL_H_
+#define ESMARK_CONFORMANCE_CASES_SMALL_MODEL_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "base/file.h"
+#include "conformance/case.h"
+#include "conformance/golden/family_golden.h"
+
+namespace esmark {
+
+// What a subject claims if it loads every class, format and option of
+// docs/loading.md.
+inline constexpr char kLoading[] = "loading";
+
+class SmallModel {
+ public:
+  static absl::StatusOr<SmallModel> Create(const std::string& name);
+
+  const FamilyGolden& golden() const { return *golden_; }
+
+  // The tensors of its model.safetensors, as transformers wrote it.
+  Arrays Tensors() const;
+
+  // Replaces model.safetensors.
+  absl::Status Write(std::string_view bytes) const;
+
+  // Starts the subject of `session` on this model, with `options` for its load.
+  absl::StatusOr<std::unique_ptr<Subject>> Start(const Session& session,
+                                                 Labels options = {}) const;
+
+  // Returns 1 if that load is refused as bad input, in words that hold `cause`.
+  absl::StatusOr<int> Refuses(const Session& session, Labels options,
+                              std::string_view cause) const;
+
+ private:
+  SmallModel(const FamilyGolden& golden, TempFolder folder)
+      : golden_(&golden), folder_(std::move(folder)) {}
+
+  const FamilyGolden* golden_;
+  TempFolder folder_;
+  ModelDescription description_;
+};
+
+// Runs `subject` on the inputs of `golden`, and adds sketches to `evidence`
+// under `label`.
+absl::Status CollectParity(Subject& subject, const FamilyGolden& golden,
+                           std::string_view label, Session& session,
+                           Evidence& evidence);
+
+void CheckParity(const Evidence& evidence, const FamilyGolden& golden,
+                 std::string_view label, const Standard& standard,
+                 std::vector<Check>& checks);
+
+}  // namespace esmark
+
+#endif  // ESMARK_CONFORMANCE_CASES_SMALL_MODEL_H_

@@ -1,0 +1,47 @@
+#include "conformance/golden/family_golden.h"
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "absl/base/no_destructor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/json.h"
+#include "base/sha256.h"
+#include "data/family_files.h"
+#include "engine/checkpoint/safetensors.h"
+
+namespace esmark {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FamilyGolden, architecture, ids, decoder_ids,
+                                   budgets)
+
+const std::map<std::string, FamilyGolden>& FamilyGoldens() {
+  static const absl::NoDestructor goldens([] {
+    auto goldens = Json::parse(FamilyFiles().at("goldens.json"))
+                       .get<std::map<std::string, FamilyGolden>>();
+    const Arrays sketches =
+        DecodeArrays(FamilyFiles().at("goldens.safetensors")).value();
+    for (auto& [name, golden] : goldens) {
+      for (const char* output : {"logits", "hidden"})
+        golden.sketches[output] = sketches.at(absl::StrCat(name, "/", output));
+      for (const auto& [path, contents] : FamilyFiles()) {
+        std::string_view file = path;
+        if (absl::ConsumePrefix(&file, name + "/"))
+          golden.files[std::string(file)] = contents;
+      }
+    }
+    return goldens;
+  }());
+  return *goldens;
+}
+
+std::string FamilyGoldensDigest() {
+  std::string digests;
+  for (const auto& [name, contents] : FamilyFiles())
+    digests += Sha256(contents);
+  return Sha256(digests);
+}
+
+}  // namespace esmark

@@ -1,0 +1,43 @@
+// The goldens of data/families: what transformers computes for every class of
+// model but ESM-2's, and the small checkpoints that it wrote for most of them.
+
+#ifndef ESMARK_CONFORMANCE_GOLDEN_FAMILY_GOLDEN_H_
+#define ESMARK_CONFORMANCE_GOLDEN_FAMILY_GOLDEN_H_
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/array.h"
+#include "engine/kernels/precision.h"
+#include "engine/text/tokenizer.h"
+
+namespace esmark {
+
+struct FamilyGolden {
+  // For a name such as "logits/rms".
+  double Limit(Precision precision, const std::string& name) const {
+    return budgets.at(std::string(Name(std::max(precision, Precision::kFp32))))
+        .at(name);
+  }
+
+  std::string architecture;
+  std::vector<TokenIds> ids;
+  std::vector<TokenIds> decoder_ids;
+  std::map<std::string, std::map<std::string, double>> budgets;
+  Arrays sketches;  // "logits" and "hidden".
+
+  // The checkpoint, by file name. Empty for a pinned model.
+  std::map<std::string, std::string_view> files;
+};
+
+// By name, such as "mbart" or "t5-small".
+const std::map<std::string, FamilyGolden>& FamilyGoldens();
+
+std::string FamilyGoldensDigest();
+
+}  // namespace esmark
+
+#endif  // ESMARK_CONFORMANCE_GOLDEN_FAMILY_GOLDEN_H_

@@ -1,0 +1,135 @@
+#include "engine/forward.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "absl/types/span.h"
+
+namespace esmark {
+namespace {
+
+using Pooling = ModelDescription::Pooling;
+using Stage = BlockPlan::Stage;
+
+// Copies each sequence's rows into its `output`, at `layer` if it has layers.
+void Distribute(const Array& rows, const Batch& batch, Output output, int layer,
+                absl::Span<Outputs> outputs) {
+  for (int i = 0; i < batch.sequences(); ++i) {
+    const int64_t size = batch.length(i) * rows.columns();
+    std::copy_n(rows.row(batch.offsets[i]).data(), size,
+                outputs[i].at(output).values.begin() + layer * size);
+  }
+}
+
+// Leaves `mean` at zero if there are no rows to average.
+void Average(const Array& rows, int first, int count, Array& mean) {
+  std::vector<double> sums(rows.columns());
+  for (int row = first; row < first + count; ++row) {
+    std::ranges::transform(sums, rows.row(row), sums.begin(), std::plus());
+  }
+  std::ranges::transform(sums, mean.values.begin(), [count](double sum) {
+    return static_cast<float>(sum / std::max(count, 1));
+  });
+}
+
+// Runs blocks in order, and carries the stream from one device to the next.
+class Pass {
+ public:
+  Pass(const LoadedModel& model, absl::Span<Outputs> outputs,
+       BlockSeconds& seconds)
+      : model_(model), outputs_(outputs), seconds_(seconds) {}
+
+  bool Wants(Output output) const { return outputs_[0].contains(output); }
+
+  // Starts a new stream. If there was one, it becomes what the decoder attends
+  // to.
+  void Begin(const Batch& batch) {
+    const at::Tensor memory =
+        holder_ != nullptr ? holder_->ExportStream() : at::Tensor();
+    for (const std::unique_ptr<Backend>& backend : model_.backends) {
+      if (memory.defined()) backend->ImportMemory(memory, *batch_);
+      backend->Begin(batch);
+    }
+    batch_ = &batch;
+    holder_ = nullptr;
+  }
+
+  void Run(Stage stage) {
+    for (const LoadedBlock& block : model_.blocks) {
+      if (block.stage != stage) continue;
+      const absl::Time start = absl::Now();
+      if (holder_ != nullptr && holder_ != block.backend)
+        block.backend->ImportStream(holder_->ExportStream());
+      holder_ = block.backend;
+      block.run();
+      seconds_[block.kind] += absl::ToDoubleSeconds(absl::Now() - start);
+      if (block.ends_layer && Wants(Output::kLayers))
+        Distribute(holder_->ReadStream(), *batch_, Output::kLayers, layers_++,
+                   outputs_);
+    }
+  }
+
+  void KeepHidden() {
+    const Array hidden = holder_->ReadStream();
+    if (Wants(Output::kHidden))
+      Distribute(hidden, *batch_, Output::kHidden, 0, outputs_);
+    for (int i = 0; Wants(Output::kMean) && i < batch_->sequences(); ++i) {
+      Average(hidden, batch_->offsets[i] + 1, batch_->length(i) - 2,
+              outputs_[i].at(Output::kMean));
+    }
+  }
+
+  void KeepLogits(const Batch& input) {
+    const ModelDescription& description = model_.description;
+    const Array logits = holder_->ReadLogits();
+    if (description.pooling == Pooling::kNone)
+      return Distribute(logits, *batch_, Output::kLogits, 0, outputs_);
+    for (int i = 0; i < batch_->sequences(); ++i) {
+      int token = 0;
+      if (description.pooling == Pooling::kLastEos) {
+        const absl::Span<const int32_t> ids = input.sequence(i);
+        token =
+            static_cast<int>(ids.rend() - std::find(ids.rbegin(), ids.rend(),
+                                                    description.eos_id)) -
+            1;
+      }
+      outputs_[i].at(Output::kLogits) =
+          logits.Rows(batch_->offsets[i] + token, 1);
+    }
+  }
+
+ private:
+  const LoadedModel& model_;
+  const absl::Span<Outputs> outputs_;
+  BlockSeconds& seconds_;
+  const Batch* batch_ = nullptr;
+  Backend* holder_ = nullptr;  // Of the stream.
+  int layers_ = 0;
+};
+
+}  // namespace
+
+void Forward(const LoadedModel& model, const Batch& batch,
+             const Batch& decoder_batch, absl::Span<Outputs> outputs,
+             BlockSeconds& seconds) {
+  Pass pass(model, outputs, seconds);
+  pass.Begin(batch);
+  pass.Run(Stage::kEncoder);
+  if (decoder_batch.sequences() > 0) {
+    pass.Begin(decoder_batch);
+    pass.Run(Stage::kDecoder);
+  }
+  if (pass.Wants(Output::kHidden) || pass.Wants(Output::kMean))
+    pass.KeepHidden();
+  if (pass.Wants(Output::kLogits)) {
+    pass.Run(Stage::kHead);
+    pass.KeepLogits(batch);
+  }
+}
+
+}  // namespace esmark

@@ -1,0 +1,234 @@
+#include "engine/hub/repository.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <iostream>
+#include <random>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "base/environment.h"
+#include "base/file.h"
+#include "base/mapped_file.h"
+#include "base/sha256.h"
+#include "engine/hub/http.h"
+
+namespace esmark {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMaxRedirects = 5;
+constexpr size_t kSha1Digits = 40;
+constexpr size_t kSha256Digits = 64;
+
+// Hashes from the server become parts of paths, so they must be hashes.
+bool IsHash(std::string_view text) {
+  return (text.size() == kSha1Digits || text.size() == kSha256Digits) &&
+         std::ranges::all_of(text, absl::ascii_isxdigit);
+}
+
+bool Exists(const fs::path& path) {
+  std::error_code error;
+  return fs::exists(path, error);
+}
+
+int SecondsFrom(const char* variable, int fallback) {
+  int seconds = 0;
+  return absl::SimpleAtoi(GetEnv({variable}).value_or(""), &seconds) &&
+                 seconds > 0
+             ? seconds
+             : fallback;
+}
+
+// Takes over what a download of `blob` left when it was cut off. Each process
+// writes under a name of its own, since some file systems ignore locks.
+bool AdoptDraft(const fs::path& blob, const fs::path& draft) {
+  std::error_code error;
+  for (const fs::path& file :
+       fs::directory_iterator(blob.parent_path(), error)) {
+    if (file.extension() == ".incomplete" &&
+        file.stem().stem() == blob.filename() &&
+        std::rename(file.c_str(), draft.c_str()) == 0)
+      return true;
+  }
+  return false;
+}
+
+// The hub knows large files by their SHA-256, and small ones as Git does.
+absl::Status CheckHash(const fs::path& path, const std::string& url,
+                       const std::string& expected) {
+  ABSL_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+  const std::string actual = expected.size() == kSha1Digits
+                                 ? GitBlobHash(file->bytes())
+                                 : Sha256(file->bytes());
+  if (absl::EqualsIgnoreCase(actual, expected)) return absl::OkStatus();
+  unlink(path.c_str());
+  return absl::UnavailableError(
+      absl::StrCat(url, " has hash ", actual, ", but should have ", expected));
+}
+
+}  // namespace
+
+HubOptions HubOptions::FromEnvironment() {
+  const fs::path user_cache =
+      GetEnv({"XDG_CACHE_HOME"})
+          .value_or(GetEnv({"HOME"}).value_or(".") + "/.cache");
+  const fs::path home =
+      GetEnv({"HF_HOME"}).value_or(user_cache / "huggingface");
+  const std::string stored_token =
+      ReadFile(GetEnv({"HF_TOKEN_PATH"}).value_or(home / "token")).value_or("");
+  const std::string offline = absl::AsciiStrToUpper(
+      GetEnv({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}).value_or(""));
+  HubOptions options = {
+      .cache = GetEnv({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"})
+                   .value_or(home / "hub"),
+      .endpoint = std::string(absl::StripSuffix(
+          GetEnv({"HF_ENDPOINT"}).value_or("https://huggingface.co"), "/")),
+      .token = std::string(absl::StripAsciiWhitespace(
+          GetEnv({"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"})
+              .value_or(stored_token))),
+      .offline = offline == "1" || offline == "ON" || offline == "YES" ||
+                 offline == "TRUE",
+  };
+  options.metadata_seconds =
+      SecondsFrom("HF_HUB_ETAG_TIMEOUT", options.metadata_seconds);
+  options.download_seconds =
+      SecondsFrom("HF_HUB_DOWNLOAD_TIMEOUT", options.download_seconds);
+  return options;
+}
+
+Repository::Repository(std::string id, const HubOptions& options)
+    : id_(std::move(id)),
+      options_(options),
+      folder_(fs::absolute(options.cache) /
+              ("models--" + absl::StrReplaceAll(id_, {{"/", "--"}}))) {}
+
+bool Repository::Has(const std::string& commit, std::string_view name) const {
+  return Exists(Snapshot(commit) / name);
+}
+
+absl::StatusOr<std::string> Repository::LatestCommit() const {
+  const fs::path reference = folder_ / "refs/main";
+  const absl::StatusOr<Metadata> remote = Describe("main", "config.json");
+  if (!remote.ok()) {
+    absl::StatusOr<std::string> known = ReadFile(reference);
+    return known.ok() && IsHash(*known) ? known : remote.status();
+  }
+  // A read-only cache still serves.
+  CreateFolder(reference.parent_path()).IgnoreError();
+  WriteFileAtomically(reference, remote->commit).IgnoreError();
+  return remote->commit;
+}
+
+absl::Status Repository::Fetch(const std::string& commit,
+                               const std::string& name,
+                               const std::string& sha256) const {
+  const fs::path link = Snapshot(commit) / name;
+  if (Exists(link)) return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(const Metadata remote, Describe(commit, name));
+  ABSL_RETURN_IF_ERROR(FetchBlob(Url(commit, name), remote.etag,
+                                 sha256.empty() ? remote.etag : sha256));
+  ABSL_RETURN_IF_ERROR(CreateFolder(link.parent_path()));
+  // The link may be there already: dangling, or made by another process.
+  std::error_code error;
+  if (!Exists(link)) fs::remove(link, error);
+  fs::create_symlink(fs::path("../../blobs") / remote.etag, link, error);
+  if (Exists(link)) return absl::OkStatus();
+  return absl::InternalError(
+      absl::StrCat("cannot write ", link.string(), ": ", error.message()));
+}
+
+std::string Repository::Url(const std::string& revision,
+                            const std::string& name) const {
+  return absl::StrCat(options_.endpoint, "/", id_, "/resolve/", revision, "/",
+                      name);
+}
+
+absl::StatusOr<Repository::Metadata> Repository::Describe(
+    const std::string& revision, const std::string& name) const {
+  if (options_.offline) {
+    return absl::UnavailableError(absl::StrCat(name, " of ", id_, " is not in ",
+                                               options_.cache.string(),
+                                               ", and HF_HUB_OFFLINE is set"));
+  }
+  HttpReply reply = {.redirect = Url(revision, name)};
+  // A renamed repository redirects within the hub. A redirect to elsewhere
+  // leads to storage, and itself carries the metadata.
+  for (int i = 0;
+       i < kMaxRedirects && !reply.headers.contains("x-linked-etag") &&
+       reply.redirect.starts_with(options_.endpoint + "/");
+       ++i) {
+    ABSL_ASSIGN_OR_RETURN(reply, HttpHead({reply.redirect, options_.token,
+                                           options_.metadata_seconds}));
+  }
+  if (reply.status >= 400) {
+    return absl::NotFoundError(absl::StrCat(
+        options_.endpoint, " does not serve ", name, " of ", id_, " (HTTP ",
+        reply.status, "); check the name, and HF_TOKEN if it is private"));
+  }
+  const std::string etag = absl::StrReplaceAll(
+      reply.headers[reply.headers.contains("x-linked-etag") ? "x-linked-etag"
+                                                            : "etag"],
+      {{"W/", ""}, {"\"", ""}});
+  const std::string& commit = reply.headers["x-repo-commit"];
+  if (!IsHash(etag) || !IsHash(commit)) {
+    return absl::UnavailableError(
+        absl::StrCat(options_.endpoint, " gave no commit and hash for ", name));
+  }
+  return Metadata{commit, etag};
+}
+
+absl::Status Repository::FetchBlob(const std::string& url,
+                                   const std::string& etag,
+                                   const std::string& hash) const {
+  const fs::path blob = folder_ / "blobs" / etag;
+  const fs::path lock_path =
+      folder_.parent_path() / ".locks" / folder_.filename() / (etag + ".lock");
+  ABSL_RETURN_IF_ERROR(CreateFolder(blob.parent_path()));
+  ABSL_RETURN_IF_ERROR(CreateFolder(lock_path.parent_path()));
+  const int lock = open(lock_path.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666);
+  const absl::Cleanup unlock = [lock] { close(lock); };
+  const bool locked = flock(lock, LOCK_EX) == 0;
+  if (Exists(blob)) return absl::OkStatus();
+
+  const fs::path draft =
+      absl::StrCat(blob.string(), ".", std::random_device()(), ".incomplete");
+  const auto download = [&]() -> absl::Status {
+    std::cerr << "Downloading " << url << "\n";
+    ABSL_RETURN_IF_ERROR(
+        HttpDownload({url, options_.token, options_.download_seconds}, draft));
+    return CheckHash(draft, url, hash);
+  };
+  const bool adopted = locked && AdoptDraft(blob, draft);
+  absl::Status status = download();
+  if (adopted && !status.ok() && !Exists(draft))
+    status = download();  // That draft was spoilt.
+  ABSL_RETURN_IF_ERROR(status);
+  if (std::rename(draft.c_str(), blob.c_str()) == 0 || Exists(blob))
+    return absl::OkStatus();
+  return absl::InternalError(
+      absl::StrCat("cannot write ", blob.string(), ": ", std::strerror(errno)));
+}
+
+}  // namespace esmark

@@ -1,0 +1,68 @@
+// One repository of the hub, and its part of huggingface_hub's cache.
+
+#ifndef ESMARK_ENGINE_HUB_REPOSITORY_H_
+#define ESMARK_ENGINE_HUB_REPOSITORY_H_
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace esmark {
+
+struct HubOptions {
+  // Reads the HF_* variables as huggingface_hub does.
+  static HubOptions FromEnvironment();
+
+  std::filesystem::path cache;
+  std::string endpoint;
+  std::string token;
+  bool offline = false;
+
+  // How long a request for metadata, and a download, may stand still.
+  int metadata_seconds = 300;
+  int download_seconds = 300;
+};
+
+// What the hub refuses or lacks is NotFound, and no answer at all is
+// Unavailable.
+class Repository {
+ public:
+  // `options` must outlive this.
+  Repository(std::string id, const HubOptions& options);
+
+  std::filesystem::path Snapshot(const std::string& commit) const {
+    return folder_ / "snapshots" / commit;
+  }
+  bool Has(const std::string& commit, std::string_view name) const;
+
+  // Asks the hub which commit `main` is, or else remembers.
+  absl::StatusOr<std::string> LatestCommit() const;
+
+  // Puts `name` into the snapshot. Without a `sha256`, the hub's hash is
+  // checked.
+  absl::Status Fetch(const std::string& commit, const std::string& name,
+                     const std::string& sha256 = "") const;
+
+ private:
+  struct Metadata {
+    std::string commit;
+    std::string etag;
+  };
+
+  std::string Url(const std::string& revision, const std::string& name) const;
+  absl::StatusOr<Metadata> Describe(const std::string& revision,
+                                    const std::string& name) const;
+  absl::Status FetchBlob(const std::string& url, const std::string& etag,
+                         const std::string& hash) const;
+
+  const std::string id_;
+  const HubOptions& options_;
+  const std::filesystem::path folder_;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_HUB_REPOSITORY_H_

@@ -1,0 +1,29 @@
+// Attention in its general form, which encoder-decoder models need.
+
+#ifndef ESMARK_ENGINE_KERNELS_REFERENCE_BIASED_ATTENTION_H_
+#define ESMARK_ENGINE_KERNELS_REFERENCE_BIASED_ATTENTION_H_
+
+#include "engine/kernels/blocks.h"
+
+namespace esmark {
+
+// Some sequences' rows, as [tokens, heads, head size].
+struct PackedHeads {
+  // Returns [1, heads, tokens, head size].
+  at::Tensor Of(int sequence) const {
+    return rows.narrow(0, batch.offsets[sequence], batch.length(sequence))
+        .transpose(0, 1)
+        .unsqueeze(0);
+  }
+
+  at::Tensor rows;
+  const Batch& batch;
+};
+
+// As Operators::Attend(), with the `keys` and `distance_bias` of `spec`.
+at::Tensor AttendWithBias(const AttentionSpec& spec, const PackedHeads& query,
+                          const PackedHeads& key, const PackedHeads& value);
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_KERNELS_REFERENCE_BIASED_ATTENTION_H_

@@ -1,0 +1,45 @@
+// Where each tensor of a model came from, and where it went.
+
+#ifndef ESMARK_ENGINE_LOAD_LOAD_REPORT_H_
+#define ESMARK_ENGINE_LOAD_LOAD_REPORT_H_
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace esmark {
+
+struct LoadReport {
+  enum class Origin {
+    kFile,
+    kTied,      // The file holds it under the name of a tensor tied to it.
+    kComputed,  // From a formula.
+    kSeeded,    // Initialised, on request.
+  };
+
+  struct Tensor {
+    std::string name;  // As transformers has it.
+    std::vector<int64_t> shape;
+    Origin origin = Origin::kFile;
+    std::string source;  // The name that its values have, if that is another.
+    std::string device;
+  };
+
+  std::vector<std::string> devices;  // In first-seen order.
+  int tensor_reads = 0;
+  std::vector<Tensor> tensors;
+  std::vector<std::string> unused;  // In the file.
+  std::vector<std::string> warnings;
+};
+
+inline std::string_view Name(LoadReport::Origin origin) {
+  constexpr std::array<std::string_view, 4> kNames = {"file", "tied",
+                                                      "computed", "seeded"};
+  return kNames[static_cast<int>(origin)];
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_LOAD_LOAD_REPORT_H_

@@ -1,0 +1,112 @@
+#include "engine/load/manifest.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+namespace esmark {
+namespace {
+
+LoadReport::Tensor Describe(const TensorSpec& spec, const TensorOrigin& origin,
+                            const std::string& device) {
+  return {spec.name, spec.shape, origin.kind,
+          origin.source == spec.name ? "" : origin.source, device};
+}
+
+// An alias is where the tensors with its values are. Without any, it is unused.
+absl::Status AddAlias(const TensorSpec& alias, const DeviceMap& map,
+                      OriginFinder& finder, Manifest& manifest) {
+  ABSL_ASSIGN_OR_RETURN(const TensorOrigin origin, finder.Find(alias));
+  const std::string* asked = map.Find(alias.name);
+  std::string device;
+  for (const LoadReport::Tensor& tensor : manifest.report.tensors) {
+    if (manifest.needs.at(tensor.name).origin.identity != origin.identity)
+      continue;
+    if (device.empty() || (asked != nullptr && tensor.device == *asked))
+      device = tensor.device;
+  }
+  if (device.empty()) return absl::OkStatus();
+  manifest.needs[alias.name] = {origin};
+  manifest.report.tensors.insert(manifest.report.tensors.begin(),
+                                 Describe(alias, origin, device));
+  return absl::OkStatus();
+}
+
+std::vector<std::string> Unused(const Checkpoint& checkpoint,
+                                const Manifest& manifest) {
+  absl::flat_hash_set<std::string_view> used;
+  for (const auto& [name, need] : manifest.needs)
+    used.insert(need.origin.source);
+  std::vector<std::string> unused;
+  for (const auto& [name, tensor] : checkpoint.tensors()) {
+    if (!used.contains(name)) unused.push_back(name);
+  }
+  std::ranges::sort(unused);
+  return unused;
+}
+
+// Such a key may be a slip of the pen, or a module without tensors.
+void WarnOfIdleKeys(const DeviceMap& map, LoadReport& report) {
+  absl::flat_hash_set<std::string_view> known = {""};
+  const auto learn = [&](std::string_view name) {
+    while (known.insert(name).second) name = ParentOf(name);
+  };
+  for (const LoadReport::Tensor& tensor : report.tensors) {
+    learn(tensor.name);
+    learn(tensor.source);
+  }
+  std::ranges::for_each(report.unused, learn);
+  std::vector<std::string_view> idle;
+  std::ranges::copy_if(
+      map.keys(), std::back_inserter(idle),
+      [&](const std::string& key) { return !known.contains(key); });
+  if (idle.empty()) return;
+  report.warnings.push_back(
+      absl::StrCat("these keys of the device map name no tensor: ",
+                   absl::StrJoin(idle, ", ")));
+}
+
+}  // namespace
+
+absl::StatusOr<Manifest> MakeManifest(const ModelPlan& plan,
+                                      const Placement& placement,
+                                      const Checkpoint& checkpoint,
+                                      bool may_seed) {
+  OriginFinder finder(plan, checkpoint, may_seed);
+  ABSL_RETURN_IF_ERROR(finder.CheckAgreement());
+  Manifest manifest = {.report = {.devices = placement.devices}};
+  for (size_t i = 0; i < plan.blocks.size(); ++i) {
+    for (const TensorSpec& spec : plan.blocks[i].Tensors()) {
+      Manifest::Need& need = manifest.needs[spec.name];
+      if (need.uses++ > 0) continue;
+      ABSL_ASSIGN_OR_RETURN(need.origin, finder.Find(spec));
+      manifest.report.tensors.push_back(
+          Describe(spec, need.origin, placement.block_devices[i]));
+    }
+  }
+  if (std::ranges::none_of(manifest.needs, [](const auto& need) {
+        return need.second.origin.stored != nullptr;
+      })) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("it has no tensor of ", plan.description.architecture));
+  }
+  for (const TensorSpec& alias : plan.aliases) {
+    ABSL_RETURN_IF_ERROR(AddAlias(alias, placement.map, finder, manifest));
+  }
+  manifest.report.unused = Unused(checkpoint, manifest);
+  if (!placement.map.keys().empty())
+    WarnOfIdleKeys(placement.map, manifest.report);
+  return manifest;
+}
+
+}  // namespace esmark

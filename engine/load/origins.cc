@@ -1,0 +1,87 @@
+#include "engine/load/origins.h"
+
+#include <cstddef>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "base/array.h"
+#include "base/status.h"
+#include "engine/checkpoint/tensor_reader.h"
+
+namespace esmark {
+namespace {
+
+using enum LoadReport::Origin;
+
+absl::Status CheckFits(const TensorView& view, const TensorSpec& spec) {
+  if (view.shape != spec.shape) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("its shape is ", FormatShape(view.shape),
+                     ", but config.json calls for ", FormatShape(spec.shape)));
+  }
+  if (IsFloatingPoint(view)) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("weights must be fp32, fp16 or bf16, not ", view.dtype));
+}
+
+// In a pickle, tied tensors have their own names and the same bytes.
+std::string IdentityOf(const TensorView& view) {
+  return absl::StrCat(reinterpret_cast<uintptr_t>(view.bytes.data()),
+                      view.dtype, FormatShape(view.shape),
+                      FormatShape(view.strides));
+}
+
+}  // namespace
+
+const OriginFinder::Entry* OriginFinder::Lookup(const std::string& name) const {
+  const auto& tensors = checkpoint_.tensors();
+  const std::string& prefix = plan_.base_prefix;
+  auto found = tensors.find(name);
+  if (found == tensors.end())
+    found = tensors.find(name.starts_with(prefix) ? name.substr(prefix.size())
+                                                  : prefix + name);
+  return found == tensors.end() ? nullptr : &*found;
+}
+
+absl::Status OriginFinder::CheckAgreement() const {
+  for (const auto& [name, field] : plan_.ruled_out) {
+    if (Lookup(name) != nullptr) {
+      return absl::InvalidArgumentError(absl::StrCat("it has tensor ", name,
+                                                     ", which disagrees with ",
+                                                     field, " in config.json"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<TensorOrigin> OriginFinder::Find(const TensorSpec& spec) {
+  const Entry* entry = Lookup(spec.name);
+  if (entry == nullptr && !spec.old_name.empty()) entry = Lookup(spec.old_name);
+  const LoadReport::Origin kind = entry != nullptr ? kFile : kTied;
+  for (size_t i = 0; entry == nullptr && i < spec.ties.size(); ++i)
+    entry = Lookup(spec.ties[i]);
+  if (entry == nullptr) return Make(spec);
+  const auto& [name, stored] = *entry;
+  ABSL_RETURN_IF_ERROR(
+      WithContext("tensor " + name, CheckFits(stored.view, spec)));
+  return TensorOrigin{kind, name, &stored, IdentityOf(stored.view)};
+}
+
+absl::StatusOr<TensorOrigin> OriginFinder::Make(const TensorSpec& spec) {
+  if (spec.compute)
+    return TensorOrigin{kComputed, spec.name, nullptr, spec.name};
+  if (!may_seed_) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "tensor ", spec.name,
+        ": it is missing; --init-missing SEED would initialise it"));
+  }
+  const std::string& first =
+      seeded_.try_emplace(spec.TieKey(), spec.name).first->second;
+  return TensorOrigin{first == spec.name ? kSeeded : kTied, first, nullptr,
+                      first};
+}
+
+}  // namespace esmark

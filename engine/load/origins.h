@@ -1,0 +1,57 @@
+// Gives every tensor of a model exactly one origin, before any is read.
+
+#ifndef ESMARK_ENGINE_LOAD_ORIGINS_H_
+#define ESMARK_ENGINE_LOAD_ORIGINS_H_
+
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "engine/checkpoint/checkpoint.h"
+#include "engine/load/load_report.h"
+#include "engine/models/plan.h"
+
+namespace esmark {
+
+struct TensorOrigin {
+  LoadReport::Origin kind = LoadReport::Origin::kFile;
+
+  // Its name in the file or, if it is in none, that of the tensor that is made.
+  std::string source;
+  const Checkpoint::Tensor* stored = nullptr;
+
+  // Equal for tensors with the same values, which are then read or made once.
+  std::string identity;
+};
+
+class OriginFinder {
+ public:
+  // Both must outlive this. With `may_seed`, no tensor is missing.
+  OriginFinder(const ModelPlan& plan, const Checkpoint& checkpoint,
+               bool may_seed)
+      : plan_(plan), checkpoint_(checkpoint), may_seed_(may_seed) {}
+
+  // InvalidArgument if the file has a tensor that config.json rules out.
+  absl::Status CheckAgreement() const;
+
+  // A tensor that is missing, misshapen or not floating point is
+  // InvalidArgument.
+  absl::StatusOr<TensorOrigin> Find(const TensorSpec& spec);
+
+ private:
+  using Entry = std::pair<const std::string, Checkpoint::Tensor>;
+
+  const Entry* Lookup(const std::string& name) const;
+  absl::StatusOr<TensorOrigin> Make(const TensorSpec& spec);
+
+  const ModelPlan& plan_;
+  const Checkpoint& checkpoint_;
+  const bool may_seed_;
+  absl::flat_hash_map<std::string, std::string> seeded_;  // By TieKey().
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_LOAD_ORIGINS_H_

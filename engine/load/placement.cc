@@ -1,0 +1,172 @@
+#include "engine/load/placement.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "c10/util/accumulate.h"
+#include "engine/device/device.h"
+#include "engine/load/automatic_map.h"
+#include "engine/models/model_classes.h"
+
+namespace esmark {
+namespace {
+
+// Takes a device, JSON, or the path of a JSON file.
+absl::StatusOr<DeviceMap> ReadMap(std::string_view text) {
+  if (text.starts_with('{'))
+    return WithContext("the device map", DeviceMap::Parse(text));
+  const absl::StatusOr<std::string> device = CanonicalDevice(text);
+  std::error_code error;
+  if (!device.ok() && (text.find_first_of("/.") != std::string_view::npos ||
+                       std::filesystem::exists(text, error))) {
+    ABSL_ASSIGN_OR_RETURN(const std::string json,
+                          ReadFile(text, DeviceMap::kMaxBytes));
+    return WithContext(text, DeviceMap::Parse(json));
+  }
+  ABSL_RETURN_IF_ERROR(
+      WithContext("a device map is a device, auto, balanced, sequential, JSON "
+                  "or a JSON file",
+                  device.status()));
+  DeviceMap map;
+  map.Add("", *device);
+  return map;
+}
+
+absl::Status Gap(const TensorSpec& tensor) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("the device map does not cover ", tensor.name,
+                   "; add its module, or \"\" for all the rest"));
+}
+
+const std::string* DeviceOfTensor(const TensorSpec& tensor,
+                                  const DeviceMap& map) {
+  // A map may have been made from the names in the file.
+  const bool by_old_name =
+      !tensor.old_name.empty() && map.HasKey(tensor.old_name);
+  const std::string* device =
+      map.Find(by_old_name ? tensor.old_name : tensor.name);
+  for (size_t i = 0; device == nullptr && i < tensor.ties.size(); ++i)
+    device = map.Find(tensor.ties[i]);
+  return device;
+}
+
+// A block's own weights decide. A tied one yields to them, since accelerate
+// puts a head's decoder with the embeddings wherever the rest of that head is.
+absl::StatusOr<std::string> DeviceOfBlock(const BlockPlan& block,
+                                          const DeviceMap& map) {
+  std::vector<TensorSpec> tensors = block.Tensors();
+  std::erase_if(tensors, [](const TensorSpec& each) {
+    return each.borrowed || each.compute;
+  });
+  std::ranges::stable_partition(
+      tensors, [](const TensorSpec& each) { return each.ties.empty(); });
+  const std::string* chosen = DeviceOfTensor(tensors.front(), map);
+  for (const TensorSpec& tensor : tensors) {
+    const std::string* device = DeviceOfTensor(tensor, map);
+    if (device == nullptr) return Gap(tensor);
+    if (tensor.ties.empty() && *device != *chosen) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the device map puts ", tensors.front().name, " on ",
+                       *chosen, " and ", tensor.name, " on ", *device,
+                       ", but they are one block, which cannot be split"));
+    }
+  }
+  return *chosen;
+}
+
+absl::StatusOr<Placement> PlaceByMap(const ModelPlan& plan,
+                                     std::string_view text) {
+  Placement placement;
+  ABSL_ASSIGN_OR_RETURN(placement.map, ReadMap(text));
+  placement.devices = placement.map.devices();
+  if (placement.devices.size() > 1) {
+    ABSL_RETURN_IF_ERROR(CheckParallelizable(plan.description));
+  }
+  for (const BlockPlan& block : plan.blocks) {
+    ABSL_ASSIGN_OR_RETURN(placement.block_devices.emplace_back(),
+                          DeviceOfBlock(block, placement.map));
+  }
+  return placement;
+}
+
+absl::StatusOr<Placement> PlaceAutomatically(const ModelPlan& plan,
+                                             const PlacementRequest& request,
+                                             bool balanced) {
+  ABSL_ASSIGN_OR_RETURN(
+      const std::vector<MemoryLimit> limits,
+      WithContext("--max-memory", ParseMemoryLimits(request.max_memory)));
+  std::vector<ModuleSize> modules;
+  std::vector<size_t> module_of_block;
+  for (const BlockPlan& block : plan.blocks) {
+    if (modules.empty() || modules.back().name != block.module)
+      modules.push_back({block.module});
+    module_of_block.push_back(modules.size() - 1);
+    for (const TensorSpec& tensor : block.Tensors()) {
+      modules.back().bytes[tensor.TieKey()] =
+          request.bytes_per_weight * c10::multiply_integers(tensor.shape);
+    }
+  }
+  ABSL_ASSIGN_OR_RETURN(
+      const std::vector<std::string> devices,
+      (balanced ? MapInBalance : MapInSequence)(modules, limits));
+  Placement placement;
+  for (const size_t module : module_of_block)
+    placement.block_devices.push_back(devices[module]);
+  std::ranges::unique_copy(devices, std::back_inserter(placement.devices));
+  if (placement.devices.size() > 1) {
+    ABSL_RETURN_IF_ERROR(CheckParallelizable(plan.description));
+  }
+  return placement;
+}
+
+absl::StatusOr<Placement> Choose(const ModelPlan& plan,
+                                 const PlacementRequest& request) {
+  const std::string_view map = absl::StripAsciiWhitespace(request.device_map);
+  const std::string rule = absl::AsciiStrToLower(map);
+  const bool balanced = rule == "auto" || rule == "balanced" ||
+                        (map.empty() && request.model_parallel);
+  if (balanced || rule == "sequential")
+    return PlaceAutomatically(plan, request, balanced);
+  if (!request.max_memory.empty()) {
+    return absl::InvalidArgumentError(
+        "--max-memory needs a device map of auto, balanced or sequential");
+  }
+  if (!map.empty()) return PlaceByMap(plan, map);
+  ABSL_ASSIGN_OR_RETURN(const std::string device,
+                        CanonicalDevice(request.device));
+  return Placement{.block_devices = std::vector(plan.blocks.size(), device),
+                   .devices = {device}};
+}
+
+}  // namespace
+
+absl::StatusOr<Placement> Place(const ModelPlan& plan,
+                                const PlacementRequest& request) {
+  if (request.model_parallel) {
+    ABSL_RETURN_IF_ERROR(CheckParallelizable(plan.description));
+  }
+  ABSL_ASSIGN_OR_RETURN(Placement placement, Choose(plan, request));
+  for (const std::string& device : placement.devices) {
+    ABSL_RETURN_IF_ERROR(CheckPresent(device));
+  }
+  std::erase_if(placement.devices, [&](const std::string& device) {
+    return !absl::c_linear_search(placement.block_devices, device);
+  });
+  return placement;
+}
+
+}  // namespace esmark

@@ -1,0 +1,229 @@
+// Where tensors come from. The conformance cases compare values with
+// transformers'.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include "ATen/CPUGeneratorImpl.h"
+#include "ATen/core/Tensor.h"
+#include "ATen/ops/empty.h"
+#include "absl/strings/strip.h"
+#include "c10/util/Flags.h"
+#include "engine/testing/family_model.h"
+#include "engine/testing/tiny_model.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+C10_DECLARE_bool(caffe2_cpu_allocator_do_junk_fill);
+
+namespace esmark {
+namespace {
+
+using ::testing::Each;
+using ::testing::ElementsAre;
+using enum LoadReport::Origin;
+
+MATCHER(IsFinite, "") { return std::isfinite(arg); }
+
+// Whatever LibTorch allocates reads as NaN until it is written.
+class LoadingTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    FLAGS_caffe2_cpu_allocator_do_junk_fill = true;
+    ASSERT_TRUE(at::empty(100).isnan().all().item<bool>());
+  }
+};
+
+TEST_F(LoadingTest, AFullLoadDrawsNoRandomNumberAndLeavesNothingUnwritten) {
+  const at::Generator& generator = at::detail::getDefaultCPUGenerator();
+  const at::Tensor before = generator.get_state();
+  ASSERT_FALSE(FamilyModel::Names().empty());
+  for (const std::string& name : FamilyModel::Names()) {
+    const FamilyModel model(name);
+    for (const char* backend : {"fast", "reference"}) {
+      Engine engine = Must(
+          Engine::Load(model.path(), {.backend = backend, .init_missing = 1}));
+      EXPECT_EQ(std::ranges::count(engine.report().tensors, kSeeded,
+                                   &LoadReport::Tensor::origin),
+                0)
+          << name;
+      EXPECT_THAT(LogitsOf(engine).values, Each(IsFinite())) << name;
+      EXPECT_EQ(LogitsOf(engine), LogitsOf(model.path(), {.backend = backend}))
+          << name;
+    }
+  }
+  EXPECT_TRUE(generator.get_state().equal(before));
+}
+
+// https://github.com/huggingface/transformers/issues/35437 and /46002
+TEST_F(LoadingTest, ANewHeadIsAnErrorOrElseSeededAlone) {
+  const TinyModel body;
+  EngineOptions options = {.architecture = "EsmForSequenceClassification",
+                           .labels = 5};
+  EXPECT_THAT(Engine::Load(body.Save(), options),
+              IsBadInput("classifier.dense.weight: it is missing"));
+  options.init_missing = 7;
+  const Engine engine = Must(Engine::Load(body.Save(), options));
+  for (const LoadReport::Tensor& tensor : engine.report().tensors) {
+    EXPECT_EQ(tensor.origin == kSeeded, tensor.name.starts_with("classifier."))
+        << tensor.name;
+  }
+  const Array logits = LogitsOf(body.Save(), options);
+  EXPECT_THAT(logits.shape, ElementsAre(1, 5));
+  EXPECT_EQ(LogitsOf(body.Save(), options), logits);
+  for (const char* backend : {"fast", "reference"}) {
+    options.backend = backend;
+    options.precision = Precision::kFp16;
+    EXPECT_LT(WorstError(LogitsOf(body.Save(), options), logits), 0.02);
+  }
+  options.init_missing = 8;
+  EXPECT_GT(WorstError(LogitsOf(body.Save(), options), logits), 0.2);
+}
+
+TEST_F(LoadingTest, SeededWeightsHaveTheSpreadThatTransformersGives) {
+  // With these, every hidden vector is (1, 0, ...), and logits are a column of
+  // weights.
+  TinyModel model;
+  model.tensors["esm.encoder.emb_layer_norm_after.weight"] = Array({36});
+  (model.tensors["esm.encoder.emb_layer_norm_after.bias"] = Array({36}))
+      .values[0] = 1;
+  const Array logits =
+      LogitsOf(model.Save(), {.init_missing = 1,
+                              .architecture = "EsmForTokenClassification",
+                              .labels = 4000});
+  double squares = 0;
+  for (const double weight : logits.row(0)) squares += weight * weight;
+  EXPECT_NEAR(std::sqrt(squares / 4000), 0.02, 0.001);
+}
+
+// https://github.com/huggingface/transformers/issues/48892
+TEST_F(LoadingTest, MariansTableIsComputedByItsFormula) {
+  const FamilyModel model("marian");
+  const std::string name = "model.encoder.embed_positions.weight";
+  EXPECT_EQ(ReportOn(Must(Engine::Load(model.path())), name).origin, kComputed);
+  const Array computed = LogitsOf(model.path());
+  model.EditTensors([&](Arrays& tensors) {
+    Array& table = tensors[name] = Array({64, 16});
+    for (int position = 0; position < 64; ++position) {
+      for (int i = 0; i < 8; ++i) {
+        const double angle = position / std::pow(1e4, i / 8.0);
+        table.row(position)[i] = static_cast<float>(std::sin(angle));
+        table.row(position)[8 + i] = static_cast<float>(std::cos(angle));
+      }
+    }
+  });
+  EXPECT_EQ(ReportOn(Must(Engine::Load(model.path())), name).origin, kFile);
+  EXPECT_LT(WorstError(LogitsOf(model.path()), computed), 1e-6);
+}
+
+// https://github.com/huggingface/transformers/issues/29554
+TEST_F(LoadingTest, OnlyANormsGammaIsItsWeight) {
+  TinyModel model;
+  const std::string layer = "esm.encoder.layer.0.";
+  model.tensors[layer + "LayerNorm.gamma"] =
+      model.tensors.extract(layer + "LayerNorm.weight").mapped();
+  EXPECT_EQ(
+      ReportOn(Must(Engine::Load(model.Save())), layer + "LayerNorm.weight")
+          .source,
+      layer + "LayerNorm.gamma");
+  model.tensors[layer + "output.dense.gamma"] =
+      model.tensors.extract(layer + "output.dense.weight").mapped();
+  EXPECT_THAT(Engine::Load(model.Save()),
+              IsBadInput("output.dense.weight: it is missing"));
+}
+
+// https://github.com/huggingface/transformers/pull/36572
+TEST_F(LoadingTest, AnyAliasServesAllAndIsReadOnce) {
+  const FamilyModel original("bart");
+  for (const std::string alias : {"model.shared", "model.encoder.embed_tokens",
+                                  "model.decoder.embed_tokens", "lm_head"}) {
+    const FamilyModel model("bart");
+    size_t stored = 0;
+    model.EditTensors([&](Arrays& tensors) {
+      tensors[alias + ".weight"] =
+          tensors.extract("model.shared.weight").mapped();
+      stored = tensors.size();
+    });
+    Engine engine = Must(Engine::Load(model.path()));
+    EXPECT_EQ(LogitsOf(engine), LogitsOf(original.path())) << alias;
+    EXPECT_EQ(engine.report().tensor_reads, stored);
+    EXPECT_EQ(std::ranges::count(engine.report().tensors, kTied,
+                                 &LoadReport::Tensor::origin),
+              3);
+  }
+}
+
+// https://github.com/huggingface/transformers/issues/48154
+TEST_F(LoadingTest, AnUntiedHeadIsNotTakenForTheEmbeddings) {
+  const FamilyModel model("t5-v1.1");
+  const Array expected = LogitsOf(model.path());
+  model.EditTensors([](Arrays& tensors) {
+    tensors["decoder.embed_tokens.weight"] =
+        tensors.extract("shared.weight").mapped();
+  });
+  EXPECT_EQ(LogitsOf(model.path()), expected);
+}
+
+TEST_F(LoadingTest, TiedTensorsThatAreAllMissingAreSeededOnce) {
+  const FamilyModel model("bart");
+  model.EditTensors(
+      [](Arrays& tensors) { tensors.erase("model.shared.weight"); });
+  const Engine engine = Must(Engine::Load(model.path(), {.init_missing = 1}));
+  EXPECT_EQ(ReportOn(engine, "model.encoder.embed_tokens.weight").origin,
+            kSeeded);
+  EXPECT_EQ(ReportOn(engine, "lm_head.weight").source,
+            "model.encoder.embed_tokens.weight");
+}
+
+TEST_F(LoadingTest, ABareBodysNamesServe) {
+  const FamilyModel model("bart");
+  const Array expected = LogitsOf(model.path());
+  model.EditTensors([](Arrays& tensors) {
+    for (auto& [name, tensor] : std::exchange(tensors, {}))
+      tensors[std::string(absl::StripPrefix(name, "model."))] = tensor;
+  });
+  EXPECT_EQ(LogitsOf(model.path()), expected);
+}
+
+// https://github.com/mudler/vllm.cpp/issues/2558
+TEST_F(LoadingTest, DataAtAnyAddressGivesTheSameBits) {
+  for (const char* name : {"bart", "mbart", "esm-sequence-classifier"}) {
+    const FamilyModel model(name);
+    const Array expected = LogitsOf(model.path());
+    std::string file = model.Read("model.safetensors");
+    for (int shift = 1; shift < 4; ++shift) {
+      file.insert(8, " ");
+      ++file[0];  // The header's length is a multiple of 8, so nothing carries.
+      model.Write("model.safetensors", file);
+      EXPECT_EQ(LogitsOf(model.path()), expected) << name << " + " << shift;
+    }
+  }
+}
+
+TEST_F(LoadingTest, RefusesInputsThatAModelCannotTakeAndCarriesOn) {
+  Engine esm = Must(Engine::Load(FamilyModel("esm1b").path()));
+  EXPECT_THAT(esm.Run({TokenIds(65, 5)}, {Output::kMean}).status(),
+              IsBadInput("65 tokens, not 1 to 64"));
+  ABSL_EXPECT_OK(esm.Run({TokenIds(64, 5)}, {Output::kMean}).status());
+  EXPECT_THAT(esm.RunWithDecoder({{0}}, {{0}}, {}).status(),
+              IsBadInput("no decoder"));
+
+  Engine t5 = Must(Engine::Load(FamilyModel("t5").path()));
+  EXPECT_THAT(t5.Run({TokenIds(3, 5)}, {}).status(),
+              IsBadInput("needs decoder ids"));
+  EXPECT_THAT(
+      t5.RunWithDecoder({TokenIds(1, 5)}, {TokenIds(1, 40)}, {}).status(),
+      IsBadInput("decoder ids: id 40"));
+
+  Engine bart = Must(Engine::Load(FamilyModel("bart-classifier").path()));
+  EXPECT_THAT(bart.Run({{0, 5}}, {}).status(), IsBadInput("needs an eos"));
+  EXPECT_TRUE(
+      Must(bart.Run({{0, 5, 2}}, {Output::kLogits})) ==
+      Must(bart.RunWithDecoder({{0, 5, 2}}, {{2, 0, 5}}, {Output::kLogits})));
+}
+
+}  // namespace
+}  // namespace esmark

@@ -1,0 +1,62 @@
+#include "engine/models/config_reader.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "base/json.h"
+#include "base/status.h"
+
+namespace esmark {
+
+template <typename T>
+T ConfigReader::Field(const char* name, const T& fallback) {
+  if (!json_.contains(name) || json_[name].is_null()) return fallback;
+  const absl::StatusOr<T> value = FromJson<T>(json_[name]);
+  status_.Update(WithContext(name, value.status()));
+  return value.value_or(fallback);
+}
+
+int ConfigReader::Integer(const char* name, int least, int most,
+                          std::optional<int> fallback) {
+  const Json value = Field(name, fallback ? Json(*fallback) : Json());
+  const bool fits =
+      value.is_number_integer() && value >= least && value <= most;
+  Require(fits, absl::StrCat(name, " must be a whole number from ", least,
+                             " to ", most));
+  return fits ? value.get<int>() : least;
+}
+
+double ConfigReader::Number(const char* name, double fallback) {
+  const double value = Field(name, fallback);
+  Require(value >= 0, absl::StrCat(name, " must not be negative"));
+  return value;
+}
+
+bool ConfigReader::Flag(const char* name, bool fallback) {
+  return Field(name, fallback);
+}
+
+std::string ConfigReader::Text(const char* name, const std::string& fallback) {
+  return Field(name, fallback);
+}
+
+std::string ConfigReader::FirstText(const char* name) {
+  const std::vector<std::string> texts =
+      Field(name, std::vector<std::string>());
+  return texts.empty() ? "" : texts.front();
+}
+
+int ConfigReader::Count(const char* name) {
+  return static_cast<int>(Field(name, Json()).size());
+}
+
+void ConfigReader::Require(bool condition, std::string_view complaint) {
+  if (!condition) status_.Update(absl::InvalidArgumentError(complaint));
+}
+
+}  // namespace esmark

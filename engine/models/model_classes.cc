@@ -1,0 +1,133 @@
+#include "engine/models/model_classes.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/types/span.h"
+#include "base/json.h"
+#include "engine/models/bart.h"
+#include "engine/models/esm.h"
+#include "engine/models/t5.h"
+
+namespace esmark {
+namespace {
+
+using enum Head::Kind;
+
+constexpr auto kClasses = std::to_array<ModelClass>({
+    {.name = "EsmForMaskedLM",
+     .family = "esm",
+     .plan = PlanEsm,
+     .parallelizable = true},
+    {.name = "EsmForSequenceClassification",
+     .family = "esm",
+     .plan = PlanEsm,
+     .head = kSequenceClassifier,
+     .parallelizable = true},
+    {.name = "EsmForTokenClassification",
+     .family = "esm",
+     .plan = PlanEsm,
+     .head = kTokenClassifier,
+     .parallelizable = true},
+    {.name = "T5ForConditionalGeneration",
+     .family = "t5",
+     .plan = PlanT5,
+     .parallelizable = true},
+    {"BartForConditionalGeneration", "bart", PlanBart},
+    {"BartForSequenceClassification", "bart", PlanBart, kSequenceClassifier},
+    {"MBartForConditionalGeneration", "mbart", PlanMBart},
+    {"MarianMTModel", "marian", PlanMarian},
+});
+
+std::string NamesOf(absl::FunctionRef<bool(const ModelClass&)> chosen) {
+  std::vector<std::string_view> names;
+  for (const ModelClass& each : kClasses) {
+    if (chosen(each)) names.push_back(each.name);
+  }
+  return absl::StrJoin(names, ", ");
+}
+
+// Such as "ForMaskedLM". A body alone, such as BartModel, has none.
+std::string_view TaskOf(std::string_view name) {
+  return name.substr(std::min(name.size(), name.rfind("For")));
+}
+
+// A config may name a subclass or a bare body. The user must name a class.
+absl::StatusOr<const ModelClass*> FindClass(const std::string& family,
+                                            std::string_view name,
+                                            bool from_config) {
+  const auto in_family = [&](const ModelClass& each) {
+    return each.family == family;
+  };
+  if (std::ranges::none_of(kClasses, in_family)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("model_type is ", DumpJson(family), ", but esmark runs ",
+                     NamesOf([](const ModelClass&) { return true; })));
+  }
+  for (const ModelClass& each : kClasses) {
+    const bool alike = from_config && (TaskOf(name).empty() ||
+                                       TaskOf(name) == TaskOf(each.name));
+    if (in_family(each) && (alike || absl::EqualsIgnoreCase(name, each.name)))
+      return &each;
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("esmark cannot run it as ", DumpJson(name),
+                   "; give --architecture one of ", NamesOf(in_family)));
+}
+
+}  // namespace
+
+absl::Span<const ModelClass> ModelClasses() { return kClasses; }
+
+absl::StatusOr<ModelPlan> PlanModel(std::string_view config,
+                                    std::string_view architecture, int labels) {
+  ABSL_ASSIGN_OR_RETURN(const Json json, ParseJson(config));
+  ConfigReader reader(json);
+  const std::string family = reader.Text("model_type", "");
+  const std::string name = architecture.empty()
+                               ? reader.FirstText("architectures")
+                               : std::string(architecture);
+  ABSL_RETURN_IF_ERROR(reader.status());
+  ABSL_ASSIGN_OR_RETURN(const ModelClass* chosen,
+                        FindClass(family, name, architecture.empty()));
+  reader.Require(labels >= 0 && labels <= ConfigReader::kMaxVocabulary,
+                 "the number of labels is out of range");
+  reader.Require(
+      labels == 0 || chosen->head != kLanguageModel,
+      absl::StrCat(chosen->name,
+                   " has no labels; choose a classifier with --architecture"));
+  reader.Require(reader.Count("pruned_heads") == 0,
+                 "pruned_heads is not supported");
+  if (labels == 0) {
+    const int named = reader.Count("id2label");
+    labels = reader.Integer("num_labels", 1, ConfigReader::kMaxVocabulary,
+                            named > 0 ? named : 2);
+  }
+  ModelPlan plan = chosen->plan(reader, {chosen->head, labels});
+  ABSL_RETURN_IF_ERROR(reader.status());
+  plan.description.family = chosen->family;
+  plan.description.architecture = chosen->name;
+  plan.description.parallelizable = chosen->parallelizable;
+  return plan;
+}
+
+absl::Status CheckParallelizable(const ModelDescription& model) {
+  if (model.parallelizable) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      model.architecture,
+      " is not parallelizable, so it must run on one device. These can be "
+      "split: ",
+      NamesOf([](const ModelClass& each) { return each.parallelizable; })));
+}
+
+}  // namespace esmark

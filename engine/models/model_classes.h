@@ -1,0 +1,40 @@
+// The classes of transformers that esmark runs, and what each can do.
+
+#ifndef ESMARK_ENGINE_MODELS_MODEL_CLASSES_H_
+#define ESMARK_ENGINE_MODELS_MODEL_CLASSES_H_
+
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "engine/models/config_reader.h"
+#include "engine/models/plan.h"
+
+namespace esmark {
+
+struct ModelClass {
+  std::string_view name;
+  std::string_view family;
+  ModelPlan (*plan)(ConfigReader&, Head);
+  Head::Kind head = Head::Kind::kLanguageModel;
+
+  // Whether it may be split over devices. A class says so once tests show it.
+  bool parallelizable = false;
+};
+
+// The first of a family is its default.
+absl::Span<const ModelClass> ModelClasses();
+
+// Plans the model that `config`, the text of a config.json, describes.
+// `architecture` and `labels` replace what it says, unless empty or zero.
+absl::StatusOr<ModelPlan> PlanModel(std::string_view config,
+                                    std::string_view architecture = "",
+                                    int labels = 0);
+
+// InvalidArgument, unless `model` may be split over devices.
+absl::Status CheckParallelizable(const ModelDescription& model);
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_MODELS_MODEL_CLASSES_H_

@@ -1,0 +1,192 @@
+// The time from a checkpoint on disk to a first output, in interleaved rounds:
+// beside a loader that initialises first and beside a plain read, and under
+// device maps of growing size.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstddef>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <iterator>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ATen/ops/empty_like.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "base/json.h"
+#include "benchmark/benchmark.h"
+#include "conformance/faults/backend_editor.h"
+#include "engine/backends.h"
+#include "engine/engine.h"
+#include "engine/hub/hub.h"
+#include "engine/load/config.h"
+#include "engine/testing/tiny_model.h"
+#include "hw/topology.h"
+#include "result/statistics.h"
+
+namespace esmark {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Returns the seconds that it took.
+using Contender = std::function<absl::StatusOr<double>()>;
+
+absl::StatusOr<double> TimeToFirstOutput(
+    absl::FunctionRef<absl::StatusOr<Engine>()> load) {
+  const absl::Time start = absl::Now();
+  ABSL_ASSIGN_OR_RETURN(Engine engine, load());
+  ABSL_RETURN_IF_ERROR(
+      engine.Run({{0, 20, 15, 11, 5, 19, 12, 2}}, {Output::kLogits}).status());
+  return absl::ToDoubleSeconds(absl::Now() - start);
+}
+
+// As transformers once did: a layer's constructor fills its matrix, the model's
+// initialiser fills it again, and then the checkpoint overwrites it.
+absl::StatusOr<Engine> InitialiseThenOverwrite(const fs::path& folder) {
+  ABSL_ASSIGN_OR_RETURN(const ModelPlan plan, ReadPlan(folder));
+  ABSL_ASSIGN_OR_RETURN(std::unique_ptr<Backend> backend,
+                        NewBackend(plan, "cpu", {.threads = ThreadBudget()}));
+  at::Tensor table;  // Tied, and so initialised once.
+  const auto initialise = [&](BlockSpec& block) {
+    for (at::Tensor* weight : WeightsOf(block)) {
+      if (weight->dim() < 2) continue;
+      if (table.defined() && table.sizes() == weight->sizes()) {
+        *weight = table;
+        continue;
+      }
+      *weight = at::empty_like(*weight)
+                    .uniform_(-0.03, 0.03)
+                    .normal_(0, 0.02)
+                    .copy_(*weight);
+      if (!table.defined()) table = *weight;
+    }
+    return true;
+  };
+  return Engine::LoadOnto(EditBlocks(std::move(backend), initialise), folder);
+}
+
+absl::StatusOr<double> TimePlainRead(const fs::path& path) {
+  const absl::Time start = absl::Now();
+  std::ifstream file(path, std::ios::binary);
+  std::vector<char> buffer(size_t{8} << 20);
+  while (file.read(buffer.data(), std::ssize(buffer))) {
+  }
+  if (!file.eof()) return absl::InternalError("cannot read " + path.string());
+  return absl::ToDoubleSeconds(absl::Now() - start);
+}
+
+void DropFromCache(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  fdatasync(descriptor);
+  posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+  close(descriptor);
+}
+
+// Reports each contender's median seconds, and its median ratio to the first.
+bool Race(benchmark::State& state,
+          const std::vector<std::pair<std::string, Contender>>& contenders,
+          absl::FunctionRef<void()> prepare) {
+  std::map<std::string, std::vector<double>> samples;
+  for ([[maybe_unused]] const auto iteration : state) {
+    for (const auto& [name, contender] : contenders) {
+      prepare();
+      const absl::StatusOr<double> seconds = contender();
+      if (!seconds.ok()) {
+        state.SkipWithError(std::string(seconds.status().message()));
+        return false;
+      }
+      samples[name + "_s"].push_back(*seconds);
+      const double first = samples[contenders.front().first + "_s"].back();
+      if (name != contenders.front().first)
+        samples[name + "_ratio"].push_back(*seconds / first);
+    }
+  }
+  for (const auto& [name, values] : samples)
+    state.counters[name] = Median(values);
+  return true;
+}
+
+bool SkipInit(benchmark::State& state, const std::string& model, bool cold) {
+  const absl::StatusOr<fs::path> folder = ResolveModel(model);
+  if (!folder.ok()) {
+    state.SkipWithError(std::string(folder.status().message()));
+    return false;
+  }
+  const fs::path weights = *folder / "model.safetensors";
+  return Race(
+      state,
+      {{"skip_init",
+        [&] {
+          return TimeToFirstOutput([&] { return Engine::Load(*folder); });
+        }},
+       {"initialise",
+        [&] {
+          return TimeToFirstOutput(
+              [&] { return InitialiseThenOverwrite(*folder); });
+        }},
+       {"read", [&] { return TimePlainRead(weights); }}},
+      [&] {
+        cold ? DropFromCache(weights) : TimePlainRead(weights).IgnoreError();
+      });
+}
+
+bool DeviceMaps(benchmark::State& state, int width) {
+  const TinyModel small = TinyModel::WithTensors(570, width);
+  const TinyModel large = TinyModel::WithTensors(5700, width);
+  const auto loader = [](const TinyModel& model, bool by_tensor) -> Contender {
+    Json map;
+    for (const auto& [name, tensor] : model.tensors) map[name] = "cpu";
+    return [folder = model.Save(), text = by_tensor ? DumpJson(map) : "cpu"] {
+      return TimeToFirstOutput(
+          [&] { return Engine::Load(folder, {.device_map = text}); });
+    };
+  };
+  return Race(state,
+              {{"entries_570", loader(small, true)},
+               {"one_device", loader(small, false)},
+               {"entries_5700", loader(large, true)}},
+              [] {});
+}
+
+int Main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  bool sound = true;
+  const auto add = [&](const std::string& name, int rounds,
+                       const std::function<bool(benchmark::State&)>& run) {
+    benchmark::RegisterBenchmark(
+        name, [&sound, run](benchmark::State& state) { sound &= run(state); })
+        ->Iterations(rounds)
+        ->Unit(benchmark::kMillisecond);
+  };
+  for (const std::string model : {"esm2-650m", "bart-large-mnli"}) {
+    for (const bool cold : {false, true}) {
+      add(absl::StrCat("skip-init/", model, cold ? "/cold" : "/warm"), 3,
+          [=](benchmark::State& state) {
+            return SkipInit(state, model, cold);
+          });
+    }
+  }
+  for (const int width : {16, 128}) {
+    add(absl::StrCat("device-map/width-", width), 15,
+        [=](benchmark::State& state) { return DeviceMaps(state, width); });
+  }
+  return benchmark::RunSpecifiedBenchmarks() > 0 && sound ? EXIT_SUCCESS
+                                                          : EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace esmark
+
+int main(int argc, char** argv) { return esmark::Main(argc, argv); }
