@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdlib>
 #include <filesystem>
@@ -24,6 +25,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
+#include "absl/types/span.h"
 #include "base/json.h"
 #include "benchmark/benchmark.h"
 #include "conformance/faults/backend_editor.h"
@@ -99,8 +101,9 @@ bool Race(benchmark::State& state,
           const std::vector<std::pair<std::string, Contender>>& contenders,
           absl::FunctionRef<void()> prepare) {
   std::map<std::string, std::vector<double>> samples;
+  std::vector<std::pair<std::string, Contender>> turns = contenders;
   for ([[maybe_unused]] const auto iteration : state) {
-    for (const auto& [name, contender] : contenders) {
+    for (const auto& [name, contender] : turns) {
       prepare();
       const absl::StatusOr<double> seconds = contender();
       if (!seconds.ok()) {
@@ -108,10 +111,15 @@ bool Race(benchmark::State& state,
         return false;
       }
       samples[name + "_s"].push_back(*seconds);
-      const double first = samples[contenders.front().first + "_s"].back();
-      if (name != contenders.front().first)
-        samples[name + "_ratio"].push_back(*seconds / first);
     }
+    const double first = samples[contenders.front().first + "_s"].back();
+    for (const auto& [name, contender] :
+         absl::MakeSpan(contenders).subspan(1)) {
+      samples[name + "_ratio"].push_back(samples[name + "_s"].back() / first);
+    }
+    // So that none always inherits the same one's caches and free memory.
+    std::ranges::next_permutation(turns, {},
+                                  &std::pair<std::string, Contender>::first);
   }
   for (const auto& [name, values] : samples)
     state.counters[name] = Median(values);
@@ -179,7 +187,7 @@ int Main(int argc, char** argv) {
     }
   }
   for (const int width : {16, 128}) {
-    add(absl::StrCat("device-map/width-", width), 15,
+    add(absl::StrCat("device-map/width-", width), 30,
         [=](benchmark::State& state) { return DeviceMaps(state, width); });
   }
   return benchmark::RunSpecifiedBenchmarks() > 0 && sound ? EXIT_SUCCESS

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
@@ -18,9 +19,14 @@ absl::StatusOr<DeviceMap> DeviceMap::Parse(std::string_view json) {
   ABSL_ASSIGN_OR_RETURN(const JsonMembers members, ParseJsonMembers(json));
   if (members.empty()) return absl::InvalidArgumentError("it has no entry");
   DeviceMap map;
+  absl::flat_hash_map<std::string, std::string>
+      canonical;  // Few values, and many keys.
   for (const auto& [key, value] : members) {
-    ABSL_ASSIGN_OR_RETURN(const std::string device,
-                          WithContext(DumpJson(key), CanonicalDevice(value)));
+    std::string& device = canonical[value];
+    if (device.empty()) {
+      ABSL_ASSIGN_OR_RETURN(device,
+                            WithContext(DumpJson(key), CanonicalDevice(value)));
+    }
     if (!map.Add(key, device))
       return absl::InvalidArgumentError(
           absl::StrCat(DumpJson(key), " is given two devices"));
