@@ -81,8 +81,7 @@ TEST(EngineTest, NamesWhatIsWrongWithAConfig) {
               IsBadInput("disagrees with num_hidden_layers"));
   EXPECT_THAT(load_with("}", R"(, "pruned_heads": {"0": [1]}})"),
               IsBadInput("pruned_heads"));
-  EXPECT_THAT(load_with("}", R"(, "architectures": ["EsmForProteinFolding"]})"),
-              IsBadInput("EsmForProteinFolding"));
+  EXPECT_TRUE(load_with("}", R"(, "architectures": ["EsmForMyTask"]})").ok());
   EXPECT_THAT(load_with("}", ""), IsBadInput("config.json: parse error"));
 }
 

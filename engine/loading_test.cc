@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <utility>
 
-#include "ATen/CPUGeneratorImpl.h"
 #include "ATen/core/Tensor.h"
 #include "ATen/ops/empty.h"
+#include "ATen/record_function.h"
+#include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "c10/util/Flags.h"
 #include "engine/testing/family_model.h"
@@ -38,8 +40,14 @@ class LoadingTest : public testing::Test {
 };
 
 TEST_F(LoadingTest, AFullLoadDrawsNoRandomNumberAndLeavesNothingUnwritten) {
-  const at::Generator& generator = at::detail::getDefaultCPUGenerator();
-  const at::Tensor before = generator.get_state();
+  static int draws = 0;
+  const auto watcher = at::addThreadLocalCallback(
+      at::RecordFunctionCallback([](const at::RecordFunction& call)
+                                     -> std::unique_ptr<at::ObserverContext> {
+        for (const char* word : {"normal", "uniform", "rand", "bernoulli"})
+          draws += absl::StrContains(call.name(), word) ? 1 : 0;
+        return nullptr;
+      }));
   ASSERT_FALSE(FamilyModel::Names().empty());
   for (const std::string& name : FamilyModel::Names()) {
     const FamilyModel model(name);
@@ -55,7 +63,12 @@ TEST_F(LoadingTest, AFullLoadDrawsNoRandomNumberAndLeavesNothingUnwritten) {
           << name;
     }
   }
-  EXPECT_TRUE(generator.get_state().equal(before));
+  EXPECT_EQ(draws, 0);
+  ABSL_EXPECT_OK(Engine::Load(
+      TinyModel().Save(),
+      {.init_missing = 1, .architecture = "EsmForTokenClassification"}));
+  EXPECT_EQ(draws, 1);
+  at::removeCallback(watcher);
 }
 
 // https://github.com/huggingface/transformers/issues/35437 and /46002

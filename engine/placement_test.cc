@@ -93,6 +93,15 @@ TEST_F(PlacementTest, TakesAMapAsAccelerateWritesItFromAFileAsUsersSaveIt) {
               ElementsAre(HasSubstr("esm.contact_head")));
 }
 
+TEST_F(PlacementTest, AKeyForTheSharedTablePlacesWhatNoOtherKeyDoes) {
+  const Engine engine = Must(Engine::Load(
+      FamilyModel("t5").path(),
+      {.device_map = R"({"shared": 0, "lm_head": 1, "": "cpu"})"}));
+  EXPECT_EQ(ReportOn(engine, "shared.weight").device, "sim:0");
+  EXPECT_EQ(ReportOn(engine, "decoder.embed_tokens.weight").device, "sim:0");
+  EXPECT_EQ(ReportOn(engine, "lm_head.weight").device, "sim:1");
+}
+
 TEST_F(PlacementTest, NamesWhatIsWrongWithAMap) {
   EXPECT_THAT(Load(R"({"esm": 0})"), IsBadInput("does not cover lm_head."));
   EXPECT_THAT(Load(R"({"": 0, "lm_head": "disk"})"),

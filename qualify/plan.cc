@@ -116,6 +116,10 @@ absl::StatusOr<std::vector<Step>> Plan(std::string_view command,
   return steps;
 }
 
+bool IsEarlierSuite(std::string_view suite) {
+  return absl::c_linear_search(kEarlierSuites, suite);
+}
+
 std::string SuiteDigest() {
   std::string all = GoldensDigest() + FamilyGoldensDigest();
   for (const auto& [name, contents] : LevelFiles()) all += contents;

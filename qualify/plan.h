@@ -41,6 +41,8 @@ absl::StatusOr<std::vector<Step>> Plan(std::string_view command,
                                        const Settings& settings,
                                        std::string_view suite = "");
 
+bool IsEarlierSuite(std::string_view suite);
+
 // A hash of the lists, the goldens and the budgets.
 std::string SuiteDigest();
 

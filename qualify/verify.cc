@@ -46,6 +46,13 @@ class Verifier {
   std::vector<std::string> Run(absl::Span<const Step> steps) {
     for (const ModelRecord& model : result_.models) VerifyModel(model);
     if (result_.subjects.empty()) Object("subjects", "none is named");
+    // Or a bundle could shed the cases that it failed by claiming to be old.
+    if (IsEarlierSuite(result_.suite) &&
+        std::ranges::any_of(result_.subjects, [](const SubjectRecord& subject) {
+          return IsRequired("loading", subject);
+        })) {
+      Object("suite", "it is older than what its subject supports");
+    }
     std::set<const CaseRecord*> planned;
     for (const Step& step : steps) {
       for (const SubjectRecord& subject : result_.subjects) {

@@ -55,6 +55,13 @@ TEST_F(VerifyTest, AcceptsAnHonestFailure) {
   EXPECT_THAT(Must(Verify(bundle_)), IsEmpty());
 }
 
+TEST_F(VerifyTest, RejectsANewRunThatClaimsAnEarlierSuite) {
+  result_.suite = "089fea002b648826";
+  EXPECT_THAT(Must(Verify(bundle_)), IsEmpty());
+  result_.subjects.front().supports.emplace_back("loading");
+  ExpectObjection("suite");
+}
+
 TEST_F(VerifyTest, RejectsAMissingCase) {
   result_.cases.pop_back();
   result_.verdict = Verdict::kPass;

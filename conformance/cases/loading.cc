@@ -188,9 +188,12 @@ absl::Status Gating(Probing& probing) {
   const std::string& name = probing.model.golden().architecture;
   ABSL_RETURN_IF_ERROR(
       probing.Refusal("flag_refused", {{"model_parallel", "true"}}, name));
+  ABSL_RETURN_IF_ERROR(probing.Refusal("others_named",
+                                       {{"model_parallel", "true"}},
+                                       "T5ForConditionalGeneration"));
   return probing.Refusal("map_refused",
                          {{"device_map", R"({"": "cpu", "model.decoder": 0})"}},
-                         name);
+                         "EsmForMaskedLM");
 }
 
 }  // namespace
@@ -223,8 +226,10 @@ std::vector<Case> LoadingCases() {
               {"first_seen_order", "longest_prefix"},
               {"split"},
               "several-devices"}),
-      ToCase(
-          {"gating/refusals", "bart", Gating, {"flag_refused", "map_refused"}}),
+      ToCase({"gating/refusals",
+              "bart",
+              Gating,
+              {"flag_refused", "others_named", "map_refused"}}),
   };
 }
 

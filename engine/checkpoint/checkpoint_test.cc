@@ -79,6 +79,12 @@ TEST(CheckpointTest, AViewStaysWithinItsStorage) {
               IsBadInput("larger than its storage"));
 }
 
+TEST(CheckpointTest, InflatesNothing) {
+  std::string file = FamilyModel("esm1v").Read(kPickle);
+  file[file.rfind("PK\1\2") + 10] = 8;  // The method of the last record.
+  EXPECT_THAT(ParseTorchFile(file), IsBadInput("compressed"));
+}
+
 TEST(CheckpointTest, BearsDeepCyclicAndEndlessPickles) {
   EXPECT_THAT(ParseTorchFile(Legacy("N" + std::string(500'000, '\x85') + ".")),
               IsBadInput("no dictionary"));

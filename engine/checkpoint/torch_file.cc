@@ -186,6 +186,24 @@ absl::StatusOr<TensorViews> ViewsOf(const Pickle& pickle, FindStorage find) {
   return views;
 }
 
+// Whether `bytes` are a zip directory that lists a compressed record.
+bool ListsCompressedRecord(std::string_view bytes) {
+  constexpr size_t kFixedBytes = 46;
+  const auto field = [&](size_t at) -> size_t {
+    return static_cast<uint8_t>(bytes[at]) | static_cast<uint8_t>(bytes[at + 1])
+                                                 << 8;
+  };
+  while (bytes.size() >= kFixedBytes && bytes.starts_with("PK\1\2")) {
+    if (const size_t method = field(10); method != 0) return true;
+    // The entry's name, extra field and comment follow.
+    bytes.remove_prefix(std::min(
+        bytes.size(), kFixedBytes + field(28) + field(30) + field(32)));
+  }
+  return false;
+}
+
+// Withholds the directory of a compressed archive, since LibTorch would inflate
+// some records, to any size, before we could look at them.
 class BytesAdapter final : public caffe2::serialize::ReadAdapterInterface {
  public:
   explicit BytesAdapter(std::string_view bytes) : bytes_(bytes) {}
@@ -193,8 +211,9 @@ class BytesAdapter final : public caffe2::serialize::ReadAdapterInterface {
   size_t size() const override { return bytes_.size(); }
   size_t read(uint64_t start, void* out, size_t count,
               const char* /*what*/) const override {
-    return start > size() ? 0
-                          : bytes_.copy(static_cast<char*>(out), count, start);
+    if (start > size() || ListsCompressedRecord(bytes_.substr(start, count)))
+      return 0;
+    return bytes_.copy(static_cast<char*>(out), count, start);
   }
 
  private:
@@ -208,12 +227,6 @@ absl::StatusOr<TensorViews> ParseArchive(std::string_view file) try {
       [&](const std::string& name) -> absl::StatusOr<std::string_view> {
     if (!archive.hasRecord(name))
       return absl::InvalidArgumentError("the archive has no " + name);
-    constexpr size_t kMethodInHeader = 8;
-    if (file.substr(archive.getRecordHeaderOffset(name) + kMethodInHeader, 2) !=
-        std::string(2, '\0')) {
-      return absl::InvalidArgumentError(
-          "the archive is compressed, which torch.save never does");
-    }
     const std::string_view bytes =
         file.substr(archive.getRecordOffset(name), archive.getRecordSize(name));
     if (bytes.size() < archive.getRecordSize(name))
@@ -229,7 +242,8 @@ absl::StatusOr<TensorViews> ParseArchive(std::string_view file) try {
   });
 } catch (const std::exception&) {
   return absl::InvalidArgumentError(
-      "the archive is truncated or damaged, or torch.save did not write it");
+      "the archive is truncated, damaged or compressed, or torch.save did not "
+      "write it");
 }
 
 // After the magic number come a version, the system, the object, and the keys

@@ -119,11 +119,12 @@ absl::StatusOr<HttpReply> HttpHead(const HttpRequest& request) {
   return reply;
 }
 
-absl::Status HttpDownload(const HttpRequest& request,
+absl::Status HttpDownload(const HttpRequest& request, int64_t size,
                           const std::filesystem::path& path) {
   const Curl curl = NewRequest(request);
   curl_easy_setopt(curl.get(), CURLOPT_FOLLOWLOCATION, 1L);
   curl_easy_setopt(curl.get(), CURLOPT_FAILONERROR, 1L);
+  curl_easy_setopt(curl.get(), CURLOPT_MAXFILESIZE_LARGE, curl_off_t{size});
   std::error_code error;
   curl_off_t held =
       std::filesystem::exists(path, error)
@@ -151,9 +152,11 @@ absl::Status HttpDownload(const HttpRequest& request,
     if (held > most_held) attempt = 1;
     most_held = std::max(most_held, held);
     const int status = StatusOf(curl);
+    const bool spoilt = status == 416 || code == CURLE_FILESIZE_EXCEEDED ||
+                        (size > 0 && held > size);
     const bool refused = status >= 400 && !IsTransient(status);
-    if (refused || attempt == kAttempts || !CheckInterrupt().ok()) {
-      if (refused || held == 0) std::filesystem::remove(path, error);
+    if (spoilt || refused || attempt == kAttempts || !CheckInterrupt().ok()) {
+      if (spoilt || held == 0) std::filesystem::remove(path, error);
       return Failure(request.url, code, status);
     }
     PauseAfter(attempt);

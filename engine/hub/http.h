@@ -4,6 +4,7 @@
 #ifndef ESMARK_ENGINE_HUB_HTTP_H_
 #define ESMARK_ENGINE_HUB_HTTP_H_
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -32,8 +33,8 @@ absl::StatusOr<HttpReply> HttpHead(const HttpRequest& request);
 // Adds to `path` what it lacks of the body. Follows redirects, and keeps the
 // token from other hosts. After a broken transfer it tries again, for as long
 // as that makes progress. If it fails, `path` is left only if a later call can
-// resume it.
-absl::Status HttpDownload(const HttpRequest& request,
+// resume it. It stops once the body exceeds `size`, unless that is zero.
+absl::Status HttpDownload(const HttpRequest& request, int64_t size,
                           const std::filesystem::path& path);
 
 }  // namespace esmark

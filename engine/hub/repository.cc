@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstddef>
+#include <cstdint>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
@@ -147,14 +148,16 @@ absl::Status Repository::Fetch(const std::string& commit,
   const fs::path link = Snapshot(commit) / name;
   if (Exists(link)) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(const Metadata remote, Describe(commit, name));
-  ABSL_RETURN_IF_ERROR(FetchBlob(Url(commit, name), remote.etag,
+  ABSL_RETURN_IF_ERROR(FetchBlob(Url(commit, name), remote,
                                  sha256.empty() ? remote.etag : sha256));
   ABSL_RETURN_IF_ERROR(CreateFolder(link.parent_path()));
   // The link may be there already: dangling, or made by another process.
+  const fs::path draft =
+      absl::StrCat(link.string(), ".", std::random_device()());
   std::error_code error;
-  if (!Exists(link)) fs::remove(link, error);
-  fs::create_symlink(fs::path("../../blobs") / remote.etag, link, error);
-  if (Exists(link)) return absl::OkStatus();
+  fs::create_symlink(fs::path("../../blobs") / remote.etag, draft, error);
+  if (!error) fs::rename(draft, link, error);
+  if (!error) return absl::OkStatus();
   return absl::InternalError(
       absl::StrCat("cannot write ", link.string(), ": ", error.message()));
 }
@@ -196,12 +199,20 @@ absl::StatusOr<Repository::Metadata> Repository::Describe(
     return absl::UnavailableError(
         absl::StrCat(options_.endpoint, " gave no commit and hash for ", name));
   }
-  return Metadata{commit, etag};
+  // The length of a redirect is not that of the file.
+  const bool linked =
+      reply.headers.contains("x-linked-size") || !reply.redirect.empty();
+  int64_t size = 0;
+  if (!absl::SimpleAtoi(
+          reply.headers[linked ? "x-linked-size" : "content-length"], &size))
+    size = 0;
+  return Metadata{commit, etag, size};
 }
 
 absl::Status Repository::FetchBlob(const std::string& url,
-                                   const std::string& etag,
+                                   const Metadata& remote,
                                    const std::string& hash) const {
+  const std::string& etag = remote.etag;
   const fs::path blob = folder_ / "blobs" / etag;
   const fs::path lock_path =
       folder_.parent_path() / ".locks" / folder_.filename() / (etag + ".lock");
@@ -216,14 +227,17 @@ absl::Status Repository::FetchBlob(const std::string& url,
       absl::StrCat(blob.string(), ".", std::random_device()(), ".incomplete");
   const auto download = [&]() -> absl::Status {
     std::cerr << "Downloading " << url << "\n";
-    ABSL_RETURN_IF_ERROR(
-        HttpDownload({url, options_.token, options_.download_seconds}, draft));
+    ABSL_RETURN_IF_ERROR(HttpDownload(
+        {url, options_.token, options_.download_seconds}, remote.size, draft));
     return CheckHash(draft, url, hash);
   };
   const bool adopted = locked && AdoptDraft(blob, draft);
   absl::Status status = download();
-  if (adopted && !status.ok() && !Exists(draft))
-    status = download();  // That draft was spoilt.
+  // An adopted draft may be spoilt, and where locks do nothing, ours may be
+  // taken.
+  if (!status.ok() && (adopted || absl::IsInvalidArgument(status)) &&
+      !Exists(draft))
+    status = download();
   ABSL_RETURN_IF_ERROR(status);
   if (std::rename(draft.c_str(), blob.c_str()) == 0 || Exists(blob))
     return absl::OkStatus();

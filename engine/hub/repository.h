@@ -3,6 +3,7 @@
 #ifndef ESMARK_ENGINE_HUB_REPOSITORY_H_
 #define ESMARK_ENGINE_HUB_REPOSITORY_H_
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -50,12 +51,13 @@ class Repository {
   struct Metadata {
     std::string commit;
     std::string etag;
+    int64_t size = 0;  // Zero if the hub did not say.
   };
 
   std::string Url(const std::string& revision, const std::string& name) const;
   absl::StatusOr<Metadata> Describe(const std::string& revision,
                                     const std::string& name) const;
-  absl::Status FetchBlob(const std::string& url, const std::string& etag,
+  absl::Status FetchBlob(const std::string& url, const Metadata& remote,
                          const std::string& hash) const;
 
   const std::string id_;

@@ -26,6 +26,9 @@ class DeviceMap {
   // components, or null. The key "" covers every name.
   const std::string* Find(std::string_view name) const;
 
+  // Whether a key other than "" covers `name`.
+  bool Names(std::string_view name) const { return Find(name) != Find(""); }
+
   bool HasKey(std::string_view key) const { return by_key_.contains(key); }
 
   // Both are distinct, and in first-seen order.

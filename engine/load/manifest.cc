@@ -42,6 +42,27 @@ absl::Status AddAlias(const TensorSpec& alias, const DeviceMap& map,
   return absl::OkStatus();
 }
 
+// In a pickle any number of names can share their bytes, so that a small file
+// could fill any memory. Real models use no tensor more than four times.
+absl::Status CheckStoredBytes(const ModelPlan& plan,
+                              const Checkpoint& checkpoint,
+                              const Manifest& manifest) {
+  size_t wanted = 0;
+  for (const auto& [name, need] : manifest.needs) {
+    if (need.origin.stored != nullptr)
+      wanted += need.origin.stored->view.bytes.size();
+  }
+  size_t held = 0;
+  for (const auto& file : checkpoint.files()) held += file->bytes().size();
+  if (wanted == 0)
+    return absl::InvalidArgumentError("it has no tensor of " +
+                                      plan.description.architecture);
+  if (wanted > 4 * held)
+    return absl::InvalidArgumentError(
+        "its tensors share their bytes more than four times over");
+  return absl::OkStatus();
+}
+
 std::vector<std::string> Unused(const Checkpoint& checkpoint,
                                 const Manifest& manifest) {
   absl::flat_hash_set<std::string_view> used;
@@ -94,12 +115,7 @@ absl::StatusOr<Manifest> MakeManifest(const ModelPlan& plan,
           Describe(spec, need.origin, placement.block_devices[i]));
     }
   }
-  if (std::ranges::none_of(manifest.needs, [](const auto& need) {
-        return need.second.origin.stored != nullptr;
-      })) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("it has no tensor of ", plan.description.architecture));
-  }
+  ABSL_RETURN_IF_ERROR(CheckStoredBytes(plan, checkpoint, manifest));
   for (const TensorSpec& alias : plan.aliases) {
     ABSL_RETURN_IF_ERROR(AddAlias(alias, placement.map, finder, manifest));
   }

@@ -53,7 +53,13 @@ absl::Status Gap(const TensorSpec& tensor) {
 }
 
 const std::string* DeviceOfTensor(const TensorSpec& tensor,
-                                  const DeviceMap& map) {
+                                  const ModelPlan& plan, const DeviceMap& map) {
+  // No block asks for an alias, so its key would otherwise lose to "".
+  for (const TensorSpec& alias : plan.aliases) {
+    if (absl::c_linear_search(tensor.ties, alias.name) &&
+        map.Names(alias.name) && !map.Names(tensor.name))
+      return map.Find(alias.name);
+  }
   // A map may have been made from the names in the file.
   const bool by_old_name =
       !tensor.old_name.empty() && map.HasKey(tensor.old_name);
@@ -67,6 +73,7 @@ const std::string* DeviceOfTensor(const TensorSpec& tensor,
 // A block's own weights decide. A tied one yields to them, since accelerate
 // puts a head's decoder with the embeddings wherever the rest of that head is.
 absl::StatusOr<std::string> DeviceOfBlock(const BlockPlan& block,
+                                          const ModelPlan& plan,
                                           const DeviceMap& map) {
   std::vector<TensorSpec> tensors = block.Tensors();
   std::erase_if(tensors, [](const TensorSpec& each) {
@@ -74,9 +81,9 @@ absl::StatusOr<std::string> DeviceOfBlock(const BlockPlan& block,
   });
   std::ranges::stable_partition(
       tensors, [](const TensorSpec& each) { return each.ties.empty(); });
-  const std::string* chosen = DeviceOfTensor(tensors.front(), map);
+  const std::string* chosen = DeviceOfTensor(tensors.front(), plan, map);
   for (const TensorSpec& tensor : tensors) {
-    const std::string* device = DeviceOfTensor(tensor, map);
+    const std::string* device = DeviceOfTensor(tensor, plan, map);
     if (device == nullptr) return Gap(tensor);
     if (tensor.ties.empty() && *device != *chosen) {
       return absl::InvalidArgumentError(
@@ -98,7 +105,7 @@ absl::StatusOr<Placement> PlaceByMap(const ModelPlan& plan,
   }
   for (const BlockPlan& block : plan.blocks) {
     ABSL_ASSIGN_OR_RETURN(placement.block_devices.emplace_back(),
-                          DeviceOfBlock(block, placement.map));
+                          DeviceOfBlock(block, plan, placement.map));
   }
   return placement;
 }

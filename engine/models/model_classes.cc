@@ -80,6 +80,8 @@ absl::StatusOr<const ModelClass*> FindClass(const std::string& family,
     if (in_family(each) && (alike || absl::EqualsIgnoreCase(name, each.name)))
       return &each;
   }
+  // Many fine-tunes of ESM name a class of their own, and keep its head.
+  if (from_config && family == "esm") return &kClasses.front();
   return absl::InvalidArgumentError(
       absl::StrCat("esmark cannot run it as ", DumpJson(name),
                    "; give --architecture one of ", NamesOf(in_family)));

@@ -17,6 +17,9 @@ void MultiplyOnAmx(const MatrixProduct& product) {
       reinterpret_cast<const at::BFloat16*>(product.weights),
       reinterpret_cast<const at::BFloat16*>(product.operand), product.sums,
       /*is_vnni=*/true);
+  // LibTorch would skip setting the tiles up next time, though others may use
+  // them meanwhile.
+  at::native::cpublas::brgemm_release();
 }
 
 }  // namespace esmark::cpu
