@@ -84,14 +84,15 @@ TEST_F(CliTest, InspectsAModelAndRefusesWhatCannotWork) {
   EXPECT_EQ(Read("stderr"), "");
 
   const std::string classifier =
-      "esmark inspect $M --architecture EsmForTokenClassification --labels 3";
+      "esmark inspect $M --architecture EsmForTokenClassification --labels 010";
   EXPECT_EQ(Shell(classifier), 2);
   EXPECT_THAT(Read("stderr"), HasSubstr("classifier.weight: it is missing"));
   EXPECT_EQ(Shell(classifier + " --init-missing 0"), 0);
   EXPECT_THAT(Read("stdout"),
-              HasSubstr("seeded    cpu     classifier.weight [3, 320]"));
+              HasSubstr("seeded    cpu     classifier.weight [10, 320]"));
 
   EXPECT_EQ(Shell("esmark inspect $M --device-map disk"), 2);
+  EXPECT_EQ(Shell("esmark inspect $M --device cuda --model-parallel"), 2);
   EXPECT_EQ(Shell("esmark inspect $M --device-map sim:4" + sim), 3);
   EXPECT_EQ(
       Shell("esmark conform $M --device-map '{\"esm\": \"cpu\"}' --out r"), 2);

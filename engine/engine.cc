@@ -41,7 +41,7 @@ namespace {
 
 // The one place where exceptions become statuses.
 template <typename Function>
-std::invoke_result_t<Function> Guarded(Function function) {
+std::invoke_result_t<Function> Guarded(const Function& function) {
   try {
     const c10::InferenceMode no_gradients;
     return function();

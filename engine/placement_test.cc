@@ -102,6 +102,20 @@ TEST_F(PlacementTest, AKeyForTheSharedTablePlacesWhatNoOtherKeyDoes) {
   EXPECT_EQ(ReportOn(engine, "lm_head.weight").device, "sim:1");
 }
 
+TEST_F(PlacementTest, WarnsOfWhatItWasAskedForAndDidNotDo) {
+  const FamilyModel t5("t5");
+  const auto warnings = [&](const EngineOptions& options) {
+    return Must(Engine::Load(t5.path(), options)).report().warnings;
+  };
+  EXPECT_THAT(warnings({.device_map = "sequential", .model_parallel = true}),
+              ElementsAre(HasSubstr("not split")));
+  EXPECT_THAT(
+      warnings(
+          {.device_map =
+               R"({"shared": 2, "encoder": 0, "decoder": 1, "lm_head": 1})"}),
+      ElementsAre(HasSubstr("shared.weight is not on sim:2")));
+}
+
 TEST_F(PlacementTest, NamesWhatIsWrongWithAMap) {
   EXPECT_THAT(Load(R"({"esm": 0})"), IsBadInput("does not cover lm_head."));
   EXPECT_THAT(Load(R"({"": 0, "lm_head": "disk"})"),

@@ -1,10 +1,24 @@
 #include "subject/options.h"
 
+#include <cstdint>
 #include <string>
 
 #include "CLI/CLI.hpp"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 
 namespace esmark {
+namespace {
+
+// CLI11 would read 010 as octal.
+std::string Decimal(const std::string& text) {
+  uint64_t value = 0;
+  if (!absl::SimpleAtoi(text, &value))
+    throw CLI::ValidationError(text + " is not a whole number, or is negative");
+  return absl::StrCat(value);
+}
+
+}  // namespace
 
 void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
@@ -38,12 +52,13 @@ void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
   app.add_option("--max-memory", options.max_memory,
                  "What an automatic map may fill, such as 0=10GiB,cpu=30GB");
   app.add_flag("--model-parallel", options.model_parallel,
-               "Split the model over devices; balanced, without a map");
+               "Split the model over devices; balanced, without a map")
+      ->excludes("--device");
   app.add_option(
          "--init-missing", options.init_missing,
          "Initialise the tensors that the checkpoint lacks, from this seed")
       ->type_name("SEED")
-      ->check(CLI::NonNegativeNumber);
+      ->transform(Decimal);
 }
 
 void AddHeadFlags(CLI::App& app, EngineOptions& options) {
@@ -51,7 +66,8 @@ void AddHeadFlags(CLI::App& app, EngineOptions& options) {
                  "A class of transformers. Default: that of config.json");
   app.add_option("--labels", options.labels,
                  "The labels of a classifier. Default: those of config.json")
-      ->check(CLI::PositiveNumber);
+      ->transform(Decimal)
+      ->check(CLI::Range(1, 1 << 20));
 }
 
 void AddSubjectFlags(CLI::App& app, SubjectOptions& options) {

@@ -58,7 +58,7 @@ absl::StatusOr<std::unique_ptr<Subject>> SmallModel::Start(
 
 absl::StatusOr<int> SmallModel::Refuses(const Session& session, Labels options,
                                         std::string_view cause) const {
-  const absl::Status status = Start(session, std::move(options)).status();
+  absl::Status status = Start(session, std::move(options)).status();
   if (!status.ok() && !absl::IsInvalidArgument(status)) return status;
   return absl::StrContains(status.message(), cause) ? 1 : 0;
 }

@@ -27,6 +27,14 @@ namespace {
 // LibTorch keeps an index in 8 bits, and would wrap a larger one around.
 constexpr int kMaxIndex = 127;
 
+std::optional<c10::DeviceType> KindNamed(const std::string& name) {
+  try {
+    return c10::Device(name).type();
+  } catch (const c10::Error&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 absl::Status LoadPlugin(const std::string& path) {
@@ -56,17 +64,14 @@ absl::StatusOr<std::string> CanonicalDevice(std::string_view name) {
   const std::vector<std::string> parts =
       absl::StrSplit(text, absl::MaxSplits(':', 1));
   int index = 0;
-  if (parts.size() == 1 || (absl::SimpleAtoi(parts[1], &index) && index >= 0 &&
-                            index <= kMaxIndex)) {
-    try {
-      const c10::Device kind(parts[0]);
-      return kind.is_cpu() ? kCpu
-                           : c10::Device(kind.type(),
-                                         static_cast<c10::DeviceIndex>(index))
-                                 .str();
-    } catch (
-        const c10::Error&) {  // NOLINT(bugprone-empty-catch): reported below.
-    }
+  const bool indexed =
+      parts.size() == 1 ||
+      (absl::SimpleAtoi(parts[1], &index) && index >= 0 && index <= kMaxIndex);
+  if (const std::optional<c10::DeviceType> kind = KindNamed(parts[0]);
+      kind && indexed) {
+    return *kind == c10::kCPU
+               ? kCpu
+               : c10::Device(*kind, static_cast<c10::DeviceIndex>(index)).str();
   }
   return absl::InvalidArgumentError(absl::StrCat(
       "unknown device \"", absl::CHexEscape(name),

@@ -100,7 +100,7 @@ absl::StatusOr<std::string> FetchFirstOfWeightFiles(
   }
   absl::Status first_failure;
   for (const std::string_view name : kWeightFiles) {
-    const absl::Status status = repository.Fetch(commit, std::string(name));
+    absl::Status status = repository.Fetch(commit, std::string(name));
     if (status.ok()) return std::string(name);
     if (!absl::IsNotFound(status)) return status;
     first_failure.Update(status);

@@ -36,6 +36,11 @@ absl::Status AddAlias(const TensorSpec& alias, const DeviceMap& map,
       device = tensor.device;
   }
   if (device.empty()) return absl::OkStatus();
+  if (map.Names(alias.name) && *asked != device) {
+    manifest.report.warnings.push_back(
+        absl::StrCat(alias.name, " is not on ", *asked,
+                     ": the device map puts all that is tied to it elsewhere"));
+  }
   manifest.needs[alias.name] = {origin};
   manifest.report.tensors.insert(manifest.report.tensors.begin(),
                                  Describe(alias, origin, device));
@@ -105,7 +110,8 @@ absl::StatusOr<Manifest> MakeManifest(const ModelPlan& plan,
                                       bool may_seed) {
   OriginFinder finder(plan, checkpoint, may_seed);
   ABSL_RETURN_IF_ERROR(finder.CheckAgreement());
-  Manifest manifest = {.report = {.devices = placement.devices}};
+  Manifest manifest = {
+      .report = {.devices = placement.devices, .warnings = placement.warnings}};
   for (size_t i = 0; i < plan.blocks.size(); ++i) {
     for (const TensorSpec& spec : plan.blocks[i].Tensors()) {
       Manifest::Need& need = manifest.needs[spec.name];

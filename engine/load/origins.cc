@@ -18,9 +18,9 @@ using enum LoadReport::Origin;
 
 absl::Status CheckFits(const TensorView& view, const TensorSpec& spec) {
   if (view.shape != spec.shape) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("its shape is ", FormatShape(view.shape),
-                     ", but config.json calls for ", FormatShape(spec.shape)));
+    return absl::InvalidArgumentError(absl::StrCat(
+        "its shape is ", FormatShape(view.shape),
+        ", but config.json and the flags call for ", FormatShape(spec.shape)));
   }
   if (IsFloatingPoint(view)) return absl::OkStatus();
   return absl::InvalidArgumentError(

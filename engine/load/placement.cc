@@ -173,6 +173,10 @@ absl::StatusOr<Placement> Place(const ModelPlan& plan,
   std::erase_if(placement.devices, [&](const std::string& device) {
     return !absl::c_linear_search(placement.block_devices, device);
   });
+  if (request.model_parallel && placement.devices.size() == 1) {
+    placement.warnings.push_back("the model was not split: all of it is on " +
+                                 placement.devices.front());
+  }
   return placement;
 }
 

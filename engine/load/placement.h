@@ -25,6 +25,7 @@ struct Placement {
   DeviceMap map;  // As given. Empty if it was automatic.
   std::vector<std::string> block_devices;  // Canonical.
   std::vector<std::string> devices;        // Those in use, in first-seen order.
+  std::vector<std::string> warnings;
 };
 
 // A bad map, or several devices for a class that is not parallelizable, is

@@ -105,7 +105,8 @@ def main() -> None:
         if pin["family"] != "esm":
             folders[name] = download(pin)
 
-    lines, tensors = [], {}
+    lines = []
+    tensors: dict[str, torch.Tensor] = {}
     for name, folder in folders.items():
         description, sketches = _golden(folder)
         lines.append(f"{json.dumps(name)}: {json.dumps(description, allow_nan=False)}")

@@ -50,7 +50,8 @@ class ReferenceBackend final : public Backend {
   const Operators& operators() const override { return *ops_; }
 
   std::map<std::string, std::string> notes() const override {
-    return {{"backend", "reference"}};
+    return {{"backend", "reference"},
+            {"arithmetic", std::string(ops_->options().dtype().name())}};
   }
 
  private:

@@ -25,7 +25,7 @@ namespace esmark::cpu::HWY_NAMESPACE {
 // Rounds `count` weights, a whole number of vectors, to fixed point in place.
 template <class Math>
 HWY_INLINE FixedPoint ToFixedPoint(float* weights, int count) {
-  using Weight = typename Math::Weight;
+  using Weight = Math::Weight;
   Vector largest = hn::Zero(Floats());
   Vector squares = hn::Zero(Floats());
   for (int i = 0; i < count; i += kLanes) {
