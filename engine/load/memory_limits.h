@@ -16,8 +16,6 @@ namespace esmark {
 struct MemoryLimit {
   static constexpr int64_t kNone = std::numeric_limits<int64_t>::max();
 
-  bool operator==(const MemoryLimit&) const = default;
-
   std::string device;  // Canonical.
   int64_t bytes = kNone;
 };
