@@ -17,9 +17,9 @@ constexpr std::string_view kEraseLine = "\r\x1b[K";
 
 }  // namespace
 
-Progress::Progress(std::string_view stage, int steps)
+Progress::Progress(std::string_view stage, int steps, bool lines_only)
     : stage_(stage), steps_(steps) {
-  if (isatty(STDERR_FILENO) == 0) return;
+  if (lines_only || isatty(STDERR_FILENO) == 0) return;
   namespace option = indicators::option;
   bar_ = std::make_unique<indicators::ProgressBar>(
       option::PrefixText(stage_ + " "), option::BarWidth(20),

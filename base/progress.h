@@ -15,7 +15,8 @@ namespace esmark {
 // and as a line for each step in a log.
 class Progress {
  public:
-  Progress(std::string_view stage, int steps);
+  // Stages that run at once cannot share a bar, and ask for `lines_only`.
+  Progress(std::string_view stage, int steps, bool lines_only = false);
   ~Progress();
 
   // Announces the next step.

@@ -2,13 +2,10 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstddef>
@@ -32,10 +29,12 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/synchronization/mutex.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "base/interrupt.h"
 #include "base/orphans.h"
+#include "base/spawn.h"
 
 namespace esmark {
 namespace {
@@ -44,55 +43,14 @@ constexpr size_t kMaxReplyBytes = size_t{64} << 20;
 constexpr absl::Duration kExitPatience = absl::Seconds(3);
 constexpr int kPollMilliseconds = 100;
 
-std::atomic<int> live_children = 0;
+// Several threads may start children. None may inherit another's pipes, or be
+// taken for an orphan before it is counted.
+constinit absl::Mutex children_mutex(absl::kConstInit);
+int live_children = 0;
 
-std::vector<char*> Pointers(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& string : strings) pointers.push_back(string.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-void AppendInheritedVariables(std::vector<std::string>& variables) {
-  const std::vector<std::string> added = variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const bool replaced =
-        std::ranges::any_of(added, [&](std::string_view variable) {
-          return absl::StartsWith(*entry,
-                                  variable.substr(0, variable.find('=') + 1));
-        });
-    if (!replaced) variables.emplace_back(*entry);
-  }
-}
-
-// Returns 0 or an error number.
-int Spawn(std::vector<std::string>& command,
-          std::vector<std::string>& variables, int input, int output,
-          const std::filesystem::path& log, pid_t& pid) {
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-  if (!log.empty()) {
-    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log.c_str(),
-                                     O_WRONLY | O_CREAT | O_APPEND, 0666);
-  }
-  sigset_t restored;
-  sigemptyset(&restored);
-  sigaddset(&restored, SIGPIPE);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigdefault(&attributes, &restored);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-
-  const int error =
-      posix_spawnp(&pid, command.front().c_str(), &files, &attributes,
-                   Pointers(command).data(), Pointers(variables).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  return error;
+bool OpenPipe(std::array<int, 2>& ends) {
+  return pipe(ends.data()) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
+         fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
 }
 
 }  // namespace
@@ -100,7 +58,7 @@ int Spawn(std::vector<std::string>& command,
 absl::StatusOr<std::unique_ptr<Subprocess>> Subprocess::Start(
     std::vector<std::string> command, const std::filesystem::path& log,
     std::vector<std::string> variables) {
-  if (command.empty()) return absl::InvalidArgumentError("empty command");
+  const absl::MutexLock lock(children_mutex);
   // Writing to a dead child must be an error, not our own end.
   std::signal(SIGPIPE, SIG_IGN);
   AdoptOrphans();
@@ -110,18 +68,16 @@ absl::StatusOr<std::unique_ptr<Subprocess>> Subprocess::Start(
   const absl::Cleanup closer = [&] {
     for (const int end : {input[0], input[1], output[0], output[1]}) close(end);
   };
-  if (pipe2(input.data(), O_CLOEXEC) != 0 ||
-      pipe2(output.data(), O_CLOEXEC) != 0) {
+  if (!OpenPipe(input) || !OpenPipe(output)) {
     return absl::InternalError(absl::StrCat("pipe: ", std::strerror(errno)));
   }
-  AppendInheritedVariables(variables);
-  pid_t pid = 0;
-  if (const int error =
-          Spawn(command, variables, input[0], output[1], log, pid);
-      error != 0) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "cannot run ", command.front(), ": ", std::strerror(error)));
-  }
+  ABSL_ASSIGN_OR_RETURN(
+      const pid_t pid,
+      Spawn(std::move(command), {.variables = std::move(variables),
+                                 .input = input[0],
+                                 .output = output[1],
+                                 .log = log,
+                                 .own_group = true}));
   ++live_children;
   fcntl(input[1], F_SETFL, O_NONBLOCK);
   return absl::WrapUnique(new Subprocess(pid, std::exchange(input[1], -1),
@@ -140,6 +96,7 @@ Subprocess::~Subprocess() {
   while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
   }
   close(output_);
+  const absl::MutexLock lock(children_mutex);
   if (--live_children == 0) KillOrphans();
 }
 
@@ -213,11 +170,7 @@ std::optional<std::string> Subprocess::AwaitExit(
     if (absl::Now() >= deadline) return std::nullopt;
     absl::SleepFor(absl::Milliseconds(2));
   }
-  if (info.si_code == CLD_EXITED) {
-    return absl::StrCat("exited with code ", info.si_status);
-  }
-  return absl::StrCat("was killed by signal ", info.si_status, " (",
-                      strsignal(info.si_status), ")");
+  return DescribeExit(info);
 }
 
 absl::StatusOr<std::vector<std::string>> SplitCommandLine(

@@ -40,6 +40,8 @@ class Subprocess {
   absl::StatusOr<std::string> Exchange(std::string_view line,
                                        absl::Duration timeout);
 
+  pid_t pid() const { return pid_; }
+
   // Stop and restart the whole process group.
   void Suspend() const;
   void Resume() const;

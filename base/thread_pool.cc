@@ -11,13 +11,10 @@
 namespace esmark {
 namespace {
 
-// Bridges the gap between two rounds of a forward pass, which is shorter than
-// waking a sleeper, and is too short to hurt a neighbour afterwards.
-constexpr std::chrono::microseconds kSpinTime(300);
-
 // Returns the value of `word` once it is no longer `old`.
-int AwaitChange(const std::atomic<int>& word, int old) {
-  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+int AwaitChange(const std::atomic<int>& word, int old,
+                std::chrono::microseconds spin_time) {
+  const auto deadline = std::chrono::steady_clock::now() + spin_time;
   while (word == old && std::chrono::steady_clock::now() < deadline) {
     std::this_thread::yield();
   }
@@ -27,12 +24,13 @@ int AwaitChange(const std::atomic<int>& word, int old) {
 
 }  // namespace
 
-ThreadPool::ThreadPool(int threads) {
+ThreadPool::ThreadPool(int threads, std::chrono::microseconds spin_time)
+    : spin_time_(spin_time) {
   absl::Cleanup stop_if_one_fails_to_start = [this] { Stop(); };
   for (int thread = 1; thread < threads; ++thread) {
     workers_.emplace_back([this, thread] {
-      for (int seen = AwaitChange(round_, 0); !stopping_;
-           seen = AwaitChange(round_, seen))
+      for (int seen = AwaitChange(round_, 0, spin_time_); !stopping_;
+           seen = AwaitChange(round_, seen, spin_time_))
         Work(thread);
     });
   }
@@ -57,7 +55,7 @@ void ThreadPool::Run(int count, Task task) {
   round_.notify_all();
   Work(0);
   for (int left = unfinished_; left != 0;)
-    left = AwaitChange(unfinished_, left);
+    left = AwaitChange(unfinished_, left, spin_time_);
   if (failed_.exchange(false)) std::rethrow_exception(failure_);
 }
 

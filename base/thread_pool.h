@@ -2,6 +2,7 @@
 #define ESMARK_BASE_THREAD_POOL_H_
 
 #include <atomic>
+#include <chrono>
 #include <exception>
 #include <thread>
 #include <vector>
@@ -18,8 +19,14 @@ class ThreadPool {
   // `thread` is below threads(), and no two tasks run under one at once.
   using Task = absl::FunctionRef<void(int task, int thread)>;
 
-  // The caller of Run() is one of the `threads`.
-  explicit ThreadPool(int threads);
+  // Bridges the gap between two rounds of a forward pass, which is shorter than
+  // waking a sleeper, and is too short to hurt a neighbour afterwards.
+  static constexpr std::chrono::microseconds kSpinTime{300};
+
+  // The caller of Run() is one of the `threads`. An idle one spins for
+  // `spin_time` before it sleeps.
+  explicit ThreadPool(int threads,
+                      std::chrono::microseconds spin_time = kSpinTime);
   ~ThreadPool();
 
   int threads() const { return static_cast<int>(workers_.size()) + 1; }
@@ -31,6 +38,7 @@ class ThreadPool {
   void Work(int thread);
   void Stop();
 
+  const std::chrono::microseconds spin_time_;
   // Set before `unclaimed_`, and read only by a thread that holds a task.
   const Task* task_ = nullptr;
   int count_ = 0;

@@ -1,5 +1,8 @@
 #include <memory>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "cli/flags.h"
 #include "cli/run_flags.h"
 
 namespace esmark {
@@ -23,7 +26,22 @@ Action DefineBench(CLI::App& app) {
   app.add_flag(
       "!--no-tuning", flags->request().search_tunings,
       "Take the settings that each subject lists first, and try no others");
-  return [flags] { return flags->Act(); };
+  RunRequest& request = flags->request();
+  CLI::Option* gate = app.add_flag("--gate", request.gate,
+                                   "Fail if slower than the one --vs subject, "
+                                   "such as an earlier build")
+                          ->needs("--vs");
+  AddDuration(app, "--gate-time", request.gate_seconds,
+              "How long a gate may sample each workload (45s)")
+      ->needs(gate);
+  AddThreshold(app, request.threshold)->needs(gate);
+  AddStrict(app, request.strict)->needs(gate);
+  gate->excludes("--rounds");
+  return [flags]() -> absl::StatusOr<int> {
+    if (flags->request().gate && flags->request().peers.size() != 1)
+      return absl::InvalidArgumentError("--gate takes one --vs");
+    return flags->Act();
+  };
 }
 
 }  // namespace esmark

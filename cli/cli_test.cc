@@ -1,16 +1,13 @@
 // The program as users run it: exit codes, messages and files.
 
-#include <sys/wait.h>
-
-#include <filesystem>
 #include <map>
 #include <string>
 
 #include "absl/status/status_matchers.h"
-#include "absl/strings/str_format.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/testing.h"
+#include "cli/testing.h"
 #include "engine/testing/tiny_model.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -19,41 +16,16 @@
 namespace esmark {
 namespace {
 
-namespace fs = std::filesystem;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
-
-class CliTest : public testing::Test {
- protected:
-  // Runs a shell line in a fresh folder, offline and with an empty hub cache.
-  int Shell(const std::string& line) {
-    const std::string script = absl::StrFormat(
-        "ROOT=$PWD; PATH=$ROOT:$PATH; M=--model=$ROOT/../esm2_8m; "
-        "FAULTY=cmd:$ROOT/conformance/faults/faulty_subject; cd '%s'; "
-        "export HF_HUB_OFFLINE=1 HF_HUB_CACHE=$PWD/hub; { %s; } >stdout "
-        "2>stderr",
-        folder_.path().string(), line);
-    const int status =
-        std::system(script.c_str());  // NOLINT(bugprone-command-processor)
-    return WEXITSTATUS(status);
-  }
-
-  std::string Read(const std::string& name) {
-    return Must(ReadFile(folder_.path() / name));
-  }
-  bool Exists(const std::string& name) {
-    return fs::exists(folder_.path() / name);
-  }
-
-  const TempFolder folder_ = Must(TempFolder::Create());
-};
 
 TEST_F(CliTest, QualifiesAndVerifies) {
   ASSERT_EQ(Shell("esmark qualify $M --rounds 1 --commit abc --out r"), 0)
       << Read("stdout");
   EXPECT_THAT(Read("stdout"),
-              AllOf(StartsWith("PASS"), HasSubstr("of the ceiling")));
+              AllOf(StartsWith("PASS"), HasSubstr("of the ceiling"),
+                    HasSubstr("speed was not judged")));
   EXPECT_THAT(Read("r/junit.xml"), HasSubstr(R"(failures="0" errors="0")"));
   EXPECT_THAT(Read("r/report.html"), HasSubstr("throughput/esm2-8m/mixed"));
   const Result result = Must(ParseResult(Read("r/result.json")));
@@ -71,7 +43,7 @@ TEST_F(CliTest, QualifiesAndVerifies) {
 }
 
 TEST_F(CliTest, InspectsAModelAndRefusesWhatCannotWork) {
-  const std::string sim = " --plugin $ROOT/engine/device/sim_plugin.so";
+  const std::string sim = " $SIM";
   ASSERT_EQ(
       Shell("esmark inspect $ROOT/../esm2_8m --json --model-parallel" + sim), 0)
       << Read("stderr");

@@ -22,6 +22,11 @@ inline int ExitCode(Verdict verdict) {
   return verdict == Verdict::kFail ? kExitFail : kExitIncomplete;
 }
 
+// The code for two outcomes together. A failure outranks all else.
+inline int WorseExit(int one, int other) {
+  return one == kExitFail || other == kExitPass ? one : other;
+}
+
 // Does a command's work once its flags are parsed, and returns the exit code.
 using Action = std::function<absl::StatusOr<int>()>;
 
@@ -29,6 +34,11 @@ using Action = std::function<absl::StatusOr<int>()>;
 Action DefineQualify(CLI::App& app);
 Action DefineConform(CLI::App& app);
 Action DefineBench(CLI::App& app);
+Action DefineDoctor(CLI::App& app);
+Action DefineCompare(CLI::App& app);
+Action DefineReport(CLI::App& app);
+Action DefineFleet(CLI::App& app);
+Action DefineLoader(CLI::App& app);
 Action DefineVerify(CLI::App& app);
 Action DefineInspect(CLI::App& app);
 Action DefineFetch(CLI::App& app);

@@ -34,10 +34,15 @@ absl::StatusOr<int> Main(int argc, char** argv) {
   for (const auto& [name, define] : {std::pair("qualify", &DefineQualify),
                                      {"conform", &DefineConform},
                                      {"bench", &DefineBench},
+                                     {"doctor", &DefineDoctor},
+                                     {"compare", &DefineCompare},
+                                     {"report", &DefineReport},
+                                     {"fleet", &DefineFleet},
                                      {"verify", &DefineVerify},
                                      {"inspect", &DefineInspect},
                                      {"fetch", &DefineFetch},
-                                     {"serve", &DefineServe}}) {
+                                     {"serve", &DefineServe},
+                                     {"loader", &DefineLoader}}) {
     CLI::App* command = app.add_subcommand(name);
     actions[command] = define(*command);
   }

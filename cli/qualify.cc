@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "cli/flags.h"
 #include "cli/run_flags.h"
 
 namespace esmark {
@@ -11,6 +12,15 @@ Action DefineQualify(CLI::App& app) {
   auto flags = std::make_shared<RunFlags>(app);
   flags->AddLevelAndWaivers();
   flags->AddRounds();
+  RunRequest& request = flags->request();
+  AddDuration(
+      app, "--soak", request.soak_seconds,
+      "Then repeat checked work under full load for so long, such as 10m");
+  CLI::Option* baseline =
+      app.add_option("--baseline", request.baseline, "Fail if slower than this")
+          ->type_name("RESULT");
+  AddThreshold(app, request.threshold)->needs(baseline);
+  AddStrict(app, request.strict)->needs(baseline);
   return [flags] { return flags->Act(); };
 }
 

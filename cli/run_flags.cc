@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cstddef>
 #include <filesystem>
 #include <iostream>
 #include <string>
@@ -13,13 +14,19 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
-#include "absl/time/time.h"
 #include "base/interrupt.h"
+#include "base/status.h"
+#include "base/system.h"
 #include "engine/hub/pins.h"
+#include "qualify/devices.h"
 #include "qualify/plan.h"
 #include "qualify/run.h"
+#include "report/analysis/results.h"
 #include "report/render/summary.h"
+#include "subject/devices.h"
 
 namespace esmark {
 namespace {
@@ -44,6 +51,52 @@ absl::Status CheckWritable(const fs::path& folder) {
   return absl::InternalError(absl::StrCat("cannot write ", folder.string(),
                                           ": ", existing.string(),
                                           " is not a writable folder"));
+}
+
+absl::StatusOr<int> Deliver(const Bundle& bundle, const fs::path& folder) {
+  const absl::Status written = WriteBundle(bundle, folder);
+  std::cout << RenderSummary(bundle.result);
+  ABSL_RETURN_IF_ERROR(written);
+  std::cout << "  report    " << (folder / "report.html").string() << "\n";
+  return ExitCode(bundle.result.verdict);
+}
+
+// Each device has a result folder of its own within `folder`.
+fs::path FolderOf(const std::string& device, const fs::path& folder) {
+  return folder / absl::StrReplaceAll(device, {{":", "-"}});
+}
+
+absl::StatusOr<int> RunEachDevice(RunRequest request, const fs::path& folder) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> devices,
+                        ListDevices(request.options.engine));
+  // Also of a device that has gone since.
+  request.on_under_way = [&folder] {
+    RemoveVerdict(folder);
+    for (const fs::path& each : FindResults(folder)) {
+      const absl::StatusOr<Result> old = ReadResult(each);
+      if (old.ok() && each == FolderOf(old->settings.device, folder))
+        RemoveVerdict(each);
+    }
+  };
+  const std::vector<absl::StatusOr<Bundle>> bundles =
+      RunOnDevices(request, devices);
+  int worst = kExitPass;
+  absl::Status error;
+  std::vector<std::string> verdicts;
+  for (size_t i = 0; i < devices.size(); ++i) {
+    const absl::StatusOr<int> code =
+        bundles[i].ok() ? Deliver(*bundles[i], FolderOf(devices[i], folder))
+                        : bundles[i].status();
+    error.Update(WithContext(devices[i], code.status()));
+    worst = WorseExit(worst, code.value_or(kExitPass));
+    if (bundles[i].ok())
+      verdicts.push_back(
+          absl::StrCat(devices[i], " ", Name(bundles[i]->result.verdict)));
+  }
+  if (!verdicts.empty())
+    std::cout << "\nDevices: " << absl::StrJoin(verdicts, ", ") << "\n";
+  ABSL_RETURN_IF_ERROR(error);
+  return worst;
 }
 
 }  // namespace
@@ -94,21 +147,20 @@ absl::StatusOr<int> RunFlags::Act() {
                           ListRun(request_));
     for (const std::string& id : ids) std::cout << id << "\n";
     if (ids.empty())
-      std::cerr << "No id matches. A filter is a glob, such as 'parity/*'.\n";
+      std::cerr << "No id matches. A filter is a glob, such as '*/mixed' or "
+                   "'parity/*'.\n";
     return ids.empty() ? kExitIncomplete : kExitPass;
   }
   const fs::path folder = out_.empty() ? DefaultFolder() : fs::path(out_);
   ABSL_RETURN_IF_ERROR(CheckWritable(folder));
-  request_.esmark = fs::read_symlink("/proc/self/exe");
+  request_.esmark = OwnProgram();
   request_.esmark_commit = EsmarkCommit();
-  request_.on_under_way = [folder] { RemoveVerdict(folder); };
   CatchInterrupts();
+  if (NamesSeveralDevices(request_.options.engine.device))
+    return RunEachDevice(request_, folder);
+  request_.on_under_way = [folder] { RemoveVerdict(folder); };
   ABSL_ASSIGN_OR_RETURN(const Bundle bundle, Run(request_));
-  const absl::Status written = WriteBundle(bundle, folder);
-  std::cout << RenderSummary(bundle.result);
-  ABSL_RETURN_IF_ERROR(written);
-  std::cout << "  report    " << (folder / "report.html").string() << "\n";
-  return ExitCode(bundle.result.verdict);
+  return Deliver(bundle, folder);
 }
 
 }  // namespace esmark

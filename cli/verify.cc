@@ -14,6 +14,7 @@
 #include "cli/command.h"
 #include "qualify/caveats.h"
 #include "qualify/plan.h"
+#include "report/analysis/results.h"
 #include "report/render/summary.h"
 #include "report/render/text.h"
 
@@ -29,7 +30,7 @@ absl::StatusOr<int> VerifyFolder(const std::string& path) {
   if (IsEarlierSuite(bundle.result.suite)) {
     std::cout << "The bundle says that an earlier release made it. It is held "
                  "to that release's lists,\nand shows nothing about the cases "
-                 "added since, such as those of loading.\n";
+                 "added since.\n";
   } else if (bundle.result.suite != SuiteDigest()) {
     std::cout
         << "The bundle says that it was made with other case lists or budgets "
@@ -68,12 +69,17 @@ Action DefineVerify(CLI::App& app) {
          "A result folder, its result.json, or a folder of result folders")
       ->required();
   return [path]() -> absl::StatusOr<int> {
-    const std::vector<std::filesystem::path> bundles = FindBundles(*path);
+    std::vector<std::filesystem::path> bundles = FindResults(*path);
+    // A loose file has no evidence of its own.
+    std::erase_if(bundles, [](const std::filesystem::path& each) {
+      return ResultFileOf(each) == each;
+    });
+    if (bundles.empty()) bundles = {*path};
     int worst = kExitPass;
     for (const std::filesystem::path& bundle : bundles) {
       if (bundles.size() > 1) std::cout << Printable(bundle.string()) << "\n";
       ABSL_ASSIGN_OR_RETURN(const int code, VerifyFolder(bundle));
-      if (worst != kExitFail && code != kExitPass) worst = code;
+      worst = WorseExit(worst, code);
     }
     return worst;
   };

@@ -21,13 +21,13 @@ def subject_test(name, deps = [], data = [], **kwargs):
     Args:
       name: as for unit_test.
       deps: as for unit_test.
-      data: added to the weights, esmark, the faulty subject and the plug-in.
+      data: added to the weights, esmark, the faulty and sick subjects, and the plug-in.
       **kwargs: passed on to unit_test.
     """
     unit_test(
         name = name,
         size = "large",
-        data = data + ["//:esmark", "//conformance/faults:faulty_subject", "//engine/device:sim_plugin.so", weights_of("esm2-8m").data],
+        data = data + ["//:esmark", "//conformance/faults:faulty_subject", "//conformance/faults:sick_subject", "//engine/device:sim_plugin.so", weights_of("esm2-8m").data],
         deps = deps,
         **kwargs
     )

@@ -15,7 +15,7 @@ const std::vector<Case>& AllCases() {
     std::vector<Case> all;
     for (const auto theme :
          {ParityCases, PublishedCases, TokenizerCases, InvarianceCases,
-          OperatorCases, TaskCases, FamilyCases, LoadingCases}) {
+          OperatorCases, TaskCases, FamilyCases, LoadingCases, HardwareCases}) {
       std::ranges::move(theme(), std::back_inserter(all));
     }
     return all;

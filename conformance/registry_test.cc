@@ -32,9 +32,13 @@ TEST(RegistryTest, IdsAreUnique) {
 }
 
 TEST(RegistryTest, EveryCaseFailsEvidenceThatIsMissingMisshapenOrNan) {
-  Session session(LaunchOn8m({kEsmark, "serve", "--plugin", kSimPlugin}),
-                  /*seed=*/1);
+  Session on_cpu(LaunchOn8m({kEsmark, "serve", "--plugin", kSimPlugin}),
+                 /*seed=*/1);
+  Session on_sim(
+      LaunchOn8m({kEsmark, "serve", "--plugin", kSimPlugin, "--device=sim"}),
+      /*seed=*/1);
   for (const Case& test : AllCases()) {
+    Session& session = test.needs == "fallbacks" ? on_sim : on_cpu;
     if (!test.AppliesTo("esm2-8m")) {
       EXPECT_FALSE(Passes(test, {}, session.standard())) << test.id;
       continue;

@@ -47,6 +47,9 @@ class Session {
 
   void AddToDigest(const Array& output) { digests_ += Sha256(output.bytes()); }
 
+  // What cases have noticed besides their checks.
+  std::vector<Finding>& findings() { return findings_; }
+
   // Ends a case that finished with `status`, and returns its outputs' digest.
   std::string EndCase(const absl::Status& status);
 
@@ -57,6 +60,7 @@ class Session {
   Oracle oracle_;
   absl::StatusOr<std::unique_ptr<Subject>> subject_ = nullptr;
   std::string digests_;
+  std::vector<Finding> findings_;
   int hangs_in_a_row_ = 0;
 };
 

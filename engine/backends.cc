@@ -7,7 +7,12 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
+#include "base/thread_pool.h"
 #include "engine/device/device.h"
+#include "engine/device/facts.h"
+#include "engine/kernels/accelerator/backend.h"
+#include "engine/kernels/accelerator/packed_kernels.h"
 #include "engine/kernels/cpu/backend.h"
 #include "engine/kernels/reference/backend.h"
 
@@ -47,18 +52,28 @@ int BytesPerWeight(const ModelPlan& plan, const EngineOptions& options) {
 absl::StatusOr<std::unique_ptr<Backend>> NewBackend(
     const ModelPlan& plan, const std::string& device,
     const EngineOptions& options) {
-  if (options.backend == "reference" || device != kCpu ||
-      !plan.runs_on_fast_backend) {
-    return NewReferenceBackend(
-        std::make_unique<ReferenceOperators>(
-            at::device(c10::Device(device))
-                .dtype(ReferenceType(plan, options.precision))),
+  if (options.precision == Precision::kFp64 && !HasFp64(device))
+    return absl::UnimplementedError(device + " has no fp64");
+  const at::TensorOptions tensors =
+      at::device(c10::Device(device))
+          .dtype(ReferenceType(plan, options.precision));
+  if (options.backend == "reference" || !plan.runs_on_fast_backend) {
+    return NewReferenceBackend(std::make_unique<ReferenceOperators>(tensors),
+                               options.threads);
+  }
+  if (device != kCpu) {
+    return accelerator::NewBackend(
+        tensors,
+        tensors.device().is_cuda()
+            ? accelerator::CudaKernels()
+            : absl::Span<const accelerator::PackedKernel>(),
         options.threads);
   }
   ABSL_ASSIGN_OR_RETURN(const cpu::Isa* isa, cpu::FindIsa(options.isa));
   ABSL_ASSIGN_OR_RETURN(const cpu::Format format,
                         isa->FormatFor(options.precision));
-  return cpu::NewBackend(*isa, format, options.threads);
+  return cpu::NewBackend(*isa, format, options.threads,
+                         options.spin_time.value_or(ThreadPool::kSpinTime));
 }
 
 }  // namespace esmark

@@ -12,6 +12,9 @@ namespace esmark {
 // Enough tokens to give each thread several blocks between two barriers.
 int DefaultBatchTokens(int threads);
 
+// Enough that launching a kernel is a small part of running it.
+inline constexpr int kAcceleratorBatchTokens = 16384;
+
 // Returns how many of `sequences` go into each batch, in order. A batch holds
 // at most `max_tokens`, unless it is a single sequence. Batches are packed, so
 // sorting by length would gain nothing.

@@ -9,12 +9,14 @@
 #include <map>
 #include <memory>
 #include <new>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "ATen/Parallel.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
@@ -27,12 +29,15 @@
 #include "engine/backends.h"
 #include "engine/batching.h"
 #include "engine/device/device.h"
+#include "engine/device/facts.h"
+#include "engine/device/operator_watch.h"
 #include "engine/forward.h"
 #include "engine/hub/hub.h"
 #include "engine/inputs.h"
 #include "engine/kernels/named_operators.h"
 #include "engine/load/config.h"
 #include "engine/load/load.h"
+#include "hw/binding.h"
 #include "hw/topology.h"
 #include "torch/headeronly/version.h"
 
@@ -47,6 +52,9 @@ std::invoke_result_t<Function> Guarded(const Function& function) {
     return function();
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("out of memory");
+  } catch (const c10::OutOfMemoryError& error) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("out of memory: ", error.what_without_backtrace()));
   } catch (const c10::Error& error) {
     return absl::InternalError(error.what_without_backtrace());
   } catch (const std::exception& error) {
@@ -56,10 +64,26 @@ std::invoke_result_t<Function> Guarded(const Function& function) {
 
 EngineOptions WithDefaults(EngineOptions options) {
   if (options.threads == 0) options.threads = ThreadBudget();
-  if (options.batch_tokens <= 0) {
-    options.batch_tokens = DefaultBatchTokens(options.threads);
-  }
   return options;
+}
+
+// Under OMP_PROC_BIND and its like, OpenMP binds the thread that first calls it
+// to one core. Our own threads would inherit that.
+void StartOpenMpUnbound() {
+  const ScopedCpus restored;
+  at::get_num_threads();
+}
+
+bool UsesAccelerator(const LoadedModel& model) {
+  return std::ranges::any_of(
+      model.report.devices,
+      [](const std::string& device) { return device != kCpu; });
+}
+
+int BatchTokens(const LoadedModel& model, const EngineOptions& options) {
+  if (options.batch_tokens > 0) return options.batch_tokens;
+  return UsesAccelerator(model) ? kAcceleratorBatchTokens
+                                : DefaultBatchTokens(options.threads);
 }
 
 using BackendFactory =
@@ -69,6 +93,7 @@ using BackendFactory =
 absl::StatusOr<std::unique_ptr<LoadedModel>> FindAndLoad(
     const std::string& model, const EngineOptions& options,
     BackendFactory new_backend) {
+  StartOpenMpUnbound();
   if (!options.plugin.empty()) {
     ABSL_RETURN_IF_ERROR(LoadPlugin(options.plugin));
   }
@@ -116,7 +141,8 @@ absl::StatusOr<Engine> Engine::Load(const std::string& model,
         };
         ABSL_ASSIGN_OR_RETURN(std::unique_ptr<LoadedModel> loaded,
                               FindAndLoad(model, chosen, new_backend));
-        return Engine(std::move(loaded), chosen.batch_tokens);
+        const int batch_tokens = BatchTokens(*loaded, chosen);
+        return Engine(std::move(loaded), batch_tokens);
       });
 }
 
@@ -140,7 +166,8 @@ absl::StatusOr<Engine> Engine::LoadOnto(std::unique_ptr<Backend> backend,
       [&, chosen = WithDefaults(options)]() -> absl::StatusOr<Engine> {
         ABSL_ASSIGN_OR_RETURN(std::unique_ptr<LoadedModel> loaded,
                               FindAndLoad(model, chosen, hand_over));
-        return Engine(std::move(loaded), chosen.batch_tokens);
+        const int batch_tokens = BatchTokens(*loaded, chosen);
+        return Engine(std::move(loaded), batch_tokens);
       });
 }
 
@@ -182,6 +209,8 @@ absl::StatusOr<std::vector<Outputs>> Engine::RunWithDecoder(
               absl::MakeSpan(outputs).subspan(first, count), seconds_);
       first += count;
     }
+    // A block there only queues its work.
+    if (UsesAccelerator(*model_)) seconds_.clear();
     return outputs;
   });
 }
@@ -194,6 +223,29 @@ absl::StatusOr<Array> Engine::RunOperator(std::string_view name,
   });
 }
 
+absl::StatusOr<CpuFallbacks> Engine::FindCpuFallbacks() {
+  // Unequal lengths, so that attention has something to mask.
+  const std::vector<TokenIds> sequences = {TokenIds(9, description().eos_id),
+                                           TokenIds(8, description().eos_id)};
+  const std::vector<TokenIds> none;
+  OperatorWatch watch;
+  ABSL_RETURN_IF_ERROR(
+      RunWithDecoder(sequences,
+                     description().decoder_vocabulary > 0 ? sequences : none,
+                     {Output::kLogits, Output::kMean})
+          .status());
+  return watch.fallbacks();
+}
+
+std::optional<int64_t> Engine::PeakDeviceBytes() const {
+  std::optional<int64_t> most;
+  for (const std::string& device : report().devices)
+    most = std::max(most, PeakBytes(device));
+  return most;
+}
+
+bool Engine::on_accelerator() const { return UsesAccelerator(*model_); }
+
 const ModelShape& Engine::shape() const { return description().shape; }
 const ModelDescription& Engine::description() const {
   return model_->description;
@@ -202,8 +254,10 @@ const LoadReport& Engine::report() const { return model_->report; }
 
 std::map<std::string, std::string> Engine::notes() const {
   std::map<std::string, std::string> notes;
-  for (const std::unique_ptr<Backend>& backend : model_->backends) {
-    for (const auto& [name, value] : backend->notes()) {
+  for (size_t i = 0; i < model_->backends.size(); ++i) {
+    std::map<std::string, std::string> own = model_->backends[i]->notes();
+    own.merge(DescribeDevice(report().devices[i]));
+    for (const auto& [name, value] : own) {
       std::string& all = notes[name];
       if (!absl::StrContains(all, value))
         absl::StrAppend(&all, all.empty() ? "" : " and ", value);

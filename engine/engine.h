@@ -8,14 +8,17 @@
 #ifndef ESMARK_ENGINE_ENGINE_H_
 #define ESMARK_ENGINE_ENGINE_H_
 
+#include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "engine/device/fallbacks.h"
 #include "engine/load/load_report.h"
 #include "engine/options.h"
 #include "engine/outputs.h"
@@ -63,6 +66,17 @@ class Engine {
   absl::StatusOr<Array> RunOperator(std::string_view name,
                                     const Arrays& inputs);
 
+  // Runs a small batch, and returns the operators that took their tensors to
+  // the host to compute.
+  absl::StatusOr<CpuFallbacks> FindCpuFallbacks();
+
+  // The most memory that it has held on any one accelerator, where their
+  // runtime tells.
+  std::optional<int64_t> PeakDeviceBytes() const;
+
+  // Whether any part of the model is on a device other than the CPU.
+  bool on_accelerator() const;
+
   const ModelShape& shape() const;
   const ModelDescription& description() const;
 
@@ -72,7 +86,8 @@ class Engine {
   // What really runs, such as the instruction set, and the library's version.
   std::map<std::string, std::string> notes() const;
 
-  // The seconds that the last Run() spent in each kind of block.
+  // The seconds that the last Run() spent in each kind of block. Empty on an
+  // accelerator.
   const std::map<std::string_view, double>& seconds() const { return seconds_; }
 
  private:

@@ -75,10 +75,16 @@ class Pass {
   }
 
   void KeepHidden() {
+    const Array means = Wants(Output::kMean) ? holder_->ReadMeans() : Array();
+    for (int i = 0; i < means.rows(); ++i)
+      std::ranges::copy(means.row(i),
+                        outputs_[i].at(Output::kMean).values.begin());
+    const bool averages = Wants(Output::kMean) && means.rows() == 0;
+    if (!averages && !Wants(Output::kHidden)) return;
     const Array hidden = holder_->ReadStream();
     if (Wants(Output::kHidden))
       Distribute(hidden, *batch_, Output::kHidden, 0, outputs_);
-    for (int i = 0; Wants(Output::kMean) && i < batch_->sequences(); ++i) {
+    for (int i = 0; averages && i < batch_->sequences(); ++i) {
       Average(hidden, batch_->offsets[i] + 1, batch_->length(i) - 2,
               outputs_[i].at(Output::kMean));
     }

@@ -1,6 +1,7 @@
 #ifndef ESMARK_ENGINE_OPTIONS_H_
 #define ESMARK_ENGINE_OPTIONS_H_
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,7 +14,7 @@ struct EngineOptions {
   Precision precision = Precision::kFp32;
 
   // "fast", or "reference" for plain ATen operators. Where there is no fast
-  // backend for a family or a device, the reference one runs.
+  // backend for a family, the reference one runs.
   std::string backend = "fast";
 
   std::string device = "cpu";
@@ -25,7 +26,7 @@ struct EngineOptions {
   std::string isa;
 
   // The most tokens that share a batch; a longer sequence runs alone. Zero
-  // suits the number of threads.
+  // suits the device and the number of threads.
   int batch_tokens = 0;
 
   // Replaces `device`. It is a device, "auto", "balanced", "sequential", a JSON
@@ -49,6 +50,9 @@ struct EngineOptions {
 
   // The path of a LibTorch back end to load, for devices that are not built in.
   std::string plugin;
+  // For the fast CPU backend: how long an idle thread spins before it sleeps.
+  // Unset bridges the gaps within a forward pass.
+  std::optional<std::chrono::microseconds> spin_time;
 };
 
 inline constexpr int kMaxThreads = 1024;

@@ -1,5 +1,6 @@
 #include "hw/cgroup.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 
 namespace esmark {
@@ -27,57 +29,85 @@ std::optional<double> QuotaOfGroup(const fs::path& folder) {
   return quota / period;
 }
 
-bool ListsCpu(std::string_view controllers) {
-  return absl::c_linear_search(absl::StrSplit(controllers, ','), "cpu");
+bool Lists(std::string_view controllers, std::string_view controller) {
+  return absl::c_linear_search(absl::StrSplit(controllers, ','), controller);
 }
 
-// Returns the path of our group in the v2 hierarchy, or in v1's for the CPU.
-std::optional<fs::path> OurGroup(const fs::path& root, bool v2) {
-  std::ifstream groups(root / "proc/self/cgroup");
+// Returns the path of a process's group in the v1 hierarchy of `controller`, or
+// in v2's if that is empty.
+std::optional<fs::path> GroupOf(const fs::path& process,
+                                std::string_view controller) {
+  std::ifstream groups(process / "cgroup");
   for (std::string line; std::getline(groups, line);) {
     const std::vector<std::string_view> fields =
         absl::StrSplit(line, absl::MaxSplits(':', 2));
-    if (fields.size() == 3 && (v2 ? fields[1].empty() : ListsCpu(fields[1]))) {
-      return fields[2];
-    }
+    if (fields.size() == 3 && Lists(fields[1], controller)) return fields[2];
   }
   return std::nullopt;
 }
 
-// Returns the folders of our group and its ancestors under the mount that a
-// line of mountinfo describes: "ID PARENT DEV TOP POINT ... TYPE SOURCE
-// OPTIONS".
-std::vector<fs::path> GroupFolders(const fs::path& root,
-                                   std::string_view mount) {
-  const std::vector<std::string_view> fields = absl::StrSplit(mount, ' ');
-  if (fields.size() < 10) return {};
-  const std::string_view type = fields[fields.size() - 3];
-  const bool v2 = type == "cgroup2";
-  if (!v2 && (type != "cgroup" || !ListsCpu(fields.back()))) return {};
-  const std::optional<fs::path> group = OurGroup(root, v2);
-  if (!group) return {};
-
-  std::vector<fs::path> folders = {root / fs::path(fields[4]).relative_path()};
-  // A container often mounts only its own part of the hierarchy.
-  for (const fs::path& part : group->lexically_relative(fields[3])) {
-    if (part == "..") break;
-    folders.push_back(folders.back() / part);
+// Returns the folders of the groups that may hold a process to `controller`,
+// each after its ancestors.
+std::vector<fs::path> GroupFolders(const CgroupQuery& query,
+                                   std::string_view controller) {
+  const fs::path process =
+      query.root / "proc" / (query.pid == 0 ? "self" : absl::StrCat(query.pid));
+  std::vector<fs::path> folders;
+  std::ifstream mounts(query.root / "proc/self/mountinfo");
+  for (std::string mount; std::getline(mounts, mount);) {
+    // ID PARENT DEV TOP POINT ... TYPE SOURCE OPTIONS
+    const std::vector<std::string_view> fields = absl::StrSplit(mount, ' ');
+    if (fields.size() < 10) continue;
+    const std::string_view type = fields[fields.size() - 3];
+    const bool v2 = type == "cgroup2";
+    if (!v2 && (type != "cgroup" || !Lists(fields.back(), controller)))
+      continue;
+    const std::optional<fs::path> group =
+        GroupOf(process, v2 ? "" : controller);
+    if (!group) continue;
+    folders.push_back(query.root / fs::path(fields[4]).relative_path());
+    // A container often mounts only its own part of the hierarchy.
+    for (const fs::path& part : group->lexically_relative(fields[3])) {
+      if (part == "..") break;
+      folders.push_back(folders.back() / part);
+    }
   }
   return folders;
 }
 
 }  // namespace
 
-std::optional<double> CpuQuota(const fs::path& root) {
+std::optional<double> CpuQuota(const CgroupQuery& query) {
   std::optional<double> tightest;
-  std::ifstream mounts(root / "proc/self/mountinfo");
-  for (std::string mount; std::getline(mounts, mount);) {
-    for (const fs::path& folder : GroupFolders(root, mount)) {
-      const std::optional<double> quota = QuotaOfGroup(folder);
-      if (quota && (!tightest || quota < tightest)) tightest = quota;
-    }
+  for (const fs::path& folder : GroupFolders(query, "cpu")) {
+    const std::optional<double> quota = QuotaOfGroup(folder);
+    if (quota && (!tightest || quota < tightest)) tightest = quota;
   }
   return tightest;
+}
+
+double ThrottledSeconds(const CgroupQuery& query) {
+  double most = 0;
+  for (const fs::path& folder : GroupFolders(query, "cpu")) {
+    std::ifstream statistics(folder / "cpu.stat");
+    std::string name;
+    for (double value = 0; statistics >> name >> value;) {
+      if (name == "throttled_usec") most = std::max(most, value / 1e6);
+      if (name == "throttled_time") most = std::max(most, value / 1e9);
+    }
+  }
+  return most;
+}
+
+CpuSet CpusetOf(const CgroupQuery& query) {
+  std::string innermost;
+  for (const fs::path& folder : GroupFolders(query, "cpuset")) {
+    for (const char* name :
+         {"cpuset.cpus.effective", "cpuset.effective_cpus"}) {
+      std::ifstream(folder / name) >> innermost;
+    }
+  }
+  return ParseCpus(innermost);
 }
 
 }  // namespace esmark

@@ -1,14 +1,30 @@
+// What cgroups, v1 or v2, allow a process.
+
 #ifndef ESMARK_HW_CGROUP_H_
 #define ESMARK_HW_CGROUP_H_
+
+#include <sys/types.h>
 
 #include <filesystem>
 #include <optional>
 
+#include "hw/cpu_list.h"
+
 namespace esmark {
 
-// Returns the tightest CPU quota on this process, in CPUs, if there is one. It
-// reads cgroup v1 and v2, and every ancestor group. `root` is for tests.
-std::optional<double> CpuQuota(const std::filesystem::path& root = "/");
+struct CgroupQuery {
+  pid_t pid = 0;                     // Zero is this process.
+  std::filesystem::path root = "/";  // For tests.
+};
+
+// The tightest quota of its group and every ancestor, in CPUs, if there is one.
+std::optional<double> CpuQuota(const CgroupQuery& query = {});
+
+// For how long a quota has held its group back so far, summed over the CPUs.
+double ThrottledSeconds(const CgroupQuery& query = {});
+
+// The CPUs to which it could widen its mask. Empty if no cgroup says.
+CpuSet CpusetOf(const CgroupQuery& query = {});
 
 }  // namespace esmark
 

@@ -12,14 +12,18 @@
 namespace esmark {
 namespace {
 
-std::optional<double> QuotaWith(
-    const std::map<std::string, std::string>& files) {
-  const TempFolder root = Must(TempFolder::Create());
+TempFolder RootWith(const std::map<std::string, std::string>& files) {
+  TempFolder root = Must(TempFolder::Create());
   for (const auto& [name, contents] : files) {
     ABSL_EXPECT_OK(CreateFolder((root.path() / name).parent_path()));
     ABSL_EXPECT_OK(WriteFileAtomically(root.path() / name, contents));
   }
-  return CpuQuota(root.path());
+  return root;
+}
+
+std::optional<double> QuotaWith(
+    const std::map<std::string, std::string>& files) {
+  return CpuQuota({.root = RootWith(files).path()});
 }
 
 constexpr char kV2Mount[] =
@@ -45,6 +49,26 @@ TEST(CpuQuotaTest, ReadsAContainersPartOfV1) {
                  {"cg/job/cpu.cfs_quota_us", "150000\n"},
                  {"cg/job/cpu.cfs_period_us", "100000\n"}}),
       1.5);
+}
+
+TEST(CgroupTest, ReadsAnotherProcesssCpusetAndThrottling) {
+  const TempFolder v2 =
+      RootWith({{"proc/self/mountinfo", kV2Mount},
+                {"proc/7/cgroup", "0::/a/b/c\n"},
+                {"cg/cpuset.cpus.effective", "0-63\n"},
+                {"cg/a/b/cpuset.cpus.effective", "2-3\n"},
+                {"cg/a/cpu.stat", "nr_throttled 9\nthrottled_usec 2500000\n"}});
+  EXPECT_EQ(CpusetOf({7, v2.path()}), (CpuSet{2, 3}));
+  EXPECT_EQ(ThrottledSeconds({7, v2.path()}), 2.5);
+  const TempFolder v1 =
+      RootWith({{"proc/self/mountinfo",
+                 "31 2 0:27 / /a rw - cgroup cgroup rw,cpu\n32 2 0:28 / /b rw "
+                 "- cgroup cgroup rw,cpuset\n"},
+                {"proc/7/cgroup", "3:cpuset:/x\n2:cpu:/y\n"},
+                {"b/x/cpuset.effective_cpus", "5\n"},
+                {"a/y/cpu.stat", "throttled_time 500000000\n"}});
+  EXPECT_EQ(CpusetOf({7, v1.path()}), CpuSet{5});
+  EXPECT_EQ(ThrottledSeconds({7, v1.path()}), 0.5);
 }
 
 TEST(CpuQuotaTest, IsAbsentWithoutALimit) {

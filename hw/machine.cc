@@ -8,8 +8,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/environment.h"
 #include "base/sha256.h"
-#include "hw/cgroup.h"
 #include "hw/topology.h"
 
 namespace esmark {
@@ -24,23 +24,17 @@ utsname SystemNames() {
 }  // namespace
 
 MachineRecord DescribeMachine() {
-  const Topology topology = Topology::OfThisMachine();
+  MachineRecord machine = ReadThisMachine();
   // Each kernel reserves another amount of memory, so whole GiB are hashed.
-  const int64_t gibibytes = (topology.memory_bytes >> 30) + 1;
-  const std::string hardware = absl::StrJoin(
-      std::tie(topology.cpu_model, topology.packages, topology.cores,
-               topology.hardware_threads, gibibytes),
-      "/");
-  return {
-      .host = SystemNames().nodename,
-      .fingerprint = Sha256(hardware).substr(0, 16),
-      .cpu = topology.cpu_model,
-      .packages = topology.packages,
-      .cores = topology.cores,
-      .hardware_threads = topology.hardware_threads,
-      .memory_bytes = topology.memory_bytes,
-      .usable_threads = ThreadBudget(topology, CpuQuota()),
-  };
+  const int64_t gibibytes = (machine.memory_bytes >> 30) + 1;
+  const std::string hardware =
+      absl::StrJoin(std::tie(machine.cpu, machine.packages, machine.cores,
+                             machine.hardware_threads, gibibytes),
+                    "/");
+  // A job's list of nodes has Slurm's names, which need not be the hosts' own.
+  machine.host = GetEnv({"SLURMD_NODENAME"}).value_or(SystemNames().nodename);
+  machine.fingerprint = Sha256(hardware).substr(0, 16);
+  return machine;
 }
 
 std::string OperatingSystem() {

@@ -1,39 +1,32 @@
+// What hwloc sees of a machine: all of its record but the host and the
+// fingerprint.
+
 #ifndef ESMARK_HW_TOPOLOGY_H_
 #define ESMARK_HW_TOPOLOGY_H_
 
-#include <cstdint>
-#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "result/machine.h"
 
 namespace esmark {
 
-// What hwloc sees of a machine.
-struct Topology {
-  static Topology OfThisMachine();
+// This machine, as far as this process's affinity mask and CPU quota allow.
+MachineRecord ReadThisMachine();
 
-  // A made-up machine in hwloc's notation, such as "pack:2 core:4 pu:2", of
-  // which only the CPUs in the list `allowed`, such as "0-3,8", may be used.
-  static absl::StatusOr<Topology> Synthetic(const std::string& description,
-                                            const std::string& allowed = "0-");
-
-  std::string cpu_model;
-  int packages = 0;
-  int cores = 0;
-  int hardware_threads = 0;
-  int64_t memory_bytes = 0;
-
-  // The cores that have a hardware thread in the affinity mask.
-  int allowed_cores = 0;
-};
-
-// Returns how many threads can compute at once: one for each allowed core,
-// within the CPU quota. A thread over the quota gets all of them throttled.
-int ThreadBudget(const Topology& topology, std::optional<double> quota);
-
-// The same for this process.
+// Returns how many threads of this process can compute at once: one for each
+// allowed core, within the CPU quota. A thread over the quota gets all of them
+// throttled.
 int ThreadBudget();
+
+// A made-up machine.
+struct SyntheticMachine {
+  std::string description;  // Such as "pack:2 core:4 pu:2", or hwloc's XML.
+  CpuSet allowed;           // Empty is all.
+  CpuSet fast;              // If any, the rest are of a slower kind.
+  double quota = 0;
+};
+absl::StatusOr<MachineRecord> ReadMachine(const SyntheticMachine& machine);
 
 }  // namespace esmark
 

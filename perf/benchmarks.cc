@@ -5,6 +5,7 @@
 #include <random>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "CLI/CLI.hpp"
 #include "absl/status/status_macros.h"
@@ -12,8 +13,11 @@
 #include "base/environment.h"
 #include "base/interrupt.h"
 #include "benchmark/benchmark.h"
+#include "hw/topology.h"
 #include "perf/contest.h"
+#include "perf/sweeps.h"
 #include "result/statistics.h"
+#include "subject/devices.h"
 #include "subject/options.h"
 
 namespace esmark {
@@ -21,9 +25,8 @@ namespace {
 
 // Returns whether the workload was timed and checked, or was optional.
 bool RunWorkload(benchmark::State& state, const Workload& workload,
-                 const Launch& launch, const std::string& isa) {
-  Contest contest(workload, {launch},
-                  {.seed = std::random_device()(), .isa = isa});
+                 const Launch& launch, const Contest::Options& options) {
+  Contest contest({workload}, {launch}, options);
   for ([[maybe_unused]] const auto iteration : state) {
     state.SetIterationTime(contest.RunRound().value_or(0));
   }
@@ -68,12 +71,20 @@ int Main(int argc, char** argv) {
     return EXIT_FAILURE;
   }
   bool sound = true;
-  for (const Workload& workload : AllWorkloads()) {
-    benchmark::RegisterBenchmark(
-        IdFor(workload.id, launch->model.name),
-        [&](benchmark::State& state) {
-          sound &= RunWorkload(state, workload, *launch, options.engine.isa);
-        })
+  const Contest::Options timing = {.seed = std::random_device()(),
+                                   .isa = options.engine.isa,
+                                   .esmark = esmark};
+  const std::vector<Workload> workloads =
+      AllWorkloads(ReadThisMachine().topology,
+                   {.device = launch->device,
+                    .threads = launch->threads,
+                    .devices = CountDevicesLike(options.engine)});
+  for (const Workload& workload : workloads) {
+    benchmark::RegisterBenchmark(IdFor(workload.id, launch->model.name),
+                                 [&](benchmark::State& state) {
+                                   sound &= RunWorkload(state, workload,
+                                                        *launch, timing);
+                                 })
         ->UseManualTime()
         ->Iterations(rounds)
         ->Unit(benchmark::kMillisecond);

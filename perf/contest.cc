@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
+#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,24 +18,69 @@
 #include "result/verdict.h"
 
 namespace esmark {
+namespace {
 
-Contest::Contest(const Workload& workload, absl::Span<const Launch> launches,
-                 const Options& options)
-    : workload_(workload) {
-  for (const Launch& launch : launches) {
-    Entrant& entrant =
-        entrants_.emplace_back(Trial(workload, launch, options.seed));
-    if (workload.kind == Workload::Kind::kThroughput &&
-        launch.device == "cpu" && !launch.options.contains("device_map") &&
-        !launch.options.contains("model_parallel")) {
-      // Where the engine has no such arithmetic, there is no share to give.
-      entrant.ceiling =
-          Ceiling::Create(launch.precision, options.isa, launch.threads)
-              .value_or(nullptr);
+// A percentile is given only if so many requests were slower.
+constexpr double kLeastBeyondPercentile = 10;
+
+// Null where a share of the CPU's arithmetic means nothing, or the engine has
+// no such arithmetic.
+std::unique_ptr<Ceiling> CeilingFor(const Trial& trial,
+                                    const std::string& isa) {
+  const Launch& launch = trial.launch();
+  const Staffing& staffing = trial.workload().staffing;
+  if (trial.workload().kind != Workload::Kind::kThroughput ||
+      staffing.crowded || launch.device != "cpu" ||
+      launch.options.contains("device_map") ||
+      launch.options.contains("model_parallel"))
+    return nullptr;
+  CpuSet cpus;
+  for (const CpuSet& own : staffing.engines)
+    cpus.insert(own.begin(), own.end());
+  return Ceiling::Create(
+             launch.precision, isa,
+             launch.threads * static_cast<int>(staffing.engines.size()), cpus)
+      .value_or(nullptr);
+}
+
+// The median over rounds.
+double Ratio(const std::vector<double>& a, const std::vector<double>& b) {
+  std::vector<double> ratios(std::min(a.size(), b.size()));
+  for (size_t i = 0; i < ratios.size(); ++i) ratios[i] = a[i] / b[i];
+  return Median(std::move(ratios));
+}
+
+}  // namespace
+
+std::vector<double> Contest::Entrant::Rates() const {
+  std::vector<double> rates;
+  rates.reserve(rounds.size());
+  for (const Trial::Round& round : rounds)
+    rates.push_back(round.operations / round.seconds);
+  return rates;
+}
+
+std::vector<double> Contest::Entrant::Requests() const {
+  std::vector<double> requests;
+  for (const Trial::Round& round : rounds)
+    requests.insert(requests.end(), round.requests.begin(),
+                    round.requests.end());
+  return requests;
+}
+
+Contest::Contest(absl::Span<const Workload> workloads,
+                 absl::Span<const Launch> launches, const Options& options)
+    : workloads_(workloads.begin(), workloads.end()) {
+  for (const Workload& workload : workloads_) {
+    for (const Launch& launch : launches) {
+      Entrant& entrant = entrants_.emplace_back(
+          Trial(workload, launch, options.seed, options.esmark));
+      if (options.with_ceiling)
+        entrant.ceiling = CeilingFor(entrant.trial, options.isa);
+      entrant.status = CheckInterrupt();
+      if (entrant.status.ok())
+        entrant.status = entrant.trial.Prepare(options.search_tunings);
     }
-    entrant.status = CheckInterrupt();
-    if (entrant.status.ok())
-      entrant.status = entrant.trial.Prepare(options.search_tunings);
   }
 }
 
@@ -56,28 +103,73 @@ absl::StatusOr<double> Contest::RunRound() {
   return entrants_.front().rounds.back().seconds;
 }
 
-BenchmarkRecord Contest::Record(const Entrant& entrant) const {
-  const Launch& launch = entrant.trial.launch();
-  BenchmarkRecord record = {
-      .id = IdFor(workload_.id, launch.model.name),
-      .version = workload_.version,
-      .subject = launch.program.label,
-      .unit = std::string(workload_.unit()),
-      .better = workload_.higher_is_better() ? "higher" : "lower",
-      .counters = entrant.trial.Counters(),
-      .options = launch.options};
-  std::vector<double> shares;
-  for (int i = 0; i < std::ssize(entrant.rounds); ++i) {
-    const Trial::Round& round = entrant.rounds[i];
-    record.samples.push_back({round.value, i, round.process});
-    if (entrant.ceiling)
-      shares.push_back(round.operations / round.seconds / entrant.ceilings[i]);
+bool Contest::NeedsMoreRequests() const {
+  return std::ranges::any_of(entrants_, [](const Entrant& entrant) {
+    return entrant.status.ok() && std::ssize(entrant.Requests()) <
+                                      entrant.trial.workload().least_requests;
+  });
+}
+
+void Contest::Refresh() {
+  ++refreshes_;
+  // The first to start may get the better memory.
+  for (size_t turn = 0; turn < entrants_.size(); ++turn) {
+    Entrant& entrant = entrants_[(refreshes_ + turn) % entrants_.size()];
+    if (entrant.status.ok()) entrant.status = entrant.trial.Refresh();
   }
+}
+
+BenchmarkRecord Contest::Record(const Entrant& entrant) {
+  const Launch& launch = entrant.trial.launch();
+  const Workload& workload = entrant.trial.workload();
+  BenchmarkRecord record = {
+      .id = IdFor(workload.id, launch.model.name),
+      .version = workload.version,
+      .subject = launch.program.label,
+      .unit = std::string(workload.unit()),
+      .better = workload.higher_is_better() ? "higher" : "lower",
+      .counters = entrant.trial.Counters(),
+      .options = launch.options,
+      .spoiled_by = entrant.trial.SpoiledBy()};
+  for (int i = 0; i < std::ssize(entrant.rounds); ++i)
+    record.samples.push_back(
+        {entrant.rounds[i].value, i, entrant.rounds[i].process});
   if (entrant.ceiling) {
-    record.counters["share_of_ceiling"] = Median(shares);
+    record.counters["share_of_ceiling"] =
+        Ratio(entrant.Rates(), entrant.ceilings);
     record.counters["ceiling_gflops"] = Median(entrant.ceilings) / 1e9;
   }
+  if (workload.kind == Workload::Kind::kLatency)
+    record.requests = entrant.Requests();
+  for (const int percent : {50, 90, 99}) {
+    if (static_cast<double>(record.requests.size()) * (100 - percent) / 100 >=
+        kLeastBeyondPercentile) {
+      record.counters[absl::StrCat("p", percent, "_seconds")] =
+          Quantile(record.requests, percent / 100.0);
+    }
+  }
   return record;
+}
+
+void Contest::AddEfficiencies(absl::Span<Outcome> outcomes) const {
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    const Entrant& wide = entrants_[i];
+    const Workload& workload = wide.trial.workload();
+    std::optional<BenchmarkRecord>& record = outcomes[i].benchmark;
+    for (size_t j = 0; j < outcomes.size(); ++j) {
+      const Entrant& serial = entrants_[j];
+      if (!record || !outcomes[j].benchmark ||
+          serial.trial.workload().id != workload.serial ||
+          outcomes[j].audit.subject != record->subject)
+        continue;
+      record->counters["workers"] = workload.workers;
+      record->counters["parallel_efficiency"] =
+          Ratio(wide.Rates(), serial.Rates()) / workload.workers;
+      if (wide.ceiling && serial.ceiling)
+        record->counters["ceiling_efficiency"] =
+            Ratio(wide.ceilings, serial.ceilings) / workload.workers;
+    }
+  }
 }
 
 std::vector<Contest::Outcome> Contest::Finish() {
@@ -86,26 +178,27 @@ std::vector<Contest::Outcome> Contest::Finish() {
   Oracle oracle(first.model.folder, Standard(model, first.precision));
   std::vector<Outcome> outcomes;
   for (Entrant& entrant : entrants_) {
+    const Workload& workload = entrant.trial.workload();
     Outcome& outcome = outcomes.emplace_back();
     outcome.subject = entrant.trial.subject();
     outcome.audit = {
-        .id = absl::StrCat(kAuditPrefix, IdFor(workload_.id, first.model.name)),
+        .id = absl::StrCat(kAuditPrefix, IdFor(workload.id, first.model.name)),
         .subject = entrant.trial.launch().program.label,
-        .required = IsRequired(workload_.needs(), outcome.subject)};
+        .required = IsRequired(workload.needs(), outcome.subject)};
     const Standard standard(model, entrant.trial.launch().precision);
     absl::StatusOr<Evidence> evidence =
         entrant.status.ok() ? entrant.trial.Finish(standard, oracle)
                             : entrant.status;
-
     if (!evidence.ok()) {
       RecordError(evidence.status(), outcome.audit);
       continue;
     }
     outcome.evidence = *std::move(evidence);
-    RecordChecks(Audit::Judge(workload_, outcome.evidence, standard),
+    RecordChecks(Audit::Judge(workload, outcome.evidence, standard),
                  outcome.audit);
     if (!outcome.audit.failed()) outcome.benchmark = Record(entrant);
   }
+  AddEfficiencies(absl::MakeSpan(outcomes));
   return outcomes;
 }
 

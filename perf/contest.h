@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,20 +13,26 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "conformance/case.h"
 #include "perf/ceiling.h"
 #include "perf/trial.h"
+#include "perf/workload.h"
 #include "result/result.h"
+#include "subject/subject.h"
 
 namespace esmark {
 
-// Subjects at one workload in interleaved rounds, so that the machine's moods
-// fall on all alike. A subject that breaks drops out, and the rest go on.
+// Subjects at workloads in interleaved rounds, so that the machine's moods fall
+// on all alike. An entrant is one subject at one workload; they are numbered by
+// workload first. One that breaks drops out, and the rest go on.
 class Contest {
  public:
   struct Options {
     uint32_t seed = 0;
-    std::string isa;              // For the ceiling.
-    bool search_tunings = false;  // As for Trial::Prepare().
+    std::string isa;               // For the ceiling.
+    bool search_tunings = false;   // As for Trial::Prepare().
+    std::filesystem::path esmark;  // As for Trial.
+    bool with_ceiling = true;
   };
 
   struct Outcome {
@@ -35,23 +42,38 @@ class Contest {
     std::optional<BenchmarkRecord> benchmark;  // Only if the audit passed.
   };
 
-  // Starts and warms up all subjects, which share a model.
-  Contest(const Workload& workload, absl::Span<const Launch> launches,
-          const Options& options);
+  // Starts and warms up all entrants, which share a model.
+  Contest(absl::Span<const Workload> workloads,
+          absl::Span<const Launch> launches, const Options& options);
 
-  // Why a subject has dropped out, if it has.
-  const absl::Status& status(size_t subject) const {
-    return entrants_[subject].status;
+  // Why an entrant has dropped out, if it has.
+  const absl::Status& status(size_t entrant) const {
+    return entrants_[entrant].status;
   }
 
-  // Returns the seconds that the first subject took, or why it is out.
+  // Returns the seconds that the first entrant took, or why it is out.
   absl::StatusOr<double> RunRound();
 
-  // Checks the answers, and returns an outcome for each subject.
+  // Whether a latency has too few requests for its tail so far.
+  bool NeedsMoreRequests() const;
+
+  // Gives every entrant a fresh process.
+  void Refresh();
+
+  // An entrant's figures so far. They have not been checked.
+  BenchmarkRecord Standing(size_t entrant) const {
+    return Record(entrants_[entrant]);
+  }
+
+  // Checks the answers, and returns an outcome for each entrant.
   std::vector<Outcome> Finish();
 
  private:
   struct Entrant {
+    // Operations a second in each round.
+    std::vector<double> Rates() const;
+    std::vector<double> Requests() const;
+
     Trial trial;
     absl::Status status;
     std::vector<Trial::Round> rounds;
@@ -59,11 +81,13 @@ class Contest {
     std::vector<double> ceilings;  // Around each round.
   };
 
-  BenchmarkRecord Record(const Entrant& entrant) const;
+  static BenchmarkRecord Record(const Entrant& entrant);
+  void AddEfficiencies(absl::Span<Outcome> outcomes) const;
 
-  const Workload& workload_;
+  const std::vector<Workload> workloads_;
   std::deque<Entrant> entrants_;
   size_t rounds_ = 0;
+  size_t refreshes_ = 0;
 };
 
 }  // namespace esmark

@@ -23,7 +23,7 @@ std::vector<Contest::Outcome> Hold(
   std::vector<Launch> launches;
   launches.reserve(commands.size());
   for (const auto& command : commands) launches.push_back(LaunchOn8m(command));
-  Contest contest(workload, launches, {.seed = 1});
+  Contest contest({workload}, launches, {.seed = 1});
   for (int round = 0; round < 3; ++round) contest.RunRound().IgnoreError();
   return contest.Finish();
 }
@@ -50,7 +50,7 @@ TEST(ContestTest, EachSubjectAnswersToItsOwnBudget) {
   const Workload workload = {
       "small/{model}", Workload::Kind::kLatency,
       [](const ModelShape&, int) { return Fragments(2, 30); }};
-  Contest contest(workload,
+  Contest contest({workload},
                   {LaunchOn8m(rough), LaunchOn8m(rough, Precision::kBf16)}, {});
   contest.RunRound().IgnoreError();
   const std::vector<Contest::Outcome> outcomes = contest.Finish();

@@ -27,6 +27,7 @@
 #include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "base/json.h"
+#include "base/system.h"
 #include "benchmark/benchmark.h"
 #include "conformance/faults/backend_editor.h"
 #include "engine/backends.h"
@@ -92,7 +93,7 @@ absl::StatusOr<double> TimePlainRead(const fs::path& path) {
 void DropFromCache(const fs::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   fdatasync(descriptor);
-  posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+  DropCachedPages(descriptor);
   close(descriptor);
 }
 

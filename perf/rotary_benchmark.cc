@@ -39,7 +39,7 @@ double Seconds(absl::FunctionRef<void()> work) {
 class Projection {
  public:
   Projection(const Batch& batch, int width)
-      : executor_(cpu::AvailableIsas().front(), 1),
+      : executor_(cpu::AvailableIsas().front(), 1, ThreadPool::kSpinTime),
         layout_{kHeads, width / kHeads},
         ones_(width, 1),
         linear_(

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <iterator>
 #include <map>
 #include <random>
 #include <string>
@@ -15,7 +17,10 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
+#include "base/stopwatch.h"
 #include "conformance/corpus.h"
+#include "perf/busy_neighbours.h"
+#include "perf/spoilers.h"
 
 namespace esmark {
 namespace {
@@ -31,21 +36,29 @@ constexpr char kWholeBatchTokens[] = "16384";
 
 }  // namespace
 
-Trial::Trial(const Workload& workload, Launch launch, uint32_t seed)
+Trial::Trial(const Workload& workload, Launch launch, uint32_t seed,
+             std::filesystem::path esmark)
     : workload_(workload),
-      launch_(std::move(launch)),
+      launch_(Staffed(std::move(launch), workload.staffing)),
       seed_(seed),
       proteins_(
-          workload.proteins(launch_.model.description.shape, launch_.threads)) {
+          workload.proteins(launch_.model.description.shape, launch_.threads)),
+      esmark_(std::move(esmark)) {
   if (workload.batch_size > 1)
     launch_.options["batch_tokens"] = kWholeBatchTokens;
 }
 
 absl::Status Trial::Restart() {
-  subject_.reset();
-  ABSL_ASSIGN_OR_RETURN(subject_, Subject::Start(launch_));
-  record_ = subject_->record();
+  ABSL_RETURN_IF_ERROR(crew_.Start(launch_, workload_.staffing));
+  record_ = crew_.first().record();
   return absl::OkStatus();
+}
+
+absl::Status Trial::Refresh() {
+  ++process_;
+  if (workload_.kind == kStartUp) return absl::OkStatus();
+  ABSL_RETURN_IF_ERROR(Restart());
+  return Time(--warm_ups_).status();
 }
 
 absl::Status Trial::Prepare(bool search) {
@@ -54,10 +67,15 @@ absl::Status Trial::Prepare(bool search) {
     return absl::UnimplementedError(
         "the subject does not support \"tokenize\"");
   }
-  if (std::vector<Labels> tunings = subject_->tunings();
+  if (std::vector<Labels> tunings = crew_.first().tunings();
       workload_.tuned && !tunings.empty()) {
     if (!search) tunings.resize(1);
     ABSL_RETURN_IF_ERROR(Tune(tunings));
+  }
+  if (workload_.kind == kPipeline) {
+    ABSL_ASSIGN_OR_RETURN(
+        pipeline_,
+        Pipeline::Start(esmark_, workload_.staffing, proteins_, seed_));
   }
   // The tokenizer's number of passes takes a few rounds to settle.
   for (int i = 0; i < (workload_.kind == kTokenizer ? 3 : 1); ++i) {
@@ -96,17 +114,31 @@ absl::StatusOr<Trial::Round> Trial::Time(int round) {
   std::vector<std::string> texts = proteins_;
   for (std::string& text : texts) text = Mutate(std::move(text), random);
 
-  Round timed;
+  Round timed = {.process = process_};
   if (workload_.kind == kStartUp) {
     ABSL_RETURN_IF_ERROR(Restart());
-    timed = {.seconds = subject_->seconds(), .process = round};
+    timed = {.seconds = crew_.first().seconds(), .process = round};
   }
-  ABSL_RETURN_IF_ERROR(workload_.kind == kTokenizer
-                           ? TimeTokenizer(texts, timed)
-                           : TimeModel(texts, timed));
+  std::vector<pid_t> pids = crew_.Processes();
+  if (pipeline_ != nullptr)
+    std::ranges::copy(pipeline_->Processes(), std::back_inserter(pids));
+  Disturbance before = Disturbance::Read(pids);
+  // The threads of a new process have lived through nothing but this round.
+  if (workload_.kind == kStartUp)
+    before.running_seconds = before.waiting_seconds = before.preemptions = 0;
+  {
+    const BusyNeighbours neighbours(workload_.staffing.busy_neighbours);
+    ABSL_RETURN_IF_ERROR(
+        workload_.kind == kTokenizer  ? TimeTokenizer(texts, timed)
+        : workload_.kind == kPipeline ? TimePipeline(random, timed)
+                                      : TimeModel(texts, timed));
+  }
+  totals_.disturbance.Add(before, Disturbance::Read(pids));
   totals_.seconds += timed.seconds;
-  totals_.peak_memory_bytes = std::max(totals_.peak_memory_bytes,
-                                       subject_->PeakMemoryBytes().value_or(0));
+  totals_.peak_memory_bytes =
+      std::max(totals_.peak_memory_bytes, crew_.PeakMemoryBytes());
+  totals_.peak_device_bytes =
+      std::max(totals_.peak_device_bytes, crew_.first().peak_device_bytes());
   return timed;
 }
 
@@ -119,12 +151,14 @@ absl::Status Trial::TimeModel(absl::Span<const std::string> texts,
     const absl::Span<const std::string> batch =
         texts.subspan(first, batch_size);
     const std::vector<TokenIds> sequences = TokenizeAll(batch);
-    ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> outputs,
-                          workload_.as_text
-                              ? subject_->RunTexts(batch, {Output::kMean})
-                              : subject_->Run(sequences, {Output::kMean}));
-    round.seconds += subject_->seconds();
-    for (const auto& [stage, seconds] : subject_->stage_seconds()) {
+    ABSL_ASSIGN_OR_RETURN(
+        const std::vector<Outputs> outputs,
+        crew_.Embed(sequences, workload_.as_text
+                                   ? batch
+                                   : absl::Span<const std::string>()));
+    round.seconds += crew_.seconds();
+    round.requests.push_back(crew_.seconds());
+    for (const auto& [stage, seconds] : crew_.first().stage_seconds()) {
       totals_.stage_seconds[stage] += seconds;
     }
     for (size_t i = 0; i < sequences.size(); ++i) {
@@ -140,11 +174,28 @@ absl::Status Trial::TimeModel(absl::Span<const std::string> texts,
   return absl::OkStatus();
 }
 
+absl::Status Trial::TimePipeline(std::mt19937& random, Round& round) {
+  const auto embed = [&](const TokenIds& ids) -> absl::Status {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> outputs,
+                          crew_.Embed({ids}));
+    totals_.audit.AddMean(ids, outputs.front().at(Output::kMean));
+    return absl::OkStatus();
+  };
+  const Stopwatch clock;
+  ABSL_ASSIGN_OR_RETURN(
+      const double residues,
+      pipeline_->Run(launch_.model.description.shape, random(), embed));
+  round.seconds = clock.seconds();
+  round.value = residues / round.seconds;
+  loader_cpus_ = static_cast<int>(pipeline_->Cpus().size());
+  return absl::OkStatus();
+}
+
 absl::Status Trial::TimeTokenizer(absl::Span<const std::string> texts,
                                   Round& round) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<TokenIds> ids,
-                        subject_->Tokenize(texts, passes_));
-  round.seconds = subject_->seconds();
+                        crew_.first().Tokenize(texts, passes_));
+  round.seconds = crew_.first().seconds();
   for (size_t i = 0; i < texts.size(); ++i) {
     totals_.audit.AddTokens(texts[i], ids[i]);
     round.value +=
@@ -159,17 +210,20 @@ absl::Status Trial::TimeTokenizer(absl::Span<const std::string> texts,
 
 absl::StatusOr<Evidence> Trial::Finish(const Standard& standard,
                                        Oracle& oracle) {
-  subject_.reset();
+  crew_ = {};
+  pipeline_.reset();
   return totals_.audit.Collect(launch_.model.description.shape, standard,
                                oracle);
 }
 
 std::map<std::string, double> Trial::Counters() const {
-  std::map<std::string, double> counters;
-  if (totals_.peak_memory_bytes > 0) {
-    counters["peak_memory_bytes"] =
-        static_cast<double>(totals_.peak_memory_bytes);
-  }
+  std::map<std::string, double> counters =
+      DisturbanceCounters(totals_.disturbance, totals_.seconds);
+  if (totals_.peak_memory_bytes > 0)
+    counters["peak_memory_bytes"] = totals_.peak_memory_bytes;
+  if (totals_.peak_device_bytes > 0)
+    counters["peak_device_bytes"] = totals_.peak_device_bytes;
+  if (loader_cpus_ > 0) counters["loader_cpus"] = loader_cpus_;
   for (const char* stage : {"tokenizer", "attention", "feed_forward"}) {
     if (const auto found = totals_.stage_seconds.find(stage);
         found != totals_.stage_seconds.end()) {
@@ -178,6 +232,10 @@ std::map<std::string, double> Trial::Counters() const {
     }
   }
   return counters;
+}
+
+std::vector<std::string> Trial::SpoiledBy() const {
+  return Spoilers(totals_.disturbance, workload_.staffing.crowded);
 }
 
 }  // namespace esmark

@@ -2,15 +2,20 @@
 #define ESMARK_PERF_TRIAL_H_
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <memory>
+#include <random>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "hw/disturbance.h"
 #include "perf/audit.h"
+#include "perf/crew.h"
+#include "perf/pipeline.h"
 #include "perf/workload.h"
 #include "subject/subject.h"
 
@@ -25,9 +30,12 @@ class Trial {
     double seconds = 0;
     double operations = 0;
     int process = 0;
+    std::vector<double> requests;  // The seconds of each.
   };
 
-  Trial(const Workload& workload, Launch launch, uint32_t seed);
+  // `esmark` is the program that a pipeline's loaders run.
+  Trial(const Workload& workload, Launch launch, uint32_t seed,
+        std::filesystem::path esmark);
 
   // Starts the subject and warms it up. Of the tunings that it offers for a
   // tuned workload, the first is used; with `search`, the one that proves
@@ -36,38 +44,51 @@ class Trial {
 
   absl::StatusOr<Round> RunRound();
 
+  // Replaces the subject's process with a fresh one, warmed up.
+  absl::Status Refresh();
+
   // Stops the subject, and returns the evidence on all timed rounds.
   absl::StatusOr<Evidence> Finish(const Standard& standard, Oracle& oracle);
 
+  const Workload& workload() const { return workload_; }
   const Launch& launch() const { return launch_; }
   const SubjectRecord& subject() const { return record_; }
 
-  // Peak memory, and the share of the time that each stage took.
+  // Peak memory, the share of the time that each stage took, and what disturbed
+  // the rounds.
   std::map<std::string, double> Counters() const;
+  std::vector<std::string> SpoiledBy() const;
 
  private:
   absl::Status Restart();
   absl::Status Tune(const std::vector<Labels>& tunings);
   absl::StatusOr<Round> Time(int round);
   absl::Status TimeModel(absl::Span<const std::string> texts, Round& round);
+  absl::Status TimePipeline(std::mt19937& random, Round& round);
   absl::Status TimeTokenizer(absl::Span<const std::string> texts, Round& round);
 
   const Workload& workload_;
   Launch launch_;
   const uint32_t seed_;
   const std::vector<std::string> proteins_;
-  std::unique_ptr<Subject> subject_;
+  const std::filesystem::path esmark_;
+  Crew crew_;
+  std::unique_ptr<Pipeline> pipeline_;
   SubjectRecord record_;
   int rounds_ = 0;
+  int process_ = 0;
   int warm_ups_ = 0;
   int passes_ = 1;
+  int loader_cpus_ = 0;
 
   // Of the timed rounds.
   struct Totals {
     Audit audit;
     double seconds = 0;
     std::map<std::string, double> stage_seconds;
-    int64_t peak_memory_bytes = 0;
+    double peak_memory_bytes = 0;
+    double peak_device_bytes = 0;
+    Disturbance disturbance;
   } totals_;
 };
 

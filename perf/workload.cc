@@ -1,6 +1,7 @@
 #include "perf/workload.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <iterator>
 #include <string>
 #include <string_view>
@@ -17,15 +18,7 @@ namespace {
 using enum Workload::Kind;
 
 constexpr int kCorpusSize = 256;
-constexpr int kMeanResidues = 370;
 constexpr int kComplaintResidues = 250;
-
-// Returns how many sequences make about `operations`, within [least, most].
-int CountFor(double operations, const ModelShape& shape, int residues,
-             int least, int most) {
-  return static_cast<int>(std::clamp<double>(
-      operations / Operations(shape, residues), least, most));
-}
 
 // A second or two for 8M on any number of cores, and as little as keeps the mix
 // of lengths for the large models.
@@ -69,12 +62,36 @@ Workload Latency(int residues) {
 
 }  // namespace
 
-std::string_view Workload::unit() const {
-  if (kind == kThroughput) return "tokens/s";
-  return kind == kTokenizer ? "residues/s" : "s";
+int CountFor(double operations, const ModelShape& shape, int residues,
+             int least, int most) {
+  return static_cast<int>(std::clamp<double>(
+      operations / Operations(shape, residues), least, most));
 }
 
-const std::vector<Workload>& AllWorkloads() {
+Workload Shortened(Workload workload) {
+  constexpr size_t kFraction = 16;
+  const size_t unit =
+      std::max<size_t>(workload.batch_size, workload.staffing.engines.size());
+  workload.proteins = [unit, whole = workload.proteins](const ModelShape& shape,
+                                                        int threads) {
+    std::vector<std::string> all = whole(shape, threads);
+    std::ranges::stable_sort(all, {}, &std::string::size);
+    std::vector<std::string> some(
+        std::max<size_t>(1, all.size() / kFraction / unit) * unit);
+    for (size_t i = 0; i < some.size(); ++i)
+      some[i] = all[(2 * i + 1) * all.size() / 2 / some.size()];
+    return some;
+  };
+  workload.least_requests = 0;
+  return workload;
+}
+
+std::string_view Workload::unit() const {
+  if (kind == kThroughput) return "tokens/s";
+  return higher_is_better() ? "residues/s" : "s";
+}
+
+const std::vector<Workload>& FixedWorkloads() {
   static const absl::NoDestructor all(std::vector<Workload>{
       {.id = "throughput/{model}/mixed",
        .kind = kThroughput,
@@ -93,11 +110,6 @@ const std::vector<Workload>& AllWorkloads() {
       Latency(4000),
   });
   return *all;
-}
-
-const Workload* FindWorkload(std::string_view id) {
-  const auto found = std::ranges::find(AllWorkloads(), id, &Workload::id);
-  return found == AllWorkloads().end() ? nullptr : &*found;
 }
 
 }  // namespace esmark

@@ -7,8 +7,23 @@
 #include <vector>
 
 #include "engine/models/description.h"
+#include "result/result.h"
 
 namespace esmark {
+
+// How a subject is run, where that is not as the user asked.
+struct Staffing {
+  int threads = 0;  // Of each engine. Zero is as asked.
+  // A process for each, with that mask unless it is empty. They share the work.
+  std::vector<CpuSet> engines = std::vector<CpuSet>(1);
+  bool own_devices = false;  // Whether engine N takes device N.
+  Labels options;
+  std::vector<std::string> variables;
+  int busy_neighbours = 0;  // Threads of ours that compute meanwhile.
+  int loaders = 0;          // Of a pipeline.
+  CpuSet loader_cpus;
+  bool crowded = false;  // Whether waiting for a CPU is what is measured.
+};
 
 struct Workload {
   enum class Kind {
@@ -16,11 +31,12 @@ struct Workload {
     kLatency,     // Seconds for a request of one sequence.
     kStartUp,     // Seconds from starting the process to a first vector.
     kTokenizer,   // Residues a second.
+    kPipeline,    // Residues a second, through loaders that feed the subject.
   };
 
   std::string_view unit() const;
   bool higher_is_better() const {
-    return kind == Kind::kThroughput || kind == Kind::kTokenizer;
+    return kind != Kind::kLatency && kind != Kind::kStartUp;
   }
   std::string_view needs() const {
     return as_text || kind == Kind::kTokenizer ? "tokenize" : "";
@@ -39,13 +55,30 @@ struct Workload {
 
   // Rises whenever figures stop being comparable with earlier ones.
   int version = 1;
+  Staffing staffing;
+  int least_requests = 0;  // Rounds are added until there have been as many.
+
+  // The points of one sweep are timed in interleaved rounds.
+  std::string sweep;
+  // The id of the point that does like work on one thread or device, and how
+  // many this one has.
+  std::string serial;
+  int workers = 1;
 };
 
-// Every workload. Google Benchmark and `esmark bench` both run these.
-const std::vector<Workload>& AllWorkloads();
+// The workloads that are the same on any machine.
+const std::vector<Workload>& FixedWorkloads();
 
-// Looks up an id as it is defined. May return null.
-const Workload* FindWorkload(std::string_view id);
+// Returns how many sequences of `residues` make about `operations`, within
+// [least, most].
+int CountFor(double operations, const ModelShape& shape, int residues,
+             int least, int most);
+
+// Returns `workload` with rounds of a fraction of its work, which keep its mix
+// of lengths and its batches.
+Workload Shortened(Workload workload);
+
+inline constexpr int kMeanResidues = 370;  // In the corpus.
 
 }  // namespace esmark
 

@@ -5,22 +5,20 @@
 #include <map>
 #include <string>
 #include <system_error>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "base/file.h"
-#include "base/status.h"
 #include "engine/checkpoint/safetensors.h"
+#include "report/analysis/results.h"
 #include "report/render/pages.h"
 #include "result/result_json.h"
 
 namespace esmark {
 namespace {
 
-constexpr char kResultFile[] = "result.json";
 constexpr char kJunitFile[] = "junit.xml";
 constexpr char kReportFile[] = "report.html";
 constexpr char kEvidenceFile[] = "evidence.safetensors";
@@ -58,7 +56,7 @@ absl::Status WriteBundle(const Bundle& bundle,
                          const std::filesystem::path& folder) {
   std::map<std::string, std::string> files = bundle.logs;
   files[kEvidenceFile] = EncodeArrays(bundle.evidence);
-  files[kJunitFile] = RenderJunit(bundle.result);
+  files[kJunitFile] = RenderJunit({&bundle.result, 1});
   files[kReportFile] = RenderHtml(bundle.result);
 
   ABSL_RETURN_IF_ERROR(CreateFolder(folder));
@@ -70,29 +68,12 @@ absl::Status WriteBundle(const Bundle& bundle,
                              SerializeResult(bundle.result));
 }
 
-std::vector<std::filesystem::path> FindBundles(
-    const std::filesystem::path& path) {
-  std::vector<std::filesystem::path> folders;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(path, ignored)) {
-    if (std::filesystem::exists(entry.path() / kResultFile, ignored))
-      folders.push_back(entry.path());
-  }
-  if (folders.empty() || std::filesystem::exists(path / kResultFile, ignored))
-    return {path};
-  std::ranges::sort(folders);
-  return folders;
-}
-
-absl::StatusOr<Bundle> ReadBundle(std::filesystem::path path) {
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) path /= kResultFile;
+absl::StatusOr<Bundle> ReadBundle(const std::filesystem::path& path) {
+  const std::filesystem::path file = ResultFileOf(path);
   Bundle bundle;
-  ABSL_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
-  ABSL_ASSIGN_OR_RETURN(bundle.result,
-                        WithContext(path.string(), ParseResult(text)));
+  ABSL_ASSIGN_OR_RETURN(bundle.result, ReadResult(file));
   ABSL_ASSIGN_OR_RETURN(bundle.evidence,
-                        ReadArrays(path.parent_path() / kEvidenceFile));
+                        ReadArrays(file.parent_path() / kEvidenceFile));
   return bundle;
 }
 

@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <map>
 #include <string>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -35,13 +34,8 @@ void RemoveVerdict(const std::filesystem::path& folder);
 absl::Status WriteBundle(const Bundle& bundle,
                          const std::filesystem::path& folder);
 
-// Returns the result folders within `path` if it is a folder of such, and
-// otherwise `path` itself.
-std::vector<std::filesystem::path> FindBundles(
-    const std::filesystem::path& path);
-
 // `path` is a result folder or its result.json. Logs are not read.
-absl::StatusOr<Bundle> ReadBundle(std::filesystem::path path);
+absl::StatusOr<Bundle> ReadBundle(const std::filesystem::path& path);
 
 }  // namespace esmark
 

@@ -9,7 +9,8 @@ namespace esmark {
 
 void DeriveCaveats(Result& result) {
   std::erase_if(result.findings, [](const Finding& finding) {
-    return finding.id == "no-goldens" || finding.id == "other-precision";
+    return finding.id == "no-goldens" || finding.id == "other-precision" ||
+           finding.id == "no-fp64";
   });
   for (const ModelRecord& model : result.models) {
     if (model.truth == "goldens") continue;
@@ -21,6 +22,13 @@ void DeriveCaveats(Result& result) {
          "Its budgets are those of the pinned model nearest in size."});
   }
   for (const SubjectRecord& subject : result.subjects) {
+    if (subject.notes.contains("fp64") && subject.notes.at("fp64") != "yes") {
+      result.findings.push_back(
+          {"no-fp64", "warning",
+           "The device has no fp64, so what needs it was computed on the CPU.",
+           "That is the truth for fresh inputs, and rotary's angles. No case "
+           "is lost."});
+    }
     const std::string& asked = PrecisionOf(result, subject.label);
     const auto real = subject.notes.find("precision");
     if (real == subject.notes.end() || real->second == asked) continue;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,11 +19,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "absl/types/span.h"
 #include "base/sha256.h"
 #include "conformance/golden/family_golden.h"
 #include "conformance/registry.h"
 #include "engine/hub/pins.h"
 #include "perf/audit.h"
+#include "perf/soak.h"
+#include "perf/sweeps.h"
 #include "qualify/level_files.h"
 
 namespace esmark {
@@ -30,7 +35,9 @@ namespace {
 // The digests of released suites, from edition 1 on. A list only ever grows,
 // under headings such as "[edition 2]", so that a stored bundle can still be
 // verified.
-constexpr std::array<std::string_view, 1> kEarlierSuites = {"089fea002b648826"};
+constexpr std::array<std::string_view, 2> kEarlierSuites = {"089fea002b648826",
+                                                            "d9682141d743eae2"};
+constexpr int kFirstEditionWithSweeps = 3;
 
 absl::StatusOr<std::vector<std::string>> ListOf(std::string_view level,
                                                 std::string_view suite) {
@@ -38,9 +45,8 @@ absl::StatusOr<std::vector<std::string>> ListOf(std::string_view level,
     return absl::InvalidArgumentError(
         absl::StrCat("unknown level \"", level, "\""));
   }
-  const auto edition =
-      1 + (absl::c_find(kEarlierSuites, suite) - kEarlierSuites.begin());
-  const std::string too_new = absl::StrCat("[edition ", edition + 1, "]");
+  const std::string too_new =
+      absl::StrCat("[edition ", EditionOf(suite) + 1, "]");
   std::vector<std::string> ids;
   for (const std::string_view each : kLevels) {
     for (const std::string_view line :
@@ -54,20 +60,46 @@ absl::StatusOr<std::vector<std::string>> ListOf(std::string_view level,
   return ids;
 }
 
-// A line names a pinned ESM-2 model, or leaves the choice to the user.
-absl::StatusOr<Step> StepFor(std::string line,
-                             const std::string& chosen_model) {
+std::vector<std::string> BenchList(const Result& run) {
+  std::vector<std::string> lines;
+  // A gate has to be quick, so it takes in the sweeps only on request.
+  if (EditionOf(run.suite) < kFirstEditionWithSweeps ||
+      (run.settings.gate && run.settings.filter.empty())) {
+    for (const Workload& workload : FixedWorkloads())
+      lines.push_back(workload.id);
+    return lines;
+  }
+  lines = {"*"};
+  // Other models are not fetched for a filter that matches them by chance.
+  if (run.settings.filter.starts_with("scaling/")) {
+    for (const char* model : {"esm2-8m", "esm2-35m", "esm2-150m", "esm2-650m"})
+      lines.push_back(absl::StrCat("scaling/", model, "/size*"));
+  }
+  return lines;
+}
+
+// A line names a pinned ESM-2 model, or leaves the choice to the user. It is a
+// case's id, or a glob of `workloads`.
+absl::StatusOr<std::vector<Step>> StepsFor(
+    std::string line, const std::string& chosen_model,
+    absl::Span<const Workload> workloads) {
   std::string model = chosen_model;
   for (const ModelPin& pin : ModelPins()) {
     if (IsEsm2(pin.name) &&
         absl::StrReplaceAll({{pin.name, kModelInId}}, &line) > 0)
       model = pin.name;
   }
-  Step step = {IdFor(line, model), model, FindCase(line), FindWorkload(line)};
-  if (step.test == nullptr && step.workload == nullptr) {
-    return absl::InternalError("a level lists an unknown id: " + step.id);
+  std::vector<Step> steps;
+  if (const Case* test = FindCase(line))
+    steps.push_back({IdFor(line, model), model, std::make_shared<Case>(*test)});
+  for (const Workload& workload : workloads) {
+    if (fnmatch(line.c_str(), workload.id.c_str(), 0) == 0)
+      steps.push_back({IdFor(workload.id, model), model, nullptr,
+                       std::make_shared<Workload>(workload)});
   }
-  return step;
+  if (steps.empty() && !line.ends_with('*'))
+    return absl::InternalError("a level lists an unknown id: " + line);
+  return steps;
 }
 
 bool Matches(const Step& step, const std::string& filter) {
@@ -81,43 +113,64 @@ std::string Step::CaseId() const {
   return test != nullptr ? id : absl::StrCat(kAuditPrefix, id);
 }
 
-absl::StatusOr<std::vector<Step>> Plan(std::string_view command,
-                                       const Settings& settings,
-                                       std::string_view suite) {
+absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
+  const std::string& command = run.command;
+  const Settings& settings = run.settings;
   std::vector<std::string> lines;
   if (command == "bench") {
-    for (const Workload& workload : AllWorkloads())
-      lines.push_back(workload.id);
+    lines = BenchList(run);
   } else if (command == "qualify" || command == "conform") {
-    ABSL_ASSIGN_OR_RETURN(lines, ListOf(settings.level, suite));
+    ABSL_ASSIGN_OR_RETURN(lines, ListOf(settings.level, run.suite));
   } else {
     return absl::InvalidArgumentError(
         absl::StrCat("unknown command \"", command, "\""));
   }
+
+  const std::vector<Workload> workloads =
+      AllWorkloads(run.machine.topology, settings);
   std::vector<Step> steps;
   std::vector<std::string> models;
   for (const std::string& line : lines) {
-    ABSL_ASSIGN_OR_RETURN(Step step, StepFor(line, settings.model));
-    const bool applies = step.test != nullptr
-                             ? step.test->AppliesTo(step.model)
-                             : command != "conform" && IsEsm2(step.model);
-    // A qualification is of the whole level, whatever a bundle's settings say.
-    if (!applies || (command != "qualify" && !Matches(step, settings.filter)) ||
-        std::ranges::count(steps, step.id, &Step::id) > 0) {
-      continue;
+    ABSL_ASSIGN_OR_RETURN(std::vector<Step> listed,
+                          StepsFor(line, settings.model, workloads));
+    for (Step& step : listed) {
+      const bool applies = step.test != nullptr
+                               ? step.test->AppliesTo(step.model)
+                               : command != "conform" && IsEsm2(step.model);
+      // A qualification is of the whole level, whatever a bundle's settings
+      // say.
+      if (!applies ||
+          (command != "qualify" && !Matches(step, settings.filter)) ||
+          std::ranges::count(steps, step.id, &Step::id) > 0)
+        continue;
+      models.push_back(step.model);
+      steps.push_back(std::move(step));
     }
-    models.push_back(step.model);
-    steps.push_back(std::move(step));
   }
   std::ranges::stable_sort(steps, {}, [&](const Step& step) {
     return std::pair(std::ranges::find(models, step.model),
                      step.test == nullptr);
   });
+
+  if (settings.soak_seconds > 0) {
+    if (!IsEsm2(settings.model))
+      return absl::InvalidArgumentError("a soak needs an ESM-2 model");
+    const auto soak = std::make_shared<Case>(SoakCase(settings.soak_seconds));
+    steps.push_back({.id = IdFor(soak->id, settings.model),
+                     .model = settings.model,
+                     .test = soak,
+                     .is_soak = true});
+  }
   return steps;
 }
 
+int EditionOf(std::string_view suite) {
+  return 1 + static_cast<int>(absl::c_find(kEarlierSuites, suite) -
+                              kEarlierSuites.begin());
+}
+
 bool IsEarlierSuite(std::string_view suite) {
-  return absl::c_linear_search(kEarlierSuites, suite);
+  return EditionOf(suite) <= std::ssize(kEarlierSuites);
 }
 
 std::string SuiteDigest() {

@@ -3,12 +3,16 @@
 #ifndef ESMARK_QUALIFY_PLAN_H_
 #define ESMARK_QUALIFY_PLAN_H_
 
+#include <algorithm>
 #include <array>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "conformance/case.h"
 #include "perf/workload.h"
 #include "result/result.h"
@@ -30,17 +34,29 @@ struct Step {
 
   std::string id;
   std::string model;  // Its name.
-  const Case* test = nullptr;
-  const Workload* workload = nullptr;
+  std::shared_ptr<const Case> test;
+  std::shared_ptr<const Workload> workload;
+  bool is_soak = false;
 };
 
-// Returns the steps of `command` ("qualify", "conform" or "bench") under the
-// level, model name and filter of `settings`. Those of one model are adjacent.
-// If `suite` is the digest of an earlier release, the lists are that release's.
-absl::StatusOr<std::vector<Step>> Plan(std::string_view command,
-                                       const Settings& settings,
-                                       std::string_view suite = "");
+// Removes from `steps` those at the front for which `belongs` holds, and
+// returns them.
+inline absl::Span<const Step> TakeWhile(
+    absl::Span<const Step>& steps,
+    absl::FunctionRef<bool(const Step&)> belongs) {
+  const auto taken =
+      steps.first(std::ranges::find_if_not(steps, belongs) - steps.begin());
+  steps.remove_prefix(taken.size());
+  return taken;
+}
 
+// Returns the steps of `run`, from its command, settings and machine. Those of
+// one model are adjacent, but for a soak, which comes last. If its suite is the
+// digest of an earlier release, the lists are that release's.
+absl::StatusOr<std::vector<Step>> Plan(const Result& run);
+
+// Counts from 1. Any digest but an earlier release's is of the present edition.
+int EditionOf(std::string_view suite);
 bool IsEarlierSuite(std::string_view suite);
 
 // A hash of the lists, the goldens and the budgets.

@@ -23,8 +23,12 @@ std::vector<std::string> Ids(std::string_view command, const std::string& level,
                              const std::string& filter = "",
                              const std::string& model = "esm2-8m") {
   std::vector<std::string> ids;
-  for (const Step& step : Must(
-           Plan(command, {.level = level, .filter = filter, .model = model}))) {
+  for (const Step& step : Must(Plan({.command = std::string(command),
+                                     .settings = {.level = level,
+                                                  .filter = filter,
+                                                  .model = model,
+                                                  .device = "cpu",
+                                                  .threads = 2}}))) {
     ids.push_back(step.id);
   }
   return ids;
@@ -37,6 +41,8 @@ TEST(PlanTest, QuickHasEveryCaseOfItsModelAndFullThoseOfEveryEsm) {
         Ids("conform", "quick", "", pin.name);
     for (const Case& test : AllCases()) {
       const std::string id = IdFor(test.id, pin.name);
+      // It is about the machine, and starts at level standard.
+      if (id.starts_with("cores/")) continue;
       const int expected = test.AppliesTo(pin.name) ? 1 : 0;
       EXPECT_EQ(std::ranges::count(quick, id), expected) << id;
       if (IsEsm2(pin.name)) {
@@ -47,13 +53,25 @@ TEST(PlanTest, QuickHasEveryCaseOfItsModelAndFullThoseOfEveryEsm) {
 }
 
 TEST(PlanTest, AnEarlierSuiteKeepsItsLists) {
-  const auto count = [](const char* level, std::string_view suite) {
-    return Must(Plan("qualify", {.level = level, .model = "esm2-8m"}, suite))
+  const auto count = [](const char* command, const std::string& suite) {
+    return Must(Plan({.command = command,
+                      .suite = suite,
+                      .settings = {.level = "quick", .model = "esm2-8m"}}))
         .size();
   };
-  EXPECT_EQ(count("quick", "089fea002b648826"), 45);
-  EXPECT_GT(count("quick", SuiteDigest()), 45);
-  EXPECT_EQ(count("quick", "anything else"), count("quick", SuiteDigest()));
+  EXPECT_EQ(count("qualify", "089fea002b648826"), 45);
+  EXPECT_EQ(count("qualify", "d9682141d743eae2"), 63);
+  EXPECT_EQ(count("bench", "d9682141d743eae2"), 10);
+  EXPECT_GT(count("qualify", SuiteDigest()), 63);
+  EXPECT_EQ(count("qualify", "anything else"), count("qualify", SuiteDigest()));
+}
+
+TEST(PlanTest, OtherModelsAreBenchmarkedOnlyOnRequest) {
+  EXPECT_THAT(Ids("bench", "", "*"), Not(Contains("scaling/esm2-650m/size")));
+  EXPECT_THAT(Ids("bench", "", "scaling/*"),
+              Contains("scaling/esm2-650m/size"));
+  EXPECT_THAT(Ids("qualify", "full"), IsSupersetOf(Ids("bench", "")));
+  EXPECT_THAT(Ids("qualify", "standard"), Contains("cores/esm2-8m/same-bits"));
 }
 
 TEST(PlanTest, EachLevelIncludesTheLast) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "report/analysis/change.h"
 #include "subject/options.h"
 
 namespace esmark {
@@ -22,6 +23,18 @@ struct RunRequest {
   int rounds = 6;                  // The fewest that give a 95% interval.
   std::string waivers;             // A file, or empty.
 
+  double soak_seconds = 0;
+
+  // What speed is judged against: stored results, or with `gate` the one peer.
+  std::string baseline;
+  bool gate = false;
+  double gate_seconds = 45;  // For each workload.
+  double threshold = kDefaultThreshold;
+  bool strict = false;
+
+  // Set while other devices have runs of their own: waits until all are ready
+  // to soak.
+  std::function<void()> await_other_devices;
   // Called, perhaps more than once, when bad input can no longer end the run.
   std::function<void()> on_under_way = [] {};
 

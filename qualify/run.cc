@@ -22,10 +22,14 @@
 #include "base/status.h"
 #include "conformance/waivers.h"
 #include "engine/hub/pins.h"
+#include "hw/doctor/doctor.h"
 #include "hw/machine.h"
 #include "qualify/caveats.h"
 #include "qualify/runner.h"
+#include "report/analysis/results.h"
+#include "report/analysis/speed.h"
 #include "result/verdict.h"
+#include "subject/devices.h"
 #include "subject/load_options.h"
 #include "subject/log.h"
 
@@ -37,17 +41,24 @@ constexpr size_t kLogTailBytes = 4 << 20;
 
 Settings SettingsOf(const RunRequest& request, const std::string& model) {
   const EngineOptions& engine = request.options.engine;
-  return {.level = request.level,
-          .filter = request.filter,
-          .model = model,
-          .precision = std::string(Name(engine.precision)),
-          .peer_precision = request.peer_precision,
-          .device = engine.device,
-          .load_options = LoadOptionsOf(engine),
-          .backend = request.options.subject.empty() ? engine.backend : "",
-          .isa = engine.isa,
-          .threads = MakeLaunch({}, {}, request.options).threads,
-          .seed = std::random_device()()};
+  return {
+      .level = request.level,
+      .filter = request.filter,
+      .model = model,
+      .precision = std::string(Name(engine.precision)),
+      .peer_precision = request.peer_precision,
+      .device = engine.device,
+      .load_options = LoadOptionsOf(engine),
+      .backend = request.options.subject.empty() ? engine.backend : "",
+      .isa = engine.isa,
+      .threads = MakeLaunch({}, {}, request.options).threads,
+      .seed = std::random_device()(),
+      .devices = request.command == "conform" ? 0 : CountDevicesLike(engine),
+      .soak_seconds = request.soak_seconds,
+      .gate = request.gate,
+      .threshold =
+          request.gate || !request.baseline.empty() ? request.threshold : 0,
+      .strict = request.strict};
 }
 
 // The name in ids of a model whose weights may be out of reach.
@@ -86,8 +97,8 @@ absl::Status RunSteps(absl::Span<const Step> steps,
                       Result& result) {
   while (!steps.empty()) {
     const std::string& name = steps.front().model;
-    const auto own = steps.first(std::ranges::count(steps, name, &Step::model));
-    steps.remove_prefix(own.size());
+    const auto own =
+        TakeWhile(steps, [&](const Step& step) { return step.model == name; });
     absl::StatusOr<Model> model = chosen;
     if (name != result.settings.model) {
       model = CheckInterrupt().ok() ? OpenModelToTest(name) : CheckInterrupt();
@@ -96,7 +107,8 @@ absl::Status RunSteps(absl::Span<const Step> steps,
       runner.Skip(own, model.status());
       continue;
     }
-    result.models.push_back(RecordOf(*model));
+    if (std::ranges::count(result.models, model->name, &ModelRecord::name) == 0)
+      result.models.push_back(RecordOf(*model));
     ABSL_RETURN_IF_ERROR(runner.Run(own, *model));
   }
   return absl::OkStatus();
@@ -114,7 +126,9 @@ absl::StatusOr<std::vector<std::string>> ListRun(const RunRequest& request) {
     name = model.name;
   }
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
-                        Plan(request.command, SettingsOf(request, name)));
+                        Plan({.command = request.command,
+                              .machine = DescribeMachine(),
+                              .settings = SettingsOf(request, name)}));
   std::vector<std::string> ids;
   ids.reserve(steps.size());
   for (const Step& step : steps) ids.push_back(step.id);
@@ -147,8 +161,20 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
       !absl::IsCancelled(model.status()))
     return model.status();
   result.settings = SettingsOf(request, NameOf(model, request.options.model));
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
-                        Plan(request.command, result.settings));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps, Plan(result));
+  if (!request.baseline.empty()) {
+    ABSL_RETURN_IF_ERROR(AdoptBaseline(request.baseline, result));
+    const auto is_known = [&](const Step& step) {
+      return std::ranges::count(result.baseline.benchmarks, step.id,
+                                &BenchmarkRecord::id) > 0;
+    };
+    if (std::ranges::none_of(steps, is_known))
+      return absl::InvalidArgumentError(request.baseline +
+                                        " has none of this run's benchmarks");
+  }
+  if (request.command != "conform")
+    std::ranges::move(ExamineMachine().findings,
+                      std::back_inserter(result.findings));
 
   ABSL_ASSIGN_OR_RETURN(const TempFolder logs, TempFolder::Create());
   Runner runner(request, programs, logs.path(), bundle);
@@ -158,6 +184,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
         ReadTail(logs.path() / Runner::LogName(i), kLogTailBytes);
   }
 
+  std::ranges::move(JudgeSpeed(result), std::back_inserter(result.cases));
   const absl::CivilDay today = absl::ToCivilDay(start, absl::UTCTimeZone());
   std::ranges::move(
       ApplyWaivers(result.waivers, today, absl::MakeSpan(result.cases)),

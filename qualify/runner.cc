@@ -16,10 +16,41 @@
 #include "base/interrupt.h"
 #include "base/progress.h"
 #include "conformance/diagnosis.h"
+#include "hw/disturbance.h"
+#include "hw/machine.h"
 #include "perf/contest.h"
+#include "qualify/gate.h"
 #include "result/verdict.h"
 
 namespace esmark {
+
+namespace {
+
+size_t EnginesThatFit(const Model& model) {
+  // Four bytes for each weight, a process's own needs, and room to spare.
+  const double bytes =
+      1.5 * (2 * Operations(model.description.shape, 1) + 0x1p28);
+  return static_cast<size_t>(
+      static_cast<double>(
+          AvailableMemoryBytes().value_or(DescribeMachine().memory_bytes / 2)) /
+      bytes);
+}
+
+// Takes the first of `steps`, and the further points of its sweep for which
+// there are `engines`.
+absl::Span<const Step> TakeSweep(absl::Span<const Step>& steps,
+                                 size_t engines) {
+  const Step& first = steps.front();
+  size_t needed = 0;
+  return TakeWhile(steps, [&](const Step& step) {
+    needed += step.workload->staffing.engines.size();
+    return &step == &first ||
+           (!first.workload->sweep.empty() &&
+            step.workload->sweep == first.workload->sweep && needed <= engines);
+  });
+}
+
+}  // namespace
 
 std::string Runner::LogName(size_t subject) {
   return subject == 0 ? "subject.log" : absl::StrCat("peer-", subject, ".log");
@@ -46,17 +77,31 @@ void Runner::Add(const CaseRecord& record, const Evidence& evidence) {
 }
 
 absl::Status Runner::Run(absl::Span<const Step> steps, const Model& model) {
-  const size_t cases = std::ranges::count(steps, nullptr, &Step::workload);
   hopeless_ = absl::OkStatus();
-  if (cases > 0) {
-    ABSL_RETURN_IF_ERROR(RunCases(steps.first(cases), model));
-  }
-  if (!hopeless_.ok()) {
-    Skip(steps.subspan(cases), hopeless_);
-  } else if (cases < steps.size()) {
-    ABSL_RETURN_IF_ERROR(RunWorkloads(steps.subspan(cases), model));
+  while (!steps.empty()) {
+    const auto alike =
+        TakeWhile(steps, [first = steps.front()](const Step& step) {
+          return (step.test == nullptr) == (first.test == nullptr) &&
+                 step.is_soak == first.is_soak;
+        });
+    if (alike.front().is_soak && request_.await_other_devices)
+      request_.await_other_devices();
+    if (!hopeless_.ok()) {
+      Skip(alike, hopeless_);
+    } else {
+      ABSL_RETURN_IF_ERROR(alike.front().test != nullptr
+                               ? RunCases(alike, model)
+                               : RunWorkloads(alike, model));
+    }
   }
   return absl::OkStatus();
+}
+
+Progress Runner::StartProgress(std::string_view stage, size_t steps) const {
+  const bool shared = request_.await_other_devices != nullptr;
+  return {shared ? absl::StrCat(request_.options.engine.device, ": ", stage)
+                 : std::string(stage),
+          static_cast<int>(steps), /*lines_only=*/shared};
 }
 
 void Runner::Skip(absl::Span<const Step> steps, const absl::Status& cause) {
@@ -78,7 +123,8 @@ absl::Status Runner::RunCases(absl::Span<const Step> steps,
   request_.on_under_way();
   if (subject.ok()) bundle_.result.subjects.front() = (*subject)->record();
 
-  Progress progress("conformance", static_cast<int>(steps.size()));
+  Progress progress = StartProgress(
+      steps.front().is_soak ? "soak" : "conformance", steps.size());
   for (const Step& step : steps) {
     if (subject.ok() && CheckInterrupt().ok()) progress.Step(step.id);
     Evidence evidence;
@@ -86,7 +132,9 @@ absl::Status Runner::RunCases(absl::Span<const Step> steps,
     Add(record, evidence);
   }
   hopeless_ = session.start_status();
-  DiagnoseFailures(model, session.standard());
+  std::ranges::move(session.findings(),
+                    std::back_inserter(bundle_.result.findings));
+  if (!steps.front().is_soak) DiagnoseFailures(model, session.standard());
   return absl::OkStatus();
 }
 
@@ -106,6 +154,16 @@ void Runner::DiagnoseFailures(const Model& model, const Standard& standard) {
   if (diagnosis.map) result.error_maps.push_back(*std::move(diagnosis.map));
 }
 
+void Runner::RunRounds(Contest& contest, int comparisons) const {
+  if (request_.gate)
+    return SampleUntilDecided(contest, {request_.threshold, comparisons},
+                              request_.gate_seconds);
+  // An error is in the outcomes.
+  for (int round = 0; round < request_.rounds || contest.NeedsMoreRequests();
+       ++round)
+    contest.RunRound().IgnoreError();
+}
+
 absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
                                   const Model& model) {
   std::vector<Launch> launches;
@@ -114,23 +172,32 @@ absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
     launches.push_back(LaunchOf(i, model));
   const Contest::Options options = {.seed = bundle_.result.settings.seed,
                                     .isa = request_.options.engine.isa,
-                                    .search_tunings = request_.search_tunings};
-  Progress progress("benchmarks", static_cast<int>(steps.size()));
-  for (const Step& step : steps) {
-    if (CheckInterrupt().ok()) progress.Step(step.id);
-    Contest contest(*step.workload, launches, options);
+                                    .search_tunings = request_.search_tunings,
+                                    .esmark = request_.esmark,
+                                    .with_ceiling = !request_.gate};
+  const int comparisons = static_cast<int>(steps.size());
+  Progress progress = StartProgress("benchmarks", steps.size());
+  while (!steps.empty()) {
+    const auto together =
+        request_.gate
+            ? TakeSweep(steps, 0)
+            : TakeSweep(steps, EnginesThatFit(model) / launches.size());
+    std::vector<Workload> workloads;
+    for (const Step& step : together) {
+      if (CheckInterrupt().ok()) progress.Step(step.id);
+      workloads.push_back(request_.gate ? Shortened(*step.workload)
+                                        : *step.workload);
+    }
+    Contest contest(workloads, launches, options);
     for (size_t i = 0; i < launches.size(); ++i) {
       ABSL_RETURN_IF_ERROR(BadInput(contest.status(i)));
     }
     request_.on_under_way();
-    for (int round = 0; round < request_.rounds; ++round) {
-      contest.RunRound().IgnoreError();  // It is in the outcome.
-    }
+    RunRounds(contest, comparisons);
     const std::vector<Contest::Outcome> outcomes = contest.Finish();
-
     for (size_t i = 0; i < outcomes.size(); ++i) {
       const Contest::Outcome& outcome = outcomes[i];
-      SubjectRecord& known = bundle_.result.subjects[i];
+      SubjectRecord& known = bundle_.result.subjects[i % launches.size()];
       if (known.name.empty() && !outcome.subject.label.empty())
         known = outcome.subject;
       Add(outcome.audit, outcome.evidence);

@@ -4,11 +4,14 @@
 #include <cstddef>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/types/span.h"
+#include "base/progress.h"
+#include "perf/contest.h"
 #include "qualify/bundle.h"
 #include "qualify/plan.h"
 #include "qualify/request.h"
@@ -42,6 +45,8 @@ class Runner {
   absl::Status BadInput(const absl::Status& status) const;
   absl::Status RunCases(absl::Span<const Step> steps, const Model& model);
   absl::Status RunWorkloads(absl::Span<const Step> steps, const Model& model);
+  void RunRounds(Contest& contest, int comparisons) const;
+  Progress StartProgress(std::string_view stage, size_t steps) const;
   void DiagnoseFailures(const Model& model, const Standard& standard);
   void Add(const CaseRecord& record, const Evidence& evidence);
 

@@ -18,6 +18,7 @@
 #include "engine/hub/pins.h"
 #include "perf/audit.h"
 #include "qualify/plan.h"
+#include "report/analysis/speed.h"
 #include "result/verdict.h"
 
 namespace esmark {
@@ -47,12 +48,8 @@ class Verifier {
     for (const ModelRecord& model : result_.models) VerifyModel(model);
     if (result_.subjects.empty()) Object("subjects", "none is named");
     // Or a bundle could shed the cases that it failed by claiming to be old.
-    if (IsEarlierSuite(result_.suite) &&
-        std::ranges::any_of(result_.subjects, [](const SubjectRecord& subject) {
-          return IsRequired("loading", subject);
-        })) {
-      Object("suite", "it is older than what its subject supports");
-    }
+    if (EditionOf(result_.suite) < LeastEdition())
+      Object("suite", "it is older than the rest of the bundle");
     std::set<const CaseRecord*> planned;
     for (const Step& step : steps) {
       for (const SubjectRecord& subject : result_.subjects) {
@@ -64,6 +61,8 @@ class Verifier {
         }
       }
     }
+    for (const CaseRecord& judged : JudgeSpeed(result_))
+      planned.insert(VerifySpeed(judged));
     for (const CaseRecord& record : result_.cases) {
       if (!planned.contains(&record))
         Object(record.id, "it is repeated, or is no part of this run");
@@ -100,6 +99,38 @@ class Verifier {
     return found == result_.cases.end() ? nullptr : &*found;
   }
 
+  // The first edition whose release could have written all of this.
+  int LeastEdition() const {
+    const auto supports = [&](std::string_view feature) {
+      return std::ranges::any_of(result_.subjects,
+                                 [&](const SubjectRecord& subject) {
+                                   return IsRequired(feature, subject);
+                                 });
+    };
+    if (supports("fallbacks") || !result_.machine.topology.cores.empty())
+      return 3;
+    return supports("loading") ? 2 : 1;
+  }
+
+  // Returns the record that stands for `judged`, or null.
+  const CaseRecord* VerifySpeed(const CaseRecord& judged) {
+    const CaseRecord* record = FindRecord(judged.id, judged.subject);
+    if (record == nullptr) {
+      Object(judged.id, "it is missing");
+      return nullptr;
+    }
+    const bool excused = judged.failed() &&
+                         record->status == CaseStatus::kWaived &&
+                         IsWaived(*record);
+    if ((record->status != judged.status && !excused) ||
+        record->required != judged.required) {
+      Object(record->id, "it says ", Name(record->status),
+             ", but its samples give ", Name(judged.status));
+    }
+    VerifyChecks(*record, judged.checks);
+    return record;
+  }
+
   // Or a bundle could swap the goldens for a truth of its own.
   void VerifyModel(const ModelRecord& model) {
     const ModelPin* pin = FindPinByWeights(model.weights_sha256);
@@ -123,6 +154,13 @@ class Verifier {
   void VerifyCase(const Step& step, const SubjectRecord& subject,
                   const CaseRecord& record) {
     const bool required = IsRequired(step.needs(), subject);
+    if (step.workload != nullptr && record.status == CaseStatus::kPass &&
+        std::ranges::none_of(
+            result_.benchmarks, [&](const BenchmarkRecord& each) {
+              return each.id == step.id && each.subject == record.subject;
+            })) {
+      Object(step.id, "its answers were checked, but its figures are gone");
+    }
     if (required && !record.required)
       Object(record.id, "it is required, but marked optional");
     if (!required && !record.checks.empty())
@@ -195,8 +233,7 @@ absl::StatusOr<std::vector<std::string>> Verify(const Bundle& bundle) {
   if (!result.settings.peer_precision.empty()) {
     ABSL_RETURN_IF_ERROR(CheckHasBudget(result.settings.peer_precision));
   }
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
-                        Plan(result.command, result.settings, result.suite));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps, Plan(result));
   return Verifier(bundle).Run(steps);
 }
 

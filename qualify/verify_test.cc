@@ -9,7 +9,9 @@
 #include "conformance/testing.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "qualify/plan.h"
 #include "qualify/run.h"
+#include "report/analysis/results.h"
 
 namespace esmark {
 namespace {
@@ -56,10 +58,22 @@ TEST_F(VerifyTest, AcceptsAnHonestFailure) {
 }
 
 TEST_F(VerifyTest, RejectsANewRunThatClaimsAnEarlierSuite) {
+  result_.suite = "d9682141d743eae2";
+  ExpectObjection("suite");
+  result_.machine.topology = {};
   result_.suite = "089fea002b648826";
   EXPECT_THAT(Must(Verify(bundle_)), IsEmpty());
   result_.subjects.front().supports.emplace_back("loading");
   ExpectObjection("suite");
+}
+
+TEST(ReleasedTest, StoredResultsOpenWholeAndVerify) {
+  const Result result = Must(ReadResult("qualify/released/edition-2"));
+  EXPECT_EQ(result.cases.size(), Must(Plan(result)).size());
+  EXPECT_EQ(result.benchmarks.at(0).samples.size(), 2);
+  EXPECT_THAT(
+      Must(Verify(Must(ReadBundle("qualify/released/edition-2-bench")))),
+      IsEmpty());
 }
 
 TEST_F(VerifyTest, RejectsAMissingCase) {

@@ -1,17 +1,45 @@
 #include "result/result.h"
 
 #include <array>
+#include <cmath>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "absl/strings/ascii.h"
 
 namespace esmark {
 
 const std::string& PrecisionOf(const Result& result, std::string_view subject) {
   const Settings& settings = result.settings;
-  const bool is_peer =
-      !result.subjects.empty() && subject != result.subjects.front().label;
-  return is_peer && !settings.peer_precision.empty() ? settings.peer_precision
-                                                     : settings.precision;
+  return IsOwn(result, subject) || settings.peer_precision.empty()
+             ? settings.precision
+             : settings.peer_precision;
+}
+
+double ShareOfLimit(const Check& check) {
+  if (std::isnan(check.value)) return HUGE_VAL;
+  return check.value <= 0 ? 0 : check.value / check.limit;
+}
+
+const std::string& CommitOf(const Result& result) {
+  return result.commit.empty() ? result.esmark_commit : result.commit;
+}
+
+bool IsOwn(const Result& result, std::string_view subject) {
+  return result.subjects.empty() || subject == result.subjects.front().label;
+}
+
+std::string KindOfDevice(std::string_view device) {
+  return absl::AsciiStrToLower(device.substr(0, device.find(':')));
+}
+
+std::vector<const BenchmarkRecord*> OwnBenchmarks(const Result& result) {
+  std::vector<const BenchmarkRecord*> own;
+  for (const BenchmarkRecord& record : result.benchmarks) {
+    if (IsOwn(result, record.subject)) own.push_back(&record);
+  }
+  return own;
 }
 
 std::string_view Name(CaseStatus status) {

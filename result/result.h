@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "result/machine.h"
+
 namespace esmark {
 
 // Rises only when the meaning of a field changes.
@@ -34,6 +36,8 @@ struct CaseRecord {
     return status == CaseStatus::kFail || status == CaseStatus::kCrash ||
            status == CaseStatus::kTimeout;
   }
+  // Whether it had to run, and did not.
+  bool missed() const { return status == CaseStatus::kSkip && required; }
 
   std::string id;
   std::string subject;
@@ -60,6 +64,8 @@ struct BenchmarkRecord {
   std::vector<Sample> samples;
   std::map<std::string, double> counters;
   Labels options;  // The subject's fastest settings, if it offered a choice.
+  std::vector<double> requests;  // Of a latency: the seconds that each took.
+  std::vector<std::string> spoiled_by;  // What disturbed it, if anything did.
 };
 
 struct Finding {
@@ -103,17 +109,6 @@ struct Waiver {
   std::string expires;  // YYYY-MM-DD, the last day on which it holds.
 };
 
-struct MachineRecord {
-  std::string host;
-  std::string fingerprint;  // Of the hardware alone.
-  std::string cpu;
-  int packages = 0;
-  int cores = 0;
-  int hardware_threads = 0;
-  int64_t memory_bytes = 0;
-  int usable_threads = 0;
-};
-
 struct Settings {
   std::string level;
   std::string filter;
@@ -126,6 +121,19 @@ struct Settings {
   std::string isa;
   int threads = 0;
   uint32_t seed = 0;  // Of the inputs that are fresh in every run.
+  int devices = 0;    // How many accelerators are of the kind of `device`.
+  double soak_seconds = 0;
+  // Speed is judged against the other subjects if this is set, and against the
+  // baseline if there is one.
+  bool gate = false;
+  double threshold = 0;  // The least slowdown that counts, such as 0.05.
+  bool strict = false;   // Whether an inconclusive comparison is incomplete.
+};
+
+// The figures that a run must not fall below.
+struct Baseline {
+  std::string source;
+  std::vector<BenchmarkRecord> benchmarks;  // An id is repeated for each run.
 };
 
 enum class Verdict { kPass, kFail, kIncomplete };
@@ -148,6 +156,7 @@ struct Result {
   std::vector<Finding> findings;
   std::vector<CaseRecord> cases;
   std::vector<BenchmarkRecord> benchmarks;
+  Baseline baseline;
   std::vector<Waiver> waivers;
   std::vector<ErrorMap> error_maps;
   std::vector<std::string> blind_spots;  // Faults that could not have shown.
@@ -155,6 +164,19 @@ struct Result {
 
 // The precision that `subject` was asked for.
 const std::string& PrecisionOf(const Result& result, std::string_view subject);
+
+// Such as "cuda" for "CUDA:1".
+std::string KindOfDevice(std::string_view device);
+
+// The value as a share of the limit. Infinite for NaN, or over a limit of zero.
+double ShareOfLimit(const Check& check);
+
+// The user's label, or else esmark's own commit.
+const std::string& CommitOf(const Result& result);
+
+// Whether `subject` is the first, which is the one under test.
+bool IsOwn(const Result& result, std::string_view subject);
+std::vector<const BenchmarkRecord*> OwnBenchmarks(const Result& result);
 
 // The names used in result.json.
 std::string_view Name(CaseStatus status);

@@ -3,6 +3,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
@@ -56,7 +57,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaseRecord, id, subject, status,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, value, round, process)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BenchmarkRecord, id, version,
                                                 subject, unit, better, samples,
-                                                counters, options)
+                                                counters, options, requests,
+                                                spoiled_by)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, id, severity, message,
                                                 advice)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SubjectRecord, label, name,
@@ -68,21 +70,40 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelRecord, name,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ErrorMap, model, lengths,
                                                 tokens_per_cell, layers, cells)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Waiver, id, reason, expires)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Baseline, source, benchmarks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Core, cpus, allowed, package,
+                                                node, l3, kind)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cache, level, bytes, count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AcceleratorCard, bus, model,
+                                                node)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Topology, cores, caches,
+                                                node_bytes, accelerators, quota,
+                                                binds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MachineRecord, host,
                                                 fingerprint, cpu, packages,
                                                 cores, hardware_threads,
-                                                memory_bytes, usable_threads)
+                                                memory_bytes, usable_threads,
+                                                topology)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Settings, level, filter, model,
                                                 precision, peer_precision,
                                                 device, load_options, backend,
-                                                isa, threads, seed)
+                                                isa, threads, seed, devices,
+                                                soak_seconds, gate, threshold,
+                                                strict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Result, schema, command, verdict, started, seconds, esmark_commit, suite,
     commit, testbed, machine, software, settings, subjects, models, findings,
-    cases, benchmarks, waivers, error_maps, blind_spots)
+    cases, benchmarks, baseline, waivers, error_maps, blind_spots)
 
 std::string SerializeResult(const Result& result) {
   return DumpJson(result, /*indent=*/1) + "\n";
+}
+
+std::string SerializeFindings(const MachineRecord& machine,
+                              const std::vector<Finding>& findings) {
+  return DumpJson({{"machine", machine}, {"findings", findings}},
+                  /*indent=*/1) +
+         "\n";
 }
 
 absl::StatusOr<Result> ParseResult(std::string_view text) {

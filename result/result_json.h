@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "result/result.h"
@@ -11,6 +12,10 @@ namespace esmark {
 
 // Returns the text of result.json.
 std::string SerializeResult(const Result& result);
+
+// The same two fields alone, as `doctor` prints them.
+std::string SerializeFindings(const MachineRecord& machine,
+                              const std::vector<Finding>& findings);
 
 // Ignores unknown fields, and refuses a newer schema.
 absl::StatusOr<Result> ParseResult(std::string_view text);

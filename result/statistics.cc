@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <map>
 #include <numeric>
@@ -11,6 +12,7 @@
 
 #include "absl/types/span.h"
 #include "boost/math/distributions/binomial.hpp"
+#include "boost/math/distributions/students_t.hpp"
 
 namespace esmark {
 namespace {
@@ -37,8 +39,40 @@ double Dot(const std::vector<double>& a, const std::vector<double>& b) {
 
 }  // namespace
 
+double Mean(const std::vector<double>& values) {
+  return std::reduce(values.begin(), values.end()) /
+         static_cast<double>(values.size());
+}
+
 double Median(std::vector<double> values) {
-  return EstimateMedian(std::move(values)).median;
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  if (values.empty()) return kNan;
+  std::ranges::sort(values);
+  return std::midpoint(values[(values.size() - 1) / 2],
+                       values[values.size() / 2]);
+}
+
+double Quantile(std::vector<double> values, double share) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  if (values.empty()) return kNan;
+  const double rank =
+      std::ceil(share * static_cast<double>(values.size()) - 1e-9);
+  const auto chosen =
+      values.begin() + std::max<int64_t>(std::llround(rank), 1) - 1;
+  std::ranges::nth_element(values, chosen);
+  return *chosen;
+}
+
+double RobustDeviation(std::vector<double> values) {
+  constexpr double kForNormal = 1.4826;
+  const double median = Median(values);
+  for (double& value : values) value = std::abs(value - median);
+  return kForNormal * Median(std::move(values));
+}
+
+double StudentQuantile(double freedom, double tail) {
+  return boost::math::quantile(
+      boost::math::complement(boost::math::students_t(freedom), tail));
 }
 
 Estimate EstimateMedian(std::vector<double> values) {
@@ -50,7 +84,7 @@ Estimate EstimateMedian(std::vector<double> values) {
   const boost::math::binomial below(static_cast<double>(count), 0.5);
   size_t trimmed = 0;
   while (boost::math::cdf(below, trimmed + 1) <= 0.025) ++trimmed;
-  return {.median = std::midpoint(values[(count - 1) / 2], values[count / 2]),
+  return {.median = Median(values),
           .low = values[trimmed],
           .high = values[count - 1 - trimmed]};
 }

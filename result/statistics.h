@@ -10,8 +10,19 @@
 
 namespace esmark {
 
-// Returns NaN for no values.
+// Both return NaN for no values.
+double Mean(const std::vector<double>& values);
 double Median(std::vector<double> values);
+
+// The least value that `share` of the values do not exceed. NaN for none.
+double Quantile(std::vector<double> values, double share);
+
+// The standard deviation, as the median distance from the median gives it.
+// Outliers do not move it.
+double RobustDeviation(std::vector<double> values);
+
+// The value that Student's t exceeds with probability `tail`.
+double StudentQuantile(double freedom, double tail);
 
 // A median, and an interval that holds the true one with 95% confidence. With
 // fewer than six values no such interval exists, and this is their range.

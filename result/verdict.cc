@@ -59,7 +59,7 @@ Verdict DeriveVerdict(absl::Span<const CaseRecord> cases) {
   for (const CaseRecord& record : cases) {
     if (record.failed()) return Verdict::kFail;
     passed_any |= record.status == CaseStatus::kPass;
-    missed_any |= record.status == CaseStatus::kSkip && record.required;
+    missed_any |= record.missed();
   }
   return passed_any && !missed_any ? Verdict::kPass : Verdict::kIncomplete;
 }

@@ -35,7 +35,9 @@ void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
           CLI::IsMember({"fp32", "bf16", "fp16", "int8"}, CLI::ignore_case));
   app.add_option("--backend", options.backend, "The engine's backend (fast)")
       ->transform(CLI::IsMember({"fast", "reference"}, CLI::ignore_case));
-  app.add_option("--device", options.device, "Such as cpu (default) or cuda:0");
+  app.add_option("--device", options.device,
+                 "Such as cpu (default), cuda:0 or mps. A suite also takes a "
+                 "list, or all");
   app.add_option("--threads", options.threads,
                  "Default: one for each usable core")
       ->check(CLI::Range(1, kMaxThreads));

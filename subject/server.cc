@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cstddef>
 #include <cstdio>
 #include <cstring>
@@ -77,6 +78,10 @@ absl::Status ReadOptions(const Json& request, EngineOptions& options) {
       !absl::SimpleAtoi(labels["batch_tokens"], &options.batch_tokens)) {
     return absl::InvalidArgumentError("batch_tokens must be a whole number");
   }
+  if (labels["idle_threads"] == "sleep")
+    options.spin_time = std::chrono::seconds(0);
+  if (labels["idle_threads"] == "spin")
+    options.spin_time = std::chrono::milliseconds(200);
   return ApplyLoadOptions(labels, options);
 }
 
@@ -88,6 +93,8 @@ std::vector<std::string> FeaturesOf(Servant& servant) {
   if (servant.loads_as_asked()) features.emplace_back("loading");
   if (servant.loads_as_asked() && Engine::HasAccelerator())
     features.emplace_back("several-devices");
+  if (servant.engine().on_accelerator()) features.emplace_back("fallbacks");
+  if (servant.repeats_bits()) features.emplace_back("same-bits");
   return features;
 }
 
@@ -142,12 +149,13 @@ class Server {
     ABSL_ASSIGN_OR_RETURN(const auto op, Required<std::string>(request, "op"));
     if (op == "load") return Load(request);
     if (op != "run" && op != "tokenize" && op != "operator" &&
-        op != "inspect") {
+        op != "inspect" && op != "fallbacks") {
       return absl::UnimplementedError("unknown op " + op);
     }
     if (servant_ == nullptr)
       return absl::FailedPreconditionError("load must come first");
     if (op == "inspect") return Inspect(servant_->engine());
+    if (op == "fallbacks") return FindFallbacks();
     if (op == "run") return Run(request);
     return op == "tokenize" ? Tokenize(request) : RunOperator(request);
   }
@@ -172,12 +180,21 @@ class Server {
     ABSL_ASSIGN_OR_RETURN(servant_, load_(std::move(model), options));
     for (const std::string& warning : servant_->engine().report().warnings)
       std::cerr << "warning: " << warning << "\n";
+    Labels notes = servant_->engine().notes();
+    const auto device_name = notes.extract("device_name");
     return Json{{"protocol", 1},
+                {"device_name", device_name ? device_name.mapped() : ""},
                 {"name", "esmark"},
                 {"version", version_},
                 {"supports", FeaturesOf(*servant_)},
                 {"software", {{"libtorch", LibTorchVersion()}}},
-                {"notes", servant_->engine().notes()}};
+                {"notes", notes}};
+  }
+
+  absl::StatusOr<Json> FindFallbacks() {
+    ABSL_ASSIGN_OR_RETURN(const CpuFallbacks fallbacks,
+                          servant_->engine().FindCpuFallbacks());
+    return Json{{"fallbacks", fallbacks}};
   }
 
   absl::StatusOr<Json> Run(const Json& request) {
@@ -205,7 +222,10 @@ class Server {
       seconds[kind] = spent;
     if (request.contains("texts"))
       seconds["tokenizer"] = absl::ToDoubleSeconds(tokenizing);
-    return Json{{"seconds", seconds}};
+    Json reply = {{"seconds", seconds}};
+    if (const auto bytes = servant_->engine().PeakDeviceBytes())
+      reply["peak_device_bytes"] = *bytes;
+    return reply;
   }
 
   absl::StatusOr<std::vector<Outputs>> Compute(

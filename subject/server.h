@@ -34,6 +34,9 @@ class Servant {
     return engine_.Run(sequences, wanted);
   }
 
+  // Whether one request always gets the same bits. No accelerator is known to
+  // promise that.
+  virtual bool repeats_bits() const { return !engine_.on_accelerator(); }
   virtual TokenIds Tokenize(std::string_view text) {
     return esmark::Tokenize(text);
   }

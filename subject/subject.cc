@@ -27,7 +27,9 @@
 #include "absl/types/span.h"
 #include "base/file.h"
 #include "base/json.h"
+#include "base/stopwatch.h"
 #include "engine/checkpoint/safetensors.h"
+#include "hw/bound_process.h"
 #include "hw/topology.h"
 #include "subject/load_options.h"
 #include "subject/log.h"
@@ -44,11 +46,6 @@ constexpr double kSlowestParametersPerSecond = 1e6;
 constexpr size_t kMaxTextBytes = 500;
 constexpr size_t kMaxTunings = 8;
 constexpr size_t kMaxLogBytes = 64 << 20;
-
-double SecondsSince(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
-      .count();
-}
 
 absl::Status BadAnswer(std::string_view what) {
   return absl::DataLossError(absl::StrCat("the subject ", what));
@@ -116,13 +113,12 @@ absl::StatusOr<std::unique_ptr<Subject>> Subject::Start(Launch launch) {
 }
 
 absl::Status Subject::Load() {
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch clock;
   // What a killed subject leaves in its temporary folder goes with ours.
   std::vector<std::string> variables = launch_.program.variables;
   variables.push_back("TMPDIR=" + folder_.path().string());
-  ABSL_ASSIGN_OR_RETURN(process_,
-                        Subprocess::Start(launch_.program.command, launch_.log,
-                                          std::move(variables)));
+  ABSL_ASSIGN_OR_RETURN(process_, StartOn(launch_.cpus, launch_.program.command,
+                                          launch_.log, std::move(variables)));
   const double parameters = Operations(launch_.model.description.shape, 1) / 2;
   ABSL_ASSIGN_OR_RETURN(
       const Json reply,
@@ -135,7 +131,7 @@ absl::Status Subject::Load() {
            {"options", launch_.options}},
           kLoadPatience +
               absl::Seconds(parameters / kSlowestParametersPerSecond)));
-  seconds_ = SecondsSince(start);
+  seconds_ = clock.seconds();
   if (reply.value("protocol", Json()) != 1)
     return BadAnswer("did not answer with \"protocol\": 1");
 
@@ -179,10 +175,11 @@ absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration patience) {
   }
 
   broken_ = true;
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch clock;
   process_->Resume();
   const absl::StatusOr<std::string> answer = process_->Exchange(line, patience);
-  seconds_ = SecondsSince(start);
+  seconds_ = clock.seconds();
+  replied_at_ = std::chrono::steady_clock::now();
   process_->Suspend();
   if (absl::IsCancelled(answer.status())) return answer.status();
   if (!answer.ok()) {
@@ -203,6 +200,9 @@ absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration patience) {
     return BadAnswer("did not echo the request's id");
   broken_ = false;
   if (!reply["ok"]) return Refusal(reply, /*loading=*/requests_ == 1);
+  peak_device_bytes_ =
+      FromJson<double>(reply.value("peak_device_bytes", Json()))
+          .value_or(peak_device_bytes_);
   stage_seconds_ = FromJson<std::map<std::string, double>>(
                        Field(reply, "seconds", Json::object()))
                        .value_or(std::map<std::string, double>());
@@ -294,6 +294,15 @@ absl::StatusOr<Inspection> Subject::Inspect() {
   if (inspection.ok()) return inspection;
   return BadAnswer(
       absl::StrCat("gave a bad inspection: ", inspection.status().message()));
+}
+
+absl::StatusOr<CpuFallbacks> Subject::FindCpuFallbacks() {
+  ABSL_ASSIGN_OR_RETURN(const Json reply,
+                        Ask({{"op", "fallbacks"}}, kLoadPatience));
+  absl::StatusOr<CpuFallbacks> fallbacks =
+      FromJson<CpuFallbacks>(reply.value("fallbacks", Json()));
+  if (fallbacks.ok()) return fallbacks;
+  return BadAnswer("did not give \"fallbacks\" as an object of lists of names");
 }
 
 absl::StatusOr<Array> Subject::RunOperator(std::string_view name,

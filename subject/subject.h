@@ -3,6 +3,9 @@
 #ifndef ESMARK_SUBJECT_SUBJECT_H_
 #define ESMARK_SUBJECT_SUBJECT_H_
 
+#include <sys/types.h>
+
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -20,6 +23,7 @@
 #include "absl/types/span.h"
 #include "base/file.h"
 #include "base/subprocess.h"
+#include "engine/device/fallbacks.h"
 #include "engine/kernels/precision.h"
 #include "engine/outputs.h"
 #include "engine/text/tokenizer.h"
@@ -37,6 +41,7 @@ struct Launch {
   Precision precision = Precision::kFp32;
   std::string device = "cpu";
   int threads = 1;
+  CpuSet cpus;  // Its affinity mask. Empty is ours.
   Labels options;
   std::filesystem::path log;  // For its standard error. Empty is ours.
   absl::Duration timeout;     // For each request. Zero scales it to the work.
@@ -91,11 +96,15 @@ class Subject {
                                     const Arrays& inputs);
 
   absl::StatusOr<Inspection> Inspect();
+  absl::StatusOr<CpuFallbacks> FindCpuFallbacks();
 
   // From writing the last request to reading its reply. The first request,
   // which loads, is timed from the start of the process.
   double seconds() const { return seconds_; }
 
+  std::chrono::steady_clock::time_point replied_at() const {
+    return replied_at_;
+  }
   // How the subject says that time was spent, if it does.
   const std::map<std::string, double>& stage_seconds() const {
     return stage_seconds_;
@@ -104,6 +113,10 @@ class Subject {
   std::optional<int64_t> PeakMemoryBytes() const {
     return process_->PeakMemoryBytes();
   }
+
+  // As it last said. Zero if it never did.
+  double peak_device_bytes() const { return peak_device_bytes_; }
+  pid_t pid() const { return process_->pid(); }
 
   // Whether it is dead or out of step, and must be replaced.
   bool broken() const { return broken_; }
@@ -128,7 +141,9 @@ class Subject {
   std::vector<Labels> tunings_;
   int requests_ = 0;
   double seconds_ = 0;
+  std::chrono::steady_clock::time_point replied_at_;
   std::map<std::string, double> stage_seconds_;
+  double peak_device_bytes_ = 0;
   bool broken_ = false;
 };
 

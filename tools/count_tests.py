@@ -1,4 +1,7 @@
-"""Prints how many tests passed and failed. Usage: count_tests.py BUILD_EVENTS..."""
+"""Prints how many tests passed and failed.
+
+Usage: count_tests.py FILE..., each of Bazel's build events or of JUnit XML.
+"""
 
 from __future__ import annotations
 
@@ -13,26 +16,33 @@ from urllib.request import url2pathname
 from xml.etree import ElementTree
 
 
-def _outcomes(result: dict[str, Any]) -> Iterator[str]:
-    """Yields the outcome of each test in one run of a test program."""
-    failures = 0
-    for output in result.get("testActionOutput", []):
-        if output["name"] != "test.xml":
-            continue
-        report = ElementTree.parse(url2pathname(urlparse(output["uri"]).path))
-        for case in report.iter("testcase"):
-            if case.find("failure") is not None or case.find("error") is not None:
-                failures += 1
-                yield "failed"
-            elif case.get("result") == "completed":
-                yield "passed"
-    if result.get("status") != "PASSED" and not failures:
-        yield "failed"  # It crashed, or ran nothing.
+def _outcomes_in(report: str) -> Iterator[str]:
+    for case in ElementTree.parse(report).iter("testcase"):
+        if case.find("failure") is not None or case.find("error") is not None:
+            yield "failed"
+        elif case.find("skipped") is None and case.get("result") in (None, "completed"):
+            yield "passed"
+
+
+def _outcomes(result: dict[str, Any]) -> list[str]:
+    """Returns the outcome of each test in one run of a test program."""
+    outcomes = [
+        outcome
+        for output in result.get("testActionOutput", [])
+        if output["name"] == "test.xml"
+        for outcome in _outcomes_in(url2pathname(urlparse(output["uri"]).path))
+    ]
+    if result.get("status") != "PASSED" and "failed" not in outcomes:
+        outcomes.append("failed")  # It crashed, or ran nothing.
+    return outcomes
 
 
 def main() -> None:
     counts: collections.Counter[str] = collections.Counter()
     for path in sys.argv[1:]:
+        if path.endswith(".xml"):
+            counts.update(_outcomes_in(path))
+            continue
         for event in map(json.loads, Path(path).read_text("utf-8").splitlines()):
             if "testResult" in event:
                 counts.update(_outcomes(event["testResult"]))

@@ -25,29 +25,45 @@ def _programs(environment: str) -> str:
     return f"{prefix.strip()}/bin"
 
 
-def _write_compile_commands(folder: Path) -> None:
+def _compile_commands() -> dict[str, Command]:
     """Builds first, since clang-tidy needs the generated headers."""
     # Only those with sources: the tests of the larger models would fetch weights.
     with_sources = r"attr(srcs, '\.cc', kind(cc_.*, //...))"
     targets = _output("./bazelw", "query", with_sources).split()
     _output("./bazelw", "build", "--output_groups=compilation_outputs", *targets)
-    root = _output("./bazelw", "info", "execution_root").strip()
     query = f"mnemonic(CppCompile, set({' '.join(targets)}))"
     graph = json.loads(_output("./bazelw", "aquery", query, "--output=jsonproto"))
-    entries = {}
-    for action in graph["actions"]:
-        arguments = [
-            each for each in action["arguments"] if each not in _GCC_ONLY_FLAGS
+    commands = [action["arguments"] for action in graph["actions"]]
+    return {
+        command[command.index("-c") + 1]: [
+            each for each in command if each not in _GCC_ONLY_FLAGS
         ]
-        source = arguments[arguments.index("-c") + 1]
-        entries[source] = {"directory": root, "file": source, "arguments": arguments}
-    (folder / "compile_commands.json").write_text(json.dumps(list(entries.values())))
+        for command in commands
+    }
+
+
+def _tidy(sources: list[str]) -> list[bool]:
+    """Runs clang-tidy on those of `sources` that this platform builds."""
+    commands = _compile_commands()
+    root = _output("./bazelw", "info", "execution_root").strip()
+    with tempfile.TemporaryDirectory() as folder:
+        entries = [
+            {"directory": root, "file": source, "arguments": command}
+            for source, command in commands.items()
+        ]
+        Path(folder, "compile_commands.json").write_text(json.dumps(entries))
+        tidy = [f"{_programs('lint')}/clang-tidy", "--quiet", "-p", folder]
+        tidy.append(f"--config-file={_ROOT}/.clang-tidy")
+        runs = ([*tidy, f"{root}/{source}"] for source in sources if source in commands)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return list(pool.map(_passes, runs))
 
 
 def _quick_commands(files: list[str], *, fix: bool) -> list[Command]:
     lint, bazel = _programs("lint"), _programs("bazel")
     cc = [file for file in files if file.endswith((".cc", ".h"))]
     python = [file for file in files if file.endswith(".py")]
+    typed = [file for file in python if not file.endswith(("_test.py", "conftest.py"))]
     starlark = [
         file for file in files if file.endswith((".bazel", ".bzl", "WORKSPACE"))
     ]
@@ -61,7 +77,7 @@ def _quick_commands(files: list[str], *, fix: bool) -> list[Command]:
         ),
         ([f"{lint}/ruff", "format"], ["--check"], [], python),
         ([f"{lint}/ruff", "check"], [], ["--fix"], python),
-        ([f"{lint}/mypy"], [], [], python),
+        ([f"{lint}/mypy"], [], [], typed),
     ]
     return [
         [*program, *(fixing if fix else checking), *chosen]
@@ -86,13 +102,7 @@ def main() -> None:
 
     sources = [] if fix else [file for file in files if file.endswith(".cc")]
     if sources:
-        with tempfile.TemporaryDirectory() as folder:
-            _write_compile_commands(Path(folder))
-            root = _output("./bazelw", "info", "execution_root").strip()
-            tidy = [f"{_programs('lint')}/clang-tidy", "--quiet", "-p", folder]
-            tidy.append(f"--config-file={_ROOT}/.clang-tidy")
-            with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-                results += pool.map(_passes, ([*tidy, f"{root}/{s}"] for s in sources))
+        results += _tidy(sources)
     print(f"lint: {results.count(False)} of {len(results)} runs found problems")
     sys.exit(not all(results))
 

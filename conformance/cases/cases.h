@@ -17,6 +17,7 @@ std::vector<Case> OperatorCases();
 std::vector<Case> TaskCases();
 std::vector<Case> FamilyCases();
 std::vector<Case> LoadingCases();
+std::vector<Case> HardwareCases();
 
 }  // namespace esmark
 

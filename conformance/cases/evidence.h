@@ -46,6 +46,14 @@ absl::StatusOr<Evidence> CollectWithTruth(Session& session,
 const Array& Truth(const Evidence& evidence, const Standard& standard,
                    std::string_view name);
 
+// For a case that looks for a flipped bit, and finds that all of them vary.
+inline Finding NeverTheSameBits() {
+  return {"varying-bits", "warning",
+          "The subject's output bits vary from one request to the next.",
+          "Unless it supports \"same-bits\", only an error beyond its budget "
+          "can then show sick hardware."};
+}
+
 // Runs each of `sequences` as a request of its own.
 absl::StatusOr<std::vector<Outputs>> RunOneByOne(
     Session& session, absl::Span<const TokenIds> sequences,

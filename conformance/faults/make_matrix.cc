@@ -59,7 +59,10 @@ std::vector<std::string> FailingCases(Launch launch, const std::string& fault,
   Session session(std::move(launch), /*seed=*/1);
   std::vector<std::string> failing;
   for (const Case& test : AllCases()) {
-    if (!test.AppliesTo(session.launch().model.name)) continue;
+    // The table is of level quick.
+    if (!test.AppliesTo(session.launch().model.name) ||
+        test.id.starts_with("cores/"))
+      continue;
     Evidence evidence;
     const CaseRecord record = RunCase(test, session, evidence);
     if (record.required && record.status != CaseStatus::kPass)

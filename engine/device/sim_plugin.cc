@@ -1,12 +1,19 @@
 // An out-of-tree LibTorch back end, as a vendor would write it. Devices sim:0
 // to sim:3 live in host memory and compute on the CPU. Like GPUs, they refuse
-// an operator whose tensors are on different devices.
+// an operator whose tensors are on different devices. They have kernels for
+// linear layers and attention, and fall back for the rest.
+//
+// ESMARK_SIM_LACKS makes poorer devices: it may list "kernels", "fp64" and
+// "memory".
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
 
 #include "ATen/EmptyTensor.h"
 #include "ATen/core/Tensor.h"
@@ -16,6 +23,8 @@
 #include "ATen/ops/as_strided_native.h"
 #include "ATen/ops/empty.h"
 #include "ATen/ops/from_blob.h"
+#include "ATen/ops/linear.h"
+#include "ATen/ops/scaled_dot_product_attention.h"
 #include "ATen/ops/view_native.h"
 #include "c10/core/DeviceGuard.h"
 #include "c10/core/impl/DeviceGuardImplInterface.h"
@@ -29,6 +38,12 @@ constexpr c10::DeviceType kSim = c10::DeviceType::PrivateUse1;
 constexpr c10::DeviceIndex kDevices = 4;
 
 thread_local c10::DeviceIndex current_index = 0;
+
+bool Lacks(std::string_view feature) {
+  const char* list = std::getenv("ESMARK_SIM_LACKS");
+  return list != nullptr &&
+         std::string_view(list).find(feature) != std::string_view::npos;
+}
 
 // Tells LibTorch which device is current, and how many there are.
 class Guard final : public c10::impl::DeviceGuardImplInterface {
@@ -63,6 +78,11 @@ class Guard final : public c10::impl::DeviceGuardImplInterface {
 class Allocator final : public c10::Allocator {
  public:
   c10::DataPtr allocate(size_t bytes) override {
+    // Enough for any weight of the smallest model, and not for a long sequence.
+    constexpr size_t kLargestScarceBlock = 4 << 20;
+    TORCH_CHECK_WITH(OutOfMemoryError,
+                     bytes <= kLargestScarceBlock || !Lacks("memory"),
+                     "sim cannot allocate ", bytes, " bytes");
     void* data = c10::alloc_cpu(bytes);
     // Fresh memory reads as NaN, so that using it shows.
     std::fill_n(static_cast<uint8_t*>(data), bytes, 0xff);
@@ -78,6 +98,11 @@ Allocator* TheAllocator() {
   return allocator;
 }
 
+at::ScalarType Supported(std::optional<at::ScalarType> type) {
+  TORCH_CHECK_TYPE(type != at::kDouble || !Lacks("fp64"), "sim has no fp64");
+  return c10::dtype_or_default(type);
+}
+
 // Both need the guard, or every tensor would land on the current device.
 at::Tensor Empty(c10::IntArrayRef shape, std::optional<at::ScalarType> type,
                  std::optional<at::Layout> /*layout*/,
@@ -87,7 +112,7 @@ at::Tensor Empty(c10::IntArrayRef shape, std::optional<at::ScalarType> type,
   const c10::OptionalDeviceGuard guard(device);
   return at::detail::empty_generic(
       shape, TheAllocator(), c10::DispatchKeySet(c10::DispatchKey::PrivateUse1),
-      c10::dtype_or_default(type), format);
+      Supported(type), format);
 }
 
 at::Tensor EmptyStrided(c10::IntArrayRef shape, c10::IntArrayRef strides,
@@ -98,8 +123,7 @@ at::Tensor EmptyStrided(c10::IntArrayRef shape, c10::IntArrayRef strides,
   const c10::OptionalDeviceGuard guard(device);
   return at::detail::empty_strided_generic(
       shape, strides, TheAllocator(),
-      c10::DispatchKeySet(c10::DispatchKey::PrivateUse1),
-      c10::dtype_or_default(type));
+      c10::DispatchKeySet(c10::DispatchKey::PrivateUse1), Supported(type));
 }
 
 at::Tensor OnHost(const at::Tensor& tensor) {
@@ -127,18 +151,58 @@ at::Tensor CopyAndResize(const at::Tensor& from, const at::Tensor& to) {
   return Copy(from, to, /*non_blocking=*/false);
 }
 
+// Holds the operands of one operator to one device.
+class SameDevice {
+ public:
+  explicit SameDevice(std::string name) : name_(std::move(name)) {}
+
+  void Check(const at::Tensor& tensor) {
+    // A plain number may be anywhere.
+    if (!tensor.defined() || (tensor.is_cpu() && tensor.dim() == 0)) return;
+    TORCH_CHECK(device_.value_or(tensor.device()) == tensor.device(), name_,
+                " expected all tensors on one device, but found ",
+                device_.value_or(tensor.device()), " and ", tensor.device());
+    device_ = tensor.device();
+  }
+
+  // As a kernel sees an operand: in place.
+  at::Tensor operator()(const at::Tensor& tensor) {
+    Check(tensor);
+    return tensor.defined() ? OnHost(tensor) : tensor;
+  }
+  std::optional<at::Tensor> operator()(
+      const std::optional<at::Tensor>& tensor) {
+    return tensor ? std::optional((*this)(*tensor)) : std::nullopt;
+  }
+
+ private:
+  const std::string name_;
+  std::optional<c10::Device> device_;
+};
+
+at::Tensor Linear(const at::Tensor& x, const at::Tensor& weight,
+                  const std::optional<at::Tensor>& bias) {
+  SameDevice operand("linear");
+  return at::linear(operand(x), operand(weight), operand(bias)).to(x.device());
+}
+
+at::Tensor Attention(const at::Tensor& query, const at::Tensor& key,
+                     const at::Tensor& value,
+                     const std::optional<at::Tensor>& mask, double dropout,
+                     bool is_causal, std::optional<double> scale,
+                     bool grouped) {
+  SameDevice operand("attention");
+  return at::scaled_dot_product_attention(operand(query), operand(key),
+                                          operand(value), operand(mask),
+                                          dropout, is_causal, scale, grouped)
+      .to(query.device());
+}
+
 // LibTorch's fallback would quietly gather tensors from anywhere.
 void RunOnCpu(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
-  std::optional<c10::Device> first;
+  SameDevice operands(op.schema().name());
   const auto check = [&](const c10::IValue& value) {
-    if (!value.isTensor() || !value.toTensor().defined()) return;
-    const at::Tensor& tensor = value.toTensor();
-    if (tensor.is_cpu() && tensor.dim() == 0) return;  // A plain number.
-    TORCH_CHECK(first.value_or(tensor.device()) == tensor.device(),
-                op.schema().name(),
-                " expected all tensors on one device, but found ",
-                first.value_or(tensor.device()), " and ", tensor.device());
-    first = tensor.device();
+    if (value.isTensor()) operands.Check(value.toTensor());
   };
   for (const c10::IValue& argument :
        torch::jit::last(*stack, op.schema().arguments().size())) {
@@ -162,6 +226,9 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("as_strided", at::native::as_strided_tensorimpl);
   library.impl("view", at::native::view);
   library.impl("_reshape_alias", at::native::_reshape_alias);
+  if (Lacks("kernels")) return;
+  library.impl("linear", Linear);
+  library.impl("scaled_dot_product_attention", Attention);
 }
 
 TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {

@@ -33,7 +33,13 @@ class Backend {
   // [tokens, width], between any two blocks.
   virtual Array ReadStream() = 0;
 
-  // The same, to carry it to another backend without a detour through the host.
+  // [sequences, width]: the stream's mean over each sequence, without its first
+  // and last token. Empty, unless the backend can do better than to have the
+  // whole stream read.
+  virtual Array ReadMeans() { return {}; }
+
+  // The same as ReadStream(), to carry it to another backend without a detour
+  // through the host.
   virtual at::Tensor ExportStream() = 0;
   virtual void ImportStream(const at::Tensor& stream) = 0;
 

@@ -1,11 +1,24 @@
 #include "engine/kernels/blocks.h"
 
+#include <cstdint>
 #include <variant>
 #include <vector>
 
 #include "absl/functional/overload.h"
 
 namespace esmark {
+
+void EmbedSpec::TokenDropout::Scales(const Batch& batch,
+                                     std::vector<float>& scales) const {
+  scales.clear();
+  for (int i = 0; i < batch.sequences(); ++i) {
+    const auto scale =
+        static_cast<float>(kept_in_training / (1 - batch.Share(i, mask_id)));
+    // A sequence of masks alone is NaN, as in transformers.
+    for (const int32_t id : batch.sequence(i))
+      scales.push_back(id == mask_id ? 0 * scale : scale);
+  }
+}
 
 std::vector<at::Tensor*> WeightsOf(BlockSpec& block) {
   std::vector<at::Tensor*> weights;

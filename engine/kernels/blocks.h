@@ -36,6 +36,9 @@ struct EmbedSpec {
   // Masks become zero, and the rest of each sequence is scaled by
   // kept_in_training / (its share of tokens that are not masks).
   struct TokenDropout {
+    // Each token's factor. Reuses the storage of `scales`.
+    void Scales(const Batch& batch, std::vector<float>& scales) const;
+
     int32_t mask_id = 0;
     double kept_in_training = 1;
   };

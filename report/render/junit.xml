@@ -1,11 +1,12 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="esmark" tests="{{ length(cases) }}" failures="{{ totals.failure }}" errors="{{ totals.error }}" time="{{ seconds }}">
-  <testsuite name="esmark {{ command }}" tests="{{ length(cases) }}" failures="{{ totals.failure }}" errors="{{ totals.error }}" skipped="{{ totals.skipped }}" time="{{ seconds }}" timestamp="{{ started }}" hostname="{{ machine.host }}">
+<testsuites name="esmark" tests="{{ tests }}" failures="{{ failure }}" errors="{{ error }}" time="{{ seconds }}">
+  {% for suite in suites %}
+  <testsuite name="esmark {{ suite.command }}" tests="{{ length(suite.cases) }}" failures="{{ suite.totals.failure }}" errors="{{ suite.totals.error }}" skipped="{{ suite.totals.skipped }}" time="{{ suite.seconds }}" timestamp="{{ suite.started }}" hostname="{{ suite.machine.host }}">
     <properties>
-      <property name="verdict" value="{{ verdict }}"/>
-      <property name="subject" value="{{ subject }}"/>
+      <property name="verdict" value="{{ suite.verdict }}"/>
+      <property name="subject" value="{{ suite.subject }}"/>
     </properties>
-    {% for case in cases %}
+    {% for case in suite.cases %}
     <testcase name="{{ case.id }}" classname="{{ case.subject }}" time="{{ case.seconds }}">
       {% if existsIn(case, "element") %}
       <{{ case.element }} message="{{ case.reason }}"/>
@@ -14,4 +15,5 @@
     </testcase>
     {% endfor %}
   </testsuite>
+  {% endfor %}
 </testsuites>

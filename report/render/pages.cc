@@ -2,51 +2,36 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <map>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/types/span.h"
 #include "base/json.h"
-#include "inja/inja.hpp"
-#include "report/render/charts.h"
-#include "report/render/template_files.h"
+#include "report/analysis/speed.h"
+#include "report/render/error_map_chart.h"
+#include "report/render/sweep_charts.h"
+#include "report/render/templates.h"
 #include "report/render/text.h"
+#include "report/render/topology_chart.h"
 #include "result/result_json.h"
 #include "result/statistics.h"
 
 namespace esmark {
 namespace {
 
-// Templates escape every value, so nothing that a user or a subject wrote can
-// become markup.
-std::string Render(std::string_view name, Json view) {
-  for (std::vector<Json*> pending = {&view}; !pending.empty();) {
-    Json& value = *pending.back();
-    pending.pop_back();
-    if (value.is_string()) value = Printable(value.get<std::string>());
-    if (!value.is_structured()) continue;
-    for (Json& member : value) pending.push_back(&member);
-  }
-  inja::Environment environment;
-  environment.set_html_autoescape(true);
-  environment.set_trim_blocks(true);
-  environment.set_lstrip_blocks(true);
-  return environment.render(TemplateFiles().at(name), view);
-}
-
 Json CaseView(const CaseRecord& record) {
-  const bool missed = record.status == CaseStatus::kSkip && record.required;
   Json view = {{"id", record.id},
                {"subject", record.subject},
                {"status", Name(record.status)},
                {"reason", record.reason},
                {"seconds", absl::StrFormat("%.3f", record.seconds)},
-               {"problem", record.failed() || missed},
+               {"problem", record.failed() || record.missed()},
                {"checks", Json::array()}};
   for (const Check& check : record.checks) {
     view["checks"].push_back(absl::StrFormat(
@@ -59,26 +44,33 @@ Json CaseView(const CaseRecord& record) {
   return view;
 }
 
-std::string Counter(const BenchmarkRecord& record, const std::string& name,
-                    double scale, std::string_view unit) {
-  if (!record.counters.contains(name)) return "";
-  return absl::StrFormat("%.0f%s", record.counters.at(name) * scale, unit);
-}
-
 Json BenchmarkView(const Result& result, const BenchmarkRecord& record) {
   const Estimate estimate = EstimateMedian(Values(record));
-  return {{"id", record.id},
-          {"subject", record.subject},
-          {"options",
-           absl::StrJoin(record.options, ", ", absl::PairFormatter("="))},
-          {"median", FormatValue(estimate.median, record.unit)},
-          {"low", FormatValue(estimate.low, record.unit)},
-          {"high", FormatValue(estimate.high, record.unit)},
-          {"rounds", record.samples.size()},
-          {"share", Counter(record, "share_of_ceiling", 100, "%")},
-          {"ceiling", Counter(record, "ceiling_gflops", 1, " Gop/s")},
-          {"memory", Counter(record, "peak_memory_bytes", 0x1p-20, " MiB")},
-          {"speedup", DescribeSpeedup(result, record)}};
+  return {
+      {"id", record.id},
+      {"subject", record.subject},
+      {"options",
+       absl::StrJoin(record.options, ", ", absl::PairFormatter("="))},
+      {"median", FormatValue(estimate.median, record.unit)},
+      {"low", FormatValue(estimate.low, record.unit)},
+      {"high", FormatValue(estimate.high, record.unit)},
+      {"rounds", record.samples.size()},
+      {"share", FormatCounter(record, "share_of_ceiling", 100, "%")},
+      {"ceiling", FormatCounter(record, "ceiling_gflops", 1, " Gop/s")},
+      {"memory", FormatCounter(record, "peak_memory_bytes", 0x1p-20, " MiB")},
+      {"device_memory", FormatCounter(record, "peak_device_bytes", 0x1p-20,
+                                      " MiB on the device")},
+      {"percentiles", DescribePercentiles(record)},
+      {"disturbance",
+       record.counters.contains("steal_share")
+           ? absl::StrCat(
+                 FormatCounter(record, "throttled_share", 100, "% throttled, "),
+                 FormatCounter(record, "steal_share", 100, "% stolen, "),
+                 FormatCounter(record, "context_switches_per_second", 1,
+                               " switches/s"))
+           : ""},
+      {"spoiled_by", record.spoiled_by},
+      {"speedup", DescribeSpeedup(result, record)}};
 }
 
 // Pairs of a name and a text.
@@ -114,6 +106,7 @@ Json Facts(const Result& result) {
   add("esmark commit", result.esmark_commit);
   add("Suite", result.suite);
   add("Commit", result.commit);
+  add("Baseline", result.baseline.source);
   add("Testbed", result.testbed);
   return facts;
 }
@@ -128,25 +121,7 @@ Json View(const Result& result) {
   return view;
 }
 
-}  // namespace
-
-std::string RenderHtml(const Result& result) {
-  Json view = View(result);
-  std::stable_partition(
-      view["cases"].begin(), view["cases"].end(),
-      [](const Json& each) { return each["problem"].get<bool>(); });
-  view["benchmarks"] = view["error_maps"] = Json::array();
-  for (const BenchmarkRecord& record : result.benchmarks) {
-    view["benchmarks"].push_back(BenchmarkView(result, record));
-  }
-  for (const ErrorMap& map : result.error_maps)
-    view["error_maps"].push_back(ErrorMapChart(map));
-  view["batch_charts"] = BatchCharts(result);
-  view["facts"] = Facts(result);
-  return Render("report.html", std::move(view));
-}
-
-std::string RenderJunit(const Result& result) {
+Json SuiteView(const Result& result) {
   Json view = View(result);
   std::map<std::string, int> totals = {
       {"failure", 0}, {"error", 0}, {"skipped", 0}};
@@ -167,7 +142,41 @@ std::string RenderJunit(const Result& result) {
   }
   view["totals"] = totals;
   view["seconds"] = absl::StrFormat("%.3f", result.seconds);
-  return Render("junit.xml", std::move(view));
+  return view;
+}
+
+}  // namespace
+
+std::string RenderHtml(const Result& result) {
+  Json view = View(result);
+  std::stable_partition(
+      view["cases"].begin(), view["cases"].end(),
+      [](const Json& each) { return each["problem"].get<bool>(); });
+  view["benchmarks"] = view["error_maps"] = Json::array();
+  for (const BenchmarkRecord& record : result.benchmarks) {
+    view["benchmarks"].push_back(BenchmarkView(result, record));
+  }
+  for (const ErrorMap& map : result.error_maps)
+    view["error_maps"].push_back(ErrorMapChart(map));
+  view["sweeps"] = SweepCharts(result);
+  view["topology"] = TopologyChart(result.machine.topology);
+  view["judges_speed"] = JudgesSpeed(result);
+  view["facts"] = Facts(result);
+  return RenderTemplate("report.html", std::move(view));
+}
+
+std::string RenderJunit(absl::Span<const Result> results) {
+  Json view = {{"tests", 0}, {"failure", 0}, {"error", 0}};
+  double seconds = 0;
+  for (const Result& result : results) {
+    const Json& suite = view["suites"].emplace_back(SuiteView(result));
+    view["tests"] = view["tests"].get<size_t>() + suite["cases"].size();
+    for (const char* kind : {"failure", "error"})
+      view[kind] = view[kind].get<int>() + suite["totals"][kind].get<int>();
+    seconds += result.seconds;
+  }
+  view["seconds"] = absl::StrFormat("%.3f", seconds);
+  return RenderTemplate("junit.xml", std::move(view));
 }
 
 }  // namespace esmark

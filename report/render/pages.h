@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "absl/types/span.h"
 #include "result/result.h"
 
 namespace esmark {
@@ -12,7 +13,7 @@ std::string RenderHtml(const Result& result);
 
 // For CI systems. A required case that did not run is an error there, since
 // they would take a skip for a success.
-std::string RenderJunit(const Result& result);
+std::string RenderJunit(absl::Span<const Result> results);
 
 }  // namespace esmark
 

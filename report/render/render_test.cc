@@ -49,7 +49,7 @@ Result ResultWith(const std::string& text) {
 
 TEST(RenderTest, ForeignTextStaysText) {
   const Result result = ResultWith("\"><b>{{ 6 * 7 }}&\x1b[2J\xff");
-  for (const std::string& page : {RenderHtml(result), RenderJunit(result)}) {
+  for (const std::string& page : {RenderHtml(result), RenderJunit({result})}) {
     EXPECT_THAT(page,
                 HasSubstr("&quot;&gt;&lt;b&gt;{{ 6 * 7 }}&amp; [2J\uFFFD"));
     EXPECT_THAT(page, AllOf(Not(HasSubstr("<b>{{")), Not(HasSubstr("\x1b")),
@@ -66,10 +66,24 @@ TEST(RenderTest, ThePageHasRatiosAndPicturesAndNeedsNothingElse) {
             Not(HasSubstr("http")), Not(HasSubstr("<script"))));
 }
 
+TEST(RenderTest, ThePageDrawsTheTopologyAndMarksWhatWasSpoiled) {
+  Result result = ResultWith("ours");
+  result.machine.topology = {
+      .cores = {{.cpus = {0, 2}, .allowed = {0}, .kind = 1},
+                {.cpus = {1}, .package = 1, .node = 1}},
+      .accelerators = {{"0000:81:00.0", "10de:2330", 1}}};
+  result.benchmarks[0].spoiled_by = {"steal time (9%)"};
+  EXPECT_THAT(RenderHtml(result),
+              AllOf(HasSubstr(">0</span><span class=\"off\">2</span>"),
+                    HasSubstr("core slow"), HasSubstr("Package 1"),
+                    HasSubstr("10de:2330 at 0000:81:00.0"),
+                    HasSubstr("Spoiled by steal time (9%)")));
+}
+
 TEST(RenderTest, JunitIsNeverGreenWhenTheRunIsIncomplete) {
-  EXPECT_THAT(RenderJunit(ResultWith("a")),
+  EXPECT_THAT(RenderJunit({ResultWith("a")}),
               HasSubstr(R"(tests="3" failures="1" errors="1" skipped="1")"));
-  EXPECT_THAT(RenderJunit({}), HasSubstr(R"(errors="1")"));
+  EXPECT_THAT(RenderJunit({Result()}), HasSubstr(R"(errors="1")"));
 }
 
 TEST(RenderTest, TheSummaryFitsAScreenWhateverFailed) {

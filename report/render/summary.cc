@@ -12,7 +12,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "absl/types/span.h"
+#include "report/analysis/speed.h"
 #include "report/render/text.h"
 #include "result/statistics.h"
 
@@ -33,7 +35,8 @@ void AddTightest(const Result& result, std::string& out) {
   std::pair<double, std::string_view> tightest = {0, ""};
   for (const CaseRecord& record : result.cases) {
     if (const Check* check = TightestCheck(record);
-        check && record.status == CaseStatus::kPass) {
+        check && record.status == CaseStatus::kPass &&
+        !record.id.starts_with(kSpeedPrefix)) {
       tightest = std::max(tightest, {ShareOfLimit(*check), record.id});
     }
   }
@@ -49,9 +52,7 @@ void AddTightest(const Result& result, std::string& out) {
 void AddProblems(const Result& result, std::string& out) {
   std::vector<std::pair<const CaseRecord*, int>> problems;
   for (const CaseRecord& record : result.cases) {
-    if (!record.failed() &&
-        !(record.status == CaseStatus::kSkip && record.required))
-      continue;
+    if (!record.failed() && !record.missed()) continue;
     const auto same = std::ranges::find_if(problems, [&](const auto& problem) {
       return problem.first->reason == record.reason &&
              problem.first->subject == record.subject;
@@ -83,7 +84,8 @@ void AddExcused(const Result& result, std::string& out) {
   std::set<std::string_view> reasons;
   std::vector<std::string_view> waived;
   for (const CaseRecord& record : result.cases) {
-    if (record.status == CaseStatus::kSkip && !record.required)
+    if (record.status == CaseStatus::kSkip && !record.required &&
+        !record.id.starts_with(kSpeedPrefix))
       reasons.insert(record.reason);
     if (record.status == CaseStatus::kWaived) waived.push_back(record.id);
   }
@@ -107,21 +109,49 @@ void AddFindings(const Result& result, std::string& out) {
 
 void AddBenchmarks(const Result& result, std::string& out) {
   std::string_view label = "speed";
+  int width = 28;
+  for (const BenchmarkRecord& record : result.benchmarks)
+    width = std::max(width, std::min(60, static_cast<int>(record.id.size())));
   for (const BenchmarkRecord& record : result.benchmarks) {
+    // Level full has dozens, which are for the report.
+    if (result.command == "qualify" && (record.id.starts_with("scaling/") ||
+                                        record.id.starts_with("contention/")))
+      continue;
     const std::string value = FormatValue(Median(Values(record)), record.unit);
     const std::string speedup = DescribeSpeedup(result, record);
     std::string line = absl::StrFormat(
-        "%-28s %s", speedup.empty() ? record.id : "  " + record.subject, value);
+        "%-*s %s", width, speedup.empty() ? record.id : "  " + record.subject,
+        value);
     if (!speedup.empty()) {
       absl::StrAppend(&line, "; ratio ", speedup);
     } else if (!result.subjects.empty() &&
                record.subject != result.subjects.front().label) {
       absl::StrAppend(&line, " (", record.subject, ")");
+    } else if (record.counters.contains("parallel_efficiency")) {
+      absl::StrAppend(&line, ", efficiency ",
+                      FormatCounter(record, "parallel_efficiency", 100, "%"));
+      if (record.counters.contains("ceiling_efficiency"))
+        absl::StrAppend(&line, " (ceiling loop ",
+                        FormatCounter(record, "ceiling_efficiency", 100, "%)"));
+    } else if (const std::string tail = DescribePercentiles(record);
+               !tail.empty()) {
+      absl::StrAppend(&line, "; ", tail);
     } else if (record.counters.contains("share_of_ceiling")) {
       absl::StrAppendFormat(&line, ", %.0f%% of the ceiling",
                             100 * record.counters.at("share_of_ceiling"));
     }
+    if (!record.spoiled_by.empty())
+      absl::StrAppend(&line, "; spoiled by ",
+                      absl::StrJoin(record.spoiled_by, ", "));
     AddLine(std::exchange(label, ""), line, out);
+  }
+  if (result.command == "qualify" && !JudgesSpeed(result))
+    AddLine(label, "speed was not judged, since there is no --baseline", out);
+  label = result.settings.gate ? "gate" : "baseline";
+  for (const CaseRecord& record : result.cases) {
+    if (std::string_view id = record.id; absl::ConsumePrefix(&id, kSpeedPrefix))
+      AddLine(std::exchange(label, ""),
+              absl::StrFormat("%-*s %s", width, id, record.reason), out);
   }
 }
 

@@ -32,6 +32,7 @@ std::string ThreeDigits(double value) {
 }  // namespace
 
 std::string FormatValue(double value, std::string_view unit) {
+  if (std::isnan(value)) return "none";
   if (unit == "s")
     return value < 0.9995 ? ThreeDigits(value * 1e3) + " ms"
                           : ThreeDigits(value) + " s";
@@ -93,15 +94,28 @@ const Check* TightestCheck(const CaseRecord& record) {
   return found == record.checks.end() ? nullptr : &*found;
 }
 
-double ShareOfLimit(const Check& check) {
-  if (std::isnan(check.value)) return HUGE_VAL;
-  return check.value <= 0 ? 0 : check.value / check.limit;
+std::string FormatCounter(const BenchmarkRecord& record,
+                          const std::string& name, double scale,
+                          std::string_view unit) {
+  if (!record.counters.contains(name)) return "";
+  return absl::StrFormat("%.0f%s", record.counters.at(name) * scale, unit);
+}
+
+std::string DescribePercentiles(const BenchmarkRecord& record) {
+  std::vector<std::string> parts;
+  for (const std::string name : {"p50", "p90", "p99"}) {
+    if (const auto found = record.counters.find(name + "_seconds");
+        found != record.counters.end())
+      parts.push_back(name + " " + FormatValue(found->second, "s"));
+  }
+  return absl::StrJoin(parts, ", ");
 }
 
 std::string DescribeSpeedup(const Result& result,
                             const BenchmarkRecord& record) {
   for (const BenchmarkRecord& ours : result.benchmarks) {
-    if (result.subjects.empty() ||
+    // A gate has its own, sounder interval.
+    if (result.settings.gate || result.subjects.empty() ||
         ours.subject != result.subjects.front().label || ours.id != record.id ||
         &ours == &record) {
       continue;

@@ -28,8 +28,14 @@ std::string DescribeSubject(const Result& result);
 // The check that used most of its limit, or null.
 const Check* TightestCheck(const CaseRecord& record);
 
-// The value as a share of the limit. Infinite for NaN, or over a limit of zero.
-double ShareOfLimit(const Check& check);
+// A counter times `scale`, without decimals. Empty if the record lacks it.
+std::string FormatCounter(const BenchmarkRecord& record,
+                          const std::string& name, double scale,
+                          std::string_view unit);
+
+// Such as "p50 10.1 ms, p90 12.0 ms", for the percentiles that had samples
+// enough.
+std::string DescribePercentiles(const BenchmarkRecord& record);
 
 // For a peer's record, how the first subject compared with it, such as
 // "1.52x (1.47 to 1.60)". Otherwise empty.

@@ -9,11 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from prefixes import build_once, ensure, run
+from prefixes import PLATFORM, build_once, ensure, run
 
 _HERE = Path(__file__).resolve().parent
 _JAVA_STUB = _HERE.parents[1] / "third_party/rules_java_stub"
-_TRIPLE = "x86_64-conda-linux-gnu"
 _RULES_CC_PACKAGE = "bazel-rules-cc"
 
 
@@ -60,16 +59,45 @@ def _packaged_rules_cc() -> Path | None:
     return folder / "usr/share/bazel/rules/cc"
 
 
+def _compiler_environment(prefix: Path) -> dict[str, str]:
+    if PLATFORM == "osx-arm64":
+        xcrun = ["xcrun", "--show-sdk-path"]
+        return {
+            "CC": f"{prefix}/bin/arm64-apple-darwin20.0.0-clang",
+            "PATH": f"{prefix}/bin:/usr/bin:/bin",
+            "BAZEL_USE_CPP_ONLY_TOOLCHAIN": "1",
+            "SDKROOT": subprocess.check_output(xcrun, text=True).strip(),
+        }
+    return {
+        "CC": f"{prefix}/bin/x86_64-conda-linux-gnu-gcc",
+        # A wider PATH would let in the host's linker.
+        "PATH": f"{prefix}/x86_64-conda-linux-gnu/bin",
+    }
+
+
+def _other_libtorch() -> Path | None:
+    """Returns the folder that ESMARK_LIBTORCH names. `cuda` is PyPI's wheel."""
+    chosen = os.environ.get("ESMARK_LIBTORCH")
+    if not chosen:
+        return None
+    if chosen == "cuda":
+        return next(ensure("cuda").glob("lib/python*/site-packages/torch"))
+    folder = Path(chosen).resolve()
+    if not (folder / "include/ATen").is_dir():
+        sys.exit(f"bazelw: ESMARK_LIBTORCH is not `cuda`, and {folder} has no ATen")
+    return folder
+
+
 def _machine_bazelrc() -> Path:
     """Returns a bazelrc with the options that name folders of this machine."""
     prefix = ensure("build")
-    options = [
-        f"--repo_env=ESMARK_PREFIX={prefix}",
-        f"--repo_env=CC={prefix}/bin/{_TRIPLE}-gcc",
-        # A wider PATH would let in the host's linker.
-        f"--repo_env=PATH={prefix}/{_TRIPLE}/bin",
-        f"--override_repository=rules_java_builtin={_JAVA_STUB}",
-    ]
+    environment = {"ESMARK_PREFIX": str(prefix), **_compiler_environment(prefix)}
+    options = [f"--repo_env={name}={value}" for name, value in environment.items()]
+    options.append(f"--override_repository=rules_java_builtin={_JAVA_STUB}")
+    if "SDKROOT" in environment:
+        options.append(f"--action_env=SDKROOT={environment['SDKROOT']}")
+    if libtorch := _other_libtorch():
+        options.append(f"--repo_env=ESMARK_LIBTORCH={libtorch}")
     if rules_cc := _packaged_rules_cc():
         options.append(f"--override_repository=rules_cc={rules_cc}")
     text = "".join(f'common "{option}"\n' for option in options)

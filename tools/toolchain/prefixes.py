@@ -16,6 +16,22 @@ from collections.abc import Callable
 from pathlib import Path
 
 _HERE = Path(__file__).resolve().parent
+PLATFORM = "osx-arm64" if sys.platform == "darwin" else "linux-64"
+
+
+def environments() -> dict[str, dict[str, list[str]]]:
+    pins: dict[str, dict[str, list[str]]] = json.loads(
+        (_HERE / "pins.json").read_text()
+    )
+    return pins
+
+
+def pins_of(name: str, platform: str = PLATFORM) -> dict[str, list[str]]:
+    """Returns an environment's pins, with those of `platform` among conda's."""
+    pins = environments()[name]
+    chosen = {"conda": pins.get(platform, []) + pins.get("conda", [])}
+    chosen |= {key: value for key, value in pins.items() if key.startswith("pip")}
+    return {key: value for key, value in chosen.items() if value}
 
 
 def cache_root() -> Path:
@@ -55,7 +71,7 @@ def build_once(name: str, recipe: str, build: Callable[[Path], None]) -> Path:
 
 def ensure(name: str) -> Path:
     """Returns the prefix of the environment `name`, installing it if needed."""
-    pins = json.loads((_HERE / "pins.json").read_text())[name]
+    pins = pins_of(name)
 
     def install(prefix: Path) -> None:
         if "conda" in pins:

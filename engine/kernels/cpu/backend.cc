@@ -1,6 +1,7 @@
 #include "engine/kernels/cpu/backend.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -28,9 +29,10 @@ namespace {
 
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(const Isa& isa, Format format, int threads)
+  CpuBackend(const Isa& isa, Format format, int threads,
+             std::chrono::microseconds spin_time)
       : format_(format),
-        executor_(isa, threads),
+        executor_(isa, threads, spin_time),
         operators_(NewOperators(executor_, format)) {}
 
   Block Prepare(const BlockSpec& spec) override {
@@ -80,15 +82,7 @@ class CpuBackend final : public Backend {
             rule = spec.position_rule] {
       const Batch& batch = executor_.batch();
       scales_.assign(batch.tokens(), 1);
-      for (int i = 0; dropout && i < batch.sequences(); ++i) {
-        const auto scale = static_cast<float>(
-            dropout->kept_in_training / (1 - batch.Share(i, dropout->mask_id)));
-        for (int token = batch.offsets[i]; token < batch.offsets[i + 1];
-             ++token) {
-          scales_[token] =
-              batch.ids[token] == dropout->mask_id ? 0 * scale : scale;
-        }
-      }
+      if (dropout) dropout->Scales(batch, scales_);
       batch.PositionRows(rule, position_rows_);
       StartStream(width, [&](int token) {
         return Executor::TokenSource{
@@ -203,9 +197,9 @@ class CpuBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> NewBackend(const Isa& isa, Format format,
-                                    int threads) {
-  return std::make_unique<CpuBackend>(isa, format, threads);
+std::unique_ptr<Backend> NewBackend(const Isa& isa, Format format, int threads,
+                                    std::chrono::microseconds spin_time) {
+  return std::make_unique<CpuBackend>(isa, format, threads, spin_time);
 }
 
 }  // namespace esmark::cpu

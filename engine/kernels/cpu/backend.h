@@ -1,8 +1,10 @@
 #ifndef ESMARK_ENGINE_KERNELS_CPU_BACKEND_H_
 #define ESMARK_ENGINE_KERNELS_CPU_BACKEND_H_
 
+#include <chrono>
 #include <memory>
 
+#include "base/thread_pool.h"
 #include "engine/kernels/backend.h"
 #include "engine/kernels/cpu/isa.h"
 
@@ -11,7 +13,9 @@ namespace esmark::cpu {
 // Returns the fast CPU backend. With one instruction set and format, a
 // sequence's output has the same bits in any batch and on any number of
 // threads.
-std::unique_ptr<Backend> NewBackend(const Isa& isa, Format format, int threads);
+std::unique_ptr<Backend> NewBackend(
+    const Isa& isa, Format format, int threads,
+    std::chrono::microseconds spin_time = ThreadPool::kSpinTime);
 
 }  // namespace esmark::cpu
 

@@ -1,6 +1,7 @@
 #ifndef ESMARK_ENGINE_KERNELS_CPU_EXECUTOR_H_
 #define ESMARK_ENGINE_KERNELS_CPU_EXECUTOR_H_
 
+#include <chrono>
 #include <utility>
 #include <vector>
 
@@ -25,8 +26,8 @@ class Executor {
     const float* addends = nullptr;  // Null for none.
   };
 
-  Executor(const Isa& isa, int threads)
-      : isa_(isa), pool_(threads), scratch_(threads) {}
+  Executor(const Isa& isa, int threads, std::chrono::microseconds spin_time)
+      : isa_(isa), pool_(threads, spin_time), scratch_(threads) {}
 
   const Isa& isa() const { return isa_; }
   Geometry geometry() const {

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
-#include <optional>
 #include <random>
 #include <vector>
 
@@ -103,8 +102,7 @@ TEST(WorkSplitTest, AttentionSlicesCoverEverythingOnceAndStartOnTiles) {
 TEST(WorkSplitTest, KeepsLargeMachinesBusy) {
   for (const char* machine : {"core:2 pu:1", "pack:1 l3:3 core:8 pu:2",
                               "pack:2 numa:1 l3:4 core:8 pu:2"}) {
-    const int threads =
-        ThreadBudget(*Topology::Synthetic(machine), std::nullopt);
+    const int threads = ReadMachine({machine})->usable_threads;
     // One protein alone, and a full batch; 650M's narrowest layer.
     for (const int sequences : {1, threads}) {
       const Batch batch = BatchOf(std::vector(sequences, 500));

@@ -126,19 +126,11 @@ class ReferenceBackend final : public Backend {
   }
 
   Block Compose(const HeadSpec& spec) {
-    return [this, spec] {
-      const at::Tensor inner = ops_->Gelu(ops_->Linear(x_, spec.dense));
-      logits_ = ops_->Linear(ops_->Normalize(inner, spec.norm), spec.decoder);
-    };
+    return [this, spec] { logits_ = ops_->Predict(x_, spec); };
   }
 
   Block Compose(const ProjectionSpec& spec) {
-    return [this, spec] {
-      logits_ = ops_->Linear(spec.dense.weight.defined()
-                                 ? ops_->Linear(x_, spec.dense).tanh()
-                                 : x_.mul(spec.scale),
-                             spec.output);
-    };
+    return [this, spec] { logits_ = ops_->Predict(x_, spec); };
   }
 
   const std::unique_ptr<const ReferenceOperators> ops_;

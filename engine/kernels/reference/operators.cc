@@ -15,6 +15,9 @@
 namespace esmark {
 
 at::Tensor ReferenceOperators::Import(const at::Tensor& tensor) const {
+  // A device may have no fp64, not even to convert from.
+  if (tensor.scalar_type() == at::kDouble && options_.dtype() != at::kDouble)
+    return tensor.to(options_.dtype()).to(options_);
   // Only borrowed memory, such as a mapped file, cannot be resized.
   return tensor.to(options_, /*non_blocking=*/false,
                    /*copy=*/!tensor.storage().resizable());
@@ -58,6 +61,19 @@ at::Tensor ReferenceOperators::Attend(const at::Tensor& query,
                                       const at::Tensor& value,
                                       const Batch& batch) const {
   return AttendWithBias({}, {query, batch}, {key, batch}, {value, batch});
+}
+
+at::Tensor ReferenceOperators::Predict(const at::Tensor& x,
+                                       const HeadSpec& head) const {
+  return Linear(Normalize(Gelu(Linear(x, head.dense)), head.norm),
+                head.decoder);
+}
+
+at::Tensor ReferenceOperators::Predict(const at::Tensor& x,
+                                       const ProjectionSpec& head) const {
+  return Linear(head.dense.weight.defined() ? Linear(x, head.dense).tanh()
+                                            : x.mul(head.scale),
+                head.output);
 }
 
 at::Tensor ReferenceOperators::Embed(const EmbedSpec& embed,

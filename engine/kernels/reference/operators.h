@@ -23,6 +23,11 @@ class ReferenceOperators : public Operators {
   at::Tensor Attend(const at::Tensor& query, const at::Tensor& key,
                     const at::Tensor& value, const Batch& batch) const override;
 
+  // The heads, which are too small a part of the work for an accelerator to
+  // fuse.
+  at::Tensor Predict(const at::Tensor& x, const HeadSpec& head) const;
+  at::Tensor Predict(const at::Tensor& x, const ProjectionSpec& head) const;
+
   virtual at::Tensor Embed(const EmbedSpec& embed, const Batch& batch) const;
 
   // Each token's place in its own sequence, as fp64 on the CPU.

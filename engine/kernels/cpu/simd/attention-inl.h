@@ -72,6 +72,8 @@ class HeadAttention {
 
   template <int kVectors>
   struct PerQuery {
+    HWY_INLINE PerQuery() {}  // As for Sums.
+
     Vector at[kVectors];
   };
 

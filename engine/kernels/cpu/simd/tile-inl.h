@@ -94,6 +94,9 @@ HWY_INLINE void MultiplyInAllRegisters(const float* weights, const float* tokens
 // A panel of outputs for `kVectors` vectors of tokens, held in registers.
 template <int kVectors>
 struct Sums {
+  // On Arm, an implicit one would be compiled without the target's features.
+  HWY_INLINE Sums() {}
+
   // Calls `visit(sum, row, v)` for each.
   template <class Visit>
   HWY_INLINE void ForEach(const Visit& visit) {

@@ -1,0 +1,23 @@
+// Kinds of flag that several commands have.
+
+#ifndef ESMARK_CLI_FLAGS_H_
+#define ESMARK_CLI_FLAGS_H_
+
+#include <string>
+
+#include "CLI/CLI.hpp"
+
+namespace esmark {
+
+// Takes seconds, or a number with a unit, such as 90s, 10m or 1h30m.
+CLI::Option* AddDuration(CLI::App& app, const std::string& name,
+                         double& seconds, const std::string& description);
+
+// Takes a percentage, such as 5 or 5%, and stores it as a share.
+CLI::Option* AddThreshold(CLI::App& app, double& share);
+
+CLI::Option* AddStrict(CLI::App& app, bool& strict);
+
+}  // namespace esmark
+
+#endif  // ESMARK_CLI_FLAGS_H_

@@ -1,0 +1,94 @@
+#include "report/analysis/fleet.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "cli/command.h"
+#include "cli/flags.h"
+#include "report/analysis/host_list.h"
+#include "report/analysis/results.h"
+#include "report/render/fleet_text.h"
+#include "report/render/text.h"
+
+namespace esmark {
+namespace {
+
+constexpr size_t kMaxHostListBytes = 16 << 20;
+
+struct Flags {
+  std::vector<std::string> paths;
+  std::string expect;
+  std::string baseline;
+  std::filesystem::path out;
+  FleetOptions options;
+};
+
+absl::StatusOr<int> Act(Flags& flags) {
+  if (!flags.expect.empty()) {
+    ABSL_ASSIGN_OR_RETURN(const std::string text,
+                          ReadFile(flags.expect, kMaxHostListBytes));
+    ABSL_ASSIGN_OR_RETURN(flags.options.expected,
+                          WithContext(flags.expect, ParseHostList(text)));
+  }
+  const ResultSet set = ReadResults(flags.paths);
+  // A fleet of which no node has answered still has something to say.
+  if (set.results.empty() && flags.expect.empty())
+    return absl::InvalidArgumentError(set.unreadable.front());
+  if (!flags.baseline.empty()) {
+    ABSL_ASSIGN_OR_RETURN(flags.options.baseline,
+                          ReadAllResults(flags.baseline));
+    if (std::ranges::all_of(flags.options.baseline, [](const Result& each) {
+          return each.benchmarks.empty();
+        }))
+      return absl::InvalidArgumentError("the baseline " + flags.baseline +
+                                        " has no figures");
+  }
+  for (const std::string& file : set.unreadable)
+    std::cerr << "warning: a result is left out: " << Printable(file) << "\n";
+  Fleet fleet = SurveyFleet(set.results, flags.options);
+  if (fleet.verdict == Verdict::kPass && !set.unreadable.empty())
+    fleet.verdict = Verdict::kIncomplete;
+  std::cout << RenderFleet(fleet);
+  if (!flags.out.empty()) {
+    ABSL_RETURN_IF_ERROR(CreateFolder(flags.out));
+    ABSL_RETURN_IF_ERROR(WriteFileAtomically(flags.out / "fleet.md",
+                                             RenderFleetMarkdown(fleet)));
+    ABSL_RETURN_IF_ERROR(
+        WriteFileAtomically(flags.out / kFleetFile, RenderFleetJson(fleet)));
+  }
+  return ExitCode(fleet.verdict);
+}
+
+}  // namespace
+
+Action DefineFleet(CLI::App& app) {
+  app.description("Tells which of many machines stand out");
+  app.footer("Example: esmark fleet results --expect results/hosts.txt");
+  auto flags = std::make_shared<Flags>();
+  app.add_option("RESULT", flags->paths,
+                 "The nodes' results, or a folder of those")
+      ->required()
+      ->check(CLI::ExistingPath);
+  app.add_option("--expect", flags->expect,
+                 "A file of the hosts that should have a result")
+      ->type_name("HOSTS");
+  app.add_option("--baseline", flags->baseline,
+                 "Also fail a node that is slower than this")
+      ->type_name("RESULT");
+  app.add_option("--out", flags->out, "A folder for fleet.json and fleet.md");
+  AddThreshold(app, flags->options.threshold);
+  AddStrict(app, flags->options.strict);
+  return [flags] { return Act(*flags); };
+}
+
+}  // namespace esmark

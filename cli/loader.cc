@@ -1,0 +1,22 @@
+#include "perf/loader.h"
+
+#include <iostream>
+#include <memory>
+#include <string>
+
+#include "cli/command.h"
+
+namespace esmark {
+
+Action DefineLoader(CLI::App& app) {
+  // Only the pipeline benchmark starts it, so help leaves it out.
+  app.group("");
+  auto database = std::make_shared<std::string>();
+  app.add_option("DATABASE", *database)->required();
+  return [database] {
+    ServeLoader(*database, std::cin, std::cout);
+    return kExitPass;
+  };
+}
+
+}  // namespace esmark

@@ -1,0 +1,72 @@
+#include <filesystem>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "base/output_file.h"
+#include "cli/command.h"
+#include "cli/flags.h"
+#include "report/analysis/change.h"
+#include "report/analysis/results.h"
+#include "report/render/formats.h"
+#include "report/render/text.h"
+
+namespace esmark {
+
+Action DefineReport(CLI::App& app) {
+  app.description(
+      "Draws one result as a report, or many as a dashboard, or exports them");
+  app.footer("Example: esmark report history -o dashboard.html");
+  struct Flags {
+    std::vector<std::string> paths;
+    std::string format;
+    std::string out;
+    double threshold = kDefaultThreshold;
+  };
+  auto flags = std::make_shared<Flags>();
+  app.add_option("RESULT", flags->paths,
+                 "A result folder, its result.json, or a folder of those")
+      ->required()
+      ->check(CLI::ExistingPath);
+  app.add_option("-o,--out", flags->out,
+                 "The file to write. Default: standard output");
+  app.add_option("--format", flags->format,
+                 "Default: as the file's extension says, or html")
+      ->transform(CLI::IsMember(std::vector<std::string>(kReportFormats.begin(),
+                                                         kReportFormats.end()),
+                                CLI::ignore_case));
+  AddThreshold(app, flags->threshold);
+
+  return [flags]() -> absl::StatusOr<int> {
+    if (flags->format.empty()) {
+      ABSL_ASSIGN_OR_RETURN(flags->format, FormatOfFile(flags->out));
+    }
+    if (std::error_code error;
+        std::filesystem::is_regular_file(flags->out, error) &&
+        ReadResult(flags->out).ok())
+      return absl::InvalidArgumentError(
+          flags->out + " is a result, and will not be replaced");
+    const ResultSet set = ReadResults(flags->paths);
+    if (set.results.empty())
+      return absl::InvalidArgumentError(set.unreadable.front());
+    for (const std::string& file : set.unreadable)
+      std::cerr << "warning: a result is left out: " << Printable(file) << "\n";
+    if (set.results.size() > 1 && HoldsOneResult(flags->format))
+      std::cerr
+          << "warning: this format holds one result, so it has the newest\n";
+    const std::string text = RenderAs(flags->format, set, flags->threshold);
+    if (flags->out.empty() || flags->out == "-") {
+      std::cout << text;
+    } else {
+      ABSL_RETURN_IF_ERROR(WriteOutput(flags->out, text));
+    }
+    return kExitPass;
+  };
+}
+
+}  // namespace esmark

@@ -1,0 +1,62 @@
+// Runs the program as users do.
+
+#ifndef ESMARK_CLI_TESTING_H_
+#define ESMARK_CLI_TESTING_H_
+
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "absl/strings/str_format.h"
+#include "base/file.h"
+#include "base/testing.h"
+#include "gtest/gtest.h"
+#include "result/result_json.h"
+
+namespace esmark {
+
+class CliTest : public testing::Test {
+ protected:
+  // Runs a shell line in a fresh folder, offline and with an empty hub cache.
+  // It may use $M for 8M, $SIM for the plug-in, and $FAULTY and $SICK for
+  // subjects.
+  int Shell(const std::string& line) {
+    const std::string script = absl::StrFormat(
+        "ROOT=$PWD; PATH=$ROOT:$PATH; M=--model=$ROOT/../esm2_8m; "
+        "export ESMARK_PLUGIN=$ROOT/engine/device/sim_plugin.so; "
+        "SIM=--plugin=$ESMARK_PLUGIN; "
+        "FAULTY=cmd:$ROOT/conformance/faults/faulty_subject; "
+        "SICK=cmd:$ROOT/conformance/faults/sick_subject; cd '%s'; "
+        "export HF_HUB_OFFLINE=1 HF_HUB_CACHE=$PWD/hub; { %s; } >stdout "
+        "2>stderr",
+        folder_.path().string(), line);
+    const int status =
+        std::system(script.c_str());  // NOLINT(bugprone-command-processor)
+    return WEXITSTATUS(status);
+  }
+
+  std::string Read(const std::string& name) {
+    return Must(ReadFile(folder_.path() / name));
+  }
+  Result ResultIn(const std::string& folder) {
+    return Must(ParseResult(Read(folder + "/result.json")));
+  }
+  bool Exists(const std::string& name) {
+    return std::filesystem::exists(folder_.path() / name);
+  }
+
+  void Write(const std::string& name, std::string_view contents) {
+    const std::filesystem::path path = folder_.path() / name;
+    ASSERT_TRUE(CreateFolder(path.parent_path()).ok() &&
+                WriteFileAtomically(path, contents).ok());
+  }
+
+  const TempFolder folder_ = Must(TempFolder::Create());
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_CLI_TESTING_H_

@@ -1,0 +1,16 @@
+#ifndef ESMARK_ENGINE_DEVICE_FALLBACKS_H_
+#define ESMARK_ENGINE_DEVICE_FALLBACKS_H_
+
+#include <map>
+#include <set>
+#include <string>
+
+namespace esmark {
+
+// Operators such as "aten::addmm" that a device leaves to the CPU, by the part
+// of the model that called them: "linear", "attention" or "other".
+using CpuFallbacks = std::map<std::string, std::set<std::string>>;
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_DEVICE_FALLBACKS_H_

@@ -1,0 +1,36 @@
+#ifndef ESMARK_ENGINE_KERNELS_ACCELERATOR_ROTARY_TABLE_H_
+#define ESMARK_ENGINE_KERNELS_ACCELERATOR_ROTARY_TABLE_H_
+
+#include "ATen/core/Tensor.h"
+#include "engine/kernels/accelerator/device_batch.h"
+
+namespace esmark::accelerator {
+
+// The cosine and sine for each token of a batch.
+struct Turns {
+  // On [tokens, heads, head size].
+  at::Tensor Rotate(const at::Tensor& x) const;
+
+  at::Tensor cos;
+  at::Tensor sin;  // Negated for the first half of a head.
+};
+
+// Rotary's cosines and sines for every position so far, kept on the device.
+class RotaryTable {
+ public:
+  RotaryTable(const at::Tensor& inv_freq, const at::TensorOptions& options)
+      : inv_freq_(inv_freq.clone()), options_(options) {}
+
+  const at::Tensor& inv_freq() const { return inv_freq_; }
+
+  Turns For(const DeviceBatch& batch);
+
+ private:
+  const at::Tensor inv_freq_;
+  const at::TensorOptions options_;
+  Turns by_position_;
+};
+
+}  // namespace esmark::accelerator
+
+#endif  // ESMARK_ENGINE_KERNELS_ACCELERATOR_ROTARY_TABLE_H_

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Qualifies every node of an allocation, and names those that stand out.
+#
+#   sbatch --nodes=64 qualify.sbatch results [FLAGS FOR qualify...]
+#
+# The nodes must share `results`, the program ($ESMARK, or esmark in PATH) and the
+# hub cache: run `esmark fetch` first. A node has $NODE_SECONDS, 1800 by default.
+#
+#SBATCH --job-name=esmark
+#SBATCH --exclusive
+#SBATCH --ntasks-per-node=1
+#SBATCH --no-kill
+set -euo pipefail
+
+out=${1:?usage: sbatch qualify.sbatch FOLDER [FLAGS...]}
+shift
+esmark=${ESMARK:-esmark}
+
+# An earlier job's result would speak for a node that is dead now.
+mkdir -p "$out"
+if [[ -n $(ls -A "$out") ]]; then
+  echo "$out is not empty" >&2
+  exit 2
+fi
+scontrol show hostnames "$SLURM_JOB_NODELIST" >"$out/hosts.txt"
+
+# A step for each node: a single step would not start if any of its nodes were dead.
+while read -r node; do
+  timeout --kill-after=60 "${NODE_SECONDS:-1800}" \
+    srun --nodes=1 --ntasks=1 --nodelist="$node" --whole --cpu-bind=none \
+    "$esmark" qualify --out "$out/$node" "$@" </dev/null >"$out/$node.log" 2>&1 &
+done <"$out/hosts.txt"
+wait
+
+"$esmark" fleet "$out" --expect "$out/hosts.txt" --out "$out"

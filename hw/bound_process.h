@@ -1,0 +1,32 @@
+#ifndef ESMARK_HW_BOUND_PROCESS_H_
+#define ESMARK_HW_BOUND_PROCESS_H_
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "base/subprocess.h"
+#include "hw/binding.h"
+
+namespace esmark {
+
+// As Subprocess::Start(), but on `cpus` from its first instruction. Empty
+// `cpus` are the caller's.
+inline absl::StatusOr<std::unique_ptr<Subprocess>> StartOn(
+    const CpuSet& cpus, std::vector<std::string> command,
+    const std::filesystem::path& log = {},
+    std::vector<std::string> variables = {}) {
+  const ScopedCpus restored;
+  if (!cpus.empty()) {
+    ABSL_RETURN_IF_ERROR(BindThisThread(cpus));
+  }
+  return Subprocess::Start(std::move(command), log, std::move(variables));
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_HW_BOUND_PROCESS_H_

@@ -1,0 +1,176 @@
+#include "perf/soak.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <iterator>
+#include <random>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "base/stopwatch.h"
+#include "conformance/cases/evidence.h"
+#include "conformance/corpus.h"
+#include "conformance/golden/sketch.h"
+#include "perf/audit.h"
+#include "perf/workload.h"
+#include "result/statistics.h"
+
+namespace esmark {
+namespace {
+
+constexpr std::array kWanted = {Output::kLogits, Output::kMean};
+// Two in each quarter, however short the soak.
+constexpr int kLeastRequests = 8;
+constexpr double kRequestSeconds = 1;
+constexpr double kMostProteins = 4096;
+constexpr size_t kKeptAnswers = 16;
+// Shared machines have slow spells of a tenth.
+constexpr double kMostDecay = 0.15;
+
+// The outputs that were compared with their twins.
+class Twins {
+ public:
+  void Add(const Outputs& one, const Outputs& other) {
+    ++count_;
+    const Array& logits = one.at(Output::kLogits);
+    const bool same = std::ranges::all_of(kWanted, [&](Output output) {
+      return one.at(output).bytes() == other.at(output).bytes();
+    });
+    unequal_ += same ? 0 : 1;
+    const double distance =
+        Compare(WholeSketch(other.at(Output::kLogits)), WholeSketch(logits))
+            .rms;
+    if (!std::isnan(farthest_) && !(distance <= farthest_))
+      farthest_ = distance;
+  }
+
+  Evidence evidence() const {
+    return {{"twins", Scalar(count_)},
+            {"unequal_twins", Scalar(unequal_)},
+            {"farthest_twin", Scalar(farthest_)}};
+  }
+
+ private:
+  double count_ = 0;
+  double unequal_ = 0;
+  double farthest_ = 0;
+};
+
+bool MostlyUnequal(const Evidence& evidence) {
+  return ScalarOf(evidence, "unequal_twins") > ScalarOf(evidence, "twins") / 2;
+}
+
+const Workload& Load() { return FixedWorkloads().front(); }
+
+absl::StatusOr<Evidence> Soak(Session& session, double seconds) {
+  ABSL_ASSIGN_OR_RETURN(Subject* const subject, session.subject());
+  const ModelShape& shape = session.launch().model.description.shape;
+  const std::vector<std::string> mix =
+      Load().proteins(shape, session.launch().threads);
+  // The first is a warm-up. The second tells how much work keeps a fast device
+  // busy between two pauses for checking.
+  for (int i = 0; i < 2; ++i) {
+    ABSL_RETURN_IF_ERROR(subject->Run(TokenizeAll(mix), kWanted).status());
+  }
+  const double wanted = std::min(kRequestSeconds, seconds / kLeastRequests) /
+                        subject->seconds() * static_cast<double>(mix.size());
+  std::vector<std::string> proteins = mix;
+  while (static_cast<double>(proteins.size() + mix.size()) <=
+         std::min(wanted, kMostProteins))
+    proteins.insert(proteins.end(), mix.begin(), mix.end());
+
+  std::mt19937 random(session.seed());
+  Twins twins;
+  std::vector<float> request_seconds;
+  std::vector<std::pair<TokenIds, Array>> kept;
+  const Stopwatch clock;
+  for (size_t batch = 0;
+       clock.seconds() < seconds || request_seconds.size() < kLeastRequests;
+       ++batch) {
+    std::vector<TokenIds> inputs;
+    inputs.reserve(proteins.size());
+    for (const std::string& protein : proteins)
+      inputs.push_back(Tokenize(Mutate(protein, random)));
+    std::array<std::vector<Outputs>, 2> answers;
+    for (std::vector<Outputs>& answer : answers) {
+      ABSL_ASSIGN_OR_RETURN(answer, subject->Run(inputs, kWanted));
+      request_seconds.push_back(static_cast<float>(subject->seconds()));
+    }
+    for (size_t i = 0; i < inputs.size(); ++i)
+      twins.Add(answers[0][i], answers[1][i]);
+    // Each batch is as likely as any other to be in the sample, whose size is
+    // fixed.
+    const size_t slot = batch < kKeptAnswers ? batch : random() % (batch + 1);
+    const size_t chosen = random() % inputs.size();
+    kept.resize(std::min(kKeptAnswers, batch + 1));
+    if (slot < kept.size())
+      kept[slot] = {inputs[chosen], answers[0][chosen].at(Output::kMean)};
+  }
+
+  Evidence evidence = twins.evidence();
+  evidence["promised"] =
+      Scalar(IsRequired("same-bits", subject->record()) ? 1 : 0);
+  if (MostlyUnequal(evidence)) session.findings().push_back(NeverTheSameBits());
+  evidence["seconds"] = Scalar(clock.seconds());
+  (evidence["request_seconds"] = Array({std::ssize(request_seconds)})).values =
+      request_seconds;
+  Audit audit;
+  for (const auto& [input, mean] : kept) audit.AddMean(input, mean);
+  ABSL_ASSIGN_OR_RETURN(
+      Evidence audited,
+      audit.Collect(shape, session.standard(), session.oracle()));
+  evidence.merge(audited);
+  return evidence;
+}
+
+// By what share even the quick requests of the last quarter are slower than the
+// usual one of the first. A slow spell leaves some requests quick, and heat or
+// a leak does not.
+double Decay(const Array& request_seconds) {
+  const std::vector<float>& all = request_seconds.values;
+  if (all.size() < kLeastRequests ||
+      !std::ranges::all_of(all, [](float x) { return x > 0; }))
+    return NAN;
+  const ptrdiff_t quarter = std::ssize(all) / 4;
+  return 1 - Median({all.begin(), all.begin() + quarter}) /
+                 Quantile({all.end() - quarter, all.end()}, 0.1);
+}
+
+std::vector<Check> Judge(const Evidence& evidence, const Standard& standard,
+                         double seconds) {
+  // Such a subject is held to its budget alone.
+  const bool never_repeats =
+      MostlyUnequal(evidence) && ScalarOf(evidence, "promised") == 0;
+  std::vector<Check> checks = Audit::Judge(Load(), evidence, standard);
+  checks.insert(
+      checks.end(),
+      {{"outputs_with_other_bits",
+        never_repeats ? 0 : ScalarOf(evidence, "unequal_twins"), 0},
+       {"too_few_twins",
+        ScalarOf(evidence, "twins") >= kLeastRequests ? 0.0 : 1.0, 0},
+       {"farthest_twin", ScalarOf(evidence, "farthest_twin"),
+        standard.Limit("logits/worst_token")},
+       {"throughput_decay", Decay(Find(evidence, "request_seconds")),
+        kMostDecay},
+       {"ended_early",
+        ScalarOf(evidence, "seconds") >= static_cast<float>(seconds) ? 0.0
+                                                                     : 1.0,
+        0}});
+  return checks;
+}
+
+}  // namespace
+
+Case SoakCase(double seconds) {
+  return {"soak/{model}/full-load",
+          [seconds](Session& session) { return Soak(session, seconds); },
+          [seconds](const Evidence& evidence, const Standard& standard) {
+            return Judge(evidence, standard, seconds);
+          }};
+}
+
+}  // namespace esmark

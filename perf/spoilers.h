@@ -1,0 +1,24 @@
+// What the rest of the machine did to a figure.
+
+#ifndef ESMARK_PERF_SPOILERS_H_
+#define ESMARK_PERF_SPOILERS_H_
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "hw/disturbance.h"
+
+namespace esmark {
+
+// For the record of a benchmark whose rounds took `seconds`.
+std::map<std::string, double> DisturbanceCounters(const Disturbance& seen,
+                                                  double seconds);
+
+// Says what took enough time to spoil the figure. Where the subject is
+// `crowded` on purpose, only what comes from outside the system counts.
+std::vector<std::string> Spoilers(const Disturbance& seen, bool crowded);
+
+}  // namespace esmark
+
+#endif  // ESMARK_PERF_SPOILERS_H_

@@ -1,0 +1,117 @@
+#include "perf/sweeps.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "base/testing.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "hw/topology.h"
+#include "perf/spoilers.h"
+
+namespace esmark {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+constexpr char kServer[] = "pack:2 numa:1 l3:8 core:8 pu:2";
+constexpr ModelShape k8m = {.layers = 6, .width = 320, .vocabulary = 33};
+
+std::vector<Workload> On(const SyntheticMachine& synthetic,
+                         const std::string& device = "cpu", int devices = 0) {
+  const MachineRecord machine = Must(ReadMachine(synthetic));
+  return AllWorkloads(machine.topology, {.device = device,
+                                         .threads = machine.usable_threads,
+                                         .devices = devices});
+}
+
+std::vector<std::string> Points(const std::vector<Workload>& workloads,
+                                const std::string& sweep) {
+  std::vector<std::string> points;
+  for (const Workload& workload : workloads) {
+    if (workload.sweep.ends_with("/" + sweep))
+      points.push_back(workload.id.substr(workload.sweep.size() + 1));
+  }
+  return points;
+}
+
+TEST(SweepsTest, FollowTheMachine) {
+  EXPECT_THAT(Points(On({"core:2 pu:1"}), "threads"), ElementsAre("1", "2"));
+  EXPECT_THAT(Points(On({kServer}), "threads"),
+              ElementsAre("1", "2", "4", "8", "16", "32", "64", "128", "256"));
+  EXPECT_THAT(Points(On({.description = kServer, .quota = 6}), "threads"),
+              ElementsAre("1", "2", "4", "6"));
+  EXPECT_THAT(
+      Points(On({kServer}), "engines"),
+      ElementsAre("one-thread", "1x128", "2x64", "4x32", "8x16", "16x8"));
+  EXPECT_THAT(Points(On({kServer}), "devices"), IsEmpty());
+  EXPECT_THAT(Points(On({kServer}, "cuda", 6), "devices"),
+              ElementsAre("1", "2", "4", "6"));
+  EXPECT_THAT(Points(On({kServer}, "cuda:1", 6), "devices"), IsEmpty());
+  EXPECT_THAT(Points(On({kServer}, "cuda", 6), "threads"), IsEmpty());
+}
+
+TEST(SweepsTest, LeaveOutWhatNeedsBindingWhereThereIsNone) {
+  Topology topology = Must(ReadMachine({"core:4 pu:1"})).topology;
+  topology.binds = false;
+  const std::vector<Workload> workloads =
+      AllWorkloads(topology, {.device = "cpu", .threads = 4});
+  EXPECT_THAT(Points(workloads, "placement"), IsEmpty());
+  EXPECT_THAT(Points(workloads, "pipeline"), ElementsAre("healthy"));
+  for (const Workload& workload : workloads)
+    EXPECT_THAT(workload.staffing.engines, testing::Each(IsEmpty()));
+}
+
+TEST(SweepsTest, EveryPointCanRunOnAnyMachine) {
+  for (const SyntheticMachine& machine :
+       std::vector<SyntheticMachine>{{"core:1 pu:1"},
+                                     {"core:3 pu:2"},
+                                     {kServer, {1, 2, 3, 77, 200}},
+                                     {"pack:2 core:12 pu:1"}}) {
+    const std::vector<Workload> workloads = On(machine);
+    const MachineRecord record = Must(ReadMachine(machine));
+    for (const Workload& workload : workloads) {
+      SCOPED_TRACE(machine.description + " " + workload.id);
+      EXPECT_EQ(std::ranges::count(workloads, workload.id, &Workload::id), 1);
+      EXPECT_TRUE(
+          workload.serial.empty() ||
+          std::ranges::count(workloads, workload.serial, &Workload::id) == 1);
+      CpuSet untaken = record.topology.AllowedCpus();
+      for (const CpuSet& engine : workload.staffing.engines) {
+        for (const int cpu : engine) EXPECT_EQ(untaken.erase(cpu), 1);
+      }
+      for (const Workload& form : {workload, Shortened(workload)}) {
+        const size_t count = form.proteins(k8m, record.usable_threads).size();
+        EXPECT_GT(count, 0);
+        EXPECT_EQ(count % std::max<size_t>(form.batch_size,
+                                           form.staffing.engines.size()),
+                  0);
+      }
+    }
+  }
+}
+
+TEST(SpoilersTest, MarkOnlyWhatWasNotMeant) {
+  const Disturbance calm = {.running_seconds = 10,
+                            .waiting_seconds = 0.1,
+                            .cpu_seconds = 10,
+                            .stolen_seconds = 0.1};
+  const Disturbance rough = {.running_seconds = 6,
+                             .waiting_seconds = 2,
+                             .throttled_seconds = 4,
+                             .cpu_seconds = 10,
+                             .stolen_seconds = 1};
+  EXPECT_THAT(Spoilers(calm, /*crowded=*/false), IsEmpty());
+  EXPECT_THAT(Spoilers(rough, /*crowded=*/false),
+              ElementsAre("steal time (10%)", "the CPU quota (40%)",
+                          "waiting for a CPU (25%)"));
+  EXPECT_THAT(Spoilers(rough, /*crowded=*/true),
+              ElementsAre("steal time (10%)"));
+  EXPECT_THAT(DisturbanceCounters({}, 1), IsEmpty());
+}
+
+}  // namespace
+}  // namespace esmark

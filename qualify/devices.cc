@@ -1,0 +1,47 @@
+#include "qualify/devices.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <latch>
+#include <string>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "base/concurrently.h"
+#include "hw/topology.h"
+#include "qualify/run.h"
+
+namespace esmark {
+
+std::vector<absl::StatusOr<Bundle>> RunOnDevices(
+    const RunRequest& request, absl::Span<const std::string> devices) {
+  const int cpu_threads =
+      std::max(1, ThreadBudget() - static_cast<int>(devices.size()) + 1);
+  std::latch unready(std::ssize(devices));
+  std::vector<absl::StatusOr<Bundle>> bundles(devices.size());
+  RunConcurrently(devices.size(), [&](size_t i) -> absl::Status {
+    RunRequest own = request;
+    EngineOptions& engine = own.options.engine;
+    engine.device = devices[i];
+    if (engine.threads == 0)
+      engine.threads = devices[i] == "cpu" ? cpu_threads : 1;
+    bool arrived = false;
+    own.await_other_devices = [&] {
+      arrived = true;
+      unready.arrive_and_wait();
+    };
+    // A run that ends sooner must not keep the others waiting.
+    const absl::Cleanup leave = [&] {
+      if (!arrived) unready.count_down();
+    };
+    bundles[i] = Run(own);
+    return absl::OkStatus();
+  }).IgnoreError();
+  return bundles;
+}
+
+}  // namespace esmark

@@ -1,0 +1,150 @@
+// Outliers are drawn in, and the series is cut into the flat stretches that fit
+// best, at a price for each cut. Then cuts are dropped, the weakest first,
+// until each one left is both large and significant.
+
+#include "report/analysis/change_points.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numbers>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "result/statistics.h"
+
+namespace esmark {
+namespace {
+
+constexpr size_t kShortestStretch = 3;
+constexpr size_t kMoodRuns = 3;
+// A median's variance over a mean's.
+constexpr double kCostOfMedians = std::numbers::pi / 2;
+constexpr double kFalseAlarms = 0.05;
+constexpr double kLeastNoise = 0.003;
+// Which bounds the time to a multiple of the length. Cuts that this forces are
+// dropped again.
+constexpr size_t kLongestStretch = 2000;
+
+std::vector<double> Part(absl::Span<const double> values, size_t first,
+                         size_t end) {
+  return {values.begin() + first, values.begin() + end};
+}
+
+// From the steps between runs that are `lag` apart, which a few shifts leave
+// alone.
+double NoiseOf(absl::Span<const double> levels, size_t lag = 1) {
+  std::vector<double> steps(levels.size() - lag);
+  for (size_t i = 0; i < steps.size(); ++i)
+    steps[i] = levels[i + lag] - levels[i];
+  return std::max(kLeastNoise,
+                  RobustDeviation(std::move(steps)) / std::numbers::sqrt2);
+}
+
+std::vector<double> WithoutOutliers(absl::Span<const double> levels,
+                                    double noise) {
+  constexpr size_t kWindow = 2 * kShortestStretch - 1;
+  std::vector<double> tamed(levels.size());
+  for (size_t i = 0; i < levels.size(); ++i) {
+    const size_t first =
+        std::min(i - std::min(i, kWindow / 2), levels.size() - kWindow);
+    const double median = Median(Part(levels, first, first + kWindow));
+    tamed[i] = std::abs(levels[i] - median) > 3 * noise ? median : levels[i];
+  }
+  return tamed;
+}
+
+// Returns the bounds of the stretches, from 0 to the end, that make the squared
+// error plus `price` for each least.
+std::vector<size_t> Partition(const std::vector<double>& values, double price) {
+  std::vector<double> sums(values.size() + 1);
+  std::partial_sum(values.begin(), values.end(), sums.begin() + 1);
+  std::vector<std::pair<double, size_t>> best(sums.size(), {HUGE_VAL, 0});
+  best[0].first = 0;
+  for (size_t end = kShortestStretch; end < sums.size(); ++end) {
+    for (size_t first = end - std::min(end, kLongestStretch);
+         first + kShortestStretch <= end; ++first) {
+      // The sum of the squares is the same for every partition.
+      const double sum = sums[end] - sums[first];
+      best[end] =
+          std::min(best[end], {best[first].first + price -
+                                   sum * sum / static_cast<double>(end - first),
+                               first});
+    }
+  }
+  std::vector<size_t> bounds = {values.size()};
+  while (bounds.back() > 0) bounds.push_back(best[bounds.back()].second);
+  std::ranges::reverse(bounds);
+  return bounds;
+}
+
+// The variance of a stretch's mean, times its length, if neighbours have
+// `correlation`.
+double Lasting(double variance, double correlation) {
+  correlation = std::clamp(correlation, 0.0, 0.9);
+  return variance * (1 + correlation) / (1 - correlation);
+}
+
+// The same, from the scatter within the stretches.
+double LongRunVariance(const std::vector<double>& values,
+                       const std::vector<size_t>& bounds) {
+  double squares = 0;
+  double products = 0;
+  for (size_t i = 1; i < bounds.size(); ++i) {
+    const double mean = Mean(Part(values, bounds[i - 1], bounds[i]));
+    for (size_t run = bounds[i - 1]; run < bounds[i]; ++run) {
+      squares += std::pow(values[run] - mean, 2);
+      if (run > bounds[i - 1])
+        products += (values[run] - mean) * (values[run - 1] - mean);
+    }
+  }
+  if (squares == 0) return 0;
+  return Lasting(
+      squares / static_cast<double>(values.size() - bounds.size() + 1),
+      products / squares);
+}
+
+}  // namespace
+
+std::vector<Shift> FindShifts(absl::Span<const double> levels,
+                              const ChangeRule& rule) {
+  if (levels.size() < 2 * kShortestStretch) return {};
+  const double noise = NoiseOf(levels);
+  const std::vector<double> tamed = WithoutOutliers(levels, noise);
+  // The square of the deviations that no cut in any series should reach by
+  // chance.
+  const double surprise =
+      2 * std::log(static_cast<double>(levels.size()) *
+                   std::max(1, rule.comparisons) / kFalseAlarms);
+  std::vector<size_t> bounds = Partition(tamed, surprise * noise * noise);
+  // Stretches that were fitted to the machine's moods hide them, so they are
+  // measured apart too.
+  const double wide = std::max(
+      noise,
+      NoiseOf(levels, std::clamp<size_t>(levels.size() / 10, 1, kMoodRuns)));
+  const double with_moods = Lasting(wide * wide, 1 - std::pow(noise / wide, 2));
+  for (;;) {
+    const double variance =
+        kCostOfMedians * std::max(with_moods, LongRunVariance(tamed, bounds));
+    std::vector<Shift> shifts;
+    std::pair<double, size_t> weakest = {1, 0};
+    for (size_t i = 1; i + 1 < bounds.size(); ++i) {
+      const std::vector<double> before = Part(levels, bounds[i - 1], bounds[i]);
+      const std::vector<double> after = Part(levels, bounds[i], bounds[i + 1]);
+      const double step = Median(after) - Median(before);
+      const double chance = std::sqrt(surprise * variance *
+                                      (1 / static_cast<double>(before.size()) +
+                                       1 / static_cast<double>(after.size())));
+      weakest = std::min(
+          weakest,
+          {std::abs(step) / std::max(chance, std::log1p(rule.threshold)), i});
+      shifts.push_back({bounds[i], std::exp(step)});
+    }
+    if (weakest.second == 0) return shifts;
+    bounds.erase(bounds.begin() + static_cast<ptrdiff_t>(weakest.second));
+  }
+}
+
+}  // namespace esmark

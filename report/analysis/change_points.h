@@ -1,0 +1,26 @@
+// Where a series of runs stepped up or down, and stayed.
+
+#ifndef ESMARK_REPORT_ANALYSIS_CHANGE_POINTS_H_
+#define ESMARK_REPORT_ANALYSIS_CHANGE_POINTS_H_
+
+#include <cstddef>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "report/analysis/change.h"
+
+namespace esmark {
+
+struct Shift {
+  size_t first = 0;  // The first run at the new level.
+  double ratio = 1;  // Of the new level to the old.
+};
+
+// `levels` are the logarithms of the runs' speeds, in order. A new level must
+// last for three runs. `rule.comparisons` is the number of series.
+std::vector<Shift> FindShifts(absl::Span<const double> levels,
+                              const ChangeRule& rule);
+
+}  // namespace esmark
+
+#endif  // ESMARK_REPORT_ANALYSIS_CHANGE_POINTS_H_

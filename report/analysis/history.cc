@@ -1,0 +1,131 @@
+#include "report/analysis/history.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/types/span.h"
+#include "report/analysis/likeness.h"
+#include "report/analysis/speed.h"
+
+namespace esmark {
+namespace {
+
+using History = std::map<std::string, Series>;
+
+std::string NameOf(const BenchmarkRecord& record) {
+  return record.version == 1
+             ? record.id
+             : absl::StrCat(record.id, " (version ", record.version, ")");
+}
+
+void Add(History& history, const std::string& name, const Series& empty,
+         const std::string& line, const Line::Point& point) {
+  if (std::isfinite(point.estimate.median))
+    history.try_emplace(name, empty)
+        .first->second.lines[line]
+        .points.push_back(point);
+}
+
+void AddSpeeds(const Result& result, size_t run, History& history) {
+  const std::string line = LineOf(result);
+  for (const BenchmarkRecord* ours : OwnBenchmarks(result)) {
+    if (const Estimate speed = EstimateMedian(Values(*ours));
+        speed.median > 0) {
+      Add(history, NameOf(*ours),
+          {Series::Kind::kSpeed, ours->unit, ours->better == "lower"}, line,
+          {run, speed, !ours->spoiled_by.empty()});
+    }
+    for (const BenchmarkRecord& theirs : result.benchmarks) {
+      if (theirs.id != ours->id || theirs.subject == ours->subject) continue;
+      const Estimate ratio = EstimateMedian(PairedSpeedups(*ours, theirs));
+      const std::string peer =
+          result.settings.gate ? "the gate's other build" : theirs.subject;
+      const std::string& precision = PrecisionOf(result, theirs.subject);
+      if (ratio.median > 0)
+        Add(history,
+            absl::StrCat(NameOf(*ours), " against ", peer,
+                         precision == result.settings.precision
+                             ? ""
+                             : " in " + precision),
+            {Series::Kind::kRatio, "x"},
+            LineOf(result, /*with_hardware=*/false), {run, ratio});
+    }
+  }
+}
+
+void AddErrors(const Result& result, size_t run, History& history) {
+  std::map<std::string, double> worst;
+  for (const CaseRecord& record : result.cases) {
+    if (!IsOwn(result, record.subject) || record.id.starts_with(kSpeedPrefix))
+      continue;
+    for (const Check& check : record.checks) {
+      // A count that must be zero has no budget to use up.
+      if (!(check.limit > 0)) continue;
+      double& share = worst[record.id.substr(0, record.id.find('/'))];
+      share = std::max(share, std::min(ShareOfLimit(check), 1e9));
+    }
+  }
+  const std::string line = LineOf(result);
+  for (const auto& [theme, share] : worst)
+    Add(history, absl::StrCat("error of ", theme, "/*"),
+        {Series::Kind::kError, "of the budget", true}, line,
+        {run, {share, share, share}});
+}
+
+}  // namespace
+
+std::string LineOf(const Result& result, bool with_hardware) {
+  std::vector<std::string> parts;
+  if (!result.testbed.empty()) parts.push_back(result.testbed);
+  Labels setup = SetupOf(result);
+  if (with_hardware) {
+    const Labels hardware = HardwareOf(result);
+    const auto name = hardware.find("device_name");
+    parts.push_back(
+        absl::StrCat(name != hardware.end() ? name->second + " with " : "",
+                     result.machine.cpu, " [",
+                     result.machine.fingerprint.substr(0, 16), "]"));
+  } else {
+    // Which follow from the hardware.
+    setup.erase("threads");
+  }
+  parts.push_back(absl::StrCat(setup["precision"], " on ", setup["device"]));
+  for (const auto& [name, value] : setup) {
+    const bool goes_without_saying = name == "precision" || name == "device" ||
+                                     name == "model" || value == "fast" ||
+                                     value == "esmark";
+    if (!goes_without_saying) parts.push_back(absl::StrCat(name, " ", value));
+  }
+  return absl::StrJoin(parts, ", ");
+}
+
+History MakeHistory(absl::Span<const Result> results, double threshold) {
+  History history;
+  for (size_t run = 0; run < results.size(); ++run) {
+    AddSpeeds(results[run], run, history);
+    AddErrors(results[run], run, history);
+  }
+  std::vector<std::pair<Line*, double>> timed;
+  for (auto& [name, series] : history) {
+    if (series.kind == Series::Kind::kError) continue;
+    for (auto& [label, line] : series.lines)
+      timed.emplace_back(&line, series.lower_is_better ? -1 : 1);
+  }
+  for (const auto& [line, sign] : timed) {
+    std::vector<double> levels;
+    for (const Line::Point& point : line->points)
+      levels.push_back(sign * std::log(point.estimate.median));
+    line->shifts =
+        FindShifts(levels, {threshold, static_cast<int>(timed.size())});
+  }
+  return history;
+}
+
+}  // namespace esmark

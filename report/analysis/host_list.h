@@ -1,0 +1,19 @@
+#ifndef ESMARK_REPORT_ANALYSIS_HOST_LIST_H_
+#define ESMARK_REPORT_ANALYSIS_HOST_LIST_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace esmark {
+
+// Reads a list of hosts: one to a line, or all on one line with commas between.
+// Blank lines, `#` comments and a header such as "hostname" are skipped.
+// Anything else is InvalidArgument, with its line.
+absl::StatusOr<std::vector<std::string>> ParseHostList(std::string_view text);
+
+}  // namespace esmark
+
+#endif  // ESMARK_REPORT_ANALYSIS_HOST_LIST_H_

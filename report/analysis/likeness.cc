@@ -1,0 +1,121 @@
+#include "report/analysis/likeness.h"
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+namespace esmark {
+namespace {
+
+// Of a subject's notes. The bus and the list of devices only say which of
+// several like ones ran.
+constexpr std::array kNotSoftware = {"device_memory", "pci_bus", "devices"};
+
+Labels WithoutEmpty(Labels labels) {
+  std::erase_if(labels, [](const auto& label) { return label.second.empty(); });
+  return labels;
+}
+
+std::string UnlessZero(int64_t number) {
+  return number == 0 ? "" : absl::StrCat(number);
+}
+
+}  // namespace
+
+Labels HardwareOf(const Result& result) {
+  const MachineRecord& machine = result.machine;
+  Labels hardware = {
+      {"cpu", machine.cpu},
+      {"packages", UnlessZero(machine.packages)},
+      {"cores", UnlessZero(machine.cores)},
+      {"hardware_threads", UnlessZero(machine.hardware_threads)},
+      // As in the fingerprint: each kernel reserves another amount.
+      {"memory_gib", machine.memory_bytes > 0
+                         ? absl::StrCat((machine.memory_bytes >> 30) + 1)
+                         : ""},
+      {"fingerprint", machine.fingerprint}};
+  if (const Topology& topology = machine.topology; !topology.cores.empty()) {
+    std::map<std::string, int> cards;
+    for (const AcceleratorCard& card : topology.accelerators)
+      ++cards[card.model];
+    const auto format = [](std::string* out, const auto& each) {
+      absl::StrAppend(out, each.second, " of ", each.first);
+    };
+    hardware["accelerators"] =
+        cards.empty() ? "none" : absl::StrJoin(cards, ", ", format);
+    hardware["numa_nodes"] = absl::StrCat(topology.node_bytes.size());
+  }
+  if (!result.subjects.empty()) {
+    const SubjectRecord& subject = result.subjects.front();
+    hardware["device_name"] = subject.device_name;
+    hardware["devices"] = UnlessZero(result.settings.devices);
+    if (subject.notes.contains("device_memory"))
+      hardware["device_memory"] = subject.notes.at("device_memory");
+  }
+  return WithoutEmpty(std::move(hardware));
+}
+
+Labels SetupOf(const Result& result) {
+  const Settings& settings = result.settings;
+  Labels labels = settings.load_options;
+  labels.insert({{"model", settings.model},
+                 {"precision", settings.precision},
+                 {"device", KindOfDevice(settings.device)},
+                 {"backend", settings.backend},
+                 {"isa", absl::AsciiStrToLower(settings.isa)},
+                 {"threads", UnlessZero(settings.threads)},
+                 {"rounds", settings.gate ? "short" : ""}});
+  // A command line may hold a path that changes with every build.
+  if (!result.subjects.empty())
+    labels["subject"] = result.subjects.front().label.starts_with("cmd:")
+                            ? "cmd"
+                            : result.subjects.front().label;
+  return WithoutEmpty(std::move(labels));
+}
+
+Labels SoftwareOf(const Result& result) {
+  Labels software = result.software;
+  software.insert(
+      {{"esmark_commit", result.esmark_commit}, {"suite", result.suite}});
+  if (!result.subjects.empty()) {
+    const SubjectRecord& subject = result.subjects.front();
+    Labels own = subject.software;
+    own.insert(subject.notes.begin(), subject.notes.end());
+    own.insert({{"name", subject.name}, {"version", subject.version}});
+    for (const auto& [name, value] : own) {
+      if (!absl::c_linear_search(kNotSoftware, name))
+        software["subject." + name] = value;
+    }
+  }
+  return WithoutEmpty(std::move(software));
+}
+
+std::vector<std::string> Differences(const Labels& base, const Labels& fresh,
+                                     bool only_shared,
+                                     std::string_view between) {
+  Labels names = base;
+  names.insert(fresh.begin(), fresh.end());
+  std::vector<std::string> differences;
+  for (const auto& [name, unused] : names) {
+    const auto value = [&](const Labels& labels) {
+      return labels.contains(name) ? labels.at(name) : "none";
+    };
+    if (value(base) == value(fresh) ||
+        (only_shared && base.contains(name) != fresh.contains(name)))
+      continue;
+    differences.push_back(
+        absl::StrCat(name, ": ", value(base), between, value(fresh)));
+  }
+  return differences;
+}
+
+}  // namespace esmark

@@ -1,0 +1,118 @@
+#include "report/analysis/results.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/time.h"
+#include "absl/types/span.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "result/result_json.h"
+
+namespace esmark {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Such as history/run/node/device.
+constexpr int kMaxDepth = 3;
+
+}  // namespace
+
+std::vector<fs::path> FindResults(const fs::path& path) {
+  std::error_code error;
+  if (fs::exists(path / kResultFile, error)) return {path};
+  std::vector<fs::path> found;
+  const auto options = fs::directory_options::follow_directory_symlink |
+                       fs::directory_options::skip_permission_denied;
+  for (fs::recursive_directory_iterator entry(path, options, error);
+       entry != fs::recursive_directory_iterator(); entry.increment(error)) {
+    const fs::path& each = entry->path();
+    const bool ignored = each.filename().string().starts_with('.') ||
+                         each.filename() == kFleetFile;
+    const bool is_result =
+        fs::exists(each / kResultFile, error) ||
+        (absl::EqualsIgnoreCase(each.extension().string(), ".json") &&
+         entry->is_regular_file(error));
+    if (is_result && !ignored) found.push_back(each);
+    if (is_result || ignored || entry.depth() + 1 >= kMaxDepth)
+      entry.disable_recursion_pending();
+  }
+  if (found.empty()) return {path};
+  std::ranges::sort(found);
+  return found;
+}
+
+fs::path ResultFileOf(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored) ? path / kResultFile : path;
+}
+
+absl::StatusOr<Result> ReadResult(const fs::path& path) {
+  const fs::path file = ResultFileOf(path);
+  if (std::error_code error; file != path && !fs::exists(file, error)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "cannot read ", file.string(), ", and found no result up to ",
+        kMaxDepth, " folders down"));
+  }
+  ABSL_ASSIGN_OR_RETURN(const std::string text, ReadFile(file));
+  return WithContext(file.string(), ParseResult(text));
+}
+
+ResultSet ReadResults(absl::Span<const std::string> paths) {
+  ResultSet set;
+  std::set<fs::path> seen;
+  std::multimap<absl::Time, Result> by_start;
+  for (const std::string& path : paths) {
+    for (const fs::path& each : FindResults(path)) {
+      std::error_code error;
+      if (const fs::path file = fs::canonical(ResultFileOf(each), error);
+          !error && !seen.insert(file).second)
+        continue;
+      absl::StatusOr<Result> result = ReadResult(each);
+      if (result.ok() && !result->started.empty() &&
+          StartOf(*result) == absl::UnixEpoch()) {
+        result = absl::InvalidArgumentError(
+            ResultFileOf(each).string() +
+            ": \"started\" is not a time in RFC 3339");
+      }
+      if (result.ok()) {
+        const absl::Time start = StartOf(*result);
+        by_start.emplace(start, *std::move(result));
+      } else {
+        set.unreadable.emplace_back(result.status().message());
+      }
+    }
+  }
+  for (auto& [start, result] : by_start)
+    set.results.push_back(std::move(result));
+  return set;
+}
+
+absl::StatusOr<std::vector<Result>> ReadAllResults(const std::string& path) {
+  ResultSet set = ReadResults({path});
+  if (!set.unreadable.empty())
+    return absl::InvalidArgumentError(set.unreadable.front());
+  return std::move(set.results);
+}
+
+absl::Time StartOf(const Result& result) {
+  absl::Time start;
+  return absl::ParseTime(absl::RFC3339_full, result.started, &start, nullptr) &&
+                 start > absl::UnixEpoch() && start < absl::InfiniteFuture()
+             ? start
+             : absl::UnixEpoch();
+}
+
+}  // namespace esmark

@@ -1,0 +1,127 @@
+#include "report/analysis/speed.h"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/types/span.h"
+#include "report/analysis/likeness.h"
+#include "report/analysis/results.h"
+
+namespace esmark {
+namespace {
+
+std::map<std::string, Change> CompareWithPeer(const Result& result,
+                                              const ChangeRule& rule) {
+  std::map<std::string, Change> changes;
+  for (const BenchmarkRecord* ours : OwnBenchmarks(result)) {
+    for (const BenchmarkRecord& theirs : result.benchmarks) {
+      if (theirs.id != ours->id || theirs.subject == ours->subject) continue;
+      changes[ours->id] = ComparePaired(theirs, *ours, rule);
+    }
+  }
+  return changes;
+}
+
+std::string DescribeWork(const Settings& settings) {
+  return absl::StrCat(settings.precision, " on ", KindOfDevice(settings.device),
+                      settings.gate ? ", in a gate's short rounds" : "");
+}
+
+}  // namespace
+
+std::vector<BenchmarkRecord> FiguresLike(const Settings& settings,
+                                         absl::Span<const Result> results) {
+  std::vector<BenchmarkRecord> figures;
+  for (const Result& result : results) {
+    if (DescribeWork(result.settings) != DescribeWork(settings)) continue;
+    for (const BenchmarkRecord* record : OwnBenchmarks(result))
+      figures.push_back({record->id, record->version, record->subject,
+                         record->unit, record->better, record->samples});
+  }
+  return figures;
+}
+
+absl::Status AdoptBaseline(const std::string& path, Result& run) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Result> results,
+                        ReadAllResults(path));
+  run.baseline = {path, FiguresLike(run.settings, results)};
+  if (run.baseline.benchmarks.empty())
+    return absl::InvalidArgumentError(absl::StrCat("the baseline ", path,
+                                                   " has no figures of ",
+                                                   DescribeWork(run.settings)));
+  const auto first = std::ranges::find(
+      results, DescribeWork(run.settings),
+      [](const Result& each) { return DescribeWork(each.settings); });
+  if (const std::vector<std::string> unlike =
+          Differences(SetupOf(*first), SetupOf(run), /*only_shared=*/false);
+      !unlike.empty()) {
+    run.findings.push_back({"unlike-baseline", "warning",
+                            absl::StrCat("The baseline has other settings (",
+                                         absl::StrJoin(unlike, "; "), ")."),
+                            "They may explain a difference. The size of a "
+                            "round follows the threads."});
+  }
+  return absl::OkStatus();
+}
+
+std::map<std::string, Change> CompareWithBaseline(
+    absl::Span<const Result* const> results,
+    absl::Span<const BenchmarkRecord> baseline, const ChangeRule& rule) {
+  using Runs = std::vector<const BenchmarkRecord*>;
+  std::map<std::pair<std::string, int>, std::pair<Runs, Runs>> sides;
+  for (const BenchmarkRecord& record : baseline)
+    sides[{record.id, record.version}].first.push_back(&record);
+  for (const Result* result : results) {
+    for (const BenchmarkRecord* record : OwnBenchmarks(*result))
+      sides[{record->id, record->version}].second.push_back(record);
+  }
+  std::map<std::string, Change> changes;
+  for (const auto& [key, runs] : sides) {
+    if (!runs.first.empty() && !runs.second.empty())
+      changes[key.first] = CompareRuns(runs.first, runs.second, rule);
+  }
+  return changes;
+}
+
+bool JudgesSpeed(const Result& result) {
+  return result.settings.gate || !result.baseline.source.empty();
+}
+
+std::vector<CaseRecord> JudgeSpeed(const Result& result) {
+  if (!JudgesSpeed(result) || result.subjects.empty()) return {};
+  const Settings& settings = result.settings;
+  const std::string& subject = result.subjects.front().label;
+  const ChangeRule rule = {settings.threshold,
+                           static_cast<int>(OwnBenchmarks(result).size())};
+  std::vector<CaseRecord> cases;
+  for (const auto& [id, change] :
+       settings.gate
+           ? CompareWithPeer(result, rule)
+           : CompareWithBaseline({&result}, result.baseline.benchmarks, rule)) {
+    CaseRecord& record =
+        cases.emplace_back(CaseRecord{.id = absl::StrCat(kSpeedPrefix, id),
+                                      .subject = subject,
+                                      .reason = Describe(change)});
+    if (change.answer == Answer::kInconclusive) {
+      record.required = settings.strict;
+    } else {
+      record.status = change.answer == Answer::kSlower ? CaseStatus::kFail
+                                                       : CaseStatus::kPass;
+      record.checks = {{"slowdown", 1 / change.ratio - 1, settings.threshold}};
+    }
+  }
+  if (cases.empty())
+    cases.push_back({.id = absl::StrCat(kSpeedPrefix, "any"),
+                     .subject = subject,
+                     .reason = "no figure could be compared"});
+  return cases;
+}
+
+}  // namespace esmark

@@ -1,0 +1,98 @@
+// Made-up results, for tests.
+
+#ifndef ESMARK_REPORT_ANALYSIS_TESTING_H_
+#define ESMARK_REPORT_ANALYSIS_TESTING_H_
+
+#include <cmath>
+#include <cstdint>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "result/result.h"
+
+namespace esmark {
+
+// A noisy machine. A run has a level that drifts, and rounds with heavy tails
+// and now and then a stall.
+class SimulatedMachine {
+ public:
+  explicit SimulatedMachine(uint32_t seed, double drift = 0.015,
+                            double jitter = 0.015)
+      : random_(seed), drift_(drift), jitter_(jitter) {}
+
+  // The logarithm of the next run's level. Half of the last one's mood remains.
+  double NextMood() {
+    return mood_ = mood_ / 2 + drift_ * std::sqrt(0.75) * HeavyTailed(5);
+  }
+
+  double Round(double speed) {
+    return speed * std::exp(jitter_ * HeavyTailed(3)) *
+           (random_() % 25 == 0 ? 0.6 : 1);
+  }
+
+  // A passed `qualify` of `speed` times the usual, with three benchmarks.
+  Result Run(double speed = 1, const std::string& host = "host") {
+    Result result = {
+        .command = "qualify",
+        .verdict = Verdict::kPass,
+        .started = absl::FormatTime(
+            "%Y-%m-%dT%H:%M:%SZ",
+            absl::FromUnixSeconds(1'800'000'000) + absl::Hours(++runs_),
+            absl::UTCTimeZone()),
+        .commit = absl::StrCat("c", runs_),
+        .machine = {.host = host,
+                    .fingerprint = "f00d",
+                    .cpu = "A CPU",
+                    .cores = 8,
+                    .memory_bytes = int64_t{63} << 30},
+        .software = {{"system", "Linux 6"}},
+        .settings = {.model = "m",
+                     .precision = "fp32",
+                     .device = "cpu",
+                     .backend = "fast",
+                     .threads = 8},
+        .subjects = {{.label = "esmark"}},
+        .cases = {{"parity/m",
+                   "esmark",
+                   CaseStatus::kPass,
+                   true,
+                   {{"rms", 1e-6, 1e-5}},
+                   "bits"}},
+        .benchmarks = {{"throughput/m", 1, "esmark", "tokens/s", "higher"},
+                       {"tokenizer", 1, "esmark", "residues/s", "higher"},
+                       {"load/m", 1, "esmark", "s", "lower"}}};
+    const double level = speed * std::exp(NextMood());
+    for (BenchmarkRecord& record : result.benchmarks) {
+      for (int round = 0; round < 6; ++round)
+        record.samples.push_back(
+            {record.unit == "s" ? 1 / Round(level) : 1000 * Round(level),
+             round});
+    }
+    return result;
+  }
+
+  std::vector<Result> Runs(int count, double speed = 1) {
+    std::vector<Result> runs(count);
+    for (Result& run : runs) run = Run(speed);
+    return runs;
+  }
+
+ private:
+  // With a variance of one.
+  double HeavyTailed(double freedom) {
+    return std::student_t_distribution(freedom)(random_) *
+           std::sqrt((freedom - 2) / freedom);
+  }
+
+  std::mt19937 random_;
+  double drift_;
+  double jitter_;
+  double mood_ = 0;
+  int runs_ = 0;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_REPORT_ANALYSIS_TESTING_H_

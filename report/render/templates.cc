@@ -1,0 +1,32 @@
+#include "report/render/templates.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "inja/inja.hpp"
+#include "report/render/template_files.h"
+#include "report/render/text.h"
+
+namespace esmark {
+
+std::string RenderTemplate(std::string_view name, Json view) {
+  for (std::vector<Json*> pending = {&view}; !pending.empty();) {
+    Json& value = *pending.back();
+    pending.pop_back();
+    if (value.is_string()) value = Printable(value.get<std::string>());
+    if (!value.is_structured()) continue;
+    for (Json& member : value) pending.push_back(&member);
+  }
+  inja::Environment environment;
+  environment.set_html_autoescape(true);
+  environment.set_trim_blocks(true);
+  environment.set_lstrip_blocks(true);
+  environment.set_search_included_templates_in_files(false);
+  for (const char* part : {"style.css", "dashboard.js"})
+    environment.include_template(part,
+                                 environment.parse(TemplateFiles().at(part)));
+  return environment.render(TemplateFiles().at(name), view);
+}
+
+}  // namespace esmark
