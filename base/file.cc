@@ -43,12 +43,16 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
                                      size_t max_bytes) {
   std::ifstream file(path, std::ios::binary);
   std::string contents;
+  std::error_code not_regular;
+  const uintmax_t size = std::filesystem::file_size(path, not_regular);
+  const bool too_long = !not_regular && size > max_bytes;
+  if (!not_regular && !too_long) contents.reserve(size);
   std::array<char, 1 << 16> chunk;
-  while (file && contents.size() <= max_bytes) {
+  while (!too_long && file && contents.size() <= max_bytes) {
     file.read(chunk.data(), chunk.size());
     contents.append(chunk.data(), file.gcount());
   }
-  if (contents.size() > max_bytes) {
+  if (too_long || contents.size() > max_bytes) {
     return absl::InvalidArgumentError(absl::StrCat(
         path.string(), " is longer than the limit of ", max_bytes, " bytes"));
   }

@@ -3,28 +3,64 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
+#include <iostream>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "base/file.h"
 
 namespace esmark {
 
+bool IsStandardOutput(const std::filesystem::path& path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1";
+}
+
+absl::StatusOr<OutputStream> OutputStream::Open(
+    const std::filesystem::path& path) {
+  OutputStream output(path);
+  if (IsStandardOutput(path)) return output;
+  if (std::error_code error; std::filesystem::is_other(path, error)) {
+    output.device_.open(path, std::ios::binary);
+    ABSL_RETURN_IF_ERROR(output.StreamStatus());
+    return output;
+  }
+  ABSL_ASSIGN_OR_RETURN(WorkFile draft, WorkFile::DraftOf(path));
+  output.draft_.emplace(std::move(draft));
+  return output;
+}
+
+absl::Status OutputStream::Append(std::string_view bytes) {
+  if (draft_) return draft_->Append(bytes);
+  stream() << bytes;
+  return StreamStatus();
+}
+
+absl::Status OutputStream::Finish() {
+  if (draft_) return draft_->Publish(path_);
+  stream().flush();
+  return StreamStatus();
+}
+
+std::ostream& OutputStream::stream() {
+  return IsStandardOutput(path_) ? std::cout : device_;
+}
+
+absl::Status OutputStream::StreamStatus() {
+  if (stream()) return absl::OkStatus();
+  return absl::InternalError(absl::StrCat(
+      "cannot write ", path_ == "-" ? "standard output" : path_.string(), ": ",
+      std::strerror(errno)));
+}
+
 absl::Status WriteOutput(const std::filesystem::path& path,
                          std::string_view contents) {
-  std::error_code error;
-  if (std::filesystem::is_other(path, error)) {
-    if (std::ofstream(path, std::ios::binary) << contents << std::flush)
-      return absl::OkStatus();
-    return absl::InternalError(absl::StrCat("cannot write ", path.string(),
-                                            ": ", std::strerror(errno)));
-  }
-  const std::filesystem::path target =
-      std::filesystem::weakly_canonical(path, error);
-  return WriteFileAtomically(error ? path : target, contents);
+  ABSL_ASSIGN_OR_RETURN(OutputStream output, OutputStream::Open(path));
+  ABSL_RETURN_IF_ERROR(output.Append(contents));
+  return output.Finish();
 }
 
 }  // namespace esmark

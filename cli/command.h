@@ -42,6 +42,10 @@ Action DefineLoader(CLI::App& app);
 Action DefineVerify(CLI::App& app);
 Action DefineInspect(CLI::App& app);
 Action DefineFetch(CLI::App& app);
+Action DefineEmbed(CLI::App& app);
+Action DefineMerge(CLI::App& app);
+Action DefineScore(CLI::App& app);
+Action DefineContacts(CLI::App& app);
 Action DefineServe(CLI::App& app);
 
 // The commit that this program was built from.

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <exception>
 #include <iostream>
 #include <map>
@@ -41,6 +42,10 @@ absl::StatusOr<int> Main(int argc, char** argv) {
                                      {"verify", &DefineVerify},
                                      {"inspect", &DefineInspect},
                                      {"fetch", &DefineFetch},
+                                     {"embed", &DefineEmbed},
+                                     {"merge", &DefineMerge},
+                                     {"score", &DefineScore},
+                                     {"contacts", &DefineContacts},
                                      {"serve", &DefineServe},
                                      {"loader", &DefineLoader}}) {
     CLI::App* command = app.add_subcommand(name);
@@ -56,6 +61,9 @@ absl::StatusOr<int> Main(int argc, char** argv) {
     return kExitBadInput;
   }
   EnterCallersFolder();
+  // A failed write is then an error like any other, and is cleaned up after.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   ABSL_ASSIGN_OR_RETURN(const int code,
                         actions.at(app.get_subcommands().front())());
   if (!std::cout.flush())

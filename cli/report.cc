@@ -60,11 +60,8 @@ Action DefineReport(CLI::App& app) {
       std::cerr
           << "warning: this format holds one result, so it has the newest\n";
     const std::string text = RenderAs(flags->format, set, flags->threshold);
-    if (flags->out.empty() || flags->out == "-") {
-      std::cout << text;
-    } else {
-      ABSL_RETURN_IF_ERROR(WriteOutput(flags->out, text));
-    }
+    ABSL_RETURN_IF_ERROR(
+        WriteOutput(flags->out.empty() ? "-" : flags->out, text));
     return kExitPass;
   };
 }

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/file.h"
 #include "base/testing.h"
@@ -36,6 +37,16 @@ class CliTest : public testing::Test {
     const int status =
         std::system(script.c_str());  // NOLINT(bugprone-command-processor)
     return WEXITSTATUS(status);
+  }
+
+  // The start of a line whose commands get so many GiB of heap. The address
+  // sanitizer reserves terabytes, so it gets no cap.
+  static std::string CapMemory([[maybe_unused]] int gibibytes) {
+#ifdef __SANITIZE_ADDRESS__
+    return "";
+#else
+    return absl::StrCat("ulimit -d ", gibibytes << 20, "; ");
+#endif
   }
 
   std::string Read(const std::string& name) {

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "ATen/Parallel.h"
+#include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
@@ -36,6 +37,7 @@
 #include "engine/inputs.h"
 #include "engine/kernels/named_operators.h"
 #include "engine/load/config.h"
+#include "engine/load/contact_weights.h"
 #include "engine/load/load.h"
 #include "hw/binding.h"
 #include "hw/topology.h"
@@ -192,6 +194,13 @@ absl::StatusOr<std::vector<Outputs>> Engine::RunWithDecoder(
     ABSL_ASSIGN_OR_RETURN(
         const std::vector<TokenIds> decoder_ids,
         CheckInputs(description(), sequences, decoder_sequences));
+    if (absl::c_linear_search(wanted, Output::kContacts) &&
+        !model_->contact_head.weight.defined()) {
+      ABSL_ASSIGN_OR_RETURN(
+          model_->contact_head,
+          ReadContactWeights(model_->folder,
+                             shape().layers * description().heads));
+    }
     seconds_.clear();
     const absl::Span<const TokenIds> rows =
         decoder_ids.empty() ? sequences : decoder_ids;
@@ -212,6 +221,23 @@ absl::StatusOr<std::vector<Outputs>> Engine::RunWithDecoder(
     // A block there only queues its work.
     if (UsesAccelerator(*model_)) seconds_.clear();
     return outputs;
+  });
+}
+
+absl::StatusOr<Array> Engine::LogitsAt(absl::Span<const TokenIds> sequences,
+                                       absl::Span<const int> tokens) {
+  return Guarded([&]() -> absl::StatusOr<Array> {
+    ABSL_RETURN_IF_ERROR(CheckTokensAt(description(), sequences, tokens));
+    seconds_.clear();
+    Array logits({0, description().logits});
+    size_t first = 0;
+    for (const size_t count : CutIntoBatches(sequences, batch_tokens_)) {
+      logits.Append(ForwardAt(*model_, BatchOf(sequences, first, count),
+                              tokens.subspan(first, count), seconds_));
+      first += count;
+    }
+    if (UsesAccelerator(*model_)) seconds_.clear();
+    return logits;
   });
 }
 
@@ -245,6 +271,8 @@ std::optional<int64_t> Engine::PeakDeviceBytes() const {
 }
 
 bool Engine::on_accelerator() const { return UsesAccelerator(*model_); }
+
+bool Engine::has_contact_head() const { return model_->has_contact_head; }
 
 const ModelShape& Engine::shape() const { return description().shape; }
 const ModelDescription& Engine::description() const {

@@ -61,6 +61,11 @@ class Engine {
       absl::Span<const TokenIds> decoder_sequences,
       absl::Span<const Output> wanted);
 
+  // Returns [sequences, logits]: for each sequence, the logits of one of its
+  // tokens. That is quicker than having all of them.
+  absl::StatusOr<Array> LogitsAt(absl::Span<const TokenIds> sequences,
+                                 absl::Span<const int> tokens);
+
   // Runs one of the backend's operators alone, so that it can be checked.
   // docs/protocol.md lists them.
   absl::StatusOr<Array> RunOperator(std::string_view name,
@@ -76,6 +81,12 @@ class Engine {
 
   // Whether any part of the model is on a device other than the CPU.
   bool on_accelerator() const;
+
+  // Whether it offers Output::kContacts.
+  bool has_contact_head() const;
+
+  // The most tokens that share a batch.
+  int batch_tokens() const { return batch_tokens_; }
 
   const ModelShape& shape() const;
   const ModelDescription& description() const;

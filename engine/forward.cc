@@ -4,11 +4,15 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <ranges>
 #include <vector>
 
+#include "ATen/Parallel.h"
+#include "ATen/ops/tensor.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "absl/types/span.h"
+#include "engine/contact_head.h"
 
 namespace esmark {
 namespace {
@@ -44,7 +48,9 @@ class Pass {
        BlockSeconds& seconds)
       : model_(model), outputs_(outputs), seconds_(seconds) {}
 
-  bool Wants(Output output) const { return outputs_[0].contains(output); }
+  bool Wants(Output output) const {
+    return !outputs_.empty() && outputs_[0].contains(output);
+  }
 
   // Starts a new stream. If there was one, it becomes what the decoder attends
   // to.
@@ -61,18 +67,45 @@ class Pass {
 
   void Run(Stage stage) {
     for (const LoadedBlock& block : model_.blocks) {
-      if (block.stage != stage) continue;
-      const absl::Time start = absl::Now();
-      if (holder_ != nullptr && holder_ != block.backend)
-        block.backend->ImportStream(holder_->ExportStream());
-      holder_ = block.backend;
-      block.run();
-      seconds_[block.kind] += absl::ToDoubleSeconds(absl::Now() - start);
-      if (block.ends_layer && Wants(Output::kLayers))
-        Distribute(holder_->ReadStream(), *batch_, Output::kLayers, layers_++,
-                   outputs_);
+      if (block.stage == stage) Run(block);
     }
   }
+
+  void Run(const LoadedBlock& block) {
+    const absl::Time start = absl::Now();
+    if (holder_ != nullptr && holder_ != block.backend)
+      block.backend->ImportStream(holder_->ExportStream());
+    holder_ = block.backend;
+    block.run();
+    seconds_[block.kind] += absl::ToDoubleSeconds(absl::Now() - start);
+    if (block.ends_layer && Wants(Output::kLayers))
+      Distribute(holder_->ReadStream(), *batch_, Output::kLayers, layers_++,
+                 outputs_);
+  }
+
+  void RunWithContacts() {
+    if (at::get_num_threads() != model_.threads)
+      at::set_num_threads(model_.threads);
+    ContactSum sum(model_.contact_head, *batch_);
+    for (const std::unique_ptr<Backend>& backend : model_.backends)
+      backend->Watch(std::bind_front(&ContactSum::AddLayer, &sum));
+    Run(Stage::kEncoder);
+    for (int i = 0; i < batch_->sequences(); ++i)
+      outputs_[i].at(Output::kContacts) = sum.Finish(i);
+  }
+
+  // Goes on with only `rows` of the stream, as the tokens of `batch`.
+  void Narrow(const std::vector<int>& rows, const Batch& batch) {
+    const at::Tensor stream = holder_->ExportStream();
+    const at::Tensor kept =
+        stream.index_select(0, at::tensor(rows).to(stream.device()));
+    for (const std::unique_ptr<Backend>& backend : model_.backends)
+      backend->Begin(batch);
+    batch_ = &batch;
+    holder_->ImportStream(kept);
+  }
+
+  Array ReadLogits() { return holder_->ReadLogits(); }
 
   void KeepHidden() {
     const Array means = Wants(Output::kMean) ? holder_->ReadMeans() : Array();
@@ -125,7 +158,11 @@ void Forward(const LoadedModel& model, const Batch& batch,
              BlockSeconds& seconds) {
   Pass pass(model, outputs, seconds);
   pass.Begin(batch);
-  pass.Run(Stage::kEncoder);
+  if (pass.Wants(Output::kContacts)) {
+    pass.RunWithContacts();
+  } else {
+    pass.Run(Stage::kEncoder);
+  }
   if (decoder_batch.sequences() > 0) {
     pass.Begin(decoder_batch);
     pass.Run(Stage::kDecoder);
@@ -136,6 +173,24 @@ void Forward(const LoadedModel& model, const Batch& batch,
     pass.Run(Stage::kHead);
     pass.KeepLogits(batch);
   }
+}
+
+Array ForwardAt(const LoadedModel& model, const Batch& batch,
+                absl::Span<const int> tokens, BlockSeconds& seconds) {
+  std::vector<int> rows(tokens.size());
+  std::ranges::transform(tokens, batch.offsets, rows.begin(), std::plus());
+  Batch kept;
+  kept.Add(std::vector<int32_t>(rows.size()));
+  // After the last attention no token depends on another.
+  const auto last = std::ranges::find(model.blocks | std::views::reverse,
+                                      "attention", &LoadedBlock::kind);
+  Pass pass(model, {}, seconds);
+  pass.Begin(batch);
+  for (const LoadedBlock& block : model.blocks) {
+    pass.Run(block);
+    if (&block == &*last) pass.Narrow(rows, kept);
+  }
+  return pass.ReadLogits();
 }
 
 }  // namespace esmark

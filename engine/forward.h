@@ -21,6 +21,10 @@ void Forward(const LoadedModel& model, const Batch& batch,
              const Batch& decoder_batch, absl::Span<Outputs> outputs,
              BlockSeconds& seconds);
 
+// Returns [sequences, logits]: those of one of `tokens` in each sequence.
+Array ForwardAt(const LoadedModel& model, const Batch& batch,
+                absl::Span<const int> tokens, BlockSeconds& seconds);
+
 }  // namespace esmark
 
 #endif  // ESMARK_ENGINE_FORWARD_H_

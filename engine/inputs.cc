@@ -79,4 +79,20 @@ absl::StatusOr<std::vector<TokenIds>> CheckInputs(
   return decoder_ids;
 }
 
+absl::Status CheckTokensAt(const ModelDescription& model,
+                           absl::Span<const TokenIds> sequences,
+                           absl::Span<const int> tokens) {
+  if (model.decoder_vocabulary > 0 ||
+      model.pooling != ModelDescription::Pooling::kNone)
+    return absl::InvalidArgumentError(
+        model.architecture + " has no logits for the tokens of its input");
+  const auto has = [](const TokenIds& ids, int token) {
+    return token >= 0 && token < std::ssize(ids);
+  };
+  if (!std::ranges::equal(sequences, tokens, has))
+    return absl::InvalidArgumentError(
+        "each sequence needs one token, which it has");
+  return CheckInputs(model, sequences, {}).status();
+}
+
 }  // namespace esmark

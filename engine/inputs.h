@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "engine/models/description.h"
@@ -18,6 +19,11 @@ namespace esmark {
 absl::StatusOr<std::vector<TokenIds>> CheckInputs(
     const ModelDescription& model, absl::Span<const TokenIds> sequences,
     absl::Span<const TokenIds> given);
+
+// The same for Engine::LogitsAt().
+absl::Status CheckTokensAt(const ModelDescription& model,
+                           absl::Span<const TokenIds> sequences,
+                           absl::Span<const int> tokens);
 
 }  // namespace esmark
 

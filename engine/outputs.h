@@ -1,6 +1,7 @@
 #ifndef ESMARK_ENGINE_OUTPUTS_H_
 #define ESMARK_ENGINE_OUTPUTS_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -18,12 +19,13 @@ enum class Output {
   kHidden,  // [tokens, width]: the last layer, normed.
   kMean,    // [width]: the mean of kHidden without its first and last row.
   kLayers,  // [layers + 1, tokens, width], as transformers' hidden_states.
+  kContacts,  // [tokens - 2, tokens - 2], if the model has a contact head.
 };
 
 using Outputs = std::map<Output, Array>;
 
-inline constexpr std::array<std::string_view, 4> kOutputNames = {
-    "logits", "hidden", "mean", "layers"};
+inline constexpr std::array<std::string_view, 5> kOutputNames = {
+    "logits", "hidden", "mean", "layers", "contacts"};
 
 inline std::string_view Name(Output output) {
   return kOutputNames[static_cast<int>(output)];
@@ -34,6 +36,8 @@ inline std::vector<int64_t> ShapeOf(Output output, const ModelShape& model,
   if (output == Output::kLogits) return {tokens, model.vocabulary};
   if (output == Output::kHidden) return {tokens, model.width};
   if (output == Output::kMean) return {model.width};
+  if (output == Output::kContacts)
+    return std::vector(2, std::max<int64_t>(tokens - 2, 0));
   return {model.layers + 1, tokens, model.width};
 }
 

@@ -37,3 +37,21 @@ def test_one_dead_node_spares_the_others(tmp_path):
         (each["node"], each["kind"]) for each in outliers if each["kind"] != "slow"
     ]
     assert named == [("n3", "silent")]
+
+
+@pytest.mark.skipif(not can_run_slurm(), reason="it takes Slurm, and root")
+def test_an_array_embeds_what_one_job_would(tmp_path):
+    fasta = tmp_path / "in.fasta"
+    fasta.write_text("".join(f">p{i}\nM{'K' * i}\n" for i in range(20)))
+    model = ["--model", esmark("fetch", "esm2-8m").strip()]
+    submit = ["sbatch", "--wait", "--array=1-3", ROOT / "examples/slurm/embed.sbatch"]
+    subprocess.run(
+        [ROOT / "tools/local_slurm.sh", *submit, fasta, "parts", *model],
+        cwd=tmp_path,
+        env=os.environ | {"ESMARK": str(ESMARK)},
+        timeout=300,
+        check=True,
+    )
+    esmark("merge", *tmp_path.glob("parts/*.h5"), "-o", tmp_path / "merged.h5")
+    esmark("embed", fasta, *model, "-o", tmp_path / "whole.h5")
+    assert (tmp_path / "merged.h5").read_bytes() == (tmp_path / "whole.h5").read_bytes()

@@ -15,7 +15,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/json.h"
-#include "base/sha256.h"
 #include "engine/checkpoint/checkpoint.h"
 #include "engine/hub/hub.h"
 #include "engine/hub/pins.h"
@@ -45,12 +44,6 @@ bool IsPublishedConfig(const std::optional<EsmConfig>& config,
          config->epsilon == 1e-5 && config->dropout_mask_id == kMaskId;
 }
 
-std::string HashOf(const Checkpoint& checkpoint) {
-  std::string hashes;
-  for (const auto& file : checkpoint.files()) hashes += Sha256(file->bytes());
-  return checkpoint.files().size() == 1 ? hashes : Sha256(hashes);
-}
-
 std::string NameOf(std::string_view request, const std::string& sha256) {
   if (const ModelPin* pin = FindPinByWeights(sha256)) return pin->name;
   // The name becomes part of ids, which filters must be able to match.
@@ -70,14 +63,9 @@ absl::StatusOr<Model> OpenModel(const std::string& request) {
   ABSL_ASSIGN_OR_RETURN(const std::string text, ReadConfig(folder));
   const std::optional<EsmConfig> config = Esm2Config(plan.description, text);
   ABSL_ASSIGN_OR_RETURN(const Checkpoint checkpoint, Checkpoint::Open(folder));
-  const std::string path = checkpoint.path();
-  const std::string sha256 = HashOf(checkpoint);
-  if (const ModelPin* pin = FindPin(request);
-      pin && pin != FindPinByWeights(sha256)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(path, " is damaged: its sha256 is not that of ", pin->name,
-                     ". Delete it, and the file that it links to"));
-  }
+
+  const std::string sha256 = checkpoint.Sha256();
+  ABSL_RETURN_IF_ERROR(CheckIsPinned(request, sha256, checkpoint.path()));
   if (const ModelPin* pin = FindPinByWeights(sha256);
       pin && pin->family == "esm" && !IsPublishedConfig(config, *pin)) {
     return absl::InvalidArgumentError(absl::StrCat(

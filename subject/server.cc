@@ -19,6 +19,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
@@ -89,6 +90,7 @@ std::vector<std::string> FeaturesOf(Servant& servant) {
   std::vector<std::string> features = {"layers"};
   if (servant.engine().description().family == "esm")
     features.emplace_back("tokenize");
+  if (servant.engine().has_contact_head()) features.emplace_back("contacts");
   features.emplace_back("operators");
   if (servant.loads_as_asked()) features.emplace_back("loading");
   if (servant.loads_as_asked() && Engine::HasAccelerator())
@@ -200,6 +202,9 @@ class Server {
   absl::StatusOr<Json> Run(const Json& request) {
     ABSL_ASSIGN_OR_RETURN(const std::vector<Output> wanted,
                           ReadWanted(request));
+    if (absl::c_linear_search(wanted, Output::kContacts) &&
+        !servant_->engine().has_contact_head())
+      return absl::UnimplementedError("this model has no contact head");
     ABSL_ASSIGN_OR_RETURN(const auto path,
                           Required<std::string>(request, "out"));
     const absl::Time start = absl::Now();

@@ -22,6 +22,7 @@ class BackendEditor final : public Backend {
   }
 
   void Begin(const Batch& batch) override { backend_->Begin(batch); }
+  void Watch(AttentionSink sink) override { backend_->Watch(std::move(sink)); }
   Array ReadStream() override { return backend_->ReadStream(); }
   at::Tensor ExportStream() override { return backend_->ExportStream(); }
   void ImportStream(const at::Tensor& stream) override {

@@ -12,10 +12,12 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "base/sha256.h"
 #include "base/status.h"
 #include "engine/checkpoint/safetensors.h"
 #include "engine/checkpoint/shard_index.h"
@@ -96,6 +98,22 @@ absl::Status Checkpoint::Add(const fs::path& path,
   files_.push_back(file);
   for (auto& [name, view] : views) tensors_[name] = {std::move(view), file};
   return absl::OkStatus();
+}
+
+std::string Checkpoint::Sha256() const {
+  std::string hashes;
+  for (const auto& file : files_) {
+    Sha256Hasher hasher;
+    // In pieces, or the whole file would count as memory in use.
+    for (std::string_view rest = file->bytes(); !rest.empty();) {
+      const std::string_view piece = rest.substr(0, 8 << 20);
+      hasher.Add(piece);
+      file->Evict(piece);
+      rest.remove_prefix(piece.size());
+    }
+    hashes += absl::BytesToHexString(hasher.Finish());
+  }
+  return files_.size() == 1 ? hashes : esmark::Sha256(hashes);
 }
 
 }  // namespace esmark

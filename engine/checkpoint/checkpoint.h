@@ -37,6 +37,9 @@ class Checkpoint {
     return tensors_;
   }
 
+  // Of the one file, or of the hashes of several in a row.
+  std::string Sha256() const;
+
  private:
   // With `listed`, the file must hold exactly those tensors.
   absl::Status Add(const std::filesystem::path& path,

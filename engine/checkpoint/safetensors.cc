@@ -8,6 +8,7 @@
 #include <cstring>
 #include <filesystem>
 #include <iterator>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -26,15 +27,13 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr uint64_t kMaxHeaderBytes = 100'000'000;  // The format's own limit.
-
 absl::StatusOr<uint64_t> HeaderLength(std::string_view file) {
   uint64_t length = 0;
   if (file.size() < sizeof(length)) {
     return absl::InvalidArgumentError("too short to be a safetensors file");
   }
   std::memcpy(&length, file.data(), sizeof(length));
-  if (length > kMaxHeaderBytes) {
+  if (length > kMaxSafetensorsHeaderBytes) {
     return absl::InvalidArgumentError(
         "not a safetensors file: its header would be over 100 MB");
   }
@@ -89,7 +88,8 @@ bool TileExactly(const TensorViews& views, std::string_view data) {
 
 }  // namespace
 
-absl::StatusOr<TensorViews> ParseSafetensors(std::string_view file) {
+absl::StatusOr<TensorViews> ParseSafetensors(
+    std::string_view file, std::map<std::string, std::string>* metadata) {
   ABSL_ASSIGN_OR_RETURN(const uint64_t length, HeaderLength(file));
   file.remove_prefix(sizeof(length));
   ABSL_ASSIGN_OR_RETURN(
@@ -101,7 +101,14 @@ absl::StatusOr<TensorViews> ParseSafetensors(std::string_view file) {
   const std::string_view data = file.substr(length);
   TensorViews views;
   for (const auto& [name, entry] : header.items()) {
-    if (name == "__metadata__") continue;
+    if (name == "__metadata__") {
+      if (metadata == nullptr) continue;
+      ABSL_ASSIGN_OR_RETURN(
+          *metadata,
+          WithContext("metadata",
+                      FromJson<std::map<std::string, std::string>>(entry)));
+      continue;
+    }
     ABSL_ASSIGN_OR_RETURN(views[name],
                           WithContext("tensor " + name, ViewOf(entry, data)));
   }

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -14,9 +15,14 @@
 
 namespace esmark {
 
-// Returns views into `file`. Anything but a whole and consistent file is
-// InvalidArgument.
-absl::StatusOr<TensorViews> ParseSafetensors(std::string_view file);
+// The format's own limit.
+inline constexpr uint64_t kMaxSafetensorsHeaderBytes = 100'000'000;
+
+// Returns views into `file`, and fills `metadata` unless that is null. Anything
+// but a whole and consistent file is InvalidArgument.
+absl::StatusOr<TensorViews> ParseSafetensors(
+    std::string_view file,
+    std::map<std::string, std::string>* metadata = nullptr);
 
 // For files that hold fp32 tensors alone.
 absl::StatusOr<Arrays> DecodeArrays(std::string_view file);

@@ -1,10 +1,13 @@
 #include "engine/hub/pins.h"
 
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
 #include "absl/base/no_destructor.h"
+#include "absl/status/status.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "base/json.h"
 #include "data/pin_files.h"
 
@@ -38,6 +41,16 @@ const ModelPin* FindPin(std::string_view model) {
     }
   }
   return nullptr;
+}
+
+absl::Status CheckIsPinned(std::string_view model, std::string_view sha256,
+                           const std::filesystem::path& path) {
+  const ModelPin* pin = FindPin(model);
+  if (pin == nullptr || pin == FindPinByWeights(sha256))
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(path.string(), " is damaged: its sha256 is not that of ",
+                   pin->name, ". Delete it, and the file that it links to"));
 }
 
 }  // namespace esmark

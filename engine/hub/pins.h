@@ -1,10 +1,13 @@
 #ifndef ESMARK_ENGINE_HUB_PINS_H_
 #define ESMARK_ENGINE_HUB_PINS_H_
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "absl/status/status.h"
 
 namespace esmark {
 
@@ -25,6 +28,10 @@ const ModelPin* FindPin(std::string_view model);
 
 // Looks up the sha256 of a model.safetensors. May return null.
 const ModelPin* FindPinByWeights(std::string_view sha256);
+
+// InvalidArgument if `model` is pinned, and the weights at `path` are others.
+absl::Status CheckIsPinned(std::string_view model, std::string_view sha256,
+                           const std::filesystem::path& path);
 
 }  // namespace esmark
 

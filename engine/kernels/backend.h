@@ -1,6 +1,7 @@
 #ifndef ESMARK_ENGINE_KERNELS_BACKEND_H_
 #define ESMARK_ENGINE_KERNELS_BACKEND_H_
 
+#include <functional>
 #include <map>
 #include <stdexcept>
 #include <string>
@@ -16,6 +17,11 @@ namespace esmark {
 // Runs one block on the residual stream of the backend that prepared it.
 using Block = absl::AnyInvocable<void() const>;
 
+// Is shown what an attention block attends with: its scaled queries and its
+// keys, both turned, as [tokens, heads, head size].
+using AttentionSink =
+    std::function<void(const at::Tensor& query, const at::Tensor& key)>;
+
 // A device, a precision, and the workspace that holds one batch's residual
 // stream. Use it from one thread at a time. As in LibTorch, failures are
 // exceptions; Engine converts them.
@@ -29,6 +35,9 @@ class Backend {
 
   // Directs the blocks at `batch`, which must live while they run.
   virtual void Begin(const Batch& batch) = 0;
+
+  // Holds until the next Begin().
+  virtual void Watch(AttentionSink sink) = 0;
 
   // [tokens, width], between any two blocks.
   virtual Array ReadStream() = 0;

@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "base/status.h"
 #include "engine/checkpoint/tensor_reader.h"
+#include "engine/load/contact_weights.h"
 #include "engine/load/manifest.h"
 #include "engine/load/seeding.h"
 
@@ -77,6 +78,10 @@ absl::StatusOr<std::unique_ptr<LoadedModel>> LoadModel(
                                                  options.seed.has_value())));
   auto model = std::make_unique<LoadedModel>(
       plan.description, std::move(manifest.report), std::move(backends));
+  model->folder = folder;
+  model->threads = options.threads;
+  model->has_contact_head =
+      plan.description.family == "esm" && HasContactWeights(checkpoint);
   Supplier supplier(manifest, options);
   for (size_t i = 0; i < plan.blocks.size(); ++i) {
     const BlockPlan& block = plan.blocks[i];

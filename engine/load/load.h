@@ -28,6 +28,10 @@ struct LoadedModel {
   LoadReport report;
   std::vector<std::unique_ptr<Backend>> backends;  // As `report.devices`.
   std::vector<LoadedBlock> blocks;
+  std::filesystem::path folder;
+  int threads = 1;
+  bool has_contact_head = false;
+  LinearSpec contact_head;  // Undefined until it is needed.
 };
 
 struct LoadOptions {

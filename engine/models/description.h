@@ -27,6 +27,7 @@ struct ModelDescription {
   bool parallelizable = false;
 
   ModelShape shape;
+  int heads = 0;  // In each of ESM's layers.
   int max_tokens = kMaxSequenceTokens;
   int logits =
       0;  // In a row: one for each token of the vocabulary, or each label.

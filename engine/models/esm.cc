@@ -133,6 +133,7 @@ ModelPlan Outline(const EsmConfig& config, Head head) {
                     .base_prefix = "esm.",
                     .runs_on_fast_backend = true};
   ModelDescription& description = plan.description;
+  description.heads = config.heads;
   description.logits = head.kind == Head::Kind::kLanguageModel
                            ? config.shape.vocabulary
                            : head.labels;

@@ -17,6 +17,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/types/span.h"
+#include "base/csv.h"
 #include "base/json.h"
 #include "report/analysis/results.h"
 #include "report/render/text.h"
@@ -46,16 +47,6 @@ std::vector<Figure> FiguresOf(const Result& result) {
          &record, estimate});
   }
   return figures;
-}
-
-std::string CsvCell(std::string_view text) {
-  std::string cell = Printable(text);
-  // A spreadsheet would run these as formulas, quoted or not.
-  const std::string_view start = absl::StripLeadingAsciiWhitespace(cell);
-  if (!start.empty() && absl::StrContains("=+-@", start.front()))
-    cell.insert(0, "'");
-  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
-  return absl::StrCat("\"", absl::StrReplaceAll(cell, {{"\"", "\"\""}}), "\"");
 }
 
 // Its consumers paste it into pages.
@@ -115,7 +106,7 @@ std::string RenderCsv(absl::Span<const Result> results) {
   std::string text =
       "time,commit,testbed,host,fingerprint,subject,precision,device,verdict";
   for (const std::string& column : columns)
-    absl::StrAppend(&text, ",", CsvCell(column));
+    absl::StrAppend(&text, ",", CsvCell(Printable(column)));
   for (size_t i = 0; i < results.size(); ++i) {
     const Result& result = results[i];
     absl::StrAppend(&text, "\n",
@@ -127,7 +118,7 @@ std::string RenderCsv(absl::Span<const Result> results) {
           result.subjects.empty() ? "" : result.subjects.front().label,
           result.settings.precision, result.settings.device,
           std::string(Name(result.verdict))}) {
-      absl::StrAppend(&text, ",", CsvCell(cell));
+      absl::StrAppend(&text, ",", CsvCell(Printable(cell)));
     }
     for (const std::string& column : columns)
       absl::StrAppend(

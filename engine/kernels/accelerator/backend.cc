@@ -39,7 +39,10 @@ class AcceleratorBackend final : public Backend {
     batch_ = &batch;
     layout_ = std::make_unique<DeviceBatch>(batch, ops_.options());
     turned_by_ = nullptr;
+    sink_ = nullptr;
   }
+
+  void Watch(AttentionSink sink) override { sink_ = std::move(sink); }
 
   Array ReadStream() override { return ToArray(x_); }
   Array ReadMeans() override { return ToArray(layout_->Means(x_)); }
@@ -98,6 +101,8 @@ class AcceleratorBackend final : public Backend {
           turns_ = table->For(*layout_);
         qk = turns_.Rotate(qk);
       }
+      if (sink_)
+        sink_(qk.narrow(1, 0, heads).mul(scale), qk.narrow(1, heads, heads));
       const at::Tensor context =
           layout_->Attend({qk.narrow(1, 0, heads), qk.narrow(1, heads, heads),
                            qkv.narrow(1, 2 * heads, heads), scale},
@@ -143,6 +148,7 @@ class AcceleratorBackend final : public Backend {
   std::unique_ptr<DeviceBatch> layout_;
   const RotaryTable* turned_by_ = nullptr;
   Turns turns_;
+  AttentionSink sink_;
   at::Tensor x_;
   at::Tensor logits_;
 };

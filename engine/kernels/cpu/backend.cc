@@ -21,8 +21,8 @@
 #include "engine/kernels/cpu/rotary_table.h"
 #include "engine/kernels/tensor_array.h"
 
-// No block calls ATen while it runs: OpenMP's threads would go on spinning
-// afterwards, on the cores that ours need.
+// Unless it is watched, no block calls ATen while it runs: OpenMP's threads
+// would go on spinning afterwards, on the cores that ours need.
 
 namespace esmark::cpu {
 namespace {
@@ -42,7 +42,10 @@ class CpuBackend final : public Backend {
   void Begin(const Batch& batch) override {
     executor_.Begin(batch);
     laid_out_ = nullptr;
+    sink_ = nullptr;
   }
+
+  void Watch(AttentionSink sink) override { sink_ = std::move(sink); }
 
   Array ReadStream() override { return executor_.Read(stream_, width_); }
   at::Tensor ExportStream() override { return ToTensor(ReadStream()); }
@@ -109,6 +112,7 @@ class CpuBackend final : public Backend {
       executor_.Linear(
           &norm, stream_, fused,
           {Epilogue::kRotate, qkv, {layout, Turns(*table, layout), scale}});
+      if (sink_) Show(qkv, layout);
       executor_.Attend(format_, layout, qkv, context);
       executor_.Linear(nullptr, context, output, {Epilogue::kAdd, stream_});
     };
@@ -169,6 +173,17 @@ class CpuBackend final : public Backend {
     return &tables_.back();
   }
 
+  // Queries and keys have their features in the same order, which is all that
+  // their products depend on.
+  void Show(Tiles qkv, HeadLayout layout) {
+    const int per_lane = FeaturesPerLane(format_);
+    at::Tensor both =
+        ToTensor(executor_.Read(qkv, 2 * layout.width() / per_lane));
+    if (per_lane == 2) both = both.view(at::kBFloat16).to(at::kFloat);
+    both = both.unflatten(1, {2, layout.heads, layout.size});
+    sink_(both.select(1, 0).mul_(std::numbers::ln2), both.select(1, 1));
+  }
+
   Tiles Turns(RotaryTable& table, HeadLayout layout) {
     const Tiles turns = executor_.Allocate(turns_buffer_, layout.size);
     if (std::exchange(laid_out_, &table) != &table)
@@ -180,6 +195,7 @@ class CpuBackend final : public Backend {
   Executor executor_;
   const std::unique_ptr<Operators> operators_;
   std::deque<RotaryTable> tables_;
+  AttentionSink sink_;
   int width_ = 0;
   int logit_count_ = 0;
 

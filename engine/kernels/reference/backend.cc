@@ -35,7 +35,10 @@ class ReferenceBackend final : public Backend {
     // The setting is shared with whatever else in the process uses LibTorch.
     if (at::get_num_threads() != threads_) at::set_num_threads(threads_);
     batch_ = &batch;
+    sink_ = nullptr;
   }
+
+  void Watch(AttentionSink sink) override { sink_ = std::move(sink); }
 
   Array ReadStream() override { return ToArray(x_); }
   at::Tensor ExportStream() override { return x_; }
@@ -84,6 +87,7 @@ class ReferenceBackend final : public Backend {
       query = ops_->Rotate(query, spec.inv_freq, *batch_);
       key = ops_->Rotate(key, spec.inv_freq, *batch_);
     }
+    if (sink_) sink_(query, key);
     if (spec.keys == AttentionSpec::Keys::kAll && !spec.distance_bias.defined())
       return ops_->Attend(query, key, value, *batch_);
     const Batch& keys = crosses ? *memory_batch_ : *batch_;
@@ -136,6 +140,7 @@ class ReferenceBackend final : public Backend {
   const std::unique_ptr<const ReferenceOperators> ops_;
   const int threads_;
   const Batch* batch_ = nullptr;
+  AttentionSink sink_;
   at::Tensor x_;
   at::Tensor logits_;
   const Batch* memory_batch_ = nullptr;

@@ -1,0 +1,47 @@
+#ifndef ESMARK_BASE_LINE_READER_H_
+#define ESMARK_BASE_LINE_READER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "zlib.h"
+
+namespace esmark {
+
+// Streams the lines of a plain or gzipped file. A line ends in LF, CRLF or CR.
+// Its errors are InvalidArgument, and do not name the file.
+class LineReader {
+ public:
+  // NCBI joins the titles of identical proteins, to several megabytes.
+  static constexpr size_t kMaxLineBytes = 64 << 20;
+
+  // "-" is standard input.
+  static absl::StatusOr<LineReader> Open(const std::filesystem::path& path);
+
+  // Returns false at the end. `line` lives until the next call.
+  absl::StatusOr<bool> Next(std::string_view& line);
+
+  // Of the last line, from 1.
+  int64_t line_number() const { return line_number_; }
+
+ private:
+  explicit LineReader(gzFile file) : file_(file, &gzclose) {}
+
+  absl::StatusOr<bool> Refill();
+
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+  std::string chunk_;
+  size_t next_ = 0;  // In the chunk.
+  std::string line_;
+  bool after_return_ = false;
+  int64_t line_number_ = 0;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_BASE_LINE_READER_H_

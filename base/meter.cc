@@ -1,0 +1,68 @@
+#include "base/meter.h"
+
+#include <unistd.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <iostream>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "indicators/progress_bar.hpp"
+
+namespace esmark {
+namespace {
+
+constexpr double kSecondsToEstimate = 0.5;  // The first batch is not typical.
+constexpr double kLongJobSeconds = 10;
+constexpr double kSecondsBetweenLines = 30;
+constexpr double kSecondsBetweenBars = 0.1;
+
+}  // namespace
+
+Meter::Meter(std::string_view unit) : unit_(unit) {
+  if (isatty(STDERR_FILENO) == 0) return;
+  namespace option = indicators::option;
+  bar_ = std::make_unique<indicators::ProgressBar>(option::BarWidth(20),
+                                                   option::MaxProgress(1000),
+                                                   option::Stream(std::cerr));
+}
+
+Meter::~Meter() {
+  if (bar_ != nullptr) std::cerr << "\r\x1b[K";
+}
+
+void Meter::Update(int64_t done, double share) {
+  const double seconds = stopwatch_.seconds();
+  if (seconds < kSecondsToEstimate || share <= 0 || share >= 1) return;
+  if (!std::exchange(estimated_, true)) {
+    if (seconds / share >= kLongJobSeconds)
+      std::cerr << "Estimated time: " << RoughDuration(seconds / share) << "\n";
+  }
+  if (seconds - shown_at_ <
+      (bar_ != nullptr ? kSecondsBetweenBars : kSecondsBetweenLines))
+    return;
+  shown_at_ = seconds;
+  const std::string text =
+      absl::StrFormat("%d%%, %.0f %s/s, %s left", static_cast<int>(100 * share),
+                      static_cast<double>(done) / seconds, unit_,
+                      RoughDuration(seconds / share - seconds));
+  if (bar_ == nullptr) {
+    std::cerr << text << "\n";
+    return;
+  }
+  bar_->set_option(indicators::option::PostfixText(text));
+  bar_->set_progress(static_cast<size_t>(1000 * share));
+}
+
+std::string RoughDuration(double seconds) {
+  if (seconds < 100) return absl::StrFormat("%.0f s", seconds);
+  if (seconds < 100 * 60) return absl::StrFormat("%.0f min", seconds / 60);
+  if (seconds < 100 * 3600) return absl::StrFormat("%.1f h", seconds / 3600);
+  return absl::StrFormat("%.0f days", seconds / (24 * 3600));
+}
+
+}  // namespace esmark

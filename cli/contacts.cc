@@ -1,0 +1,23 @@
+#include <memory>
+
+#include "cli/job_flags.h"
+#include "engine/jobs/contacts_job.h"
+#include "report/render/protein_pages.h"
+
+namespace esmark {
+
+Action DefineContacts(CLI::App& app) {
+  app.description("Predicts which residues of each protein touch");
+  app.footer(
+      "Example: esmark contacts protein.fasta --model esm2-650m -o "
+      "contacts.html");
+  auto job = std::make_shared<ResumableJob>();
+  AddJobFlags(app, *job, "A .safetensors or .h5 file, or a picture in .html");
+  AddResumableFlags(app, *job);
+  return [&app, job] {
+    return RunJob(app, *job,
+                  [&] { return RunContactsJob(*job, &RenderContactMaps); });
+  };
+}
+
+}  // namespace esmark

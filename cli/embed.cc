@@ -1,0 +1,33 @@
+#include <memory>
+
+#include "cli/job_flags.h"
+#include "engine/jobs/embed_job.h"
+
+namespace esmark {
+
+Action DefineEmbed(CLI::App& app) {
+  app.description(
+      "Writes a vector for each protein. If it is stopped, the same command "
+      "carries on");
+  app.footer(
+      "Example: esmark embed proteins.fasta.gz --model esm2-650m -o "
+      "vectors.h5");
+  auto job = std::make_shared<EmbedJob>();
+  AddJobFlags(app, *job, "A .safetensors or .h5 file");
+  AddChoice(app, "--pool", kPoolNames, job->pool,
+            "How a protein's residues make one vector (mean); none keeps a row "
+            "for each");
+  app.add_option(
+         "--layers", job->layers,
+         "Such as last (default), all, 0,3,-1 or 30-33; 0 is the embedding")
+      ->type_name("LIST");
+  app.add_option("--logits", job->logits,
+                 "Also write each residue's logits there")
+      ->type_name("FILE");
+  AddResumableFlags(app, *job);
+  return [&app, job] {
+    return RunJob(app, *job, [&] { return RunEmbedJob(*job); });
+  };
+}
+
+}  // namespace esmark

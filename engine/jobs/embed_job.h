@@ -1,0 +1,30 @@
+#ifndef ESMARK_ENGINE_JOBS_EMBED_JOB_H_
+#define ESMARK_ENGINE_JOBS_EMBED_JOB_H_
+
+#include <array>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "engine/embed.h"
+#include "engine/jobs/resumable_job.h"
+
+namespace esmark {
+
+inline constexpr std::array<std::string_view, 4> kPoolNames = {"mean", "cls",
+                                                               "max", "none"};
+
+struct EmbedJob : ResumableJob {
+  EmbedOptions::Pool pool = EmbedOptions::Pool::kMean;
+  // Such as "last", "all", "0,3,-1" or "30-33".
+  std::string layers = "last";
+  std::filesystem::path logits;  // A second output, if it is set.
+};
+
+// Returns a line that says what it wrote.
+absl::StatusOr<std::string> RunEmbedJob(const EmbedJob& job);
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_JOBS_EMBED_JOB_H_

@@ -1,0 +1,105 @@
+#include "engine/jobs/journal.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/crc/crc32c.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "absl/types/span.h"
+#include "base/interrupt.h"
+#include "base/json.h"
+#include "engine/jobs/tensor_file.h"
+
+namespace esmark {
+namespace {
+
+constexpr std::string_view kMagic = "esmark journal ";
+constexpr int64_t kMaxHeaderBytes = 1 << 20;
+constexpr int64_t kChecksumBytes = 4;
+
+std::string Checksum(std::string_view entry) {
+  const auto crc = static_cast<uint32_t>(absl::ComputeCrc32c(entry));
+  return {reinterpret_cast<const char*>(&crc), kChecksumBytes};
+}
+
+}  // namespace
+
+absl::StatusOr<Journal> Journal::Open(const std::filesystem::path& path) {
+  ABSL_ASSIGN_OR_RETURN(WorkFile file, WorkFile::Open(path));
+  file.set_kept(file.size() > 0);
+  return Journal(std::move(file));
+}
+
+absl::StatusOr<bool> Journal::HasHeader(const Metadata& job,
+                                        std::string_view header) {
+  ABSL_ASSIGN_OR_RETURN(const std::string start,
+                        file_.Read(0, std::min(file_.size(), kMaxHeaderBytes)));
+  if (start.starts_with(header)) return true;
+  const size_t end = start.find('\n');
+  // A full disk may have cut it short.
+  if (end == std::string::npos &&
+      (start.starts_with(kMagic) || kMagic.starts_with(start)))
+    return false;
+  const absl::StatusOr<Metadata> old =
+      DecodeJson<Metadata>(absl::StripPrefix(start.substr(0, end), kMagic));
+  const std::optional<std::string> change =
+      old.ok() ? FirstDifference(*old, job) : std::nullopt;
+  return absl::InvalidArgumentError(absl::StrCat(
+      file_.path().string(),
+      change ? " holds unfinished work, which cannot be carried on: " + *change
+             : " is not a journal of this job",
+      ". Run the job as it was, or delete that file to start anew"));
+}
+
+absl::Status Journal::Resume(Metadata job,
+                             absl::Span<const int64_t> entry_sizes) {
+  const std::string header = absl::StrCat(kMagic, DumpJson(job), "\n");
+  offsets_ = {std::ssize(header)};
+  offsets_.reserve(entry_sizes.size() + 1);
+  for (const int64_t size : entry_sizes)
+    offsets_.push_back(offsets_.back() + size + kChecksumBytes);
+  ABSL_ASSIGN_OR_RETURN(const bool resumes, HasHeader(job, header));
+  if (!resumes) {
+    file_.set_kept(false);
+    ABSL_RETURN_IF_ERROR(file_.Truncate(0));
+    return file_.Append(header);
+  }
+  while (finished_ < std::ssize(entry_sizes) &&
+         offsets_[finished_ + 1] <= file_.size() && Read(finished_).ok()) {
+    ABSL_RETURN_IF_ERROR(CheckInterrupt());
+    ++finished_;
+  }
+  return file_.Truncate(offsets_[finished_]);
+}
+
+absl::Status Journal::Add(std::string_view entry) {
+  file_.set_kept(true);
+  ++finished_;
+  ABSL_RETURN_IF_ERROR(file_.Append(entry));
+  return file_.Append(Checksum(entry));
+}
+
+absl::Status Journal::Flush() { return file_.Flush(); }
+
+absl::StatusOr<std::string> Journal::Read(int64_t entry) {
+  ABSL_ASSIGN_OR_RETURN(
+      std::string bytes,
+      file_.Read(offsets_[entry], offsets_[entry + 1] - offsets_[entry]));
+  const std::string stored = bytes.substr(bytes.size() - kChecksumBytes);
+  bytes.resize(bytes.size() - kChecksumBytes);
+  if (stored == Checksum(bytes)) return bytes;
+  return absl::DataLossError(file_.path().string() +
+                             " is damaged; run the same command again");
+}
+
+}  // namespace esmark

@@ -1,0 +1,58 @@
+#ifndef ESMARK_ENGINE_JOBS_JOURNAL_H_
+#define ESMARK_ENGINE_JOBS_JOURNAL_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "base/work_file.h"
+#include "engine/jobs/tensor_set.h"
+
+namespace esmark {
+
+// The finished part of a job: a line that says which job it is, and then
+// entries whose sizes are known beforehand. Each has a checksum, so that no
+// write has to wait for the disk. A journal with anything in it outlives this
+// object, unless it is discarded.
+class Journal {
+ public:
+  // Takes the lock.
+  static absl::StatusOr<Journal> Open(const std::filesystem::path& path);
+
+  // Keeps the entries that are whole. If they are of another `job`, that is
+  // InvalidArgument, and nothing is changed.
+  absl::Status Resume(Metadata job, absl::Span<const int64_t> entry_sizes);
+
+  int64_t finished() const { return finished_; }
+  int64_t bytes_to_come() const {
+    return offsets_.back() - offsets_[finished_];
+  }
+
+  // Adds the next entry. Only Flush() makes sure that it survives a kill.
+  absl::Status Add(std::string_view entry);
+  absl::Status Flush();
+
+  absl::StatusOr<std::string> Read(int64_t entry);
+
+  void Discard() { file_.set_kept(false); }
+
+ private:
+  explicit Journal(WorkFile file) : file_(std::move(file)) {}
+
+  // Whether the file begins with all of `header`.
+  absl::StatusOr<bool> HasHeader(const Metadata& job, std::string_view header);
+
+  WorkFile file_;
+  std::vector<int64_t> offsets_;
+  int64_t finished_ = 0;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_JOBS_JOURNAL_H_

@@ -1,0 +1,46 @@
+// What a job hands over to be drawn, when its output is a page.
+
+#ifndef ESMARK_ENGINE_JOBS_PICTURES_H_
+#define ESMARK_ENGINE_JOBS_PICTURES_H_
+
+#include <string>
+#include <vector>
+
+namespace esmark {
+
+struct ScorePicture {
+  struct Cell {
+    int residue = 0;  // From 0.
+    char mutant = 0;
+    double score = 0;
+  };
+
+  std::string id;
+  std::string wild_type;
+  int offset = 1;
+  std::string model;
+  std::string method;
+  std::vector<Cell> cells;
+  std::vector<std::string> remarks;
+};
+
+struct ContactPicture {
+  struct Pair {
+    int first = 0;  // From 0, and below `second`.
+    int second = 0;
+    float probability = 0;
+  };
+  struct Map {
+    std::string id;
+    int residues = 0;
+    // The likeliest first. Unlikely ones are left out.
+    std::vector<Pair> pairs;
+  };
+
+  std::string model;
+  std::vector<Map> maps;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_JOBS_PICTURES_H_

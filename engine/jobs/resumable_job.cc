@@ -1,0 +1,308 @@
+#include "engine/jobs/resumable_job.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <numeric>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/types/span.h"
+#include "base/interrupt.h"
+#include "base/meter.h"
+#include "base/status.h"
+#include "engine/jobs/journal.h"
+#include "engine/jobs/protein_set.h"
+#include "engine/jobs/provenance.h"
+#include "engine/protein_model.h"
+
+namespace esmark {
+namespace {
+
+std::filesystem::path Beside(std::filesystem::path path,
+                             std::string_view suffix) {
+  return path.concat(suffix);
+}
+
+// A job whose input is read and whose model is loaded. Its entries are the
+// distinct proteins of its shard.
+class Run {
+ public:
+  Run(const ResumableJob& job, absl::Span<const OutputFile> files,
+      const Engine& engine, Task task, ProteinSet proteins, Journal& journal)
+      : job_(job),
+        files_(files),
+        engine_(engine),
+        task_(std::move(task)),
+        trained_(WindowTokens(engine.description()) - 2),
+        proteins_(std::move(proteins)),
+        journal_(journal) {}
+
+  // Refuses whatever would fail later, and finds where to carry on.
+  absl::Status Prepare() {
+    ABSL_RETURN_IF_ERROR(
+        ApplyLongPolicy(job_, job_.long_policy, trained_,
+                        std::min(task_.max_whole_residues,
+                                 engine_.description().max_tokens - 2),
+                        proteins_));
+    if (proteins_.records().empty())
+      return absl::InvalidArgumentError(InputName(job_) +
+                                        ": no record is left");
+    ABSL_RETURN_IF_ERROR(Describe());
+    entries_ = proteins_.UsedProteins();
+    if (job_.shard) KeepShard(*job_.shard);
+    Metadata identity = metadata_;
+    for (size_t file = 0; file < files_.size(); ++file) {
+      ABSL_RETURN_IF_ERROR(
+          WithContext(files_[file].path.string(),
+                      files_[file].format.check(Tensors(file))));
+      absl::StrAppend(&identity["content"], file > 0 ? " and " : "",
+                      files_[file].content);
+    }
+    std::vector<int64_t> sizes;
+    sizes.reserve(entries_.size());
+    for (const int64_t protein : entries_)
+      sizes.push_back(BytesBefore(files_.size(), protein));
+    ABSL_RETURN_IF_ERROR(journal_.Resume(std::move(identity), sizes));
+    if (journal_.finished() > 0)
+      job_.notify(absl::StrCat("carrying on: ", journal_.finished(), " of ",
+                               entries_.size(), " sequences were finished"));
+    WarnOfFullDisk(std::reduce(sizes.begin(), sizes.end()) +
+                   journal_.bytes_to_come());
+    return absl::OkStatus();
+  }
+
+  absl::Status Compute() {
+    const auto sum_from = [&](int64_t first) {
+      return std::transform_reduce(
+          entries_.begin() + first, entries_.end(), 0.0, std::plus(),
+          [&](int64_t protein) { return static_cast<double>(Work(protein)); });
+    };
+    const double all_work = sum_from(journal_.finished());
+    double work = 0;
+    int64_t residues = 0;
+    Meter meter("residues");
+    // A restart forms the same batches, since an accelerator's bits depend on
+    // them.
+    for (int64_t first = 0, end = 0; first < std::ssize(entries_);
+         first = end) {
+      end = EndOfBatch(first);
+      for (int64_t entry = std::max(first, journal_.finished()); entry < end;
+           ++entry) {
+        work += static_cast<double>(Work(entries_[entry]));
+        residues += Kept(entries_[entry]);
+      }
+      if (end <= journal_.finished()) continue;
+      ABSL_RETURN_IF_ERROR(CheckInterrupt());
+      ABSL_RETURN_IF_ERROR(ComputeBatch(first, end));
+      meter.Update(residues, work / all_work);
+    }
+    return absl::OkStatus();
+  }
+
+  TensorSet Tensors(size_t file) {
+    const auto protein_of = [this](size_t i) {
+      return proteins_.records()[i].protein;
+    };
+    TensorSet set = {
+        .metadata = metadata_,
+        .size = proteins_.records().size(),
+        .id = [this](size_t i) -> std::string_view {
+          return proteins_.records()[i].id;
+        },
+        .shape =
+            [=, this](size_t i) {
+              return task_.shape(file, Kept(protein_of(i)));
+            },
+        .bytes = [=, this](size_t i) { return Fetch(file, protein_of(i)); },
+    };
+    set.metadata["content"] = files_[file].content;
+    return set;
+  }
+
+  std::string Summary() const {
+    return absl::StrFormat("%s: %s of %d records (%d distinct), by %s",
+                           job_.out.string(), files_.front().content,
+                           proteins_.records().size(), entries_.size(),
+                           metadata_.at("model"));
+  }
+
+ private:
+  int Kept(int64_t protein) const {
+    const int residues = proteins_.residues(protein);
+    return job_.long_policy == LongPolicy::kTruncate
+               ? std::min(residues, trained_)
+               : residues;
+  }
+
+  // In proportion to a pass's multiplications.
+  int64_t Work(int64_t protein) const {
+    const int64_t tokens = Kept(protein) + 2;
+    const auto pass = [&](int64_t length) {
+      return length * (6 * engine_.shape().width + length);
+    };
+    if (job_.long_policy != LongPolicy::kWindow || Kept(protein) <= trained_)
+      return pass(tokens);
+    return pass(trained_ + 2) *
+           std::ssize(OverlappingWindows(Kept(protein), trained_));
+  }
+
+  // An entry holds its tensors for all files, end to end.
+  int64_t BytesBefore(size_t file, int64_t protein) const {
+    int64_t bytes = 0;
+    for (size_t i = 0; i < file; ++i)
+      bytes += BytesOfShape(task_.shape(i, Kept(protein)));
+    return bytes;
+  }
+
+  absl::Status Describe() {
+    ABSL_ASSIGN_OR_RETURN(metadata_, Provenance(job_));
+    metadata_.insert(task_.settings.begin(), task_.settings.end());
+    metadata_[kVersionKey] = absl::StrCat(kTensorFileVersion);
+    metadata_["input_sha256"] = proteins_.sha256();
+    metadata_["records"] = absl::StrCat(proteins_.records().size());
+    metadata_["long"] = kLongPolicyNames[static_cast<int>(job_.long_policy)];
+    return absl::OkStatus();
+  }
+
+  int64_t EntryOf(int64_t protein) const {
+    return std::ranges::lower_bound(entries_, protein) - entries_.begin();
+  }
+
+  void KeepShard(Shard shard) {
+    metadata_["shard"] = shard.ToString();
+    std::vector<int64_t> work;
+    work.reserve(entries_.size());
+    for (const int64_t protein : entries_) work.push_back(Work(protein));
+    const std::vector<int> numbers = AssignShards(work, shard.count);
+    proteins_.DropRecords([&](const ProteinSet::Record& record) {
+      return numbers[EntryOf(record.protein)] != shard.number;
+    });
+    entries_ = proteins_.UsedProteins();
+  }
+
+  void WarnOfFullDisk(int64_t needed) const {
+    std::error_code error;
+    const auto free = static_cast<double>(
+        std::filesystem::space(Beside(job_.out, ".journal"), error).available);
+    if (error || free >= static_cast<double>(needed)) return;
+    job_.notify(
+        absl::StrFormat("warning: the journal and the output need %.0f MB "
+                        "more, and the disk has %.0f MB free",
+                        static_cast<double>(needed) / 1e6, free / 1e6));
+  }
+
+  int64_t EndOfBatch(int64_t first) const {
+    int64_t end = first;
+    for (int64_t tokens = 0; end < std::ssize(entries_); ++end) {
+      tokens += Kept(entries_[end]) + 2;
+      if (end > first && tokens > engine_.batch_tokens()) break;
+    }
+    return end;
+  }
+
+  absl::Status ComputeBatch(int64_t first, int64_t end) {
+    std::vector<TokenIds> batch;
+    for (int64_t entry = first; entry < end; ++entry) {
+      ABSL_ASSIGN_OR_RETURN(const TokenIds ids,
+                            proteins_.Load(entries_[entry]));
+      batch.push_back(Excerpt(ids, 0, Kept(entries_[entry])));
+    }
+    ABSL_ASSIGN_OR_RETURN(const std::vector<std::vector<Array>> results,
+                          task_.compute(batch));
+    for (int64_t entry = journal_.finished(); entry < end; ++entry) {
+      std::string bytes;
+      for (const Array& array : results[entry - first]) {
+        if (!std::ranges::all_of(
+                array.values, [](float value) { return std::isfinite(value); }))
+          return NotFinite(entries_[entry]);
+        bytes += array.bytes();
+      }
+      ABSL_RETURN_IF_ERROR(journal_.Add(bytes));
+    }
+    return journal_.Flush();
+  }
+
+  absl::Status NotFinite(int64_t protein) const {
+    return absl::DataLossError(
+        absl::StrCat("the output for record ",
+                     std::ranges::find(proteins_.records(), protein,
+                                       &ProteinSet::Record::protein)
+                         ->id,
+                     " is not finite; check the model and the machine with "
+                     "`esmark qualify`"));
+  }
+
+  absl::StatusOr<std::string> Fetch(size_t file, int64_t protein) {
+    ABSL_RETURN_IF_ERROR(CheckInterrupt());
+    ABSL_ASSIGN_OR_RETURN(std::string bytes, journal_.Read(EntryOf(protein)));
+    bytes.resize(BytesBefore(file + 1, protein));
+    bytes.erase(0, BytesBefore(file, protein));
+    return bytes;
+  }
+
+  const ResumableJob& job_;
+  const absl::Span<const OutputFile> files_;
+  const Engine& engine_;
+  const Task task_;
+  const int trained_;  // Residues.
+  ProteinSet proteins_;
+  Journal& journal_;
+  Metadata metadata_;
+  std::vector<int64_t> entries_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::string> RunResumably(
+    const ResumableJob& job, absl::Span<const OutputFile> files,
+    absl::FunctionRef<absl::StatusOr<Task>(Engine&)> plan) {
+  std::vector<std::filesystem::path> taken = {job.fasta};
+  std::vector<WorkFile> drafts;
+  ABSL_ASSIGN_OR_RETURN(Journal journal,
+                        Journal::Open(Beside(job.out, ".journal")));
+  for (const OutputFile& file : files) {
+    ABSL_RETURN_IF_ERROR(CheckSpares(file.path, taken));
+    taken.push_back(file.path);
+    ABSL_ASSIGN_OR_RETURN(WorkFile draft, WorkFile::DraftOf(file.path));
+    drafts.push_back(std::move(draft));
+  }
+  ABSL_ASSIGN_OR_RETURN(WorkFile spool,
+                        WorkFile::Open(Beside(job.out, ".spool")));
+  ABSL_ASSIGN_OR_RETURN(ProteinSet proteins,
+                        ProteinSet::Read(job, std::move(spool)));
+  ABSL_ASSIGN_OR_RETURN(Engine engine, LoadEngine(job));
+  ABSL_ASSIGN_OR_RETURN(Task task, plan(engine));
+
+  Run run(job, files, engine, std::move(task), std::move(proteins), journal);
+  ABSL_RETURN_IF_ERROR(run.Prepare());
+  absl::Status status = run.Compute();
+  for (size_t i = 0; i < files.size() && status.ok(); ++i) {
+    status = files[i].format.write(run.Tensors(i), drafts[i]);
+    if (status.ok()) status = drafts[i].Sync();
+  }
+  // The main output comes last: whoever sees it may rely on the other.
+  for (size_t i = files.size(); i-- > 0 && status.ok();)
+    status = drafts[i].Publish(files[i].path);
+  if (!status.ok()) {
+    if (journal.finished() > 0)
+      job.notify("what is finished is kept: the same command will carry on");
+    return status;
+  }
+  journal.Discard();
+  return run.Summary();
+}
+
+}  // namespace esmark

@@ -1,0 +1,41 @@
+// Files of embeddings or contact maps. The extension picks the format.
+
+#ifndef ESMARK_ENGINE_JOBS_TENSOR_FILE_H_
+#define ESMARK_ENGINE_JOBS_TENSOR_FILE_H_
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "base/work_file.h"
+#include "engine/jobs/tensor_set.h"
+
+namespace esmark {
+
+// It rises only when a meaning changes. docs/formats.md describes it.
+inline constexpr int kTensorFileVersion = 1;
+inline constexpr char kVersionKey[] = "esmark_format";
+
+struct TensorFormat {
+  // Refuses a set that the format cannot hold, without asking for its values.
+  std::function<absl::Status(const TensorSet&)> check;
+  std::function<absl::Status(const TensorSet&, WorkFile&)> write;
+};
+
+absl::StatusOr<TensorFormat> FormatOfTensorFile(
+    const std::filesystem::path& path);
+
+// A file that esmark did not write, or that a newer version wrote, is
+// InvalidArgument.
+absl::StatusOr<TensorSet> OpenTensorFile(const std::filesystem::path& path);
+
+// Says how the first field that differs does, or returns nothing.
+std::optional<std::string> FirstDifference(const Metadata& old,
+                                           const Metadata& now);
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_JOBS_TENSOR_FILE_H_

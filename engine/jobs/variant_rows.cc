@@ -1,0 +1,153 @@
+#include "engine/jobs/variant_rows.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "engine/text/protein.h"
+
+namespace esmark {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+// The whole column is of one kind, or a slip such as "NA" would be scored as a
+// peptide. ProteinGym's indel files have sequences under `mutant`.
+bool HoldsSequences(const VariantTable& table, const TokenIds& wild_type) {
+  int64_t balance = 0;
+  int rows = 0;
+  table
+      .ForEachRow([&](int64_t /*line*/, const Cells& cells) {
+        const std::string& cell = cells[table.variant_column()];
+        if (ParseMutations(cell).ok()) {
+          --balance;
+        } else if (2 * std::ssize(cell) > ResidueCount(wild_type) &&
+                   ReadProtein(cell).ok()) {
+          ++balance;
+        }
+        return ++rows < 100 ? absl::OkStatus() : absl::CancelledError();
+      })
+      .IgnoreError();
+  return balance > 0 || absl::StrContainsIgnoreCase(
+                            table.header()[table.variant_column()], "sequence");
+}
+
+// Such as "--offset 24 would fit", or nothing.
+std::string AdviceOnOffset(const VariantTable& table, const TokenIds& wild_type,
+                           int offset) {
+  std::set<Mutation> sites;
+  table
+      .ForEachRow([&](int64_t /*line*/, const Cells& cells) {
+        for (const Mutation& each :
+             ParseMutations(cells[table.variant_column()])
+                 .value_or(std::vector<Mutation>()))
+          sites.insert({each.number, each.from});
+        return absl::OkStatus();
+      })
+      .IgnoreError();
+  std::vector<int> offsets =
+      FittingOffsets({sites.begin(), sites.end()}, wild_type);
+  if (offsets.empty() || absl::c_linear_search(offsets, offset)) return "";
+  const int nearest = std::ranges::min(offsets, {}, [offset](int each) {
+    return std::abs(int64_t{each} - offset);
+  });
+  return absl::StrCat(
+      "--offset ", nearest, " would fit every row",
+      offsets.size() > 1
+          ? absl::StrCat(", as would ", offsets.size() - 1, " more")
+          : "");
+}
+
+absl::StatusOr<Variant> ReadCell(std::string_view cell, bool is_sequence,
+                                 const TokenIds& wild_type,
+                                 const ScoreOptions& options) {
+  if (!is_sequence) {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<Mutation> mutations,
+                          ParseMutations(cell));
+    return VariantOf(mutations, wild_type, options.offset);
+  }
+  const std::string word =
+      absl::AsciiStrToUpper(absl::StripAsciiWhitespace(cell));
+  if (word == "WT") return Variant();
+  if (word == "NA" || word == "NAN")
+    return absl::InvalidArgumentError("there is no sequence");
+  ABSL_ASSIGN_OR_RETURN(TokenIds sequence, ReadProtein(cell));
+  if (absl::c_linear_search(sequence, kMaskId))
+    return absl::InvalidArgumentError("<mask> cannot be scored");
+  Variant variant = VariantOf(std::move(sequence), wild_type);
+  ABSL_RETURN_IF_ERROR(CheckScorable(variant, options.method));
+  return variant;
+}
+
+}  // namespace
+
+std::vector<std::string> DefaultColumns(ScoreOptions::Method method) {
+  std::vector<std::string> columns = {"mutant",  "mutation",  "variant",
+                                      "mutants", "mutations", "variants"};
+  columns.insert(method == ScoreOptions::Method::kPseudoLikelihood
+                     ? columns.begin()
+                     : columns.end(),
+                 "mutated_sequence");
+  return columns;
+}
+
+absl::StatusOr<VariantRows> ReadVariantRows(const VariantTable& table,
+                                            const TokenIds& wild_type,
+                                            const ScoreOptions& options,
+                                            const Job& job) {
+  const bool sequences = HoldsSequences(table, wild_type);
+  VariantRows rows;
+  std::vector<std::string> faults;
+  size_t misfits = 0;
+  ABSL_RETURN_IF_ERROR(table.ForEachRow([&](int64_t line, const Cells& cells) {
+    const std::string& cell = cells[table.variant_column()];
+    absl::StatusOr<Variant> variant =
+        ReadCell(cell, sequences, wild_type, options);
+    rows.scored.push_back(variant.ok());
+    if (variant.ok()) {
+      rows.variants.push_back(*std::move(variant));
+      return absl::OkStatus();
+    }
+    const bool misfit = !sequences && ParseMutations(cell).ok();
+    misfits += misfit ? 1 : 0;
+    faults.push_back(absl::StrFormat("line %d, row %d: %s", line,
+                                     rows.scored.size(),
+                                     variant.status().message()));
+    if (job.skip_invalid) return absl::OkStatus();
+    const std::string advice =
+        misfit ? AdviceOnOffset(table, wild_type, options.offset) : "";
+    return absl::InvalidArgumentError(absl::StrCat(
+        faults.back(), "; ",
+        !advice.empty() ? advice
+        : misfit        ? "no --offset fits every row"
+                        : "--skip-invalid leaves such rows without a score"));
+  }));
+  // With a wrong offset one row in twenty fits by chance, and would get the
+  // score of another site.
+  if (misfits > rows.variants.size()) {
+    const std::string advice = AdviceOnOffset(table, wild_type, options.offset);
+    return absl::InvalidArgumentError(
+        absl::StrCat(faults.front(), ". Most rows do not match the wild type; ",
+                     advice.empty() ? "check it, and --offset" : advice));
+  }
+  for (const std::string& fault : faults)
+    job.notify("left without a score: " + fault);
+  if (rows.variants.empty())
+    return absl::InvalidArgumentError("it has no row that can be scored");
+  return rows;
+}
+
+}  // namespace esmark

@@ -1,0 +1,187 @@
+#include "engine/text/variant_table.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "absl/types/span.h"
+
+namespace esmark {
+namespace {
+
+constexpr int kMaxTitleLines = 100;
+constexpr size_t kMaxHeaderBytes = 1 << 20;
+
+std::string Folded(std::string_view name) {
+  return absl::StrReplaceAll(
+      absl::AsciiStrToLower(absl::StripAsciiWhitespace(name)),
+      {{" ", "_"}, {"-", "_"}});
+}
+
+bool HasColumn(absl::Span<const std::string> cells, std::string_view name) {
+  return absl::c_any_of(cells,
+                        [folded = Folded(name)](const std::string& cell) {
+                          return Folded(cell) == folded;
+                        });
+}
+
+struct Header {
+  std::string_view text;  // From its line to the end of the table.
+  char separator = ',';
+  int64_t line = 0;
+  int title_lines = 0;
+  size_t columns = 0;
+};
+
+// A title may have the word too, but it has fewer cells.
+Header FindHeader(std::string_view text,
+                  absl::Span<const std::string> columns) {
+  Header best;
+  int title_lines = 0;
+  for (int64_t line = 1; !text.empty() && title_lines <= kMaxTitleLines;
+       ++line) {
+    const std::string_view head = text.substr(0, kMaxHeaderBytes);
+    const size_t length = std::min(head.find_first_of("\r\n"), head.size());
+    if (length == kMaxHeaderBytes) break;
+    if (head.substr(0, length).find_first_not_of(" \t,;|\"") !=
+        std::string_view::npos) {
+      for (const char separator : {',', '\t', ';', '|'}) {
+        std::vector<std::string> cells;
+        CsvReader reader(head, separator);
+        if (!reader.Next(cells).value_or(false)) continue;
+        const size_t named = cells.size() - std::ranges::count(cells, "");
+        if (named > best.columns &&
+            absl::c_any_of(columns, [&](const std::string& name) {
+              return HasColumn(cells, name);
+            }))
+          best = {text, separator, line, title_lines, named};
+      }
+      ++title_lines;
+    }
+    text.remove_prefix(length);
+    ConsumeLineEnd(text);
+  }
+  return best;
+}
+
+bool IsMissing(std::string_view cell) {
+  constexpr std::array kWords = {"",   "na",   "n/a",  "#n/a", "nan",
+                                 "nd", "null", "none", "-"};
+  return absl::c_linear_search(kWords, absl::AsciiStrToLower(cell));
+}
+
+}  // namespace
+
+absl::StatusOr<VariantTable> VariantTable::Parse(
+    std::string_view text, absl::Span<const std::string> columns) {
+  if (absl::StrContains(text.substr(0, 1024), '\0')) {
+    return absl::InvalidArgumentError(
+        "line 1: this is not plain text; save the table as CSV in UTF-8");
+  }
+  const Header found = FindHeader(absl::StripPrefix(text, "\ufeff"), columns);
+  if (found.columns == 0) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "no header has a column named ", absl::StrJoin(columns, " or "),
+        "; add a header, or name the variants' column with --column"));
+  }
+  VariantTable table(CsvReader(found.text, found.separator, found.line));
+  table.title_lines_ = found.title_lines;
+  ABSL_RETURN_IF_ERROR(table.rows_.Next(table.header_).status());
+  const auto name = absl::c_find_if(columns, [&](const std::string& each) {
+    return HasColumn(table.header_, each);
+  });
+  ABSL_ASSIGN_OR_RETURN(
+      table.variant_column_,
+      table.Column(name == columns.end() ? columns.front() : *name));
+  return table;
+}
+
+absl::StatusOr<int> VariantTable::Column(std::string_view name) const {
+  std::vector<int> matches;
+  const bool exact = absl::c_linear_search(header_, name);
+  for (int i = 0; i < std::ssize(header_); ++i) {
+    if (exact ? header_[i] == name : Folded(header_[i]) == Folded(name))
+      matches.push_back(i);
+  }
+  if (matches.size() == 1) return matches.front();
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "line %d: the header has %s column named %s; it has %.400s", rows_.line(),
+      matches.empty() ? "no" : "more than one", name,
+      absl::StrJoin(header_, ", ")));
+}
+
+absl::Status VariantTable::ForEachRow(Visitor visit) const {
+  CsvReader rows = rows_;
+  for (std::vector<std::string> cells;;) {
+    ABSL_ASSIGN_OR_RETURN(const bool more, rows.Next(cells));
+    if (!more) return absl::OkStatus();
+    while (cells.size() > header_.size() &&
+           absl::StripAsciiWhitespace(cells.back()).empty())
+      cells.pop_back();
+    if (cells.size() > header_.size()) {
+      return absl::InvalidArgumentError(
+          absl::StrFormat("line %d has %d cells, but the header has %d",
+                          rows.line(), cells.size(), header_.size()));
+    }
+    cells.resize(header_.size());
+    ABSL_RETURN_IF_ERROR(visit(rows.line(), cells));
+  }
+}
+
+absl::StatusOr<std::vector<double>> VariantTable::Numbers(
+    std::string_view column) const {
+  ABSL_ASSIGN_OR_RETURN(const int index, Column(column));
+  std::vector<double> numbers;
+  bool points = false;
+  bool commas = false;
+  bool commas_may_group = true;  // As in 1,234.
+  bool plain = false;
+  ABSL_RETURN_IF_ERROR(ForEachRow([&](int64_t line,
+                                      const std::vector<std::string>& cells) {
+    const std::string_view cell = absl::StripAsciiWhitespace(cells[index]);
+    double& number =
+        numbers.emplace_back(std::numeric_limits<double>::quiet_NaN());
+    if (IsMissing(cell)) return absl::OkStatus();
+    const size_t comma = cell.find(',');
+    points |= absl::StrContains(cell, '.');
+    commas |= comma != std::string_view::npos;
+    plain |= comma == std::string_view::npos;
+    commas_may_group &= comma == std::string_view::npos ||
+                        (cell.size() - comma == 4 &&
+                         !absl::StripPrefix(cell, "-").starts_with('0'));
+    if (!(points && commas) &&
+        absl::SimpleAtod(
+            absl::StrReplaceAll(cell, {{",", "."}, {"\u2212", "-"}}), &number))
+      return absl::OkStatus();
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "line %d: \"%.40s\" in column %s is not a plain number%s", line, cell,
+        column,
+        points && commas ? "; the column mixes points and commas" : ""));
+  }));
+  if (commas && commas_may_group && plain) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("in column ", column,
+                     ", a comma may be a decimal mark or may group thousands; "
+                     "write plain numbers"));
+  }
+  return numbers;
+}
+
+}  // namespace esmark
