@@ -23,11 +23,9 @@ bool IsBlank(std::string_view cell) {
   return absl::StripAsciiWhitespace(cell).empty();
 }
 
-bool IsFormula(std::string_view text) {
+bool StartsAsFormula(std::string_view text) {
   text = absl::StripAsciiWhitespace(text);
-  if (text.size() < 2 || !absl::StrContains("=+-@", text.front())) return false;
-  double number = 0;
-  return !absl::SimpleAtod(absl::StrReplaceAll(text, {{",", "."}}), &number);
+  return text.size() >= 2 && absl::StrContains("=+-@", text.front());
 }
 
 }  // namespace
@@ -95,7 +93,11 @@ bool ConsumeLineEnd(std::string_view& text) {
 }
 
 std::string CsvCell(std::string_view text) {
-  std::string cell = absl::StrCat(IsFormula(text) ? "'" : "", text);
+  double number = 0;
+  const bool is_formula =
+      StartsAsFormula(text) &&
+      !absl::SimpleAtod(absl::StrReplaceAll(text, {{",", "."}}), &number);
+  std::string cell = absl::StrCat(is_formula ? "'" : "", text);
   // A spreadsheet may take any of these for the separator.
   const auto is_special = [](char c) {
     return c == ',' || c == ';' || c == '\t' || c == '"' || c == '\r' ||
@@ -103,6 +105,10 @@ std::string CsvCell(std::string_view text) {
   };
   if (std::ranges::none_of(cell, is_special)) return cell;
   return absl::StrCat("\"", absl::StrReplaceAll(cell, {{"\"", "\"\""}}), "\"");
+}
+
+std::string CsvName(std::string_view text) {
+  return CsvCell(absl::StrCat(StartsAsFormula(text) ? "'" : "", text));
 }
 
 }  // namespace esmark

@@ -48,6 +48,9 @@ bool ConsumeLineEnd(std::string_view& text);
 // formula gets an apostrophe in front; numbers do not.
 std::string CsvCell(std::string_view text);
 
+// The same for a name, which stays text even if it reads as a signed number.
+std::string CsvName(std::string_view text);
+
 }  // namespace esmark
 
 #endif  // ESMARK_BASE_CSV_H_

@@ -16,9 +16,12 @@ void CatchInterrupts() {
   struct sigaction action = {};
   action.sa_handler = [](int) { interrupted = true; };
 
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    sigaction(signal, &action, nullptr);
-  }
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  // Under nohup, a hang-up stays ignored.
+  struct sigaction hang_up = {};
+  sigaction(SIGHUP, nullptr, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
 }
 
 absl::Status CheckInterrupt() {

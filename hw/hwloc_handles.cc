@@ -5,8 +5,12 @@ namespace esmark {
 Hwloc NewHwloc() {
   hwloc_topology_t topology = nullptr;
   hwloc_topology_init(&topology);
-  // The hardware is the same whatever part of it a cpuset grants.
-  hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+  // The hardware is the same whatever part of it a cpuset grants. To look at
+  // an x86 CPU, hwloc would bind this thread to each in turn, in our mask or
+  // not.
+  hwloc_topology_set_flags(topology,
+                           HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
+                               HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
   return {topology, hwloc_topology_destroy};
 }
 

@@ -21,7 +21,6 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "absl/types/span.h"
@@ -33,6 +32,7 @@
 #include "hw/topology.h"
 #include "subject/load_options.h"
 #include "subject/log.h"
+#include "subject/replies.h"
 
 namespace esmark {
 namespace {
@@ -43,55 +43,18 @@ constexpr absl::Duration kLoadPatience = absl::Seconds(120);
 constexpr double kSlowestOperationsPerSecond = 1e9;
 constexpr double kSlowestParametersPerSecond = 1e6;
 
-constexpr size_t kMaxTextBytes = 500;
-constexpr size_t kMaxTunings = 8;
 constexpr size_t kMaxLogBytes = 64 << 20;
-
-absl::Status BadAnswer(std::string_view what) {
-  return absl::DataLossError(absl::StrCat("the subject ", what));
-}
-
-std::string Text(const Json& value) {
-  return (value.is_string() ? value.get<std::string>() : DumpJson(value))
-      .substr(0, kMaxTextBytes);
-}
-
-// Optional fields only describe, so an ill-formed one is left out.
-Json Field(const Json& reply, const char* name, const Json& empty) {
-  return reply.contains(name) && reply[name].type() == empty.type()
-             ? reply[name]
-             : empty;
-}
-
-Labels ToLabels(const Json& object) {
-  Labels labels;
-  for (const auto& [name, value] : object.items()) labels[name] = Text(value);
-  return labels;
-}
 
 // The last line of a log, which after a crash tends to name the cause.
 std::string LastWords(const std::filesystem::path& log) {
-  const std::string tail = ReadTail(log, kMaxTextBytes);
+  const std::string tail = ReadTail(log, kMaxReplyTextBytes);
   const std::string_view text = absl::StripAsciiWhitespace(tail);
   return text.empty() ? ""
                       : absl::StrCat("; its log ends: ",
                                      text.substr(text.rfind('\n') + 1));
 }
 
-absl::Status Refusal(const Json& reply, bool loading) {
-  const std::string error = Text(reply.value("error", Json("no reason given")));
-  if (Field(reply, "unsupported", false))
-    return absl::UnimplementedError(error);
-  if (loading && Field(reply, "bad_input", false))
-    return absl::InvalidArgumentError(error);
-  return absl::UnknownError("the subject failed: " + error);
-}
-
 }  // namespace
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inspection::Tensor, name, origin, device)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inspection, devices, tensor_reads, unused,
-                                   tensors)
 
 Launch MakeLaunch(Program program, Model model, const SubjectOptions& options) {
   const EngineOptions& engine = options.engine;
@@ -132,24 +95,11 @@ absl::Status Subject::Load() {
           kLoadPatience +
               absl::Seconds(parameters / kSlowestParametersPerSecond)));
   seconds_ = clock.seconds();
-  if (reply.value("protocol", Json()) != 1)
-    return BadAnswer("did not answer with \"protocol\": 1");
+  ABSL_ASSIGN_OR_RETURN(Introduction said, ReadIntroduction(reply));
+  record_ = std::move(said.record);
+  record_.label = launch_.program.label;
+  tunings_ = std::move(said.tunings);
 
-  if (!reply.value("supports", Json::array()).is_array())
-    return BadAnswer("did not give \"supports\" as a list");
-  record_ = {.label = launch_.program.label,
-             .name = Text(Field(reply, "name", "")),
-             .version = Text(Field(reply, "version", "")),
-             .device_name = Text(Field(reply, "device_name", "")),
-             .software = ToLabels(Field(reply, "software", Json::object())),
-             .notes = ToLabels(Field(reply, "notes", Json::object()))};
-  for (const Json& feature : Field(reply, "supports", Json::array())) {
-    record_.supports.push_back(Text(feature));
-  }
-  for (const Json& tuning : Field(reply, "tunings", Json::array())) {
-    if (tuning.is_object() && tunings_.size() < kMaxTunings)
-      tunings_.push_back(ToLabels(tuning));
-  }
   // A subject ignores options that it does not know, and would pass without
   // them.
   EngineOptions asked;
@@ -190,22 +140,11 @@ absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration patience) {
             absl::IsAborted(answer.status()) ? LastWords(launch_.log) : ""));
   }
 
-  Json reply = ParseJson(*answer).value_or(Json());
-  if (!reply.is_object() || !reply.value("ok", Json()).is_boolean()) {
-    return BadAnswer(
-        absl::StrCat("printed \"", absl::CHexEscape(answer->substr(0, 80)),
-                     "\" instead of a reply; logs belong on standard error"));
-  }
-  if (reply.value("id", Json()) != requests_)
-    return BadAnswer("did not echo the request's id");
+  ABSL_ASSIGN_OR_RETURN(Json reply, ParseReply(*answer, requests_));
   broken_ = false;
-  if (!reply["ok"]) return Refusal(reply, /*loading=*/requests_ == 1);
-  peak_device_bytes_ =
-      FromJson<double>(reply.value("peak_device_bytes", Json()))
-          .value_or(peak_device_bytes_);
-  stage_seconds_ = FromJson<std::map<std::string, double>>(
-                       Field(reply, "seconds", Json::object()))
-                       .value_or(std::map<std::string, double>());
+  ABSL_RETURN_IF_ERROR(CheckAccepted(reply, /*loading=*/requests_ == 1));
+  peak_device_bytes_ = ReadPeakDeviceBytes(reply).value_or(peak_device_bytes_);
+  stage_seconds_ = ReadStageSeconds(reply);
   return reply;
 }
 
@@ -280,29 +219,19 @@ absl::StatusOr<std::vector<TokenIds>> Subject::Tokenize(
       Ask({{"op", "tokenize"}, {"texts", texts}, {"passes", passes}},
           kRequestPatience));
   if (reply.value("passes", Json()) != passes) passes = 1;
-  auto ids = FromJson<std::vector<TokenIds>>(reply.value("ids", Json()));
-  // The JSON library would quietly turn 5.7 into 5.
-  if (ids.ok() && ids->size() == texts.size() && Json(*ids) == reply["ids"])
-    return ids;
-  return BadAnswer("did not give a list of ids for each text");
+  return ReadIds(reply, texts.size());
 }
 
 absl::StatusOr<Inspection> Subject::Inspect() {
   ABSL_ASSIGN_OR_RETURN(const Json reply,
                         Ask({{"op", "inspect"}}, kRequestPatience));
-  absl::StatusOr<Inspection> inspection = FromJson<Inspection>(reply);
-  if (inspection.ok()) return inspection;
-  return BadAnswer(
-      absl::StrCat("gave a bad inspection: ", inspection.status().message()));
+  return ReadInspection(reply);
 }
 
 absl::StatusOr<CpuFallbacks> Subject::FindCpuFallbacks() {
   ABSL_ASSIGN_OR_RETURN(const Json reply,
                         Ask({{"op", "fallbacks"}}, kLoadPatience));
-  absl::StatusOr<CpuFallbacks> fallbacks =
-      FromJson<CpuFallbacks>(reply.value("fallbacks", Json()));
-  if (fallbacks.ok()) return fallbacks;
-  return BadAnswer("did not give \"fallbacks\" as an object of lists of names");
+  return ReadFallbacks(reply);
 }
 
 absl::StatusOr<Array> Subject::RunOperator(std::string_view name,

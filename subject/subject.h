@@ -31,6 +31,7 @@
 #include "result/result.h"
 #include "subject/model.h"
 #include "subject/program.h"
+#include "subject/replies.h"
 
 namespace esmark {
 
@@ -49,20 +50,6 @@ struct Launch {
 
 // Launches `program` as `options` ask.
 Launch MakeLaunch(Program program, Model model, const SubjectOptions& options);
-
-// Where a subject says that its tensors came from and went.
-struct Inspection {
-  struct Tensor {
-    std::string name;
-    std::string origin;
-    std::string device;
-  };
-
-  std::vector<std::string> devices;
-  size_t tensor_reads = 0;
-  std::vector<std::string> unused;
-  std::vector<Tensor> tensors;
-};
 
 // A running subject with a model loaded. It is suspended except while a request
 // is on the clock, so it can neither work ahead nor disturb another.

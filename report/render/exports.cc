@@ -106,7 +106,7 @@ std::string RenderCsv(absl::Span<const Result> results) {
   std::string text =
       "time,commit,testbed,host,fingerprint,subject,precision,device,verdict";
   for (const std::string& column : columns)
-    absl::StrAppend(&text, ",", CsvCell(Printable(column)));
+    absl::StrAppend(&text, ",", CsvName(Printable(column)));
   for (size_t i = 0; i < results.size(); ++i) {
     const Result& result = results[i];
     absl::StrAppend(&text, "\n",
@@ -118,7 +118,7 @@ std::string RenderCsv(absl::Span<const Result> results) {
           result.subjects.empty() ? "" : result.subjects.front().label,
           result.settings.precision, result.settings.device,
           std::string(Name(result.verdict))}) {
-      absl::StrAppend(&text, ",", CsvCell(Printable(cell)));
+      absl::StrAppend(&text, ",", CsvName(Printable(cell)));
     }
     for (const std::string& column : columns)
       absl::StrAppend(

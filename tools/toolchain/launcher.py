@@ -12,7 +12,8 @@ from pathlib import Path
 from prefixes import PLATFORM, build_once, ensure, run
 
 _HERE = Path(__file__).resolve().parent
-_JAVA_STUB = _HERE.parents[1] / "third_party/rules_java_stub"
+_ROOT = _HERE.parents[1]
+_JAVA_STUB = _ROOT / "third_party/rules_java_stub"
 _RULES_CC_PACKAGE = "bazel-rules-cc"
 
 
@@ -75,6 +76,21 @@ def _compiler_environment(prefix: Path) -> dict[str, str]:
     }
 
 
+def _in_own_workspace() -> bool:
+    return _ROOT in (Path.cwd(), *Path.cwd().parents)
+
+
+def _git_folder() -> Path:
+    """Returns a folder with just what `git_repository` runs, for the PATH."""
+    programs = [Path(found) for found in map(shutil.which, ["git", "ssh"]) if found]
+
+    def link(folder: Path) -> None:
+        for program in programs:
+            (folder / program.name).symlink_to(program)
+
+    return build_once("git", str(programs), link)
+
+
 def _other_libtorch() -> Path | None:
     """Returns the folder that ESMARK_LIBTORCH names. `cuda` is PyPI's wheel."""
     chosen = os.environ.get("ESMARK_LIBTORCH")
@@ -92,7 +108,10 @@ def _machine_bazelrc() -> Path:
     """Returns a bazelrc with the options that name folders of this machine."""
     prefix = ensure("build")
     environment = {"ESMARK_PREFIX": str(prefix), **_compiler_environment(prefix)}
+    if not _in_own_workspace():
+        environment["PATH"] += f":{_git_folder()}"
     options = [f"--repo_env={name}={value}" for name, value in environment.items()]
+    options.append(f"--define=PYTHON3={sys.executable}")
     options.append(f"--override_repository=rules_java_builtin={_JAVA_STUB}")
     if "SDKROOT" in environment:
         options.append(f"--action_env=SDKROOT={environment['SDKROOT']}")
@@ -112,6 +131,7 @@ def main() -> None:
     try:
         bazel = ensure("bazel")
         startup = [
+            f"--bazelrc={_HERE / 'required.bazelrc'}",
             f"--bazelrc={_machine_bazelrc()}",
             f"--server_javabase={bazel}/lib/jvm",
             # This Bazel's helper programs find their libraries only from here.

@@ -1,0 +1,161 @@
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "cli/testing.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace esmark {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using ::testing::SizeIs;
+
+class HardeningTest : public CliTest {
+ protected:
+  HardeningTest() { Write("in.fasta", ">a\nMKTAYIAKQR\n"); }
+
+  std::string Files() {
+    Shell("echo *");
+    return Read("stdout");
+  }
+};
+
+TEST_F(HardeningTest, InputPastALimitIsRefusedUnderAMemoryCap) {
+  // Files of NULs that take no room.
+  ASSERT_EQ(
+      Shell("truncate -s 8G huge.json; printf '>a\\n' >line.fasta; truncate -s "
+            "8G line.fasta; "
+            "mkdir header config; cp $ROOT/../esm2_8m/config.json header; cp "
+            "huge.json config/config.json; "
+            "printf '\\0\\0\\0\\20\\0\\0\\0\\0{' >header/model.safetensors; "
+            "truncate -s 8G header/model.safetensors"),
+      0);
+  Write("deep.json", std::string(1 << 20, '['));
+  Write("long.fasta", ">a\n" + std::string(1'000'001, 'K'));
+  Write("tokens.fasta", ">a\n" + std::string(70'000, 'K'));
+  Write("id.fasta", ">" + std::string(5000, 'a') + "\nK");
+  Write("wide.csv", "mutant\nK2R" + std::string(70'000, ','));
+  for (const auto& [command, limit] : {
+           std::pair("inspect header", "100000000"),
+           {"inspect config", "16777216"},
+           {"inspect $ROOT/../esm2_8m --device-map huge.json", "16777216"},
+           {"verify huge.json", "268435456"},
+           {"compare deep.json deep.json", "64 deep"},
+           {"conform $M --waivers huge.json", "1048576"},
+           {"embed line.fasta $M -o out.h5", "67108864"},
+           {"embed long.fasta $M -o out.h5", "1000000"},
+           {"embed tokens.fasta $M -o out.h5", "65534"},
+           {"contacts tokens.fasta $M -o out.h5", "8192"},
+           {"embed id.fasta $M -o out.h5", "4096"},
+           {"score in.fasta $M --variants huge.json -o out.csv", "1073741824"},
+           {"score in.fasta $M --variants wide.csv -o out.csv", "65536"},
+       }) {
+    EXPECT_EQ(Shell(absl::StrCat(CapMemory(4), "esmark ", command)), 2)
+        << command;
+    EXPECT_THAT(Read("stderr"), HasSubstr(limit)) << command;
+  }
+}
+
+TEST_F(HardeningTest, AFailedWriteLeavesTheOldFileAndNoDraft) {
+  ASSERT_EQ(Shell("esmark conform $M --filter tokenizer/rules --out r && "
+                  "esmark embed in.fasta $M -o part.h5"),
+            0);
+  const std::string names[] = {"old.csv", "old.html", "old.h5",
+                               "old.safetensors"};
+  for (const std::string& name : names) Write(name, "old");
+  const std::string before = Files();
+  for (const std::string command :
+       {"score in.fasta $M -o old.csv", "report r -o old.html",
+        "merge part.h5 -o old.h5", "merge part.h5 -o old.safetensors"}) {
+    // As on a full disk, a file stops growing: here at 512 bytes.
+    EXPECT_EQ(Shell("ulimit -f 1; esmark " + command), 4) << command;
+    EXPECT_THAT(Read("stderr"), HasSubstr("File too large")) << command;
+    EXPECT_EQ(Files(), before) << command;
+  }
+  for (const std::string& name : names) EXPECT_EQ(Read(name), "old");
+
+  EXPECT_EQ(
+      Shell(
+          "ulimit -f 1; esmark conform $M --filter tokenizer/rules --out full"),
+      4);
+  EXPECT_FALSE(Exists("full/result.json"));
+}
+
+// Not even root can add a file to /proc.
+TEST_F(HardeningTest, AFolderThatCannotBeWrittenIsNamed) {
+  if (!std::filesystem::exists("/proc/self")) GTEST_SKIP();
+  for (const std::string command :
+       {"embed in.fasta $M -o /proc/x.h5", "score in.fasta $M -o /proc/x.csv",
+        "contacts in.fasta $M -o /proc/x.html",
+        "conform $M --filter tokenizer/rules --out /proc/x"}) {
+    EXPECT_EQ(Shell("esmark " + command), 4) << command;
+    EXPECT_THAT(Read("stderr"), HasSubstr("cannot write /proc/x")) << command;
+  }
+}
+
+TEST_F(HardeningTest, AClosedPipeLosesNoResultAndLeavesNoChild) {
+  // The reader is gone before esmark starts.
+  const std::string closed =
+      "mkfifo pipe; true <pipe & exec 3>pipe; wait; rm pipe; ";
+  EXPECT_EQ(
+      Shell(closed +
+            "esmark conform $M --filter tokenizer/rules --out r --subject "
+            "'cmd:sh -c \"echo $$ >pid; exec esmark serve\"' >&3 2>&3"),
+      4);
+  EXPECT_EQ(Shell("esmark verify r"), 0);
+  EXPECT_NE(Shell("kill -0 $(cat pid)"), 0);
+  EXPECT_EQ(Shell(closed + "esmark score in.fasta $M -o - >&3"), 4);
+  EXPECT_THAT(Read("stderr"), HasSubstr("standard output"));
+}
+
+TEST_F(HardeningTest, CtrlCEndsAJobWithoutOutput) {
+  Write("long.fasta", ">a\n" + std::string(1000, 'K'));
+  const std::string before = Files();
+  EXPECT_EQ(Shell("esmark score long.fasta $M -o out.csv & "
+                  "while [ ! -e out.csv.draft ] && kill -0 $!; do sleep 0.01; "
+                  "done; kill -INT $!; wait $!"),
+            3);
+  EXPECT_THAT(Read("stderr"), HasSubstr("interrupted"));
+  EXPECT_EQ(Files(), before);
+}
+
+TEST_F(HardeningTest, CtrlCKeepsTheRecordsOfAQualification) {
+  EXPECT_EQ(Shell("esmark qualify $M --out r 2>log & "
+                  "while ! grep -q 'conformance 3/' log && kill -0 $!; do "
+                  "sleep 0.01; done; kill -INT $!; wait $!"),
+            3);
+  const Result result = ResultIn("r");
+  EXPECT_EQ(result.verdict, Verdict::kIncomplete);
+  EXPECT_EQ(result.cases.front().status, CaseStatus::kPass);
+  EXPECT_EQ(Shell("esmark verify r"), 3);
+}
+
+TEST_F(HardeningTest, UnderNohupAJobOutlivesItsTerminal) {
+  EXPECT_EQ(
+      Shell("mkfifo in; nohup esmark embed in $M -o out.h5 & "
+            "exec 3>in; kill -HUP $!; cat in.fasta >&3; exec 3>&-; wait $!"),
+      0);
+  EXPECT_TRUE(Exists("out.h5"));
+}
+
+TEST_F(HardeningTest, EveryCommandsHelpHasAnExample) {
+  ASSERT_EQ(Shell("esmark --help | sed -n '/^SUBCOMMANDS/,$s/^  "
+                  "\\([a-z][a-z]*\\) .*/\\1/p'"),
+            0);
+  const std::vector<std::string> commands =
+      absl::StrSplit(Read("stdout"), '\n', absl::SkipEmpty());
+  EXPECT_THAT(commands, SizeIs(15));
+  for (const std::string& command : commands) {
+    ASSERT_EQ(Shell("esmark " + command + " --help"), 0);
+    EXPECT_THAT(Read("stdout"), ContainsRegex("Example.*esmark " + command));
+  }
+}
+
+}  // namespace
+}  // namespace esmark

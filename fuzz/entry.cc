@@ -1,0 +1,14 @@
+// libFuzzer's way in. tools/fuzz.py builds it, and names the target.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+
+#include "fuzz/targets.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  static const esmark::FuzzTarget target =
+      esmark::FuzzTargets().at(std::getenv("ESMARK_FUZZ_TARGET"));
+  target({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

@@ -1,0 +1,168 @@
+#include "fuzz/targets.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/base/no_destructor.h"
+#include "absl/log/check.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "base/csv.h"
+#include "base/file.h"
+#include "conformance/waivers.h"
+#include "engine/checkpoint/safetensors.h"
+#include "engine/checkpoint/torch_file.h"
+#include "engine/load/device_map.h"
+#include "engine/load/memory_limits.h"
+#include "engine/models/model_classes.h"
+#include "engine/text/fasta.h"
+#include "engine/text/protein.h"
+#include "engine/text/variant.h"
+#include "engine/text/variant_table.h"
+#include "report/analysis/comparison.h"
+#include "report/analysis/fleet.h"
+#include "report/analysis/host_list.h"
+#include "report/render/formats.h"
+#include "result/result_json.h"
+#include "subject/replies.h"
+
+namespace esmark {
+namespace {
+
+// Bad input is the user's fault, and is never reported as ours.
+template <typename T>
+bool Accepted(const absl::StatusOr<T>& result) {
+  CHECK(result.ok() || absl::IsInvalidArgument(result.status()))
+      << result.status();
+  return result.ok();
+}
+
+void CheckStaysWithin(const TensorView& view, std::string_view file) {
+  if (absl::c_linear_search(view.shape, 0)) return;
+  CHECK(view.bytes.begin() >= file.begin() && view.bytes.end() <= file.end());
+  double last = 0;  // The index of its last element, where nothing overflows.
+  double stride = 1;
+  for (size_t axis = view.shape.size(); axis-- > 0;) {
+    if (!view.strides.empty())
+      stride = static_cast<double>(view.strides.at(axis));
+    CHECK(view.shape[axis] > 0 && stride >= 0);
+    last += static_cast<double>(view.shape[axis] - 1) * stride;
+    stride *= static_cast<double>(view.shape[axis]);
+  }
+  CHECK_LE((last + 1) * BytesPerElement(view.dtype), view.bytes.size());
+}
+
+void Checkpoints(std::string_view bytes) {
+  for (const auto& views : {ParseSafetensors(bytes), ParseTorchFile(bytes)}) {
+    if (!Accepted(views)) continue;
+    for (const auto& [name, view] : *views) CheckStaysWithin(view, bytes);
+  }
+  Accepted(DecodeArrays(bytes));
+  if (const absl::StatusOr<ModelPlan> plan = PlanModel(bytes); plan.ok())
+    CHECK(!plan->blocks.front().Tensors().empty());
+}
+
+void Fasta(std::string_view bytes) {
+  static const TempFolder folder = TempFolder::Create().value();
+  const std::filesystem::path path = folder.path() / "fasta";
+  std::ofstream(path, std::ios::binary) << bytes;
+  const absl::Status status = ReadFasta(path, [](FastaRecord& record) {
+    if (!Accepted(record.protein)) return absl::OkStatus();
+    CHECK(!record.id.empty());
+    std::string letters;
+    for (int token = 1; token <= ResidueCount(*record.protein); ++token)
+      letters += kVocabulary.at((*record.protein)[token]);
+    CHECK(ReadProtein(letters) == record.protein);
+    CHECK(Tokenize(letters) == *record.protein);
+    return absl::OkStatus();
+  });
+  CHECK(status.ok() || absl::IsInvalidArgument(status));
+  CHECK_LE(Tokenize(bytes).size(), bytes.size() + 2);
+}
+
+void Tables(std::string_view bytes) {
+  const absl::StatusOr<VariantTable> table =
+      VariantTable::Parse(bytes, {"mutant", "mutated_sequence"});
+  if (!Accepted(table)) return;
+  Accepted(table->Numbers(table->header().back()));
+  const TokenIds wild_type = Tokenize("MKTAYIAKQR");
+  table
+      ->ForEachRow([&](int64_t /*line*/,
+                       const std::vector<std::string>& cells) {
+        const std::string& cell = cells.at(table->variant_column());
+        const std::string written = "x," + CsvCell(cell);
+        std::vector<std::string> again;
+        CHECK(CsvReader(written, ',').Next(again).value());
+        CHECK(again.size() == 2 && again.back().ends_with(cell));
+        if (const auto mutations = ParseMutations(cell); Accepted(mutations)) {
+          for (const int offset : FittingOffsets(*mutations, wild_type))
+            CHECK_EQ(VariantOf(*mutations, wild_type, offset)
+                         .value()
+                         .ApplyTo(wild_type)
+                         .size(),
+                     wild_type.size());
+        }
+        return absl::OkStatus();
+      })
+      .IgnoreError();
+}
+
+void DeviceMaps(std::string_view bytes) {
+  ParseMemoryLimits(bytes).IgnoreError();
+  const absl::StatusOr<DeviceMap> map = DeviceMap::Parse(bytes);
+  if (!map.ok()) return;
+  for (const std::string& key : map->keys()) {
+    const std::string* device = map->Find(key);
+    CHECK(device != nullptr && absl::c_linear_search(map->devices(), *device));
+  }
+}
+
+void Results(std::string_view bytes) {
+  Accepted(ParseWaivers(bytes));
+  const absl::StatusOr<Result> result = ParseResult(bytes);
+  if (!Accepted(result)) return;
+  const std::string text = SerializeResult(*result);
+  CHECK(SerializeResult(ParseResult(text).value()) == text);
+
+  ResultSet set;
+  set.results.assign(1 + bytes.size() % 3, *result);
+  Accepted(CompareResults(set.results, set.results, {}));
+  SurveyFleet(set.results, {.baseline = {*result}});
+  for (const std::string_view format : kReportFormats)
+    RenderAs(format, set, kDefaultThreshold);
+}
+
+void Replies(std::string_view bytes) {
+  const absl::StatusOr<Json> reply = ParseReply(bytes, /*id=*/1);
+  if (!reply.ok() || !CheckAccepted(*reply, /*loading=*/true).ok()) return;
+  if (const absl::StatusOr<Introduction> said = ReadIntroduction(*reply);
+      said.ok())
+    CHECK_LE(said->record.name.size(), kMaxReplyTextBytes);
+  ReadIds(*reply, /*texts=*/2).IgnoreError();
+  ReadInspection(*reply).IgnoreError();
+  ReadFallbacks(*reply).IgnoreError();
+  ReadStageSeconds(*reply);
+  ReadPeakDeviceBytes(*reply);
+}
+
+}  // namespace
+
+const std::map<std::string_view, FuzzTarget>& FuzzTargets() {
+  static const absl::NoDestructor<std::map<std::string_view, FuzzTarget>>
+      targets({{"checkpoints", &Checkpoints},
+               {"device_maps", &DeviceMaps},
+               {"fasta", &Fasta},
+               {"replies", &Replies},
+               {"results", &Results},
+               {"tables", &Tables}});
+  return *targets;
+}
+
+}  // namespace esmark

@@ -1,0 +1,105 @@
+"""Packs the program with the libraries that it needs, other than the system's own.
+
+Usage: make_archive.py PROGRAM STRIP ARCHIVE DOCUMENT...
+"""
+
+from __future__ import annotations
+
+import gzip
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+_SYSTEM = ("/lib", "/usr/lib")  # The C library, and a GPU's driver.
+
+# What a library opens later by name, from its own folder, where ldd does not see it.
+_OPENED_LATER = {
+    "libmkl_core": r"libmkl_(vml_)?(def|mc3|avx2|avx512|avx10|cmpt)\.so\.3",
+    "libnvrtc": r"libnvrtc-builtins\.so\..*",
+    "libtorch_cuda": r"libcaffe2_nvrtc\.so",
+    "libcudnn": r"libcudnn_.*\.so\.\d+",
+}
+
+
+def _libraries(binary: Path, found: dict[str, Path]) -> None:
+    """Adds to `found` what `binary` needs, by the name that it asks for."""
+    listing = subprocess.check_output(["ldd", binary], text=True)
+    for name, location in re.findall(r"^\t(\S+) => (/.*) \(0x", listing, re.MULTILINE):
+        if name in found or location.startswith(_SYSTEM):
+            continue
+        path = found[name] = Path(location).resolve()
+        if pattern := _OPENED_LATER.get(name.partition(".")[0]):
+            for other in path.parent.iterdir():
+                if re.fullmatch(pattern, other.name) and other.name not in found:
+                    found[other.name] = other.resolve()
+                    _libraries(other, found)
+
+
+def _copy_licences(libraries: set[Path], folder: Path) -> None:
+    """Copies the licences of the conda packages and wheels that own `libraries`."""
+    for parent in {parent for path in libraries for parent in path.parents}:
+        for record in parent.glob("conda-meta/*.json"):
+            package = json.loads(record.read_text("utf-8"))
+            if libraries.isdisjoint(parent / file for file in package["files"]):
+                continue
+            own = folder / f"{package['name']}-{package['version']}"
+            own.mkdir(parents=True, exist_ok=True)
+            (own / "SPDX").write_text(f"{package.get('license')}\n")
+            texts = Path(package["extracted_package_dir"], "info/licenses")
+            if texts.is_dir():
+                shutil.copytree(texts, own, dirs_exist_ok=True)
+        for text in parent.glob("*.dist-info/**/L[Ii][Cc]*.*"):
+            wheel = text.relative_to(parent).parts[0].removesuffix(".dist-info")
+            (folder / wheel).mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(text, folder / wheel / text.name)
+
+
+def _stage(program: Path, strip: str, documents: list[str], top: Path) -> None:
+    libraries: dict[str, Path] = {}
+    _libraries(program, libraries)
+    for folder in ["bin", "lib"]:
+        (top / folder).mkdir(parents=True)
+    subprocess.run([strip, "-o", top / "bin/esmark", program], check=True)
+    copies: dict[Path, str] = {}
+    for name, path in sorted(libraries.items()):
+        # libgomp is libomp: two copies would be two OpenMP runtimes.
+        if copies.setdefault(path, name) != name:
+            (top / "lib" / name).symlink_to(copies[path])
+        elif "site-packages" in path.parts:
+            # patchelf has been at a wheel's libraries, and strip can ruin those.
+            shutil.copyfile(path, top / "lib" / name)
+        else:
+            subprocess.run([strip, "-o", top / "lib" / name, path], check=True)
+    _copy_licences(set(copies), top / "licenses")
+    for document in documents:
+        (top / document).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(document, top / document)
+
+
+def _without_history(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+    entry.uid = entry.gid = entry.mtime = 0
+    entry.uname = entry.gname = ""
+    runs = entry.isdir() or entry.name.endswith(("bin/esmark", ".sbatch"))
+    entry.mode = 0o755 if runs else 0o644
+    return entry
+
+
+def main() -> None:
+    program, strip, archive, *documents = sys.argv[1:]
+    with tempfile.TemporaryDirectory() as scratch:
+        top = Path(scratch, "esmark")
+        _stage(Path(program), strip, documents, top)
+        with (
+            gzip.GzipFile(archive, "wb", compresslevel=6, mtime=0) as compressed,
+            tarfile.open(fileobj=compressed, mode="w|") as tar,
+        ):
+            tar.add(top, top.name, filter=_without_history)
+
+
+if __name__ == "__main__":
+    main()
