@@ -42,7 +42,7 @@ TEST_F(HardeningTest, InputPastALimitIsRefusedUnderAMemoryCap) {
   Write("id.fasta", ">" + std::string(5000, 'a') + "\nK");
   Write("wide.csv", "mutant\nK2R" + std::string(70'000, ','));
   for (const auto& [command, limit] : {
-           std::pair("inspect header", "100000000"),
+           std::pair("inspect header", "100 MB"),
            {"inspect config", "16777216"},
            {"inspect $ROOT/../esm2_8m --device-map huge.json", "16777216"},
            {"verify huge.json", "268435456"},

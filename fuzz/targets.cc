@@ -28,7 +28,6 @@
 #include "engine/text/variant_table.h"
 #include "report/analysis/comparison.h"
 #include "report/analysis/fleet.h"
-#include "report/analysis/host_list.h"
 #include "report/render/formats.h"
 #include "result/result_json.h"
 #include "subject/replies.h"
