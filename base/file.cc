@@ -19,14 +19,10 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "base/status.h"
 
 namespace esmark {
 namespace {
-
-absl::Status CannotWrite(const std::filesystem::path& path, int error) {
-  return absl::InternalError(
-      absl::StrCat("cannot write ", path.string(), ": ", std::strerror(error)));
-}
 
 bool WriteAndSync(int descriptor, std::string_view contents) {
   while (!contents.empty()) {
@@ -68,7 +64,7 @@ absl::Status WriteFileAtomically(const std::filesystem::path& path,
   const std::string draft = absl::StrCat(path.string(), ".", getpid(), ".tmp");
   const int descriptor =
       open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (descriptor < 0) return CannotWrite(path, errno);
+  if (descriptor < 0) return CannotWrite(path.native(), std::strerror(errno));
   const absl::Cleanup closer = [descriptor] { close(descriptor); };
   if (WriteAndSync(descriptor, contents) &&
       std::rename(draft.c_str(), path.c_str()) == 0) {
@@ -76,22 +72,23 @@ absl::Status WriteFileAtomically(const std::filesystem::path& path,
   }
   const int error = errno;
   unlink(draft.c_str());
-  return CannotWrite(path, error);
+  return CannotWrite(path.native(), std::strerror(error));
 }
 
 absl::Status CreateFolder(const std::filesystem::path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
-  return error ? CannotWrite(path, error.value()) : absl::OkStatus();
+  return error ? CannotWrite(path.native(), error.message()) : absl::OkStatus();
 }
 
 absl::StatusOr<TempFolder> TempFolder::Create() {
   std::error_code error;
   const std::filesystem::path root =
       std::filesystem::temp_directory_path(error);
-  if (error) return CannotWrite("the temporary folder", error.value());
+  if (error) return CannotWrite("the temporary folder", error.message());
   std::string name = std::filesystem::absolute(root) / "esmark-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) return CannotWrite(root, errno);
+  if (mkdtemp(name.data()) == nullptr)
+    return CannotWrite(root.native(), std::strerror(errno));
   return TempFolder(name);
 }
 

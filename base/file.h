@@ -20,7 +20,8 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
                                      size_t max_bytes = size_t{256} << 20);
 
 // Replaces `path` with `contents`. Readers see the old file or the new one,
-// never a part.
+// never a part. Unlike a WorkFile it takes no lock: of several writers, the
+// last one wins.
 absl::Status WriteFileAtomically(const std::filesystem::path& path,
                                  std::string_view contents);
 

@@ -7,9 +7,10 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/statusor.h"
-#include "zlib.h"
+#include "base/gzip_reader.h"
 
 namespace esmark {
 
@@ -30,13 +31,11 @@ class LineReader {
   int64_t line_number() const { return line_number_; }
 
  private:
-  explicit LineReader(gzFile file) : file_(file, &gzclose) {}
+  explicit LineReader(std::unique_ptr<GzipReader> file)
+      : file_(std::move(file)) {}
 
-  absl::StatusOr<bool> Refill();
-
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
-  std::string chunk_;
-  size_t next_ = 0;  // In the chunk.
+  std::unique_ptr<GzipReader> file_;
+  std::string_view unread_;
   std::string line_;
   bool after_return_ = false;
   int64_t line_number_ = 0;

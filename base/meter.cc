@@ -21,6 +21,13 @@ constexpr double kLongJobSeconds = 10;
 constexpr double kSecondsBetweenLines = 30;
 constexpr double kSecondsBetweenBars = 0.1;
 
+std::string RoughDuration(double seconds) {
+  if (seconds < 100) return absl::StrFormat("%.0f s", seconds);
+  if (seconds < 100 * 60) return absl::StrFormat("%.0f min", seconds / 60);
+  if (seconds < 100 * 3600) return absl::StrFormat("%.1f h", seconds / 3600);
+  return absl::StrFormat("%.0f days", seconds / (24 * 3600));
+}
+
 }  // namespace
 
 Meter::Meter(std::string_view unit) : unit_(unit) {
@@ -56,13 +63,6 @@ void Meter::Update(int64_t done, double share) {
   }
   bar_->set_option(indicators::option::PostfixText(text));
   bar_->set_progress(static_cast<size_t>(1000 * share));
-}
-
-std::string RoughDuration(double seconds) {
-  if (seconds < 100) return absl::StrFormat("%.0f s", seconds);
-  if (seconds < 100 * 60) return absl::StrFormat("%.0f min", seconds / 60);
-  if (seconds < 100 * 3600) return absl::StrFormat("%.1f h", seconds / 3600);
-  return absl::StrFormat("%.0f days", seconds / (24 * 3600));
 }
 
 }  // namespace esmark

@@ -34,9 +34,6 @@ class Meter {
   std::unique_ptr<indicators::ProgressBar> bar_;
 };
 
-// Such as "40 s", "12 min" or "3.5 h".
-std::string RoughDuration(double seconds);
-
 }  // namespace esmark
 
 #endif  // ESMARK_BASE_METER_H_

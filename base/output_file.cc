@@ -11,7 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
+#include "base/status.h"
 
 namespace esmark {
 
@@ -51,9 +51,8 @@ std::ostream& OutputStream::stream() {
 
 absl::Status OutputStream::StreamStatus() {
   if (stream()) return absl::OkStatus();
-  return absl::InternalError(absl::StrCat(
-      "cannot write ", path_ == "-" ? "standard output" : path_.string(), ": ",
-      std::strerror(errno)));
+  return CannotWrite(path_ == "-" ? "standard output" : path_.c_str(),
+                     std::strerror(errno));
 }
 
 absl::Status WriteOutput(const std::filesystem::path& path,

@@ -1,5 +1,6 @@
 #include "base/sha256.h"
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -39,6 +40,13 @@ std::string Sha256Hasher::Finish() {
   EVP_DigestFinal(context_.get(),
                   reinterpret_cast<unsigned char*>(digest.data()), nullptr);
   return digest;
+}
+
+std::string Sha256OfFiles(
+    const std::map<std::string_view, std::string_view>& files) {
+  std::string hashes;
+  for (const auto& [name, contents] : files) hashes += Sha256(contents);
+  return Sha256(hashes);
 }
 
 }  // namespace esmark

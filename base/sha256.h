@@ -1,6 +1,7 @@
 #ifndef ESMARK_BASE_SHA256_H_
 #define ESMARK_BASE_SHA256_H_
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -28,6 +29,10 @@ class Sha256Hasher {
  private:
   std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
 };
+
+// The hash of the files' hashes in a row, in the order of their names.
+std::string Sha256OfFiles(
+    const std::map<std::string_view, std::string_view>& files);
 
 }  // namespace esmark
 

@@ -24,6 +24,10 @@ absl::StatusOr<T> WithContext(std::string_view context,
   return WithContext(context, value.status());
 }
 
+inline absl::Status CannotWrite(std::string_view path, std::string_view cause) {
+  return absl::InternalError(absl::StrCat("cannot write ", path, ": ", cause));
+}
+
 }  // namespace esmark
 
 #endif  // ESMARK_BASE_STATUS_H_

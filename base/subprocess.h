@@ -62,10 +62,6 @@ class Subprocess {
   bool owes_reply_ = false;
 };
 
-// Splits a command line by the shell's quoting rules, and expands nothing.
-absl::StatusOr<std::vector<std::string>> SplitCommandLine(
-    std::string_view line);
-
 }  // namespace esmark
 
 #endif  // ESMARK_BASE_SUBPROCESS_H_

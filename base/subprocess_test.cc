@@ -3,7 +3,6 @@
 #include <csignal>
 #include <cstdlib>
 #include <memory>
-#include <random>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,7 +10,6 @@
 #include "absl/status/status.h"
 #include "absl/status/status_matchers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
 #include "base/testing.h"
 #include "gmock/gmock.h"
@@ -22,7 +20,6 @@ namespace {
 
 using ::absl::StatusCode;
 using ::absl_testing::IsOkAndHolds;
-using ::testing::ElementsAre;
 
 constexpr absl::Duration kPatience = absl::Seconds(30);
 
@@ -76,27 +73,6 @@ TEST(SubprocessTest, LeavesNoDescendant) {
     ASSERT_EQ(kill(grandchild, 0), 0);
     child.reset();
     EXPECT_EQ(kill(grandchild, 0), -1) << launcher;
-  }
-}
-
-TEST(SplitCommandLineTest, FollowsShellQuotingAndExpandsNothing) {
-  EXPECT_THAT(Must(SplitCommandLine(R"( a\ b 'c "d' "e\"\n" '' $HOME;*)")),
-              ElementsAre("a b", "c \"d", "e\"\\n", "", "$HOME;*"));
-  EXPECT_THAT(SplitCommandLine("a 'b"), IsBadInput("unclosed quote"));
-}
-
-TEST(SplitCommandLineTest, UndoesQuotingOfAnyWords) {
-  std::mt19937 random(1);
-  constexpr std::string_view kAlphabet = "a \t'\"\\$";
-  for (int trial = 0; trial < 500; ++trial) {
-    std::vector<std::string> words(random() % 4);
-    std::string line;
-    for (std::string& word : words) {
-      while (random() % 5 != 0) word += kAlphabet[random() % kAlphabet.size()];
-      absl::StrAppend(&line, " '", absl::StrReplaceAll(word, {{"'", "'\\''"}}),
-                      "'");
-    }
-    EXPECT_EQ(Must(SplitCommandLine(line)), words) << line;
   }
 }
 

@@ -20,6 +20,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "base/status.h"
 
 namespace esmark {
 namespace {
@@ -145,8 +146,7 @@ absl::Status WorkFile::Publish(const std::filesystem::path& target) {
 }
 
 absl::Status WorkFile::Failure() const {
-  return absl::InternalError(absl::StrCat("cannot write ", path_.string(), ": ",
-                                          std::strerror(errno)));
+  return CannotWrite(path_.native(), std::strerror(errno));
 }
 
 }  // namespace esmark

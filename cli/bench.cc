@@ -4,6 +4,7 @@
 #include "absl/status/statusor.h"
 #include "cli/flags.h"
 #include "cli/run_flags.h"
+#include "subject/options.h"
 
 namespace esmark {
 
@@ -13,20 +14,19 @@ Action DefineBench(CLI::App& app) {
   auto flags = std::make_shared<RunFlags>(app);
   flags->AddFilterAndList();
   flags->AddRounds();
-  app.add_option("--vs", flags->request().peers,
+  RunRequest& request = flags->request();
+  app.add_option("--vs", request.peers,
                  "A subject to interleave and compare with; may be repeated")
       ->take_all()
       ->allow_extra_args(false);
-  app.add_option("--vs-precision", flags->request().peer_precision,
+  app.add_option("--vs-precision", request.peer_precision,
                  "The precision of those subjects. Default: the same")
-      ->transform(
-          CLI::IsMember({"fp32", "bf16", "fp16", "int8"}, CLI::ignore_case))
+      ->transform(IsPrecision())
       ->needs("--vs");
-  flags->request().search_tunings = true;
-  app.add_flag(
-      "!--no-tuning", flags->request().search_tunings,
+  request.search_tunings = true;
+  app.add_flag_callback(
+      "--no-tuning", [&request] { request.search_tunings = false; },
       "Take the settings that each subject lists first, and try no others");
-  RunRequest& request = flags->request();
   CLI::Option* gate = app.add_flag("--gate", request.gate,
                                    "Fail if slower than the one --vs subject, "
                                    "such as an earlier build")

@@ -12,13 +12,13 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "base/file.h"
+#include "base/printable.h"
 #include "base/status.h"
 #include "cli/command.h"
 #include "cli/flags.h"
 #include "report/analysis/host_list.h"
 #include "report/analysis/results.h"
 #include "report/render/fleet_text.h"
-#include "report/render/text.h"
 
 namespace esmark {
 namespace {

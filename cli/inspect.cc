@@ -5,10 +5,10 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "base/json.h"
+#include "base/printable.h"
 #include "cli/command.h"
 #include "engine/inspection.h"
 #include "report/render/inspection.h"
-#include "report/render/text.h"
 #include "subject/options.h"
 
 namespace esmark {

@@ -10,7 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "base/interrupt.h"
 #include "base/output_file.h"
-#include "report/render/text.h"
+#include "base/printable.h"
 #include "subject/options.h"
 
 namespace esmark {

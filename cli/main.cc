@@ -10,9 +10,9 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "base/environment.h"
+#include "base/printable.h"
 #include "cli/command.h"
 #include "cli/stamp_files.h"
-#include "report/render/text.h"
 
 namespace esmark {
 namespace {

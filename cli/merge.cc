@@ -7,9 +7,9 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "base/interrupt.h"
+#include "base/printable.h"
 #include "cli/command.h"
 #include "engine/jobs/merge_job.h"
-#include "report/render/text.h"
 
 namespace esmark {
 

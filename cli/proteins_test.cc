@@ -47,7 +47,7 @@ TEST_F(ProteinsTest, KilledAtRandomMomentsAJobGivesTheSameFile) {
                   "goal=$(($(size) + ",
                   1 + random() % 100'000,
                   ")); "
-                  "esmark embed in.fasta $M -o out.h5 & "
+                  "esmark embed in.fasta $M --threads 2 -o out.h5 & "
                   "while [ $(size) -lt $goal ] && [ ! -e out.h5 ] && kill -0 "
                   "$!; do sleep 0.01; done; "
                   "kill -KILL $!; wait $!")),
@@ -60,6 +60,8 @@ TEST_F(ProteinsTest, KilledAtRandomMomentsAJobGivesTheSameFile) {
   EXPECT_THAT(Read("stderr"), HasSubstr("the input changed"));
   EXPECT_EQ(Shell("esmark embed in.fasta -o out.h5" + tiny_), 2);
   EXPECT_THAT(Read("stderr"), HasSubstr("model changed"));
+  EXPECT_EQ(Shell("esmark embed in.fasta $M -o out.h5 $SIM --device sim"), 2);
+  EXPECT_THAT(Read("stderr"), HasSubstr("device changed from cpu to sim"));
 
   ASSERT_EQ(Shell("gzip <in.fasta | esmark embed - $M -o out.h5"), 0);
   EXPECT_THAT(Read("stderr"), HasSubstr("carrying on"));
@@ -97,6 +99,72 @@ TEST_F(ProteinsTest, AThousandLongProteinsFitUnderAMemoryCap) {
             0)
       << Read("stderr");
   EXPECT_THAT(Read("stdout"), HasSubstr("1000 records (1000 distinct)"));
+}
+
+// One protein's attention maps would take 480 MB.
+TEST_F(ProteinsTest, ContactsOfLongProteinsFitUnderAMemoryCap) {
+  WriteProteins("in.fasta", 3, 1000);
+  ASSERT_EQ(Shell(CapMemory(1) +
+                  "esmark contacts in.fasta $M --threads 2 -o out.safetensors"),
+            0)
+      << Read("stderr");
+  EXPECT_THAT(Read("out.safetensors").substr(0, 2000),
+              HasSubstr("[1000,1000]"));
+}
+
+TEST_F(ProteinsTest, NoRecordIsLostWithoutAWord) {
+  Write("a.fasta", ">a\nMKT");
+  Write("b.fasta", ">b\nAYI\n>c\nK\n");
+  const std::string embed =
+      " | esmark embed - --skip-invalid -o out.h5" + tiny_;
+  EXPECT_EQ(Shell("{ gzip <a.fasta; cat b.fasta; }" + embed), 2);
+  EXPECT_THAT(Read("stderr"), HasSubstr("followed by something else"));
+  EXPECT_EQ(
+      Shell("{ gzip <b.fasta; gzip <a.fasta; head -c 9 /dev/zero; }" + embed),
+      0);
+  EXPECT_THAT(Read("stdout"), HasSubstr("3 records"));
+  EXPECT_EQ(Shell("cat a.fasta b.fasta" + embed), 0);
+  EXPECT_THAT(Read("stderr"), HasSubstr("\">b\" lacks a line break"));
+}
+
+TEST_F(ProteinsTest, AnOutputSparesTheInputsAndTheWeights) {
+  Write("out.h5.spool", ">a\nMKT");
+  EXPECT_EQ(Shell("esmark embed out.h5.spool -o out.h5" + tiny_), 2);
+  EXPECT_EQ(
+      Shell(absl::StrCat(
+          "cp -r ", model_.Save(),
+          " m; esmark embed out.h5.spool --model m -o m/model.safetensors")),
+      2);
+  EXPECT_THAT(Read("stderr"), HasSubstr("would be overwritten"));
+  EXPECT_EQ(Read("out.h5.spool"), ">a\nMKT");
+}
+
+TEST_F(ProteinsTest, Hdf5NeedsNeitherItsOwnLocksNorAHighLimitOnFiles) {
+  WriteProteins("in.fasta", 12, 5);
+  EXPECT_EQ(
+      Shell("export HDF5_USE_FILE_LOCKING=TRUE; for i in $(seq 8); do "
+            "esmark embed in.fasta --shard $i/8 -o $i.h5" +
+            tiny_ +
+            "; done; (ulimit -S -n 10; exec esmark merge ?.h5 -o all.h5)"),
+      0)
+      << Read("stderr");
+  EXPECT_THAT(Read("stdout"), HasSubstr("12 records from 8 shards"));
+}
+
+TEST_F(ProteinsTest, ScoreTakesNoWordForAPeptide) {
+  Write("wt.fasta", ">wt\nMKTAYIAKQR\n");
+  Write("t.csv", "mutated_sequence,consequence\nWild type,K2R\nnone,K2R\n");
+  ASSERT_EQ(Shell("esmark score wt.fasta $M --variants t.csv --method "
+                  "pseudo-likelihood --skip-invalid -o out.tsv"),
+            0);
+  EXPECT_THAT(Read("out.tsv"),
+              HasSubstr("Wild type\tK2R\t0.000000\nnone\tK2R\t\n"));
+  // Nor does a column's name make it one of sequences, and a replicate is drawn
+  // once.
+  ASSERT_EQ(Shell("esmark score wt.fasta $M --variants t.csv --column "
+                  "consequence -o map.html && grep -o '<title>K2R' map.html"),
+            0);
+  EXPECT_THAT(Read("stdout"), testing::EndsWith("marginals\n<title>K2R\n"));
 }
 
 TEST_F(ProteinsTest, ScoreWritesTheTableAgain) {

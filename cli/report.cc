@@ -9,12 +9,12 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "base/output_file.h"
+#include "base/printable.h"
 #include "cli/command.h"
 #include "cli/flags.h"
 #include "report/analysis/change.h"
 #include "report/analysis/results.h"
 #include "report/render/formats.h"
-#include "report/render/text.h"
 
 namespace esmark {
 

@@ -1,105 +1,19 @@
 #include "cli/run_flags.h"
 
-#include <unistd.h>
-
-#include <cstddef>
-#include <filesystem>
 #include <iostream>
 #include <string>
-#include <system_error>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
-#include "absl/time/clock.h"
-#include "base/interrupt.h"
-#include "base/status.h"
 #include "base/system.h"
+#include "cli/delivery.h"
 #include "engine/hub/pins.h"
-#include "qualify/devices.h"
 #include "qualify/plan.h"
 #include "qualify/run.h"
-#include "report/analysis/results.h"
-#include "report/render/summary.h"
-#include "subject/devices.h"
 
 namespace esmark {
-namespace {
-
-namespace fs = std::filesystem;
-
-fs::path DefaultFolder() {
-  const std::string stem = absl::FormatTime("esmark-results/%Y%m%d-%H%M%S",
-                                            absl::Now(), absl::UTCTimeZone());
-  // Runs that end within one second must not share it.
-  return absl::StrCat(stem, "-", getpid());
-}
-
-// So that a long run does not end in finding that it cannot be kept.
-absl::Status CheckWritable(const fs::path& folder) {
-  fs::path existing = fs::absolute(folder);
-  std::error_code error;
-  while (!fs::exists(existing, error) && existing.has_relative_path())
-    existing = existing.parent_path();
-  if (fs::is_directory(existing, error) && access(existing.c_str(), W_OK) == 0)
-    return absl::OkStatus();
-  return absl::InternalError(absl::StrCat("cannot write ", folder.string(),
-                                          ": ", existing.string(),
-                                          " is not a writable folder"));
-}
-
-absl::StatusOr<int> Deliver(const Bundle& bundle, const fs::path& folder) {
-  const absl::Status written = WriteBundle(bundle, folder);
-  std::cout << RenderSummary(bundle.result);
-  ABSL_RETURN_IF_ERROR(written);
-  std::cout << "  report    " << (folder / "report.html").string() << "\n";
-  return ExitCode(bundle.result.verdict);
-}
-
-// Each device has a result folder of its own within `folder`.
-fs::path FolderOf(const std::string& device, const fs::path& folder) {
-  return folder / absl::StrReplaceAll(device, {{":", "-"}});
-}
-
-absl::StatusOr<int> RunEachDevice(RunRequest request, const fs::path& folder) {
-  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> devices,
-                        ListDevices(request.options.engine));
-  // Also of a device that has gone since.
-  request.on_under_way = [&folder] {
-    RemoveVerdict(folder);
-    for (const fs::path& each : FindResults(folder)) {
-      const absl::StatusOr<Result> old = ReadResult(each);
-      if (old.ok() && each == FolderOf(old->settings.device, folder))
-        RemoveVerdict(each);
-    }
-  };
-  const std::vector<absl::StatusOr<Bundle>> bundles =
-      RunOnDevices(request, devices);
-  int worst = kExitPass;
-  absl::Status error;
-  std::vector<std::string> verdicts;
-  for (size_t i = 0; i < devices.size(); ++i) {
-    const absl::StatusOr<int> code =
-        bundles[i].ok() ? Deliver(*bundles[i], FolderOf(devices[i], folder))
-                        : bundles[i].status();
-    error.Update(WithContext(devices[i], code.status()));
-    worst = WorseExit(worst, code.value_or(kExitPass));
-    if (bundles[i].ok())
-      verdicts.push_back(
-          absl::StrCat(devices[i], " ", Name(bundles[i]->result.verdict)));
-  }
-  if (!verdicts.empty())
-    std::cout << "\nDevices: " << absl::StrJoin(verdicts, ", ") << "\n";
-  ABSL_RETURN_IF_ERROR(error);
-  return worst;
-}
-
-}  // namespace
 
 RunFlags::RunFlags(CLI::App& app) : app_(app) {
   request_.command = app.get_name();
@@ -151,16 +65,9 @@ absl::StatusOr<int> RunFlags::Act() {
                    "'parity/*'.\n";
     return ids.empty() ? kExitIncomplete : kExitPass;
   }
-  const fs::path folder = out_.empty() ? DefaultFolder() : fs::path(out_);
-  ABSL_RETURN_IF_ERROR(CheckWritable(folder));
   request_.esmark = OwnProgram();
   request_.esmark_commit = EsmarkCommit();
-  CatchInterrupts();
-  if (NamesSeveralDevices(request_.options.engine.device))
-    return RunEachDevice(request_, folder);
-  request_.on_under_way = [folder] { RemoveVerdict(folder); };
-  ABSL_ASSIGN_OR_RETURN(const Bundle bundle, Run(request_));
-  return Deliver(bundle, folder);
+  return RunAndDeliver(request_, out_);
 }
 
 }  // namespace esmark

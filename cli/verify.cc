@@ -10,13 +10,13 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "base/printable.h"
 #include "base/status.h"
 #include "cli/command.h"
 #include "qualify/caveats.h"
 #include "qualify/plan.h"
 #include "report/analysis/results.h"
 #include "report/render/summary.h"
-#include "report/render/text.h"
 
 namespace esmark {
 namespace {

@@ -6,9 +6,8 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
 #include "base/interrupt.h"
+#include "base/stopwatch.h"
 #include "result/verdict.h"
 
 namespace esmark {
@@ -27,7 +26,7 @@ absl::StatusOr<Evidence> Collect(const Case& test, Session& session,
 }  // namespace
 
 CaseRecord RunCase(const Case& test, Session& session, Evidence& evidence) {
-  const absl::Time start = absl::Now();
+  const Stopwatch stopwatch;
   CaseRecord record = {.id = IdFor(test.id, session.launch().model.name),
                        .subject = session.launch().program.label,
                        .required = test.needs.empty()};
@@ -39,7 +38,7 @@ CaseRecord RunCase(const Case& test, Session& session, Evidence& evidence) {
   } else {
     RecordError(collected.status(), record);
   }
-  record.seconds = absl::ToDoubleSeconds(absl::Now() - start);
+  record.seconds = stopwatch.seconds();
   return record;
 }
 

@@ -109,6 +109,9 @@ absl::StatusOr<std::map<std::string, Launch>> Launches(
 int Main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   CLI::App app("esmark's conformance cases");
+  app.footer(
+      "Example: ./bazelw test //conformance:esm2_8m_test "
+      "--test_arg=--precision=bf16");
   SubjectOptions options;
   std::string esmark;
   AddSubjectFlags(app, options);

@@ -60,7 +60,7 @@ class Embedder {
   Embedder(Engine& engine, EmbedOptions options)
       : engine_(engine),
         options_(std::move(options)),
-        window_(WindowTokens(engine.description()) - 2),
+        window_(WindowResidues(engine.description())),
         source_(options_.layers == std::vector{engine.shape().layers}
                     ? Output::kHidden
                     : Output::kLayers) {}
@@ -87,7 +87,7 @@ class Embedder {
     }
     // One batch at a time, so that only pooled vectors pile up.
     size_t first = 0;
-    for (const size_t count : CutIntoBatches(whole, engine_.batch_tokens())) {
+    for (const size_t count : CutIntoBatches(whole, BatchTokens())) {
       ABSL_RETURN_IF_ERROR(
           RunWhole(absl::MakeSpan(whole).subspan(first, count),
                    absl::MakeSpan(targets).subspan(first, count)));
@@ -97,6 +97,15 @@ class Embedder {
   }
 
  private:
+  // For any layer but the last, the engine returns them all.
+  int BatchTokens() const {
+    constexpr int64_t kMaxFloats = 128 << 20;
+    if (source_ == Output::kHidden) return engine_.batch_tokens();
+    const ModelShape& shape = engine_.shape();
+    return std::clamp<int64_t>(kMaxFloats / (shape.layers + 1) / shape.width, 1,
+                               engine_.batch_tokens());
+  }
+
   std::vector<Output> Wanted(Output vectors) const {
     if (options_.logits) return {vectors, Output::kLogits};
     return {vectors};

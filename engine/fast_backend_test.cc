@@ -207,6 +207,25 @@ TEST_P(FastBackendTest, LinearDoesNotHideWhatIsNotFinite) {
   }
 }
 
+// x86 makes its own NaNs with the sign set.
+TEST_P(FastBackendTest, GeluAndAttentionDoNotHideNan) {
+  Engine engine = Fast(TinyModel());
+  for (const float nan : {NAN, -NAN}) {
+    Array x({1, 16});
+    x.values[0] = nan;
+    EXPECT_TRUE(
+        std::isnan(Must(engine.RunOperator("gelu", {{"x", x}})).values[0]));
+    for (const char* spoilt : {"query", "key"}) {
+      const Array sound = RandomArray({5, 1, 16}, 1, 1);
+      Arrays inputs = {{"query", sound}, {"key", sound}, {"value", sound}};
+      inputs[spoilt].values[0] = nan;
+      EXPECT_FALSE(std::isfinite(
+          Must(engine.RunOperator("attention", inputs)).values[0]))
+          << spoilt;
+    }
+  }
+}
+
 std::string NameOf(
     const testing::TestParamInfo<FastBackendTest::ParamType>& test) {
   const auto& [isa, format] = test.param;

@@ -9,9 +9,8 @@
 
 #include "ATen/Parallel.h"
 #include "ATen/ops/tensor.h"
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
 #include "absl/types/span.h"
+#include "base/stopwatch.h"
 #include "engine/contact_head.h"
 
 namespace esmark {
@@ -72,12 +71,12 @@ class Pass {
   }
 
   void Run(const LoadedBlock& block) {
-    const absl::Time start = absl::Now();
+    const Stopwatch stopwatch;
     if (holder_ != nullptr && holder_ != block.backend)
       block.backend->ImportStream(holder_->ExportStream());
     holder_ = block.backend;
     block.run();
-    seconds_[block.kind] += absl::ToDoubleSeconds(absl::Now() - start);
+    seconds_[block.kind] += stopwatch.seconds();
     if (block.ends_layer && Wants(Output::kLayers))
       Distribute(holder_->ReadStream(), *batch_, Output::kLayers, layers_++,
                  outputs_);

@@ -36,6 +36,10 @@ inline int WindowTokens(const ModelDescription& model) {
   return std::min(kWindowTokens, model.max_tokens);
 }
 
+inline int WindowResidues(const ModelDescription& model) {
+  return WindowTokens(model) - 2;
+}
+
 // Returns `count` residues of `protein` from `first` on, with cls and eos.
 inline TokenIds Excerpt(const TokenIds& protein, int first, int count) {
   TokenIds ids(protein.begin() + first, protein.begin() + first + count + 2);

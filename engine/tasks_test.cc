@@ -21,6 +21,7 @@
 #include "engine/windows.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "result/statistics.h"
 
 namespace esmark {
 namespace {
@@ -134,6 +135,11 @@ TEST(ContactsTest, EveryPrecisionOfTheFastBackendAgreesRoughly) {
     const Array contacts =
         Must(PredictContacts(engine, truth["protein"].get<std::string>()));
     EXPECT_THAT(Start(contacts.row(20), 340), IsNear(truth["row_20"], 0.1))
+        << Name(precision);
+    // Most probabilities are below that tolerance.
+    EXPECT_GT(Spearman(Start(contacts.row(20), 340),
+                       truth["row_20"].get<std::vector<double>>()),
+              0.8)
         << Name(precision);
   }
 }

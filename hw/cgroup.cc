@@ -1,6 +1,8 @@
 #include "hw/cgroup.h"
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <optional>
@@ -27,6 +29,32 @@ std::optional<double> QuotaOfGroup(const fs::path& folder) {
   }
   if (quota <= 0 || period <= 0) return std::nullopt;
   return quota / period;
+}
+
+// Reads a file with a name and a number on each line. Absent, it is zero.
+double Statistic(const fs::path& file, std::string_view wanted) {
+  std::ifstream statistics(file);
+  std::string name;
+  for (double value = 0; statistics >> name >> value;) {
+    if (name == wanted) return value;
+  }
+  return 0;
+}
+
+std::optional<int64_t> HeadroomOfGroup(const fs::path& folder) {
+  // In v2 and in v1. The files' cache counts as used, but is given back.
+  for (const auto& [limit_file, used_file, cache] :
+       {std::array{"memory.max", "memory.current", "inactive_file"},
+        {"memory.limit_in_bytes", "memory.usage_in_bytes",
+         "total_inactive_file"}}) {
+    int64_t limit = 0;
+    int64_t used = 0;
+    if (!(std::ifstream(folder / limit_file) >> limit)) continue;
+    std::ifstream(folder / used_file) >> used;
+    used -= static_cast<int64_t>(Statistic(folder / "memory.stat", cache));
+    return limit - std::clamp<int64_t>(used, 0, limit);
+  }
+  return std::nullopt;
 }
 
 bool Lists(std::string_view controllers, std::string_view controller) {
@@ -69,7 +97,7 @@ std::vector<fs::path> GroupFolders(const CgroupQuery& query,
     // A container often mounts only its own part of the hierarchy.
     for (const fs::path& part : group->lexically_relative(fields[3])) {
       if (part == "..") break;
-      folders.push_back(folders.back() / part);
+      if (part != ".") folders.push_back(folders.back() / part);
     }
   }
   return folders;
@@ -87,16 +115,22 @@ std::optional<double> CpuQuota(const CgroupQuery& query) {
 }
 
 double ThrottledSeconds(const CgroupQuery& query) {
-  double most = 0;
+  // Each group counts only what its own quota has caused.
+  double seconds = 0;
   for (const fs::path& folder : GroupFolders(query, "cpu")) {
-    std::ifstream statistics(folder / "cpu.stat");
-    std::string name;
-    for (double value = 0; statistics >> name >> value;) {
-      if (name == "throttled_usec") most = std::max(most, value / 1e6);
-      if (name == "throttled_time") most = std::max(most, value / 1e9);
-    }
+    seconds += Statistic(folder / "cpu.stat", "throttled_usec") / 1e6 +
+               Statistic(folder / "cpu.stat", "throttled_time") / 1e9;
   }
-  return most;
+  return seconds;
+}
+
+std::optional<int64_t> MemoryHeadroom(const CgroupQuery& query) {
+  std::optional<int64_t> least;
+  for (const fs::path& folder : GroupFolders(query, "memory")) {
+    const std::optional<int64_t> headroom = HeadroomOfGroup(folder);
+    if (headroom && (!least || headroom < least)) least = headroom;
+  }
+  return least;
 }
 
 CpuSet CpusetOf(const CgroupQuery& query) {

@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 
@@ -22,6 +23,9 @@ std::optional<double> CpuQuota(const CgroupQuery& query = {});
 
 // For how long a quota has held its group back so far, summed over the CPUs.
 double ThrottledSeconds(const CgroupQuery& query = {});
+
+// The bytes that it may still take before it meets a limit, if there is one.
+std::optional<int64_t> MemoryHeadroom(const CgroupQuery& query = {});
 
 // The CPUs to which it could widen its mask. Empty if no cgroup says.
 CpuSet CpusetOf(const CgroupQuery& query = {});

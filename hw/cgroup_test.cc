@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/status/status_matchers.h"
 #include "base/file.h"
@@ -69,6 +70,38 @@ TEST(CgroupTest, ReadsAnotherProcesssCpusetAndThrottling) {
                 {"a/y/cpu.stat", "throttled_time 500000000\n"}});
   EXPECT_EQ(CpusetOf({7, v1.path()}), CpuSet{5});
   EXPECT_EQ(ThrottledSeconds({7, v1.path()}), 0.5);
+}
+
+TEST(CgroupTest, CountsEachGroupsThrottlingOnce) {
+  for (const auto& [group, seconds] :
+       {std::pair("0::/\n", 9), {"0::/a\n", 10}}) {
+    const TempFolder root =
+        RootWith({{"proc/self/mountinfo", kV2Mount},
+                  {"proc/self/cgroup", group},
+                  {"cg/cpu.stat", "throttled_usec 9000000\n"},
+                  {"cg/a/cpu.stat", "throttled_usec 1000000\n"}});
+    EXPECT_EQ(ThrottledSeconds({.root = root.path()}), seconds);
+  }
+}
+
+TEST(MemoryHeadroomTest, IsWhatTheTightestGroupHasLeft) {
+  const TempFolder v2 =
+      RootWith({{"proc/self/mountinfo", kV2Mount},
+                {"proc/self/cgroup", "0::/job/step\n"},
+                {"cg/job/memory.max", "1000\n"},
+                {"cg/job/memory.current", "900\n"},
+                {"cg/job/memory.stat", "anon 600\ninactive_file 300\n"},
+                {"cg/job/step/memory.max", "max\n"}});
+  EXPECT_EQ(MemoryHeadroom({.root = v2.path()}), 400);
+  const TempFolder v1 =
+      RootWith({{"proc/self/mountinfo",
+                 "31 2 0:27 / /cg rw - cgroup cgroup rw,memory\n"},
+                {"proc/self/cgroup", "4:memory:/job\n"},
+                {"cg/memory.limit_in_bytes", "9223372036854771712\n"},
+                {"cg/job/memory.limit_in_bytes", "1000\n"},
+                {"cg/job/memory.usage_in_bytes", "250\n"}});
+  EXPECT_EQ(MemoryHeadroom({.root = v1.path()}), 750);
+  EXPECT_EQ(MemoryHeadroom({.root = RootWith({}).path()}), std::nullopt);
 }
 
 TEST(CpuQuotaTest, IsAbsentWithoutALimit) {

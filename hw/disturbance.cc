@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <fstream>
-#include <optional>
 #include <sstream>
 #include <string>
 
@@ -74,15 +72,6 @@ void Disturbance::Add(const Disturbance& before, const Disturbance& after) {
     // A thread that ends takes its totals with it.
     this->*total += std::max(0.0, after.*total - before.*total);
   }
-}
-
-std::optional<int64_t> AvailableMemoryBytes() {
-  std::ifstream memory("/proc/meminfo");
-  for (std::string word; memory >> word;) {
-    if (int64_t kibibytes = 0; word == "MemAvailable:" && memory >> kibibytes)
-      return kibibytes * 1024;
-  }
-  return std::nullopt;
 }
 
 }  // namespace esmark

@@ -5,9 +5,6 @@
 
 #include <sys/types.h>
 
-#include <cstdint>
-#include <optional>
-
 #include "absl/types/span.h"
 
 namespace esmark {
@@ -32,9 +29,6 @@ struct Disturbance {
   double stolen_seconds = 0;  // By the host of a virtual machine.
   double overheatings = 0;
 };
-
-// The memory that could be had without swapping, where the system tells.
-std::optional<int64_t> AvailableMemoryBytes();
 
 }  // namespace esmark
 

@@ -2,7 +2,10 @@
 
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <fstream>
+#include <optional>
 #include <string>
 #include <tuple>
 
@@ -10,6 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "base/environment.h"
 #include "base/sha256.h"
+#include "hw/cgroup.h"
 #include "hw/topology.h"
 
 namespace esmark {
@@ -25,8 +29,7 @@ utsname SystemNames() {
 
 MachineRecord DescribeMachine() {
   MachineRecord machine = ReadThisMachine();
-  // Each kernel reserves another amount of memory, so whole GiB are hashed.
-  const int64_t gibibytes = (machine.memory_bytes >> 30) + 1;
+  const int64_t gibibytes = machine.memory_gibibytes();
   const std::string hardware =
       absl::StrJoin(std::tie(machine.cpu, machine.packages, machine.cores,
                              machine.hardware_threads, gibibytes),
@@ -35,6 +38,15 @@ MachineRecord DescribeMachine() {
   machine.host = GetEnv({"SLURMD_NODENAME"}).value_or(SystemNames().nodename);
   machine.fingerprint = Sha256(hardware).substr(0, 16);
   return machine;
+}
+
+std::optional<int64_t> AvailableMemoryBytes() {
+  std::ifstream memory("/proc/meminfo");
+  for (std::string word; memory >> word;) {
+    if (int64_t kibibytes = 0; word == "MemAvailable:" && memory >> kibibytes)
+      return std::min(kibibytes * 1024, MemoryHeadroom().value_or(INT64_MAX));
+  }
+  return std::nullopt;
 }
 
 std::string OperatingSystem() {

@@ -93,11 +93,14 @@ bool IsAccelerator(const hwloc_obj_attr_u::hwloc_pcidev_attr_s& pci) {
   constexpr int kCoprocessor = 0x0b40;
   constexpr int kDisplayClass = 0x03;
   constexpr int kAcceleratorClass = 0x12;
+  constexpr int kIntel = 0x8086;
   // A server's management chip is a VGA adapter too, but by none of these.
-  constexpr std::array kNvidiaAmdIntel = {0x10de, 0x1002, 0x8086};
+  constexpr std::array kNvidiaAmdIntel = {0x10de, 0x1002, kIntel};
   if (pci.class_id == kVga)
     return absl::c_linear_search(kNvidiaAmdIntel, pci.vendor_id);
-  return pci.class_id == kCoprocessor || pci.class_id >> 8 == kDisplayClass ||
+  // Intel's are the engines for cryptography within a Xeon.
+  if (pci.class_id == kCoprocessor) return pci.vendor_id != kIntel;
+  return pci.class_id >> 8 == kDisplayClass ||
          pci.class_id >> 8 == kAcceleratorClass;
 }
 

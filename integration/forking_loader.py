@@ -1,4 +1,4 @@
-"""The original complaint, without PyTorch: forked workers under LLVM's OpenMP 16.
+"""transformers issue 23870, without PyTorch: forked workers under LLVM's OpenMP 16.
 
 Usage: forking_loader.py LIBRARY... Each is loaded in turn, the last to be called as
 PyTorch would be: once in the parent, and again in each worker. One whose path starts

@@ -15,9 +15,6 @@
 
 namespace esmark {
 
-// The id of the case that holds a benchmark's checks.
-inline constexpr std::string_view kAuditPrefix = "checked/";
-
 class Audit {
  public:
   void AddMean(const TokenIds& input, const Array& mean) {

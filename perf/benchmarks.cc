@@ -52,6 +52,9 @@ absl::StatusOr<Launch> LaunchFor(const SubjectOptions& options,
 int Main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   CLI::App app("esmark's workloads");
+  app.footer(
+      "Example: ./bazelw run //perf:benchmarks -- "
+      "--benchmark_filter=throughput");
   SubjectOptions options;
   std::string esmark;
   int rounds = 5;

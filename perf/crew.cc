@@ -17,7 +17,7 @@
 #include "absl/types/span.h"
 #include "base/concurrently.h"
 #include "base/spawn.h"
-#include "hw/disturbance.h"
+#include "hw/machine.h"
 #include "subject/devices.h"
 
 namespace esmark {

@@ -23,10 +23,9 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "base/json.h"
+#include "base/stopwatch.h"
 #include "base/system.h"
 #include "benchmark/benchmark.h"
 #include "conformance/faults/backend_editor.h"
@@ -48,11 +47,11 @@ using Contender = std::function<absl::StatusOr<double>()>;
 
 absl::StatusOr<double> TimeToFirstOutput(
     absl::FunctionRef<absl::StatusOr<Engine>()> load) {
-  const absl::Time start = absl::Now();
+  const Stopwatch stopwatch;
   ABSL_ASSIGN_OR_RETURN(Engine engine, load());
   ABSL_RETURN_IF_ERROR(
       engine.Run({{0, 20, 15, 11, 5, 19, 12, 2}}, {Output::kLogits}).status());
-  return absl::ToDoubleSeconds(absl::Now() - start);
+  return stopwatch.seconds();
 }
 
 // As transformers once did: a layer's constructor fills its matrix, the model's
@@ -81,13 +80,13 @@ absl::StatusOr<Engine> InitialiseThenOverwrite(const fs::path& folder) {
 }
 
 absl::StatusOr<double> TimePlainRead(const fs::path& path) {
-  const absl::Time start = absl::Now();
+  const Stopwatch stopwatch;
   std::ifstream file(path, std::ios::binary);
   std::vector<char> buffer(size_t{8} << 20);
   while (file.read(buffer.data(), std::ssize(buffer))) {
   }
   if (!file.eof()) return absl::InternalError("cannot read " + path.string());
-  return absl::ToDoubleSeconds(absl::Now() - start);
+  return stopwatch.seconds();
 }
 
 void DropFromCache(const fs::path& path) {

@@ -14,8 +14,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
+#include "base/stopwatch.h"
 #include "benchmark/benchmark.h"
 #include "conformance/corpus.h"
 #include "engine/engine.h"
@@ -30,9 +29,9 @@ namespace {
 constexpr int kHeads = 20;
 
 double Seconds(absl::FunctionRef<void()> work) {
-  const absl::Time start = absl::Now();
+  const Stopwatch stopwatch;
   work();
-  return absl::ToDoubleSeconds(absl::Now() - start);
+  return stopwatch.seconds();
 }
 
 // The fused projection of one layer, with and without its rotation.

@@ -13,6 +13,7 @@
 #include "base/file.h"
 #include "engine/checkpoint/safetensors.h"
 #include "report/analysis/results.h"
+#include "report/render/junit.h"
 #include "report/render/pages.h"
 #include "result/result_json.h"
 

@@ -6,8 +6,8 @@
 namespace esmark {
 
 // Sets what a reader of the verdict should know of how it was reached: the
-// blind spots, and the findings "no-goldens" and "other-precision". They follow
-// from the other records, and replace any that are there.
+// blind spots, and the findings "no-goldens", "no-fp64" and "other-precision".
+// They follow from the other records, and replace any that are there.
 void DeriveCaveats(Result& result);
 
 }  // namespace esmark

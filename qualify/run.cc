@@ -20,13 +20,13 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/status.h"
+#include "base/stopwatch.h"
 #include "conformance/waivers.h"
 #include "engine/hub/pins.h"
 #include "hw/doctor/doctor.h"
 #include "hw/machine.h"
 #include "qualify/caveats.h"
 #include "qualify/runner.h"
-#include "report/analysis/results.h"
 #include "report/analysis/speed.h"
 #include "result/verdict.h"
 #include "subject/devices.h"
@@ -137,6 +137,7 @@ absl::StatusOr<std::vector<std::string>> ListRun(const RunRequest& request) {
 
 absl::StatusOr<Bundle> Run(const RunRequest& request) {
   const absl::Time start = absl::Now();
+  const Stopwatch stopwatch;
   Bundle bundle;
   Result& result = bundle.result = {
       .command = request.command,
@@ -191,7 +192,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
       std::back_inserter(result.findings));
   result.verdict = DeriveVerdict(result.cases);
   DeriveCaveats(result);
-  result.seconds = absl::ToDoubleSeconds(absl::Now() - start);
+  result.seconds = stopwatch.seconds();
   return bundle;
 }
 

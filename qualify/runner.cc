@@ -16,7 +16,6 @@
 #include "base/interrupt.h"
 #include "base/progress.h"
 #include "conformance/diagnosis.h"
-#include "hw/disturbance.h"
 #include "hw/machine.h"
 #include "perf/contest.h"
 #include "qualify/gate.h"

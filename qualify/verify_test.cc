@@ -9,9 +9,7 @@
 #include "conformance/testing.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "qualify/plan.h"
 #include "qualify/run.h"
-#include "report/analysis/results.h"
 
 namespace esmark {
 namespace {
@@ -65,15 +63,6 @@ TEST_F(VerifyTest, RejectsANewRunThatClaimsAnEarlierSuite) {
   EXPECT_THAT(Must(Verify(bundle_)), IsEmpty());
   result_.subjects.front().supports.emplace_back("loading");
   ExpectObjection("suite");
-}
-
-TEST(ReleasedTest, StoredResultsOpenWholeAndVerify) {
-  const Result result = Must(ReadResult("qualify/released/edition-2"));
-  EXPECT_EQ(result.cases.size(), Must(Plan(result)).size());
-  EXPECT_EQ(result.benchmarks.at(0).samples.size(), 2);
-  EXPECT_THAT(
-      Must(Verify(Must(ReadBundle("qualify/released/edition-2-bench")))),
-      IsEmpty());
 }
 
 TEST_F(VerifyTest, RejectsAMissingCase) {

@@ -53,6 +53,9 @@ struct Topology {
 };
 
 struct MachineRecord {
+  // Rounded up, since each kernel reserves another amount.
+  int64_t memory_gibibytes() const { return (memory_bytes >> 30) + 1; }
+
   std::string host;
   std::string fingerprint;  // Of the CPUs and the memory alone.
   std::string cpu;

@@ -42,6 +42,16 @@ std::vector<const BenchmarkRecord*> OwnBenchmarks(const Result& result) {
   return own;
 }
 
+std::vector<const BenchmarkRecord*> PeersOf(const Result& result,
+                                            const BenchmarkRecord& record) {
+  std::vector<const BenchmarkRecord*> peers;
+  for (const BenchmarkRecord& other : result.benchmarks) {
+    if (other.id == record.id && other.subject != record.subject)
+      peers.push_back(&other);
+  }
+  return peers;
+}
+
 std::string_view Name(CaseStatus status) {
   constexpr std::array kNames = {"pass",   "fail",  "skip",
                                  "waived", "crash", "timeout"};

@@ -18,6 +18,11 @@ namespace esmark {
 // Rises only when the meaning of a field changes.
 inline constexpr int kResultSchema = 1;
 
+// Before a benchmark's id, these name the cases that judge its answers and its
+// speed.
+inline constexpr std::string_view kAuditPrefix = "checked/";
+inline constexpr std::string_view kSpeedPrefix = "speed/";
+
 using Labels = std::map<std::string, std::string>;
 
 struct Check {
@@ -177,6 +182,10 @@ const std::string& CommitOf(const Result& result);
 // Whether `subject` is the first, which is the one under test.
 bool IsOwn(const Result& result, std::string_view subject);
 std::vector<const BenchmarkRecord*> OwnBenchmarks(const Result& result);
+
+// The other subjects' records of the same benchmark.
+std::vector<const BenchmarkRecord*> PeersOf(const Result& result,
+                                            const BenchmarkRecord& record);
 
 // The names used in result.json.
 std::string_view Name(CaseStatus status);

@@ -20,6 +20,10 @@ std::string Decimal(const std::string& text) {
 
 }  // namespace
 
+CLI::Validator IsPrecision() {
+  return CLI::IsMember({"fp32", "bf16", "fp16", "int8"}, CLI::ignore_case);
+}
+
 void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   app.add_option("--model", model,
@@ -31,8 +35,7 @@ void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
            options.precision = *ParsePrecision(name);
          },
          "The error budget to compute within (fp32)")
-      ->transform(
-          CLI::IsMember({"fp32", "bf16", "fp16", "int8"}, CLI::ignore_case));
+      ->transform(IsPrecision());
   app.add_option("--backend", options.backend, "The engine's backend (fast)")
       ->transform(CLI::IsMember({"fast", "reference"}, CLI::ignore_case));
   app.add_option("--device", options.device,

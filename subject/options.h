@@ -7,6 +7,7 @@
 
 namespace CLI {
 class App;
+class Validator;
 }  // namespace CLI
 
 namespace esmark {
@@ -23,6 +24,9 @@ struct SubjectOptions {
   // For each request, in seconds. Zero scales it to the work asked for.
   double timeout = 0;
 };
+
+// Accepts the precisions that a user may ask for, in any letter case.
+CLI::Validator IsPrecision();
 
 // The flags that the commands, the tests and the benchmarks share.
 void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options);

@@ -15,8 +15,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "base/command_line.h"
 #include "base/file.h"
-#include "base/subprocess.h"
 #include "subject/adapters/adapter_files.h"
 
 namespace esmark {

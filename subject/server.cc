@@ -2,9 +2,7 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <chrono>
 #include <cstddef>
 #include <cstdio>
 #include <cstring>
@@ -25,66 +23,18 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "base/json.h"
 #include "base/status.h"
+#include "base/stopwatch.h"
 #include "engine/checkpoint/safetensors.h"
 #include "engine/inspection.h"
-#include "subject/load_options.h"
+#include "subject/requests.h"
 
 namespace esmark {
 namespace {
-
-template <typename T>
-absl::StatusOr<T> Required(const Json& request, const char* name) {
-  if (!request.contains(name)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("the request has no \"", name, "\""));
-  }
-  return WithContext(name, FromJson<T>(request[name]));
-}
-
-template <typename T>
-absl::StatusOr<T> Optional(const Json& request, const char* name,
-                           const T& fallback) {
-  return request.contains(name) ? Required<T>(request, name) : fallback;
-}
-
-// The JSON library would quietly turn 1.5 or 2^32 + 1 into 1.
-absl::StatusOr<std::vector<TokenIds>> ReadIds(const Json& request,
-                                              const char* name) {
-  ABSL_ASSIGN_OR_RETURN(auto ids,
-                        Required<std::vector<TokenIds>>(request, name));
-  if (Json(ids) != request[name]) {
-    return absl::InvalidArgumentError("ids must be small whole numbers");
-  }
-  return ids;
-}
-
-absl::Status ReadOptions(const Json& request, EngineOptions& options) {
-  Labels labels;
-  if (request.contains("options") && request["options"].is_object()) {
-    for (const auto& [name, value] : request["options"].items()) {
-      if (!value.is_null())
-        labels[name] =
-            value.is_string() ? value.get<std::string>() : DumpJson(value);
-    }
-  }
-  if (labels.contains("batch_tokens") &&
-      !absl::SimpleAtoi(labels["batch_tokens"], &options.batch_tokens)) {
-    return absl::InvalidArgumentError("batch_tokens must be a whole number");
-  }
-  if (labels["idle_threads"] == "sleep")
-    options.spin_time = std::chrono::seconds(0);
-  if (labels["idle_threads"] == "spin")
-    options.spin_time = std::chrono::milliseconds(200);
-  return ApplyLoadOptions(labels, options);
-}
 
 std::vector<std::string> FeaturesOf(Servant& servant) {
   std::vector<std::string> features = {"layers"};
@@ -100,19 +50,6 @@ std::vector<std::string> FeaturesOf(Servant& servant) {
   return features;
 }
 
-absl::StatusOr<std::vector<Output>> ReadWanted(const Json& request) {
-  ABSL_ASSIGN_OR_RETURN(const auto names,
-                        Required<std::vector<std::string>>(request, "want"));
-  std::vector<Output> wanted;
-  for (const std::string& name : names) {
-    const auto* found = std::ranges::find(kOutputNames, name);
-    if (found == kOutputNames.end())
-      return absl::UnimplementedError("no output named " + name);
-    wanted.push_back(static_cast<Output>(found - kOutputNames.begin()));
-  }
-  return wanted;
-}
-
 // The reply says when the file is whole, and nobody needs it after a power cut,
 // so the time that an atomic write takes would be wasted.
 absl::Status WriteOut(const std::string& path, const Arrays& arrays) {
@@ -122,7 +59,7 @@ absl::Status WriteOut(const std::string& path, const Arrays& arrays) {
   std::error_code error;
   if (file.is_open() && std::filesystem::is_regular_file(path, error))
     unlink(path.c_str());
-  return absl::InternalError(absl::StrCat("cannot write ", path, ": ", cause));
+  return CannotWrite(path, cause);
 }
 
 class Server {
@@ -207,11 +144,12 @@ class Server {
       return absl::UnimplementedError("this model has no contact head");
     ABSL_ASSIGN_OR_RETURN(const auto path,
                           Required<std::string>(request, "out"));
-    const absl::Time start = absl::Now();
+    const Stopwatch stopwatch;
     ABSL_ASSIGN_OR_RETURN(const std::vector<TokenIds> sequences,
-                          request.contains("texts") ? Encode(request, 1)
-                                                    : ReadIds(request, "ids"));
-    const absl::Duration tokenizing = absl::Now() - start;
+                          request.contains("texts")
+                              ? Encode(request, 1)
+                              : ReadSequences(request, "ids"));
+    const double tokenizing = stopwatch.seconds();
 
     ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
                           Compute(request, sequences, wanted));
@@ -225,8 +163,7 @@ class Server {
     Json seconds = Json::object();
     for (const auto& [kind, spent] : servant_->engine().seconds())
       seconds[kind] = spent;
-    if (request.contains("texts"))
-      seconds["tokenizer"] = absl::ToDoubleSeconds(tokenizing);
+    if (request.contains("texts")) seconds["tokenizer"] = tokenizing;
     Json reply = {{"seconds", seconds}};
     if (const auto bytes = servant_->engine().PeakDeviceBytes())
       reply["peak_device_bytes"] = *bytes;
@@ -239,7 +176,7 @@ class Server {
     if (!request.contains("decoder_ids"))
       return servant_->Run(sequences, wanted);
     ABSL_ASSIGN_OR_RETURN(const std::vector<TokenIds> decoder_ids,
-                          ReadIds(request, "decoder_ids"));
+                          ReadSequences(request, "decoder_ids"));
     return servant_->engine().RunWithDecoder(sequences, decoder_ids, wanted);
   }
 

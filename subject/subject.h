@@ -62,7 +62,6 @@ class Subject {
   // Also InvalidArgument if the program cannot be run or rejects its input.
   static absl::StatusOr<std::unique_ptr<Subject>> Start(Launch launch);
 
-  const Launch& launch() const { return launch_; }
   const SubjectRecord& record() const { return record_; }
 
   // The sets of options that it suggests trying for speed.

@@ -1,6 +1,6 @@
 """Runs libFuzzer on fuzz/targets.cc, with the address and undefined sanitizers.
 
-Usage: tools/fuzz.py [--minutes N] [--work FOLDER] [TARGET...]
+Example: tools/fuzz.py --minutes 1 fasta tables
 
 The work folder keeps the objects, the inputs that were found, and each target's log.
 """
@@ -51,8 +51,8 @@ def _build(work: Path) -> Path:
         objects = list(pool.map(compile_one, sources, sources.values()))
     libraries = [f"{build}/lib/lib{name}.so" for name in _LIBRARIES]
     libraries += map(str, Path(build).glob("lib/libabsl_*.so"))
-    link = [*clang, *_SANITIZE, "-fsanitize=fuzzer", *objects, "-Wl,--as-needed"]
-    link += [*libraries, f"-Wl,-rpath,{build}/lib", "-o", work / "fuzzer"]
+    link = [*clang, *_SANITIZE, "-fsanitize=fuzzer", *map(str, objects), "-Wl,--as-needed"]
+    link += [*libraries, f"-Wl,-rpath,{build}/lib", "-o", str(work / "fuzzer")]
     subprocess.run(link, check=True)
     return work / "fuzzer"
 
@@ -60,8 +60,8 @@ def _build(work: Path) -> Path:
 def _survives(fuzzer: Path, target: str, minutes: float) -> bool:
     found = fuzzer.parent / target
     found.mkdir(exist_ok=True)
-    command = [fuzzer, found, _CORPUS / target, *_LIMITS, f"-artifact_prefix={found}-"]
-    command += [f"-max_total_time={minutes * 60:.0f}"]
+    command = [*map(str, [fuzzer, found, _CORPUS / target]), *_LIMITS]
+    command += [f"-artifact_prefix={found}-", f"-max_total_time={minutes * 60:.0f}"]
     log = found.with_suffix(".log")
     with log.open("w") as file:
         environment = os.environ | {"ESMARK_FUZZ_TARGET": target}

@@ -1,7 +1,8 @@
-"""Runs every linter on every tracked file. Usage: tools/lint.py [--fix] [FILE...]"""
+"""Runs every linter. Example: tools/lint.py --fix base/file.cc"""
 
 from __future__ import annotations
 
+import argparse
 import os
 import subprocess
 import sys
@@ -66,8 +67,14 @@ def _passes(command: Command) -> bool:
 
 
 def main() -> None:
-    fix = "--fix" in sys.argv
-    files = [os.path.relpath(each, ROOT) for each in sys.argv[1:] if each != "--fix"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--fix", action="store_true", help="reformat, without clang-tidy"
+    )
+    parser.add_argument("files", nargs="*", help="by default, every tracked file")
+    arguments = parser.parse_args()
+    fix = arguments.fix
+    files = [os.path.relpath(each, ROOT) for each in arguments.files]
     os.chdir(ROOT)
     files = files or output("git", "ls-files").splitlines()
     results = [_passes(command) for command in _quick_commands(files, fix=fix)]

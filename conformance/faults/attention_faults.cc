@@ -62,9 +62,7 @@ Tensor AttendTo(
 
 Tensor ToPadding(const Ops& /*ops*/, const Tensor& query, const Tensor& key,
                  const Tensor& value, const Batch& batch) {
-  int longest = 0;
-  for (int i = 0; i < batch.sequences(); ++i)
-    longest = std::max(longest, batch.length(i));
+  const int longest = batch.longest();
   return AttendTo(query, key, value, batch, [&](const Tensor& own, int i) {
     return at::constant_pad_nd(own, {0, 0, 0, 0, 0, longest - batch.length(i)});
   });

@@ -24,9 +24,7 @@ Tensor EmbedWithShare(const Ops& ops, const EmbedSpec& embed,
 }
 
 Tensor PaddedShare(const Ops& ops, const EmbedSpec& embed, const Batch& batch) {
-  int longest = 0;
-  for (int i = 0; i < batch.sequences(); ++i)
-    longest = std::max(longest, batch.length(i));
+  const int longest = batch.longest();
   return EmbedWithShare(ops, embed, batch, [&](int i) {
     return batch.Share(i, kMaskId) * batch.length(i) / longest;
   });

@@ -37,11 +37,6 @@ const std::map<std::string, FamilyGolden>& FamilyGoldens() {
   return *goldens;
 }
 
-std::string FamilyGoldensDigest() {
-  std::string digests;
-  for (const auto& [name, contents] : FamilyFiles())
-    digests += Sha256(contents);
-  return Sha256(digests);
-}
+std::string FamilyGoldensDigest() { return Sha256OfFiles(FamilyFiles()); }
 
 }  // namespace esmark

@@ -94,11 +94,6 @@ std::string Standard::LayerBudget(int layer) const {
                                          : "hidden";
 }
 
-std::string GoldensDigest() {
-  std::string digests;
-  for (const auto& [name, contents] : GoldenFiles())
-    digests += Sha256(contents);
-  return Sha256(digests);
-}
+std::string GoldensDigest() { return Sha256OfFiles(GoldenFiles()); }
 
 }  // namespace esmark

@@ -43,7 +43,7 @@ absl::Status LoadPlugin(const std::string& path) {
     return absl::InvalidArgumentError(
         absl::StrCat("cannot load the plug-in: ", dlerror()));
   }
-  if (at::accelerator::getAccelerator().has_value()) return absl::OkStatus();
+  if (c10::is_privateuse1_backend_registered()) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrCat(path, " registers no LibTorch back end"));
 }

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,7 @@
 #include "absl/time/time.h"
 #include "base/environment.h"
 #include "base/interrupt.h"
+#include "base/status.h"
 #include "curl/curl.h"
 
 namespace esmark {
@@ -79,8 +81,17 @@ bool IsTransient(int status) {
   return status == 408 || status == 429 || status >= 500;
 }
 
-void PauseAfter(int attempt) {
-  absl::SleepFor(absl::Milliseconds(100 << attempt));
+// A hub that limits its rate says for how long, up to five minutes.
+void PauseAfter(int attempt, const Curl& curl) {
+  curl_off_t asked = 0;
+  curl_easy_getinfo(curl.get(), CURLINFO_RETRY_AFTER, &asked);
+  const absl::Time end =
+      absl::Now() + std::clamp(absl::Seconds(asked),
+                               absl::Milliseconds(100 << attempt),
+                               absl::Minutes(5));
+  if (asked > 0) std::cerr << "The hub asks to wait for " << asked << " s\n";
+  while (absl::Now() < end && CheckInterrupt().ok())
+    absl::SleepFor(absl::Milliseconds(50));
 }
 
 absl::Status Failure(const std::string& url, CURLcode code, int status) {
@@ -106,7 +117,7 @@ absl::StatusOr<HttpReply> HttpHead(const HttpRequest& request) {
     if ((code != CURLE_OK && !dropped) || attempt == kAttempts) {
       return Failure(request.url, code, reply.status);
     }
-    PauseAfter(attempt);
+    PauseAfter(attempt, curl);
   }
   for (curl_header* header = nullptr;
        (header = curl_easy_nextheader(curl.get(), CURLH_HEADER, -1, header)) !=
@@ -146,8 +157,7 @@ absl::Status HttpDownload(const HttpRequest& request, int64_t size,
     if (code == CURLE_WRITE_ERROR) {
       const std::string cause = std::strerror(errno);
       std::filesystem::remove(path, error);
-      return absl::InternalError(
-          absl::StrCat("cannot write ", path.string(), ": ", cause));
+      return CannotWrite(path.native(), cause);
     }
     if (held > most_held) attempt = 1;
     most_held = std::max(most_held, held);
@@ -159,7 +169,7 @@ absl::Status HttpDownload(const HttpRequest& request, int64_t size,
       if (spoilt || held == 0) std::filesystem::remove(path, error);
       return Failure(request.url, code, status);
     }
-    PauseAfter(attempt);
+    PauseAfter(attempt, curl);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstdlib>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -17,6 +18,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
 #include "base/file.h"
 #include "base/sha256.h"
 #include "base/testing.h"
@@ -60,6 +63,7 @@ class FakeHub {
   std::atomic<int> broken_transfers = 0;
   std::atomic<int> downloads = 0;
   std::atomic<int> busy_replies = 0;
+  absl::Time limited_until = absl::InfinitePast();
   std::string index;  // If set, the repository has this and its shards.
 
  private:
@@ -82,6 +86,8 @@ class FakeHub {
              "/owner/name/resolve/main/a\r\n\r\n";
     }
     if (busy_replies-- > 0) return "HTTP/1.0 503 Busy\r\n\r\n";
+    if (absl::Now() < limited_until)
+      return "HTTP/1.0 429 Wait\r\nRetry-After: 2\r\n\r\n";
     if (!index.empty() &&
         absl::StrContains(request, "pytorch_model.bin.index.json")) {
       return absl::StrFormat(
@@ -109,6 +115,22 @@ class FakeHub {
   const int socket_;
   std::thread server_;
 };
+
+TEST(HubTest, WaitsForAsLongAsTheHubAsks) {
+  FakeHub hub;
+  hub.limited_until = absl::Now() + absl::Seconds(1.9);
+  ABSL_EXPECT_OK(ResolveModel("owner/name", hub.options));
+}
+
+TEST(HubTest, ExpandsATildeAndCanWithholdTheToken) {
+  setenv("HOME", "/home/user", 1);
+  setenv("HF_HUB_CACHE", "~/hub", 1);
+  setenv("HF_TOKEN", "secret", 1);
+  EXPECT_EQ(HubOptions::FromEnvironment().cache, "/home/user/hub");
+  EXPECT_EQ(HubOptions::FromEnvironment().token, "secret");
+  setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "true", 1);
+  EXPECT_EQ(HubOptions::FromEnvironment().token, "");
+}
 
 TEST(HubTest, FillsTheCacheOfHuggingfaceHubAndThenWorksOffline) {
   FakeHub hub;

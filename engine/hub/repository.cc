@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <initializer_list>
 #include <iostream>
 #include <random>
 #include <string>
@@ -32,6 +33,7 @@
 #include "base/file.h"
 #include "base/mapped_file.h"
 #include "base/sha256.h"
+#include "base/status.h"
 #include "engine/hub/http.h"
 
 namespace esmark {
@@ -60,6 +62,21 @@ int SecondsFrom(const char* variable, int fallback) {
                  seconds > 0
              ? seconds
              : fallback;
+}
+
+bool IsOn(std::initializer_list<const char*> variables) {
+  const std::string value =
+      absl::AsciiStrToUpper(GetEnv(variables).value_or(""));
+  return value == "1" || value == "ON" || value == "YES" || value == "TRUE";
+}
+
+// No shell has expanded a ~ that comes from a YAML file or a Dockerfile.
+fs::path PathFrom(std::initializer_list<const char*> variables,
+                  const fs::path& fallback) {
+  const std::string path = GetEnv(variables).value_or(fallback);
+  return path.starts_with("~/")
+             ? GetEnv({"HOME"}).value_or(".") + path.substr(1)
+             : path;
 }
 
 // Takes over what a download of `blob` left when it was cut off. Each process
@@ -92,26 +109,21 @@ absl::Status CheckHash(const fs::path& path, const std::string& url,
 }  // namespace
 
 HubOptions HubOptions::FromEnvironment() {
-  const fs::path user_cache =
-      GetEnv({"XDG_CACHE_HOME"})
-          .value_or(GetEnv({"HOME"}).value_or(".") + "/.cache");
-  const fs::path home =
-      GetEnv({"HF_HOME"}).value_or(user_cache / "huggingface");
+  const fs::path home = PathFrom(
+      {"HF_HOME"}, PathFrom({"XDG_CACHE_HOME"}, "~/.cache") / "huggingface");
   const std::string stored_token =
-      ReadFile(GetEnv({"HF_TOKEN_PATH"}).value_or(home / "token")).value_or("");
-  const std::string offline = absl::AsciiStrToUpper(
-      GetEnv({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}).value_or(""));
+      ReadFile(PathFrom({"HF_TOKEN_PATH"}, home / "token")).value_or("");
   HubOptions options = {
-      .cache = GetEnv({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"})
-                   .value_or(home / "hub"),
+      .cache =
+          PathFrom({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"}, home / "hub"),
       .endpoint = std::string(absl::StripSuffix(
           GetEnv({"HF_ENDPOINT"}).value_or("https://huggingface.co"), "/")),
       .token = std::string(absl::StripAsciiWhitespace(
           GetEnv({"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"})
               .value_or(stored_token))),
-      .offline = offline == "1" || offline == "ON" || offline == "YES" ||
-                 offline == "TRUE",
+      .offline = IsOn({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}),
   };
+  if (IsOn({"HF_HUB_DISABLE_IMPLICIT_TOKEN"})) options.token.clear();
   options.metadata_seconds =
       SecondsFrom("HF_HUB_ETAG_TIMEOUT", options.metadata_seconds);
   options.download_seconds =
@@ -156,10 +168,11 @@ absl::Status Repository::Fetch(const std::string& commit,
       absl::StrCat(link.string(), ".", std::random_device()());
   std::error_code error;
   fs::create_symlink(fs::path("../../blobs") / remote.etag, draft, error);
+  // Some file systems have no links.
+  if (error) fs::copy_file(folder_ / "blobs" / remote.etag, draft, error);
   if (!error) fs::rename(draft, link, error);
   if (!error) return absl::OkStatus();
-  return absl::InternalError(
-      absl::StrCat("cannot write ", link.string(), ": ", error.message()));
+  return CannotWrite(link.native(), error.message());
 }
 
 std::string Repository::Url(const std::string& revision,
@@ -241,8 +254,7 @@ absl::Status Repository::FetchBlob(const std::string& url,
   ABSL_RETURN_IF_ERROR(status);
   if (std::rename(draft.c_str(), blob.c_str()) == 0 || Exists(blob))
     return absl::OkStatus();
-  return absl::InternalError(
-      absl::StrCat("cannot write ", blob.string(), ": ", std::strerror(errno)));
+  return CannotWrite(blob.native(), std::strerror(errno));
 }
 
 }  // namespace esmark

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <memory>
@@ -15,6 +16,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "base/status.h"
 #include "highfive/H5File.hpp"
 #include "highfive/H5Utility.hpp"
 
@@ -46,6 +48,8 @@ struct NoTimestamps {
 };
 
 HighFive::FileAccessProps Access() {
+  // It would outrank LeanAccess, and HDF5 reads it on the first call.
+  unsetenv("HDF5_USE_FILE_LOCKING");
   // At exit, HDF5 would try again to close a file on a full disk, and crash.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
@@ -58,8 +62,7 @@ HighFive::FileAccessProps Access() {
 
 absl::Status Unwritable(const std::filesystem::path& path, const char* cause) {
   const bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
-  return absl::InternalError(absl::StrCat("cannot write ", path.string(), ": ",
-                                          full ? std::strerror(errno) : cause));
+  return CannotWrite(path.native(), full ? std::strerror(errno) : cause);
 }
 
 absl::Status Write(const TensorSet& set, const std::filesystem::path& path) {

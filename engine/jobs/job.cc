@@ -22,10 +22,12 @@ absl::Status CheckSpares(const std::filesystem::path& out,
         std::filesystem::absolute(path, error), error);
   };
   for (const std::filesystem::path& other : others) {
-    if (!other.empty() && other != "-" && !whole(out).empty() &&
-        whole(out) == whole(other))
-      return absl::InvalidArgumentError(
-          out.string() + " is named twice, and would be overwritten");
+    if (other.empty() || other == "-" || whole(other).empty()) continue;
+    for (const char* suffix : {"", ".draft", ".journal", ".spool"}) {
+      if (whole(out.native() + suffix) == whole(other))
+        return absl::InvalidArgumentError(
+            other.string() + " is in use, and would be overwritten");
+    }
   }
   return absl::OkStatus();
 }

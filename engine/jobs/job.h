@@ -29,7 +29,8 @@ struct Job {
 // The name of `job.fasta` in messages.
 std::string InputName(const Job& job);
 
-// InvalidArgument if writing `out` would destroy one of `others`.
+// InvalidArgument if writing `out`, or its work files, would destroy one of
+// `others`.
 absl::Status CheckSpares(const std::filesystem::path& out,
                          absl::Span<const std::filesystem::path> others);
 

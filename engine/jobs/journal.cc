@@ -18,7 +18,6 @@
 #include "absl/types/span.h"
 #include "base/interrupt.h"
 #include "base/json.h"
-#include "engine/jobs/tensor_file.h"
 
 namespace esmark {
 namespace {

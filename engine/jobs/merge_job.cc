@@ -1,5 +1,7 @@
 #include "engine/jobs/merge_job.h"
 
+#include <sys/resource.h>
+
 #include <cstddef>
 #include <filesystem>
 #include <map>
@@ -95,6 +97,14 @@ absl::StatusOr<TensorSet> Join(absl::Span<const Part> parts) {
                                                  whole.metadata["records"]));
 }
 
+// Every HDF5 shard stays open, and the usual soft limit is 1,024 files.
+void AllowManyOpenFiles() {
+  rlimit limit = {};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> MergeShards(
@@ -104,6 +114,7 @@ absl::StatusOr<std::string> MergeShards(
     return absl::InvalidArgumentError("there is no shard to merge");
   ABSL_ASSIGN_OR_RETURN(const TensorFormat format, FormatOfTensorFile(out));
   ABSL_RETURN_IF_ERROR(CheckSpares(out, paths));
+  AllowManyOpenFiles();
   std::vector<Part> parts;
   for (const std::filesystem::path& path : paths) {
     ABSL_ASSIGN_OR_RETURN(parts.emplace_back(), OpenPart(path));

@@ -17,6 +17,7 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/types/span.h"
@@ -36,6 +37,26 @@ std::filesystem::path Beside(std::filesystem::path path,
   return path.concat(suffix);
 }
 
+// What must not change within one file, although shards may differ in it.
+Metadata Hardware(const EngineOptions& options) {
+  Metadata hardware = {{"device", absl::AsciiStrToLower(options.device.substr(
+                                      0, options.device.find(':')))}};
+  if (!options.device_map.empty()) hardware["device_map"] = options.device_map;
+  if (!options.isa.empty()) hardware["isa"] = options.isa;
+  return hardware;
+}
+
+// The input, and those files of a local model that an output could be named as.
+std::vector<std::filesystem::path> InputsOf(const Job& job) {
+  std::vector<std::filesystem::path> inputs = {job.fasta};
+  std::error_code not_a_folder;
+  for (const std::filesystem::path& file :
+       std::filesystem::directory_iterator(job.model, not_a_folder)) {
+    if (file.filename().native().starts_with("model")) inputs.push_back(file);
+  }
+  return inputs;
+}
+
 // A job whose input is read and whose model is loaded. Its entries are the
 // distinct proteins of its shard.
 class Run {
@@ -46,7 +67,7 @@ class Run {
         files_(files),
         engine_(engine),
         task_(std::move(task)),
-        trained_(WindowTokens(engine.description()) - 2),
+        trained_(WindowResidues(engine.description())),
         proteins_(std::move(proteins)),
         journal_(journal) {}
 
@@ -64,6 +85,7 @@ class Run {
     entries_ = proteins_.UsedProteins();
     if (job_.shard) KeepShard(*job_.shard);
     Metadata identity = metadata_;
+    identity.merge(Hardware(job_.engine));
     for (size_t file = 0; file < files_.size(); ++file) {
       ABSL_RETURN_IF_ERROR(
           WithContext(files_[file].path.string(),
@@ -79,8 +101,7 @@ class Run {
     if (journal_.finished() > 0)
       job_.notify(absl::StrCat("carrying on: ", journal_.finished(), " of ",
                                entries_.size(), " sequences were finished"));
-    WarnOfFullDisk(std::reduce(sizes.begin(), sizes.end()) +
-                   journal_.bytes_to_come());
+    WarnOfFullDisk();
     return absl::OkStatus();
   }
 
@@ -193,7 +214,10 @@ class Run {
     entries_ = proteins_.UsedProteins();
   }
 
-  void WarnOfFullDisk(int64_t needed) const {
+  void WarnOfFullDisk() const {
+    int64_t needed = journal_.bytes_to_come();
+    for (const ProteinSet::Record& record : proteins_.records())
+      needed += BytesBefore(files_.size(), record.protein);
     std::error_code error;
     const auto free = static_cast<double>(
         std::filesystem::space(Beside(job_.out, ".journal"), error).available);
@@ -269,7 +293,7 @@ class Run {
 absl::StatusOr<std::string> RunResumably(
     const ResumableJob& job, absl::Span<const OutputFile> files,
     absl::FunctionRef<absl::StatusOr<Task>(Engine&)> plan) {
-  std::vector<std::filesystem::path> taken = {job.fasta};
+  std::vector<std::filesystem::path> taken = InputsOf(job);
   std::vector<WorkFile> drafts;
   ABSL_ASSIGN_OR_RETURN(Journal journal,
                         Journal::Open(Beside(job.out, ".journal")));

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -163,12 +164,12 @@ std::string Correlation(const ScoreJob& job, const Assay& assay,
 }
 
 absl::Status WriteTable(const Assay& assay, absl::Span<const double> scores,
-                        OutputStream& output) {
+                        std::string_view separator, OutputStream& output) {
   const auto write_row = [&](const std::vector<std::string>& cells,
                              std::string_view last) {
     std::string line;
     for (const std::string& cell : cells)
-      absl::StrAppend(&line, CsvCell(cell), ",");
+      absl::StrAppend(&line, CsvCell(cell), separator);
     return output.Append(absl::StrCat(line, last, "\n"));
   };
   ABSL_RETURN_IF_ERROR(write_row(assay.table.header(), kScoreColumn));
@@ -196,15 +197,21 @@ ScorePicture PictureOf(const ScoreJob& job, const WildType& wild_type,
           std::string(kMethodNames[static_cast<int>(job.options.method)])};
   for (int token = 1; token <= ResidueCount(wild_type.ids); ++token)
     picture.wild_type += kVocabulary[wild_type.ids[token]];
+  int64_t others = 0;
+  // Cells are translucent, so a replicate must not be drawn over its twin.
+  std::set<std::pair<int, int32_t>> drawn;
   for (size_t i = 0; i < variants.size(); ++i) {
-    if (variants[i].substitutions.size() != 1) continue;
+    if (variants[i].substitutions.size() != 1) {
+      ++others;
+      continue;
+    }
     const auto [token, id] = variants[i].substitutions.front();
-    picture.cells.push_back({token - 1, kVocabulary[id].front(), scores[i]});
+    if (drawn.emplace(token, id).second)
+      picture.cells.push_back({token - 1, kVocabulary[id].front(), scores[i]});
   }
-  if (picture.cells.size() < variants.size()) {
+  if (others > 0) {
     picture.remarks.push_back(absl::StrCat(
-        variants.size() - picture.cells.size(),
-        " variants are not single substitutions, and are not shown"));
+        others, " variants are not single substitutions, and are not shown"));
     job.notify("notice: " + picture.remarks.back());
   }
   return picture;
@@ -216,11 +223,13 @@ absl::StatusOr<std::string> RunScoreJob(
     const ScoreJob& job,
     absl::FunctionRef<std::string(const ScorePicture&)> draw) {
   ABSL_RETURN_IF_ERROR(CheckSpares(job.out, {job.fasta, job.table}));
-  if (absl::c_linear_search(std::array{".safetensors", ".h5", ".hdf5", ".xlsx",
-                                       ".xls", ".json", ".gz", ".png"},
-                            ExtensionOf(job.out))) {
+  if (absl::c_linear_search(
+          std::array{".safetensors", ".h5", ".hdf5", ".xlsx", ".xls", ".json",
+                     ".gz", ".parquet", ".pdf", ".png", ".svg"},
+          ExtensionOf(job.out))) {
     return absl::InvalidArgumentError(
-        job.out.string() + " must end in .csv, or in .html for a heat map");
+        job.out.string() +
+        " must end in .csv or .tsv, or in .html for a heat map");
   }
   ABSL_ASSIGN_OR_RETURN(const WildType wild_type,
                         WithContext(InputName(job), ReadWildType(job)));
@@ -247,7 +256,8 @@ absl::StatusOr<std::string> RunScoreJob(
     if (!correlation.empty()) picture.remarks.push_back(correlation);
     ABSL_RETURN_IF_ERROR(output.Append(draw(picture)));
   } else {
-    ABSL_RETURN_IF_ERROR(WriteTable(assay, scores, output));
+    ABSL_RETURN_IF_ERROR(WriteTable(
+        assay, scores, ExtensionOf(job.out) == ".tsv" ? "\t" : ",", output));
   }
   ABSL_RETURN_IF_ERROR(output.Finish());
   return correlation.empty() ? summary

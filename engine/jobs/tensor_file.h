@@ -5,8 +5,6 @@
 
 #include <filesystem>
 #include <functional>
-#include <optional>
-#include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -31,10 +29,6 @@ absl::StatusOr<TensorFormat> FormatOfTensorFile(
 // A file that esmark did not write, or that a newer version wrote, is
 // InvalidArgument.
 absl::StatusOr<TensorSet> OpenTensorFile(const std::filesystem::path& path);
-
-// Says how the first field that differs does, or returns nothing.
-std::optional<std::string> FirstDifference(const Metadata& old,
-                                           const Metadata& now);
 
 }  // namespace esmark
 

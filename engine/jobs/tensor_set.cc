@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,7 +13,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
 #include "base/json.h"
 
 namespace esmark {
@@ -64,6 +67,27 @@ TensorSet SetOf(Metadata metadata, std::vector<StoredTensor> tensors) {
           .id = [all](size_t i) -> std::string_view { return (*all)[i].id; },
           .shape = [all](size_t i) { return (*all)[i].shape; },
           .bytes = [all](size_t i) { return (*all)[i].bytes(); }};
+}
+
+std::optional<std::string> FirstDifference(const Metadata& old,
+                                           const Metadata& now) {
+  const auto value_in = [](const Metadata& metadata, const std::string& name) {
+    const auto found = metadata.find(name);
+    return found == metadata.end() ? "not set" : found->second;
+  };
+  // A name tells more than the hashes that differ with it.
+  std::vector<std::string> names = {"content", "model"};
+  for (const Metadata* each : {&old, &now}) {
+    for (const auto& [name, value] : *each) names.push_back(name);
+  }
+  for (const std::string& name : names) {
+    if (value_in(old, name) == value_in(now, name)) continue;
+    if (std::string_view hashed = name; absl::ConsumeSuffix(&hashed, "_sha256"))
+      return absl::StrCat("the ", hashed, " changed");
+    return absl::StrCat(name, " changed from ", value_in(old, name), " to ",
+                        value_in(now, name));
+  }
+  return std::nullopt;
 }
 
 }  // namespace esmark

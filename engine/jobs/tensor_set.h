@@ -8,6 +8,7 @@
 #include <functional>
 #include <map>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,10 @@
 namespace esmark {
 
 using Metadata = std::map<std::string, std::string>;
+
+// Says how the first field that differs does, or returns nothing.
+std::optional<std::string> FirstDifference(const Metadata& old,
+                                           const Metadata& now);
 
 // An fp32 tensor for each record, in the order of their ids. Values are fetched
 // one tensor at a time, since together they may exceed the memory.

@@ -13,7 +13,6 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -32,8 +31,8 @@ bool HoldsSequences(const VariantTable& table, const TokenIds& wild_type) {
   table
       .ForEachRow([&](int64_t /*line*/, const Cells& cells) {
         const std::string& cell = cells[table.variant_column()];
-        if (ParseMutations(cell).ok()) {
-          --balance;
+        if (const auto mutations = ParseMutations(cell); mutations.ok()) {
+          balance -= mutations->empty() ? 0 : 1;
         } else if (2 * std::ssize(cell) > ResidueCount(wild_type) &&
                    ReadProtein(cell).ok()) {
           ++balance;
@@ -41,8 +40,9 @@ bool HoldsSequences(const VariantTable& table, const TokenIds& wild_type) {
         return ++rows < 100 ? absl::OkStatus() : absl::CancelledError();
       })
       .IgnoreError();
-  return balance > 0 || absl::StrContainsIgnoreCase(
-                            table.header()[table.variant_column()], "sequence");
+  if (balance != 0) return balance > 0;
+  return absl::StrContainsIgnoreCase(table.header()[table.variant_column()],
+                                     "sequence");
 }
 
 // Such as "--offset 24 would fit", or nothing.
@@ -79,10 +79,11 @@ absl::StatusOr<Variant> ReadCell(std::string_view cell, bool is_sequence,
                           ParseMutations(cell));
     return VariantOf(mutations, wild_type, options.offset);
   }
-  const std::string word =
-      absl::AsciiStrToUpper(absl::StripAsciiWhitespace(cell));
-  if (word == "WT") return Variant();
-  if (word == "NA" || word == "NAN")
+  // Words such as "wildtype" and "none" are peptides too.
+  if (const auto mutations = ParseMutations(cell);
+      mutations.ok() && mutations->empty())
+    return Variant();
+  if (IsMissing(cell))
     return absl::InvalidArgumentError("there is no sequence");
   ABSL_ASSIGN_OR_RETURN(TokenIds sequence, ReadProtein(cell));
   if (absl::c_linear_search(sequence, kMaskId))

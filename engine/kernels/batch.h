@@ -29,6 +29,11 @@ struct Batch {
   int length(int sequence) const {
     return offsets[sequence + 1] - offsets[sequence];
   }
+  int longest() const {
+    int most = 0;
+    for (int i = 0; i < sequences(); ++i) most = std::max(most, length(i));
+    return most;
+  }
   absl::Span<const int32_t> sequence(int index) const {
     return absl::MakeSpan(ids).subspan(offsets[index], length(index));
   }

@@ -1,7 +1,5 @@
 #include "engine/text/fasta.h"
 
-#include <zlib.h>
-
 #include <array>
 #include <cstddef>
 #include <filesystem>
@@ -21,6 +19,7 @@
 #include "engine/text/protein.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "zlib.h"
 
 namespace esmark {
 namespace {

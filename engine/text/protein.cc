@@ -73,6 +73,12 @@ absl::Status ProteinReader::Add(std::string_view text) {
 absl::Status ProteinReader::Refuse(std::string_view rest) const {
   const char next = rest.front();
   const size_t place = ids_.size();
+  if (next == '>') {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("the header \"%.60s\" lacks a line break before it, so "
+                        "its record cannot be read either",
+                        rest));
+  }
   if (stopped_) {
     return absl::InvalidArgumentError(absl::StrCat(
         "a stop, *, is inside the sequence, after residue ", place - 1));

@@ -17,9 +17,6 @@ namespace esmark {
 // Titin, the longest protein that is commonly met, has about 35,000.
 inline constexpr int kMaxResidues = 1'000'000;
 
-// The longest protein that ESM was trained on.
-inline constexpr int kTrainedResidues = 1022;
-
 // `protein` has its cls and eos.
 inline int ResidueCount(const TokenIds& protein) {
   return static_cast<int>(protein.size()) - 2;

@@ -7,6 +7,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
@@ -22,6 +23,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
+#include "engine/text/variant.h"
 
 namespace esmark {
 namespace {
@@ -42,20 +44,50 @@ bool HasColumn(absl::Span<const std::string> cells, std::string_view name) {
                         });
 }
 
+bool LooksLikeVariant(std::string_view cell) {
+  constexpr size_t kLongestWord = 20;
+  return ParseMutations(cell).ok() ||
+         (cell.size() > kLongestWord &&
+          std::ranges::all_of(cell, absl::ascii_isupper));
+}
+
 struct Header {
+  // A title or a row may have the word too, but no variant beneath it. Failing
+  // that sign, a title has fewer cells.
+  std::pair<bool, size_t> merit() const { return {heads_variants, columns}; }
+
   std::string_view text;  // From its line to the end of the table.
   char separator = ',';
   int64_t line = 0;
   int title_lines = 0;
-  size_t columns = 0;
+  size_t columns = 0;  // That have a name. Zero if this is no header.
+  bool heads_variants = false;
 };
 
-// A title may have the word too, but it has fewer cells.
+// Fills in the rest of `header`, on the assumption that it is one.
+Header Examine(Header header, absl::Span<const std::string> columns) {
+  CsvReader reader(header.text.substr(0, kMaxHeaderBytes), header.separator);
+  std::vector<std::string> names;
+  if (!reader.Next(names).value_or(false) ||
+      absl::c_none_of(columns, [&](const std::string& name) {
+        return HasColumn(names, name);
+      }))
+    return {};
+  header.columns = names.size() - std::ranges::count(names, "");
+  std::vector<std::string> cells;
+  if (!reader.Next(cells).value_or(false)) return header;
+  for (size_t i = 0; i < std::min(names.size(), cells.size()); ++i)
+    header.heads_variants |=
+        HasColumn(columns, names[i]) && LooksLikeVariant(cells[i]);
+  return header;
+}
+
 Header FindHeader(std::string_view text,
                   absl::Span<const std::string> columns) {
   Header best;
   int title_lines = 0;
-  for (int64_t line = 1; !text.empty() && title_lines <= kMaxTitleLines;
+  for (int64_t line = 1;
+       !text.empty() && title_lines <= kMaxTitleLines && !best.heads_variants;
        ++line) {
     const std::string_view head = text.substr(0, kMaxHeaderBytes);
     const size_t length = std::min(head.find_first_of("\r\n"), head.size());
@@ -63,15 +95,9 @@ Header FindHeader(std::string_view text,
     if (head.substr(0, length).find_first_not_of(" \t,;|\"") !=
         std::string_view::npos) {
       for (const char separator : {',', '\t', ';', '|'}) {
-        std::vector<std::string> cells;
-        CsvReader reader(head, separator);
-        if (!reader.Next(cells).value_or(false)) continue;
-        const size_t named = cells.size() - std::ranges::count(cells, "");
-        if (named > best.columns &&
-            absl::c_any_of(columns, [&](const std::string& name) {
-              return HasColumn(cells, name);
-            }))
-          best = {text, separator, line, title_lines, named};
+        const Header header =
+            Examine({text, separator, line, title_lines}, columns);
+        if (header.merit() > best.merit()) best = header;
       }
       ++title_lines;
     }
@@ -81,13 +107,15 @@ Header FindHeader(std::string_view text,
   return best;
 }
 
-bool IsMissing(std::string_view cell) {
-  constexpr std::array kWords = {"",   "na",   "n/a",  "#n/a", "nan",
-                                 "nd", "null", "none", "-"};
-  return absl::c_linear_search(kWords, absl::AsciiStrToLower(cell));
-}
-
 }  // namespace
+
+bool IsMissing(std::string_view cell) {
+  constexpr std::array kWords = {"",     "-",       "na",    "n/a",    "n.a.",
+                                 "nan",  "nd",      "n.d.",  "null",   "none",
+                                 "#n/a", "#div/0!", "#num!", "#value!"};
+  return absl::c_linear_search(
+      kWords, absl::AsciiStrToLower(absl::StripAsciiWhitespace(cell)));
+}
 
 absl::StatusOr<VariantTable> VariantTable::Parse(
     std::string_view text, absl::Span<const std::string> columns) {

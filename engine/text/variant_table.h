@@ -15,6 +15,9 @@
 
 namespace esmark {
 
+// Whether a cell is empty, or says NA or the like.
+bool IsMissing(std::string_view cell);
+
 // A table with a variant in each row, as people save it: with commas, tabs,
 // semicolons or bars, with empty rows, and with a title above its header. Its
 // errors are InvalidArgument, and name the line but not the file.
@@ -43,8 +46,7 @@ class VariantTable {
 
   absl::Status ForEachRow(Visitor visit) const;
 
-  // A column's numbers, by row. Where a cell is empty, or says NA or the like,
-  // its number is NaN.
+  // A column's numbers, by row. A missing one is NaN.
   absl::StatusOr<std::vector<double>> Numbers(std::string_view column) const;
 
  private:

@@ -63,6 +63,14 @@ TEST(VariantTableTest, AnyWayOfSavingGivesTheCleanTable) {
   }
 }
 
+TEST(VariantTableTest, TheHeaderIsTheLineAboveTheVariants) {
+  for (const char* text : {",mutant,type\n0,A24G,mutant\n1,L30P,mutant\n",
+                           "Mutated sequence\nmutant\nA24G\nL30P",
+                           "Table 2: position, mutant, "
+                           "fitness\nmutant\tfitness\nA24G\t1\nL30P\t2"})
+    EXPECT_THAT(VariantsIn(text), ElementsAre("A24G", "L30P")) << text;
+}
+
 TEST(VariantTableTest, NamesWhatIsAmbiguous) {
   EXPECT_THAT(Parse("A24G,1\n"), IsBadInput("--column"));
   EXPECT_THAT(Parse("Mutant,MUTANT\n"), IsBadInput("more than one"));

@@ -8,8 +8,10 @@
 #
 #SBATCH --job-name=esmark
 #SBATCH --exclusive
+#SBATCH --mem=0
 #SBATCH --ntasks-per-node=1
 #SBATCH --no-kill
+#SBATCH --no-requeue
 set -euo pipefail
 
 out=${1:?usage: sbatch qualify.sbatch FOLDER [FLAGS...]}

@@ -106,7 +106,7 @@ void CompareBenchmarks(const ById<BenchmarkRecord>& base,
 
 // These have new inputs in every run, so their errors do not compare.
 bool HasFreshInputs(std::string_view id) {
-  return id.starts_with("checked/") || id.starts_with("fresh/") ||
+  return id.starts_with(kAuditPrefix) || id.starts_with("fresh/") ||
          id.starts_with("soak/");
 }
 

@@ -142,9 +142,9 @@ TEST(HostListTest, AnyUsualFormGivesTheSameHosts) {
     std::string text = any({"", "\xEF\xBB\xBF"}) +
                        any({"", "# Rack 4" + end, "Hostname" + end});
     for (const std::string host : {"a-1", "b.example.org"})
-      text += any({"", " ", end, ";;" + end}) +
-              any({host, "\"" + host + "\""}) + any({"", ",", "\t", " # new"}) +
-              end;
+      absl::StrAppend(&text, any({"", " ", end, ";;" + end}),
+                      any({host, absl::StrCat("\"", host, "\"")}),
+                      any({"", ",", "\t", " # new"}), end);
     ASSERT_THAT(Must(ParseHostList(text)), ElementsAre("a-1", "b.example.org"))
         << text;
   }

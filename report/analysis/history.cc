@@ -42,12 +42,11 @@ void AddSpeeds(const Result& result, size_t run, History& history) {
           {Series::Kind::kSpeed, ours->unit, ours->better == "lower"}, line,
           {run, speed, !ours->spoiled_by.empty()});
     }
-    for (const BenchmarkRecord& theirs : result.benchmarks) {
-      if (theirs.id != ours->id || theirs.subject == ours->subject) continue;
-      const Estimate ratio = EstimateMedian(PairedSpeedups(*ours, theirs));
+    for (const BenchmarkRecord* theirs : PeersOf(result, *ours)) {
+      const Estimate ratio = EstimateMedian(PairedSpeedups(*ours, *theirs));
       const std::string peer =
-          result.settings.gate ? "the gate's other build" : theirs.subject;
-      const std::string& precision = PrecisionOf(result, theirs.subject);
+          result.settings.gate ? "the gate's other build" : theirs->subject;
+      const std::string& precision = PrecisionOf(result, theirs->subject);
       if (ratio.median > 0)
         Add(history,
             absl::StrCat(NameOf(*ours), " against ", peer,

@@ -45,7 +45,7 @@ std::vector<std::string_view> FieldsOf(std::string_view line) {
 }  // namespace
 
 absl::StatusOr<std::vector<std::string>> ParseHostList(std::string_view text) {
-  absl::ConsumePrefix(&text, "\xEF\xBB\xBF");
+  absl::ConsumePrefix(&text, "\ufeff");
   const std::string unix_text =
       absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
   std::map<int, std::vector<std::string_view>> rows;

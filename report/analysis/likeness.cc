@@ -38,9 +38,8 @@ Labels HardwareOf(const Result& result) {
       {"packages", UnlessZero(machine.packages)},
       {"cores", UnlessZero(machine.cores)},
       {"hardware_threads", UnlessZero(machine.hardware_threads)},
-      // As in the fingerprint: each kernel reserves another amount.
       {"memory_gib", machine.memory_bytes > 0
-                         ? absl::StrCat((machine.memory_bytes >> 30) + 1)
+                         ? absl::StrCat(machine.memory_gibibytes())
                          : ""},
       {"fingerprint", machine.fingerprint}};
   if (const Topology& topology = machine.topology; !topology.cores.empty()) {

@@ -21,10 +21,8 @@ std::map<std::string, Change> CompareWithPeer(const Result& result,
                                               const ChangeRule& rule) {
   std::map<std::string, Change> changes;
   for (const BenchmarkRecord* ours : OwnBenchmarks(result)) {
-    for (const BenchmarkRecord& theirs : result.benchmarks) {
-      if (theirs.id != ours->id || theirs.subject == ours->subject) continue;
-      changes[ours->id] = ComparePaired(theirs, *ours, rule);
-    }
+    for (const BenchmarkRecord* theirs : PeersOf(result, *ours))
+      changes[ours->id] = ComparePaired(*theirs, *ours, rule);
   }
   return changes;
 }

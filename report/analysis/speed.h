@@ -15,9 +15,6 @@
 
 namespace esmark {
 
-// The id of the case that judges a benchmark.
-inline constexpr std::string_view kSpeedPrefix = "speed/";
-
 // The figures of those `results` that have the precision and the kind of device
 // of `settings`. Their machine may differ.
 std::vector<BenchmarkRecord> FiguresLike(const Settings& settings,

@@ -5,8 +5,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/printable.h"
 #include "hw/cpu_list.h"
-#include "report/render/text.h"
 
 namespace esmark {
 

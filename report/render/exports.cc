@@ -19,6 +19,7 @@
 #include "absl/types/span.h"
 #include "base/csv.h"
 #include "base/json.h"
+#include "base/printable.h"
 #include "report/analysis/results.h"
 #include "report/render/text.h"
 #include "result/statistics.h"

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "report/render/dashboard.h"
 #include "report/render/exports.h"
+#include "report/render/junit.h"
 #include "report/render/markdown.h"
 #include "report/render/pages.h"
 #include "report/render/table.h"

@@ -1,9 +1,6 @@
 #include "report/render/pages.h"
 
 #include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,38 +8,18 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/types/span.h"
 #include "base/json.h"
 #include "report/analysis/speed.h"
 #include "report/render/error_map_chart.h"
+#include "report/render/result_view.h"
 #include "report/render/sweep_charts.h"
 #include "report/render/templates.h"
 #include "report/render/text.h"
 #include "report/render/topology_chart.h"
-#include "result/result_json.h"
 #include "result/statistics.h"
 
 namespace esmark {
 namespace {
-
-Json CaseView(const CaseRecord& record) {
-  Json view = {{"id", record.id},
-               {"subject", record.subject},
-               {"status", Name(record.status)},
-               {"reason", record.reason},
-               {"seconds", absl::StrFormat("%.3f", record.seconds)},
-               {"problem", record.failed() || record.missed()},
-               {"checks", Json::array()}};
-  for (const Check& check : record.checks) {
-    view["checks"].push_back(absl::StrFormat(
-        "%s: %.2g, limit %.2g", check.metric, check.value, check.limit));
-  }
-  if (const Check* check = TightestCheck(record)) {
-    view["tightest"] = view["checks"][check - record.checks.data()];
-    view["percent"] = std::lround(100 * std::min(ShareOfLimit(*check), 1.0));
-  }
-  return view;
-}
 
 Json BenchmarkView(const Result& result, const BenchmarkRecord& record) {
   const Estimate estimate = EstimateMedian(Values(record));
@@ -111,44 +88,10 @@ Json Facts(const Result& result) {
   return facts;
 }
 
-Json View(const Result& result) {
-  Json view = Json::parse(SerializeResult(result));
-  view["subject"] = DescribeSubject(result);
-  view["counts"] = CountCases(result.cases);
-  view["cases"] = Json::array();
-  for (const CaseRecord& record : result.cases)
-    view["cases"].push_back(CaseView(record));
-  return view;
-}
-
-Json SuiteView(const Result& result) {
-  Json view = View(result);
-  std::map<std::string, int> totals = {
-      {"failure", 0}, {"error", 0}, {"skipped", 0}};
-  if (result.verdict != Verdict::kPass &&
-      std::ranges::none_of(view["cases"], [](const Json& each) {
-        return each["problem"].get<bool>();
-      })) {
-    view["cases"].push_back(
-        CaseView({.id = "verdict", .reason = "no case passed"}));
-  }
-  for (Json& each : view["cases"]) {
-    if (each["status"] == "pass") continue;
-    const char* element = each["status"] == "fail" ? "failure"
-                          : each["problem"]        ? "error"
-                                                   : "skipped";
-    each["element"] = element;
-    ++totals[element];
-  }
-  view["totals"] = totals;
-  view["seconds"] = absl::StrFormat("%.3f", result.seconds);
-  return view;
-}
-
 }  // namespace
 
 std::string RenderHtml(const Result& result) {
-  Json view = View(result);
+  Json view = ResultView(result);
   std::stable_partition(
       view["cases"].begin(), view["cases"].end(),
       [](const Json& each) { return each["problem"].get<bool>(); });
@@ -163,20 +106,6 @@ std::string RenderHtml(const Result& result) {
   view["judges_speed"] = JudgesSpeed(result);
   view["facts"] = Facts(result);
   return RenderTemplate("report.html", std::move(view));
-}
-
-std::string RenderJunit(absl::Span<const Result> results) {
-  Json view = {{"tests", 0}, {"failure", 0}, {"error", 0}};
-  double seconds = 0;
-  for (const Result& result : results) {
-    const Json& suite = view["suites"].emplace_back(SuiteView(result));
-    view["tests"] = view["tests"].get<size_t>() + suite["cases"].size();
-    for (const char* kind : {"failure", "error"})
-      view[kind] = view[kind].get<int>() + suite["totals"][kind].get<int>();
-    seconds += result.seconds;
-  }
-  view["seconds"] = absl::StrFormat("%.3f", seconds);
-  return RenderTemplate("junit.xml", std::move(view));
 }
 
 }  // namespace esmark

@@ -3,17 +3,12 @@
 
 #include <string>
 
-#include "absl/types/span.h"
 #include "result/result.h"
 
 namespace esmark {
 
 // One page that needs no network and no script.
 std::string RenderHtml(const Result& result);
-
-// For CI systems. A required case that did not run is an error there, since
-// they would take a skip for a success.
-std::string RenderJunit(absl::Span<const Result> results);
 
 }  // namespace esmark
 

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "report/render/junit.h"
 #include "report/render/pages.h"
 #include "report/render/summary.h"
 #include "report/render/text.h"

@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/printable.h"
 #include "inja/inja.hpp"
 #include "report/render/template_files.h"
-#include "report/render/text.h"
 
 namespace esmark {
 

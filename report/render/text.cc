@@ -8,13 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/types/span.h"
-#include "base/json.h"
 #include "result/statistics.h"
 
 namespace esmark {
@@ -43,14 +40,6 @@ std::string FormatValue(double value, std::string_view unit) {
     ++prefix;
   }
   return absl::StrCat(ThreeDigits(value), " ", kPrefixes[prefix], unit);
-}
-
-std::string Printable(std::string_view text) {
-  std::string valid = absl::StrReplaceAll(
-      Json::parse(DumpJson(text)).get<std::string>(),
-      {{"\ufffe", "\ufffd"}, {"\uffff", "\ufffd"}, {"\u009b", " "}});
-  std::ranges::replace_if(valid, absl::ascii_iscntrl, ' ');
-  return valid;
 }
 
 std::string CountCases(absl::Span<const CaseRecord> cases) {
@@ -113,14 +102,11 @@ std::string DescribePercentiles(const BenchmarkRecord& record) {
 
 std::string DescribeSpeedup(const Result& result,
                             const BenchmarkRecord& record) {
-  for (const BenchmarkRecord& ours : result.benchmarks) {
-    // A gate has its own, sounder interval.
-    if (result.settings.gate || result.subjects.empty() ||
-        ours.subject != result.subjects.front().label || ours.id != record.id ||
-        &ours == &record) {
-      continue;
-    }
-    const Estimate speedup = EstimateMedian(PairedSpeedups(ours, record));
+  // A gate has its own, sounder interval.
+  if (result.settings.gate || result.subjects.empty()) return "";
+  for (const BenchmarkRecord* ours : PeersOf(result, record)) {
+    if (!IsOwn(result, ours->subject)) continue;
+    const Estimate speedup = EstimateMedian(PairedSpeedups(*ours, record));
     const int decimals = speedup.median < 100 ? 2 : 0;
     const std::string& precision = PrecisionOf(result, record.subject);
     return absl::StrFormat(

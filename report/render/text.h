@@ -1,4 +1,4 @@
-// How figures and foreign text are written, in every format.
+// How figures are written, in every format.
 
 #ifndef ESMARK_REPORT_RENDER_TEXT_H_
 #define ESMARK_REPORT_RENDER_TEXT_H_
@@ -14,10 +14,6 @@ namespace esmark {
 // Three significant digits and the unit, such as "8.12 k tokens/s" or "41.3
 // ms".
 std::string FormatValue(double value, std::string_view unit);
-
-// Replaces control characters and whatever is not UTF-8, which terminals would
-// obey and XML forbids.
-std::string Printable(std::string_view text);
 
 // Such as "43 passed, 1 failed, 2 waived".
 std::string CountCases(absl::Span<const CaseRecord> cases);

@@ -80,6 +80,14 @@ def _limits(
     }
 
 
+def budget_of(limits: dict[str, float], finer: dict[str, float]) -> dict[str, float]:
+    """Rounds `limits`. What passes in a finer precision passes in this one too."""
+    return {
+        name: max(float(f"{limit:.2g}"), finer.get(name, 0))
+        for name, limit in limits.items()
+    }
+
+
 def derive_budgets(
     truth: Sketches, runs: dict[str, Sketches], probes: dict[str, Probe]
 ) -> dict[str, dict[str, float]]:
@@ -88,9 +96,5 @@ def derive_budgets(
     finer: dict[str, float] = {}
     for precision in MULTIPLES:
         limits = _limits(precision, runs[precision], truth, probes)
-        # What passes in one precision also passes in a coarser one.
-        budgets[precision] = finer = {
-            name: max(float(f"{limit:.2g}"), finer.get(name, 0))
-            for name, limit in limits.items()
-        }
+        budgets[precision] = finer = budget_of(limits, finer)
     return budgets

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import json
 import random
 import shutil
@@ -12,7 +13,7 @@ import implementations
 import safetensors.torch
 import torch
 import transformers
-from budgets import MULTIPLES
+from budgets import MULTIPLES, budget_of
 from make_goldens import download
 from probes import DATA
 from sketch import errors, sketch
@@ -82,11 +83,8 @@ def _golden(folder: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
                 sketch(rows, whole=False), sketches[name]
             ).items():
                 found[f"{name}/{metric}"] = value
-        # What passes in one precision also passes in a coarser one.
-        budgets[precision] = finer = {
-            name: max(float(f"{multiple * error:.2g}"), finer.get(name, 0))
-            for name, error in found.items()
-        }
+        limits = {name: multiple * error for name, error in found.items()}
+        budgets[precision] = finer = budget_of(limits, finer)
     description = {
         "architecture": config.architectures[0],
         "ids": inputs[0],
@@ -97,6 +95,7 @@ def _golden(folder: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     shutil.rmtree(_FAMILIES, ignore_errors=True)
     folders = {name: _FAMILIES / name for name in SMALL_MODELS}
     for name, model in SMALL_MODELS.items():

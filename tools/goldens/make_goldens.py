@@ -1,7 +1,8 @@
-"""Writes data/goldens from transformers. Usage: make_goldens.py [MODEL...]"""
+"""Writes data/goldens from transformers. Example: make_goldens.py esm2-8m"""
 
 from __future__ import annotations
 
+import argparse
 import json
 import sys
 from pathlib import Path
@@ -63,8 +64,11 @@ def _write_golden(name: str, pin: dict[str, Any], probes: dict[str, Probe]) -> N
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="*", help="by default, all of ESM-2")
+    chosen = parser.parse_args().models
     pins = json.loads((DATA / "models.json").read_text())
-    names = sys.argv[1:] or [name for name in pins if pins[name]["family"] == "esm"]
+    names = chosen or [name for name in pins if pins[name]["family"] == "esm"]
     probes = make_probes()
     _write_json(
         "probes.json",

@@ -5,6 +5,7 @@ Usage: make_tasks.py
 
 from __future__ import annotations
 
+import argparse
 import json
 import math
 from typing import Any
@@ -102,6 +103,7 @@ def _contacts(model: Any, protein: str) -> dict[str, Any]:
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     pins = json.loads((DATA / "models.json").read_text())
     folder = download(pins["esm2-8m"])
     long = read_fasta((CORPUS / "long.fasta").read_text())[0][1]

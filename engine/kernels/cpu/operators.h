@@ -9,7 +9,7 @@
 namespace esmark::cpu {
 
 // Returns the fused kernels one operator at a time, so that each can be checked
-// alone. An epilogue runs behind an identity matrix. This is not fast.
+// alone. This is not fast.
 std::unique_ptr<Operators> NewOperators(Executor& executor, Format format);
 
 }  // namespace esmark::cpu

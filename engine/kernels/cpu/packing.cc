@@ -9,6 +9,12 @@
 namespace esmark::cpu {
 namespace {
 
+// Where feature `i` of a head of `size` lies among queries and keys: the two
+// halves are interleaved, so that rotary's partners are adjacent.
+constexpr int RotaryPlace(int i, int size) {
+  return i < size / 2 ? 2 * i : 2 * (i - size / 2) + 1;
+}
+
 LinearRow RowOf(const LinearSpec& linear, int output) {
   return {&Values(linear.weight)[output * linear.weight.size(1)],
           Values(linear.bias)[output]};

@@ -24,12 +24,6 @@ PackedNorm PackNorm(const NormSpec& norm);
 PackedLinear PackLinear(const LinearSpec& linear, Format format,
                         Executor& executor);
 
-// Where feature `i` of a head of `size` lies among queries and keys: the two
-// halves are interleaved, so that rotary's partners are adjacent.
-constexpr int RotaryPlace(int i, int size) {
-  return i < size / 2 ? 2 * i : 2 * (i - size / 2) + 1;
-}
-
 // Fuses the three projections into one, as HeadLayout describes.
 PackedLinear PackQkv(const AttentionSpec& attention, Format format,
                      Executor& executor);

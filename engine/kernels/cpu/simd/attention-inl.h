@@ -128,18 +128,23 @@ class HeadAttention {
     return scores;
   }
 
-  // Returns minus each query's highest score among the first `keys`.
+  // Returns minus each query's highest score among the first `keys`, or NaN if
+  // one of those is not finite.
   template <int kVectors>
   HWY_NOINLINE PerQuery<kVectors> Shift(int keys) const {
     PerQuery<kVectors> zero;
     PerQuery<kVectors> shift;
     for (Vector& each : zero.at) each = hn::Zero(Floats());
     for (Vector& each : shift.at) each = Splat(hwy::HighestValue<float>());
+    PerQuery<kVectors> zero_or_nan = zero;
     for (int key = 0; key < keys; key += kPanel) {
       Score(key, zero).ForEach([&](Vector& score, int, int v) HWY_ATTR {
         shift.at[v] = hn::Min(shift.at[v], hn::Neg(score));
+        zero_or_nan.at[v] = hn::MulAdd(score, Splat(0), zero_or_nan.at[v]);
       });
     }
+    for (int v = 0; v < kVectors; ++v)
+      shift.at[v] = hn::Add(shift.at[v], zero_or_nan.at[v]);
     return shift;
   }
 
@@ -200,7 +205,9 @@ class HeadAttention {
   template <int kVectors>
   HWY_INLINE PerQuery<kVectors> Accumulate(const PerQuery<kVectors>& shift) {
     PerQuery<kVectors> totals;
-    for (Vector& total : totals.at) total = hn::Zero(Floats());
+    // The clamped weights are always finite, so a NaN must get in here.
+    for (int v = 0; v < kVectors; ++v)
+      totals.at[v] = hn::Mul(shift.at[v], Splat(0));
 
     for (int first = 0; first < padded_length_; first += kKeysPerBlock) {
       const int end = std::min(first + kKeysPerBlock, padded_length_);

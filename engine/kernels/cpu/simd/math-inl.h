@@ -105,8 +105,11 @@ HWY_INLINE void Gelu(Vectors<kCount>& x) {
   }
   Exp2<Math>(tail);
   ESMARK_UNROLL
-  for (int i = 0; i < kCount; ++i)
-    x[i] = hn::NegMulAdd(size[i], tail[i], hn::ZeroIfNegative(x[i]));
+  for (int i = 0; i < kCount; ++i) {
+    // ZeroIfNegative would hide a NaN whose sign is set, as x86 makes them.
+    const Vector positive = hn::IfThenZeroElse(hn::Lt(x[i], Splat(0)), x[i]);
+    x[i] = hn::NegMulAdd(size[i], tail[i], positive);
+  }
 }
 
 }  // namespace esmark::cpu::HWY_NAMESPACE

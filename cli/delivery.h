@@ -1,0 +1,18 @@
+#ifndef ESMARK_CLI_DELIVERY_H_
+#define ESMARK_CLI_DELIVERY_H_
+
+#include <filesystem>
+
+#include "absl/status/statusor.h"
+#include "qualify/request.h"
+
+namespace esmark {
+
+// Runs `request`, stores its result in `folder`, or in a new one if that is
+// empty, and prints the verdict. Returns the exit code.
+absl::StatusOr<int> RunAndDeliver(RunRequest request,
+                                  std::filesystem::path folder);
+
+}  // namespace esmark
+
+#endif  // ESMARK_CLI_DELIVERY_H_

@@ -1,0 +1,80 @@
+// What releases have stored must open whole. Never edit or remove a sample.
+
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/testing.h"
+#include "conformance/waivers.h"
+#include "engine/jobs/tensor_file.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "qualify/bundle.h"
+#include "qualify/plan.h"
+#include "qualify/verify.h"
+#include "result/result_json.h"
+
+namespace esmark {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::FieldsAre;
+using ::testing::IsEmpty;
+using ::testing::Pair;
+
+std::string Sample(const std::string& name) {
+  return Must(ReadFile("qualify/released/" + name));
+}
+
+TEST(ReleasedTest, AResultLosesNoValue) {
+  for (const std::string folder :
+       {"edition-2", "edition-2-bench", "edition-3", "edition-3-waived"}) {
+    SCOPED_TRACE(folder);
+    const std::string text = Sample(folder + "/result.json");
+    const Result result = Must(ParseResult(text));
+    EXPECT_EQ(result.cases.size(), Must(Plan(result)).size());
+    const Json stored = Json::parse(text).flatten();
+    const Json again = Json::parse(SerializeResult(result)).flatten();
+    for (const auto& [path, value] : stored.items())
+      EXPECT_EQ(again.value(path, Json()), value) << path;
+  }
+}
+
+TEST(ReleasedTest, BundlesVerify) {
+  for (const std::string folder : {"edition-2-bench", "edition-3-waived"}) {
+    EXPECT_THAT(Must(Verify(Must(ReadBundle("qualify/released/" + folder)))),
+                IsEmpty());
+  }
+}
+
+TEST(ReleasedTest, WaiversOpen) {
+  EXPECT_THAT(
+      Must(ParseWaivers(Sample("edition-3/waivers.toml"))),
+      ElementsAre(FieldsAre("device/no-cpu-fallback",
+                            "This device has no kernels yet.", "2027-06-30")));
+}
+
+// The values are those that h5py reads from the file.
+TEST(ReleasedTest, EmbeddingsOpen) {
+  for (const std::string format : {".h5", ".safetensors"}) {
+    SCOPED_TRACE(format);
+    const TensorSet set =
+        Must(OpenTensorFile("qualify/released/edition-3/embeddings" + format));
+    EXPECT_THAT(set.metadata, Contains(Pair("model", "esm2-8m")));
+    ASSERT_EQ(set.size, 2);
+    EXPECT_EQ(set.id(0), "a/1-20");
+    EXPECT_EQ(set.id(1), "sp|P62593|BLAT_ECOLX");
+    ASSERT_THAT(set.shape(1), ElementsAre(320));
+    std::vector<float> values(320);
+    std::memcpy(values.data(), Must(set.bytes(1)).data(),
+                values.size() * sizeof(float));
+    EXPECT_FLOAT_EQ(values.front(), 0.111);
+    EXPECT_FLOAT_EQ(values.back(), 0.222);
+  }
+}
+
+}  // namespace
+}  // namespace esmark
