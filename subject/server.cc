@@ -119,7 +119,7 @@ class Server {
     ABSL_ASSIGN_OR_RETURN(servant_, load_(std::move(model), options));
     for (const std::string& warning : servant_->engine().report().warnings)
       std::cerr << "warning: " << warning << "\n";
-    Labels notes = servant_->engine().notes();
+    auto notes = servant_->engine().notes();
     const auto device_name = notes.extract("device_name");
     return Json{{"protocol", 1},
                 {"device_name", device_name ? device_name.mapped() : ""},

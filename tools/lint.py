@@ -7,6 +7,8 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from compile_commands import (
     ROOT,
@@ -16,19 +18,21 @@ from compile_commands import (
     output,
     prefix,
 )
+from precompiled_headers import with_precompiled_headers
 
 
 def _tidy(sources: list[str]) -> list[bool]:
     """Runs clang-tidy on those of `sources` that this platform builds."""
-    flags = flags_by_source("//...")
-    tidy = [
-        f"{prefix('lint')}/bin/clang-tidy",
-        "--quiet",
-        f"--config-file={ROOT}/.clang-tidy",
-    ]
-    runs = [[*tidy, each, "--", *flags[each]] for each in sources if each in flags]
+    built = flags_by_source("//...")
+    flags = {each: built[each] for each in sources if each in built}
+    programs = f"{prefix('lint')}/bin"
+    tidy = [f"{programs}/clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy"]
     os.chdir(execution_root())
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(os.cpu_count()) as pool, TemporaryDirectory() as folder:
+        flags = with_precompiled_headers(
+            flags, f"{programs}/clang++", Path(folder), pool
+        )
+        runs = [[*tidy, source, "--", *own] for source, own in flags.items()]
         return list(pool.map(_passes, runs))
 
 
