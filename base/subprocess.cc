@@ -44,6 +44,7 @@ constexpr int kPollMilliseconds = 100;
 
 // Several threads may start children. None may inherit another's pipes, or be
 // taken for an orphan before it is counted.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it is constant.
 constinit absl::Mutex children_mutex(absl::kConstInit);
 int live_children = 0;
 

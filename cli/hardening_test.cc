@@ -40,7 +40,7 @@ TEST_F(HardeningTest, InputPastALimitIsRefusedUnderAMemoryCap) {
   Write("long.fasta", ">a\n" + std::string(1'000'001, 'K'));
   Write("tokens.fasta", ">a\n" + std::string(70'000, 'K'));
   Write("id.fasta", ">" + std::string(5000, 'a') + "\nK");
-  Write("wide.csv", "mutant\nK2R" + std::string(70'000, ','));
+  Write("wide.csv", "mutant,x\nK2R" + std::string(70'000, ','));
   for (const auto& [command, limit] : {
            std::pair("inspect header", "100 MB"),
            {"inspect config", "16777216"},

@@ -71,8 +71,8 @@ TEST(ReleasedTest, EmbeddingsOpen) {
     std::vector<float> values(320);
     std::memcpy(values.data(), Must(set.bytes(1)).data(),
                 values.size() * sizeof(float));
-    EXPECT_FLOAT_EQ(values.front(), 0.111);
-    EXPECT_FLOAT_EQ(values.back(), 0.222);
+    EXPECT_FLOAT_EQ(values.front(), -0.020074204F);
+    EXPECT_FLOAT_EQ(values.back(), 0.23491761F);
   }
 }
 

@@ -1,27 +1,17 @@
 #include "result/result_json.h"
 
+#include <array>
 #include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "base/json.h"
-
-// JSON has no NaN, so it is written as null and must be read back as such.
-template <>
-struct nlohmann::adl_serializer<double> {
-  static void to_json(json& out, double value) {
-    ::nlohmann::to_json(out, value);
-  }
-  static void from_json(const json& in, double& value) {
-    value = std::numeric_limits<double>::quiet_NaN();
-    if (!in.is_null()) ::nlohmann::from_json(in, value);
-  }
-};
 
 namespace esmark {
 namespace {
@@ -34,6 +24,21 @@ Enum EnumFromJson(const Json& json, Enum last) {
   }
   throw Json::other_error::create(501, "unknown value " + DumpJson(json),
                                   &json);
+}
+
+// JSON has no NaN, so a figure that is not finite was written as null.
+void RestoreNans(Json& json, bool holds_figures = false) {
+  constexpr std::array kFigures = {"cells",        "counters",  "limit",
+                                   "quota",        "requests",  "seconds",
+                                   "soak_seconds", "threshold", "value"};
+  if (holds_figures && json.is_null())
+    json = std::numeric_limits<double>::quiet_NaN();
+  if (!json.is_structured()) return;
+  for (auto part = json.begin(); part != json.end(); ++part) {
+    RestoreNans(*part,
+                holds_figures || (json.is_object() &&
+                                  absl::c_linear_search(kFigures, part.key())));
+  }
 }
 
 }  // namespace
@@ -107,7 +112,7 @@ std::string SerializeFindings(const MachineRecord& machine,
 }
 
 absl::StatusOr<Result> ParseResult(std::string_view text) {
-  ABSL_ASSIGN_OR_RETURN(const Json json, ParseJson(text));
+  ABSL_ASSIGN_OR_RETURN(Json json, ParseJson(text));
   if (!json.contains("schema") || !json["schema"].is_number_integer()) {
     return absl::InvalidArgumentError("not an esmark result: it has no schema");
   }
@@ -116,6 +121,7 @@ absl::StatusOr<Result> ParseResult(std::string_view text) {
         absl::StrCat("schema ", DumpJson(json["schema"]),
                      " is newer than this esmark reads; upgrade it"));
   }
+  RestoreNans(json);
   return FromJson<Result>(json);
 }
 

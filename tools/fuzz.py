@@ -51,7 +51,13 @@ def _build(work: Path) -> Path:
         objects = list(pool.map(compile_one, sources, sources.values()))
     libraries = [f"{build}/lib/lib{name}.so" for name in _LIBRARIES]
     libraries += map(str, Path(build).glob("lib/libabsl_*.so"))
-    link = [*clang, *_SANITIZE, "-fsanitize=fuzzer", *map(str, objects), "-Wl,--as-needed"]
+    link = [
+        *clang,
+        *_SANITIZE,
+        "-fsanitize=fuzzer",
+        *map(str, objects),
+        "-Wl,--as-needed",
+    ]
     link += [*libraries, f"-Wl,-rpath,{build}/lib", "-o", str(work / "fuzzer")]
     subprocess.run(link, check=True)
     return work / "fuzzer"

@@ -144,6 +144,7 @@ std::vector<Check> JudgeCores(const Evidence& evidence,
       ++odd_runs[static_cast<int>(runs.row(run)[0])];
   }
   std::vector<Check> checks;
+  checks.reserve(odd_runs.size());
   for (const auto& [cpu, count] : odd_runs) {
     checks.push_back(
         {absl::StrCat(tied ? "runs_without_a_majority" : "runs_with_other_bits",

@@ -60,7 +60,7 @@ absl::StatusOr<bool> Journal::HasHeader(const Metadata& job,
       ". Run the job as it was, or delete that file to start anew"));
 }
 
-absl::Status Journal::Resume(Metadata job,
+absl::Status Journal::Resume(const Metadata& job,
                              absl::Span<const int64_t> entry_sizes) {
   const std::string header = absl::StrCat(kMagic, DumpJson(job), "\n");
   offsets_ = {std::ssize(header)};

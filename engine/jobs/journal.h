@@ -27,7 +27,8 @@ class Journal {
 
   // Keeps the entries that are whole. If they are of another `job`, that is
   // InvalidArgument, and nothing is changed.
-  absl::Status Resume(Metadata job, absl::Span<const int64_t> entry_sizes);
+  absl::Status Resume(const Metadata& job,
+                      absl::Span<const int64_t> entry_sizes);
 
   int64_t finished() const { return finished_; }
   int64_t bytes_to_come() const {

@@ -97,7 +97,7 @@ class Run {
     sizes.reserve(entries_.size());
     for (const int64_t protein : entries_)
       sizes.push_back(BytesBefore(files_.size(), protein));
-    ABSL_RETURN_IF_ERROR(journal_.Resume(std::move(identity), sizes));
+    ABSL_RETURN_IF_ERROR(journal_.Resume(identity, sizes));
     if (journal_.finished() > 0)
       job_.notify(absl::StrCat("carrying on: ", journal_.finished(), " of ",
                                entries_.size(), " sequences were finished"));

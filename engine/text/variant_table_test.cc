@@ -52,11 +52,12 @@ TEST(VariantTableTest, AnyWayOfSavingGivesTheCleanTable) {
       return absl::StrCat(pick({"", end, separator + end}), quote, one, quote,
                           separator, quote, other, quote, end);
     };
-    const std::string text = absl::StrCat(
-        pick({"", "\ufeff"}),
-        pick({"", "Table 1, by mutant" + end, "Mutant" + separator + end}),
-        row("fitness", pick({"mutant", "Mutant", " MUTANT"})),
-        row("-1.5", "A24G"), row("2", "A24G:L30P"));
+    const std::string text =
+        absl::StrCat(pick({"", "\ufeff"}),
+                     pick({"", "Table 1, by mutant" + end,
+                           absl::StrCat("Mutant", separator, end)}),
+                     row("fitness", pick({"mutant", "Mutant", " MUTANT"})),
+                     row("-1.5", "A24G"), row("2", "A24G:L30P"));
     ASSERT_THAT(VariantsIn(text), ElementsAre("A24G", "A24G:L30P")) << text;
     ASSERT_THAT(Must(Must(Parse(text)).Numbers("Fitness")),
                 ElementsAre(-1.5, 2));

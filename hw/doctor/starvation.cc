@@ -133,9 +133,9 @@ void StarvationDetector::LookAtThreads(absl::Span<const ProcessState> tree,
     size_t busy = 0;
     CpuSet cpus;
     for (const ThreadState& thread : process.threads) {
-      if (!thread.runnable ||
-          (runnable_looks_[thread.id] = earlier[thread.id] + 1) < kLooksToLast)
-        continue;
+      if (!thread.runnable) continue;
+      runnable_looks_[thread.id] = earlier[thread.id] + 1;
+      if (runnable_looks_[thread.id] < kLooksToLast) continue;
       ++busy;
       cpus.insert(thread.cpus.begin(), thread.cpus.end());
     }

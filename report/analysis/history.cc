@@ -119,6 +119,7 @@ History MakeHistory(absl::Span<const Result> results, double threshold) {
   }
   for (const auto& [line, sign] : timed) {
     std::vector<double> levels;
+    levels.reserve(line->points.size());
     for (const Line::Point& point : line->points)
       levels.push_back(sign * std::log(point.estimate.median));
     line->shifts =
