@@ -53,10 +53,10 @@ void Meter::Update(int64_t done, double share) {
       (bar_ != nullptr ? kSecondsBetweenBars : kSecondsBetweenLines))
     return;
   shown_at_ = seconds;
-  const std::string text =
-      absl::StrFormat("%d%%, %.0f %s/s, %s left", static_cast<int>(100 * share),
-                      static_cast<double>(done) / seconds, unit_,
-                      RoughDuration(seconds / share - seconds));
+  const double rate = static_cast<double>(done) / seconds;
+  const std::string text = absl::StrFormat(
+      "%d%%, %.*f %s/s, %s left", static_cast<int>(100 * share),
+      rate < 10 ? 2 : 0, rate, unit_, RoughDuration(seconds / share - seconds));
   if (bar_ == nullptr) {
     std::cerr << text << "\n";
     return;
