@@ -73,8 +73,9 @@ TEST_F(HardeningTest, AFailedWriteLeavesTheOldFileAndNoDraft) {
   for (const std::string command :
        {"score in.fasta $M -o old.csv", "report r -o old.html",
         "merge part.h5 -o old.h5", "merge part.h5 -o old.safetensors"}) {
-    // As on a full disk, a file stops growing: here at 512 bytes.
-    EXPECT_EQ(Shell("ulimit -f 1; esmark " + command), 4) << command;
+    // As on a full disk, a file stops growing: here at 1,024 bytes. With less,
+    // OpenMP would leave an empty file behind, on which other programs crash.
+    EXPECT_EQ(Shell("ulimit -f 2; esmark " + command), 4) << command;
     EXPECT_THAT(Read("stderr"), HasSubstr("File too large")) << command;
     EXPECT_EQ(Files(), before) << command;
   }
@@ -82,9 +83,16 @@ TEST_F(HardeningTest, AFailedWriteLeavesTheOldFileAndNoDraft) {
 
   EXPECT_EQ(
       Shell(
-          "ulimit -f 1; esmark conform $M --filter tokenizer/rules --out full"),
+          "ulimit -f 2; esmark conform $M --filter tokenizer/rules --out full"),
       4);
   EXPECT_FALSE(Exists("full/result.json"));
+}
+
+TEST_F(HardeningTest, AnOpenMpRegistrationThatWasLeftEmptyDoesNoHarm) {
+  if (!std::filesystem::exists("/dev/shm")) GTEST_SKIP();
+  EXPECT_EQ(Shell("M=$M sh -c ': >/dev/shm/__KMP_REGISTERED_LIB_$$_$(id -u); "
+                  "exec esmark embed in.fasta $M -o out.h5'"),
+            0);
 }
 
 // Not even root can add a file to /proc.

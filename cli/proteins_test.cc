@@ -167,6 +167,32 @@ TEST_F(ProteinsTest, ScoreTakesNoWordForAPeptide) {
   EXPECT_THAT(Read("stdout"), testing::EndsWith("marginals\n<title>K2R\n"));
 }
 
+TEST_F(ProteinsTest, AShardDoesNotReplaceItsSibling) {
+  WriteProteins("in.fasta", 4, 5);
+  const std::string embed = "esmark embed in.fasta -o part.h5" + tiny_;
+  ASSERT_EQ(Shell(embed + " --shard 1/2"), 0);
+  EXPECT_EQ(Shell(embed + " --shard 2/2"), 2);
+  EXPECT_THAT(Read("stderr"), HasSubstr("holds shard 1/2"));
+  EXPECT_EQ(Shell(embed + " --shard 1/2"), 0);
+}
+
+TEST_F(ProteinsTest, WhatOnlyLooksLikeAProteinIsNamed) {
+  Write("in.fasta",
+        ">a\nMetGlnIle\n>P1;CRAB\nalpha\nMKT*\n>sp|P1|B\nMKTAYIAKQR\n");
+  ASSERT_EQ(Shell("esmark embed in.fasta --skip-invalid -o out.h5" + tiny_), 0);
+  EXPECT_THAT(Read("stderr"),
+              AllOf(HasSubstr("three-letter"), HasSubstr("PIR")));
+
+  Write("t.csv", "mutated_sequence\nMRTAYIAKQR\nparent\n");
+  const std::string score =
+      "esmark score in.fasta $M --variants t.csv --method pseudo-likelihood ";
+  EXPECT_EQ(Shell(score + "--id P1 -o -"), 2);
+  EXPECT_THAT(Read("stderr"), HasSubstr("--id 'sp|P1|B'"));
+  EXPECT_EQ(Shell(score + "--id 'sp|P1|B' -o other.fasta"), 2);
+  EXPECT_EQ(Shell(score + "--id 'sp|P1|B' -o -"), 0);
+  EXPECT_THAT(Read("stderr"), HasSubstr("1 sequence(s), the first on line 3"));
+}
+
 TEST_F(ProteinsTest, ScoreWritesTheTableAgain) {
   Write("wt.fasta", ">wt\nMKTAYIAKQR\n");
   Write("t.csv",

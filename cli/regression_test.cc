@@ -49,6 +49,17 @@ TEST_F(RegressionTest, TheGateUsesFreshProcessesAndItsVerdictCanBeVerified) {
   EXPECT_THAT(Read("stdout"), HasSubstr("its figures are gone"));
 }
 
+TEST_F(RegressionTest, AGateDoesNotBlameThisBuildForTheOthersCrash) {
+  EXPECT_EQ(
+      Shell(
+          "esmark bench --filter 'latency/*/50' --vs cmd:false --gate --out r" +
+          tiny_),
+      1);
+  const Result result = ResultIn("r");
+  EXPECT_EQ(result.cases.at(0).reason, "no round was timed");
+  EXPECT_EQ(result.cases.at(1).status, CaseStatus::kCrash);
+}
+
 TEST_F(RegressionTest, AGateOutOfTimeIsInconclusive) {
   const std::string gate =
       "esmark bench --filter 'latency/*/50' --vs esmark --gate --gate-time "

@@ -16,7 +16,6 @@
 #include <utility>
 #include <vector>
 
-#include "ATen/Parallel.h"
 #include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -39,7 +38,7 @@
 #include "engine/load/config.h"
 #include "engine/load/contact_weights.h"
 #include "engine/load/load.h"
-#include "hw/binding.h"
+#include "engine/openmp.h"
 #include "hw/topology.h"
 #include "torch/headeronly/version.h"
 
@@ -69,13 +68,6 @@ EngineOptions WithDefaults(EngineOptions options) {
   return options;
 }
 
-// Under OMP_PROC_BIND and its like, OpenMP binds the thread that first calls it
-// to one core. Our own threads would inherit that.
-void StartOpenMpUnbound() {
-  const ScopedCpus restored;
-  at::get_num_threads();
-}
-
 bool UsesAccelerator(const LoadedModel& model) {
   return std::ranges::any_of(
       model.report.devices,
@@ -95,7 +87,7 @@ using BackendFactory =
 absl::StatusOr<std::unique_ptr<LoadedModel>> FindAndLoad(
     const std::string& model, const EngineOptions& options,
     BackendFactory new_backend) {
-  StartOpenMpUnbound();
+  StartOpenMp();
   if (!options.plugin.empty()) {
     ABSL_RETURN_IF_ERROR(LoadPlugin(options.plugin));
   }

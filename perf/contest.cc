@@ -186,6 +186,9 @@ std::vector<Contest::Outcome> Contest::Finish() {
         .subject = entrant.trial.launch().program.label,
         .required = IsRequired(workload.needs(), outcome.subject)};
     const Standard standard(model, entrant.trial.launch().precision);
+    // A gate stops at once if the other subject fails to start.
+    if (entrant.rounds.empty())
+      entrant.status.Update(absl::UnavailableError("no round was timed"));
     absl::StatusOr<Evidence> evidence =
         entrant.status.ok() ? entrant.trial.Finish(standard, oracle)
                             : entrant.status;

@@ -27,6 +27,8 @@
 #include "engine/jobs/journal.h"
 #include "engine/jobs/protein_set.h"
 #include "engine/jobs/provenance.h"
+#include "engine/jobs/shards.h"
+#include "engine/jobs/tensor_file.h"
 #include "engine/protein_model.h"
 
 namespace esmark {
@@ -55,6 +57,20 @@ std::vector<std::filesystem::path> InputsOf(const Job& job) {
     if (file.filename().native().starts_with("model")) inputs.push_back(file);
   }
   return inputs;
+}
+
+// It is easy to forget the shard's number in the name of its output.
+absl::Status CheckSparesSiblings(const std::filesystem::path& out,
+                                 Shard shard) {
+  absl::StatusOr<TensorSet> old = OpenTensorFile(out);
+  if (!old.ok()) return absl::OkStatus();
+  const absl::StatusOr<Shard> other = Shard::Parse(old->metadata["shard"]);
+  if (!other.ok() || other->count != shard.count ||
+      other->number == shard.number)
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(out.string(), " holds shard ", other->ToString(),
+                   "; give each shard a file of its own"));
 }
 
 // A job whose input is read and whose model is loaded. Its entries are the
@@ -154,10 +170,11 @@ class Run {
   }
 
   std::string Summary() const {
-    return absl::StrFormat("%s: %s of %d records (%d distinct), by %s",
-                           job_.out.string(), files_.front().content,
-                           proteins_.records().size(), entries_.size(),
-                           metadata_.at("model"));
+    return absl::StrFormat(
+        "%s: %s of %d records (%d distinct), by %s%s", job_.out.string(),
+        files_.front().content, proteins_.records().size(), entries_.size(),
+        metadata_.at("model"),
+        job_.shard ? ", as shard " + job_.shard->ToString() : "");
   }
 
  private:
@@ -299,6 +316,9 @@ absl::StatusOr<std::string> RunResumably(
                         Journal::Open(Beside(job.out, ".journal")));
   for (const OutputFile& file : files) {
     ABSL_RETURN_IF_ERROR(CheckSpares(file.path, taken));
+    if (job.shard) {
+      ABSL_RETURN_IF_ERROR(CheckSparesSiblings(file.path, *job.shard));
+    }
     taken.push_back(file.path);
     ABSL_ASSIGN_OR_RETURN(WorkFile draft, WorkFile::DraftOf(file.path));
     drafts.push_back(std::move(draft));

@@ -18,6 +18,7 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
@@ -47,9 +48,15 @@ struct WildType {
 
 absl::StatusOr<WildType> ReadWildType(const ScoreJob& job) {
   std::optional<WildType> found;
+  std::string hint;
   ABSL_RETURN_IF_ERROR(
       ReadFasta(job.fasta, [&](FastaRecord& record) -> absl::Status {
-        if (!job.id.empty() && record.id != job.id) return absl::OkStatus();
+        if (!job.id.empty() && record.id != job.id) {
+          if (hint.empty() && absl::StrContainsIgnoreCase(record.id, job.id))
+            hint = absl::StrCat("; give the whole id, as in --id '", record.id,
+                                "'");
+          return absl::OkStatus();
+        }
         ABSL_RETURN_IF_ERROR(
             WithContext(record.Place(), record.protein.status()));
         if (found) {
@@ -67,7 +74,9 @@ absl::StatusOr<WildType> ReadWildType(const ScoreJob& job) {
         found = {record.id, *record.protein};
         return absl::OkStatus();
       }));
-  if (!found) return absl::InvalidArgumentError("there is no record " + job.id);
+  if (!found)
+    return absl::InvalidArgumentError(
+        absl::StrCat("there is no record ", job.id, hint));
   if (LooksLikeDna(found->ids)) WarnOfDna(job, found->id, 1);
   return *found;
 }
@@ -256,8 +265,7 @@ absl::StatusOr<std::string> RunScoreJob(
     if (!correlation.empty()) picture.remarks.push_back(correlation);
     ABSL_RETURN_IF_ERROR(output.Append(draw(picture)));
   } else {
-    ABSL_RETURN_IF_ERROR(WriteTable(
-        assay, scores, ExtensionOf(job.out) == ".tsv" ? "\t" : ",", output));
+    ABSL_RETURN_IF_ERROR(WriteTable(assay, scores, tabs ? "\t" : ",", output));
   }
   ABSL_RETURN_IF_ERROR(output.Finish());
   return correlation.empty() ? summary

@@ -1,6 +1,7 @@
 #include "engine/jobs/variant_rows.h"
 
 #include <algorithm>
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <set>
@@ -71,6 +72,32 @@ std::string AdviceOnOffset(const VariantTable& table, const TokenIds& wild_type,
           : "");
 }
 
+// Tells the wild type's variants from other proteins, and from labels such as
+// "parent", by the runs of three residues that they share with it.
+class Kinship {
+ public:
+  explicit Kinship(const TokenIds& wild_type) {
+    for (size_t i = 0; i + 2 < wild_type.size(); ++i)
+      runs_.set(RunAt(wild_type, i));
+  }
+
+  bool IsKin(const TokenIds& protein) const {
+    size_t shared = 0;
+    for (size_t i = 0; i + 2 < protein.size(); ++i)
+      shared += runs_[RunAt(protein, i)] ? 1 : 0;
+    return 4 * shared >= protein.size() - 2;
+  }
+
+ private:
+  static constexpr size_t kTokens = kVocabulary.size();
+
+  static size_t RunAt(const TokenIds& ids, size_t i) {
+    return (ids[i] * kTokens + ids[i + 1]) * kTokens + ids[i + 2];
+  }
+
+  std::bitset<kTokens * kTokens * kTokens> runs_;
+};
+
 absl::StatusOr<Variant> ReadCell(std::string_view cell, bool is_sequence,
                                  const TokenIds& wild_type,
                                  const ScoreOptions& options) {
@@ -113,12 +140,16 @@ absl::StatusOr<VariantRows> ReadVariantRows(const VariantTable& table,
   VariantRows rows;
   std::vector<std::string> faults;
   size_t misfits = 0;
+  const Kinship kinship(wild_type);
+  std::vector<int64_t> strangers;  // By line.
   ABSL_RETURN_IF_ERROR(table.ForEachRow([&](int64_t line, const Cells& cells) {
     const std::string& cell = cells[table.variant_column()];
     absl::StatusOr<Variant> variant =
         ReadCell(cell, sequences, wild_type, options);
     rows.scored.push_back(variant.ok());
     if (variant.ok()) {
+      if (sequences && !kinship.IsKin(variant->ApplyTo(wild_type)))
+        strangers.push_back(line);
       rows.variants.push_back(*std::move(variant));
       return absl::OkStatus();
     }
@@ -146,6 +177,12 @@ absl::StatusOr<VariantRows> ReadVariantRows(const VariantTable& table,
   }
   for (const std::string& fault : faults)
     job.notify("left without a score: " + fault);
+  if (!strangers.empty()) {
+    job.notify(
+        absl::StrFormat("warning: %d sequence(s), the first on line %d, have "
+                        "little in common with the wild type",
+                        strangers.size(), strangers.front()));
+  }
   if (rows.variants.empty())
     return absl::InvalidArgumentError("it has no row that can be scored");
   return rows;

@@ -1,6 +1,7 @@
 #include "engine/text/fasta.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -31,6 +32,18 @@ absl::Status NotFasta(int64_t line_number, std::string_view line) {
                                     : ""));
 }
 
+// As in "MetGln" or "Met Gln". Each of those letters is a residue too.
+bool StartsWithThreeLetterCodes(std::string_view text) {
+  constexpr std::array<std::string_view, 20> kCodes = {
+      "Ala", "Arg", "Asn", "Asp", "Cys", "Gln", "Glu", "Gly", "His", "Ile",
+      "Leu", "Lys", "Met", "Phe", "Pro", "Ser", "Thr", "Trp", "Tyr", "Val"};
+  const auto starts_with_code = [&](std::string_view rest) {
+    return std::ranges::count(kCodes, rest.substr(0, 3)) > 0;
+  };
+  return starts_with_code(text) &&
+         starts_with_code(absl::StripPrefix(text.substr(3), " "));
+}
+
 // One record, from its header to the next.
 class RecordReader {
  public:
@@ -45,6 +58,9 @@ class RecordReader {
     } else if (id.size() > kMaxIdBytes) {
       fault_ = absl::InvalidArgumentError(absl::StrCat(
           "the id is longer than the limit of ", kMaxIdBytes, " bytes"));
+    } else if (id.starts_with("P1;")) {
+      fault_ = absl::InvalidArgumentError(
+          "this is PIR, whose second line is no sequence; convert it to FASTA");
     } else {
       record_.id = id;
     }
@@ -54,7 +70,11 @@ class RecordReader {
 
   void Add(std::string_view text, int64_t line) {
     const bool was_stopped = residues_.stopped();
-    fault_ = residues_.Add(text);
+    fault_ = StartsWithThreeLetterCodes(text)
+                 ? absl::InvalidArgumentError(
+                       "these are three-letter codes; write one letter for "
+                       "each residue")
+                 : residues_.Add(text);
     if (!was_stopped) stop_line_ = line;
     if (failed()) record_.line = stop_line_;
   }

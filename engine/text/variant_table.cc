@@ -164,9 +164,10 @@ absl::Status VariantTable::ForEachRow(Visitor visit) const {
            absl::StripAsciiWhitespace(cells.back()).empty())
       cells.pop_back();
     if (cells.size() > header_.size()) {
-      return absl::InvalidArgumentError(
-          absl::StrFormat("line %d has %d cells, but the header has %d",
-                          rows.line(), cells.size(), header_.size()));
+      return absl::InvalidArgumentError(absl::StrFormat(
+          "line %d has %d cells, but the header has %d; quote a cell that "
+          "holds the separator, and in R set row.names=FALSE",
+          rows.line(), cells.size(), header_.size()));
     }
     cells.resize(header_.size());
     ABSL_RETURN_IF_ERROR(visit(rows.line(), cells));
@@ -201,7 +202,8 @@ absl::StatusOr<std::vector<double>> VariantTable::Numbers(
     return absl::InvalidArgumentError(absl::StrFormat(
         "line %d: \"%.40s\" in column %s is not a plain number%s", line, cell,
         column,
-        points && commas ? "; the column mixes points and commas" : ""));
+        points && commas ? "; the column mixes points and commas"
+                         : "; write NA to leave it out"));
   }));
   if (commas && commas_may_group && plain) {
     return absl::InvalidArgumentError(
