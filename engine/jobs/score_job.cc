@@ -232,10 +232,10 @@ absl::StatusOr<std::string> RunScoreJob(
     const ScoreJob& job,
     absl::FunctionRef<std::string(const ScorePicture&)> draw) {
   ABSL_RETURN_IF_ERROR(CheckSpares(job.out, {job.fasta, job.table}));
-  if (absl::c_linear_search(
-          std::array{".safetensors", ".h5", ".hdf5", ".xlsx", ".xls", ".json",
-                     ".gz", ".parquet", ".pdf", ".png", ".svg"},
-          ExtensionOf(job.out))) {
+  const std::string extension = ExtensionOf(job.out);
+  const bool tabs = extension == ".tsv" || extension == ".tab";
+  if (!tabs && !IsPage(job.out) &&
+      !absl::c_linear_search(std::array{"", ".csv", ".txt"}, extension)) {
     return absl::InvalidArgumentError(
         job.out.string() +
         " must end in .csv or .tsv, or in .html for a heat map");
