@@ -36,7 +36,8 @@ def test_otava_finds_the_planted_change(history, tmp_path):
     command = [PROGRAMS / "otava", "analyze", "--config-file", tmp_path / "otava.yaml"]
     command += ["--since", "2025-01-01", "--until", "2030-01-01", "-M", "0.05"]
     found = subprocess.check_output([*command, "--output", "json", "esmark"], text=True)
-    assert [each["commit"] for each in json.loads(found)["esmark"]] == ["commit30"]
+    changes = json.loads(found)["esmark"]
+    assert [each["attributes"]["commit"] for each in changes] == ["commit30"]
 
 
 def test_junit_counts_agree_with_the_results(history, released):

@@ -130,11 +130,15 @@ function drawChart(figure, series, lines, places) {
 const drawings = new WeakMap();
 const observer = new IntersectionObserver((entries) => {
   for (const {target, isIntersecting} of entries) {
-    if (!isIntersecting) continue;
-    observer.unobserve(target);
-    drawings.get(target)();
+    if (isIntersecting) reveal(target);
   }
 }, {rootMargin: "1500px"});
+
+function reveal(figure) {
+  observer.unobserve(figure);
+  drawings.get(figure)?.();
+  drawings.delete(figure);
+}
 
 function chart({series, lines}, places) {
   const unit = series.kind === "speed" ? ` ${series.unit}, ${series.lowerIsBetter ? "lower" : "higher"} is better` : "";
@@ -192,6 +196,8 @@ function draw() {
   for (const kind of ["speed", "ratio", "error"]) {
     fill(kind, shown.filter(({series}) => series.kind === kind).map((each) => chart(each, places)));
   }
+  // The observer would leave them blank until the next frame.
+  [...document.querySelectorAll("figure")].slice(0, 4).forEach(reveal);
   const drawn = new Set(shown.flatMap(({lines}) => lines.map((line) => line.line)));
   document.getElementById("legend").replaceChildren(...firstFew([...drawn].sort((a, b) => a - b), keyOf));
   document.getElementById("nothing").hidden = shown.length + judged.length > 0;
