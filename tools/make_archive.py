@@ -17,8 +17,10 @@ from pathlib import Path
 
 _SYSTEM = ("/lib", "/usr/lib")  # The C library, and a GPU's driver.
 
-# What a library opens later by name, from its own folder, where ldd does not see it.
-_OPENED_LATER = {
+# What ldd does not list, by the library in whose folder it lies: those that are opened
+# later, and a second name for one file.
+_UNLISTED = {
+    "libomp": r"libgomp\.so\.1",
     "libmkl_core": r"libmkl_(vml_)?(def|mc3|avx2|avx512|avx10|cmpt)\.so\.3",
     "libnvrtc": r"libnvrtc-builtins\.so\..*",
     "libtorch_cuda": r"libcaffe2_nvrtc\.so",
@@ -33,7 +35,7 @@ def _libraries(binary: Path, found: dict[str, Path]) -> None:
         if name in found or location.startswith(_SYSTEM):
             continue
         path = found[name] = Path(location).resolve()
-        if pattern := _OPENED_LATER.get(name.partition(".")[0]):
+        if pattern := _UNLISTED.get(name.partition(".")[0]):
             for other in path.parent.iterdir():
                 if re.fullmatch(pattern, other.name) and other.name not in found:
                     found[other.name] = other.resolve()
