@@ -1,17 +1,11 @@
 #include "base/meter.h"
 
-#include <unistd.h>
-
-#include <cstddef>
 #include <cstdint>
 #include <iostream>
-#include <memory>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "indicators/progress_bar.hpp"
 
 namespace esmark {
 namespace {
@@ -30,18 +24,6 @@ std::string RoughDuration(double seconds) {
 
 }  // namespace
 
-Meter::Meter(std::string_view unit) : unit_(unit) {
-  if (isatty(STDERR_FILENO) == 0) return;
-  namespace option = indicators::option;
-  bar_ = std::make_unique<indicators::ProgressBar>(option::BarWidth(20),
-                                                   option::MaxProgress(1000),
-                                                   option::Stream(std::cerr));
-}
-
-Meter::~Meter() {
-  if (bar_ != nullptr) std::cerr << "\r\x1b[K";
-}
-
 void Meter::Update(int64_t done, double share) {
   const double seconds = stopwatch_.seconds();
   if (seconds < kSecondsToEstimate || share <= 0 || share >= 1) return;
@@ -59,10 +41,9 @@ void Meter::Update(int64_t done, double share) {
       rate < 10 ? 2 : 0, rate, unit_, RoughDuration(seconds / share - seconds));
   if (bar_ == nullptr) {
     std::cerr << text << "\n";
-    return;
+  } else {
+    bar_->Show(share, text);
   }
-  bar_->set_option(indicators::option::PostfixText(text));
-  bar_->set_progress(static_cast<size_t>(1000 * share));
 }
 
 }  // namespace esmark

@@ -7,10 +7,7 @@
 #include <string_view>
 
 #include "base/stopwatch.h"
-
-namespace indicators {
-class ProgressBar;
-}  // namespace indicators
+#include "base/terminal_bar.h"
 
 namespace esmark {
 
@@ -19,8 +16,7 @@ namespace esmark {
 // terminal, and now and then as a line in a log.
 class Meter {
  public:
-  explicit Meter(std::string_view unit);
-  ~Meter();
+  explicit Meter(std::string_view unit) : unit_(unit) {}
 
   // `done` units make `share` of the work, which need not be in proportion.
   // Both count from the meter's construction.
@@ -31,7 +27,7 @@ class Meter {
   const Stopwatch stopwatch_;
   bool estimated_ = false;
   double shown_at_ = 0;
-  std::unique_ptr<indicators::ProgressBar> bar_;
+  const std::unique_ptr<TerminalBar> bar_ = TerminalBar::Open("");
 };
 
 }  // namespace esmark

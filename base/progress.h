@@ -5,9 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace indicators {
-class ProgressBar;
-}  // namespace indicators
+#include "base/terminal_bar.h"
 
 namespace esmark {
 
@@ -17,7 +15,6 @@ class Progress {
  public:
   // Stages that run at once cannot share a bar, and ask for `lines_only`.
   Progress(std::string_view stage, int steps, bool lines_only = false);
-  ~Progress();
 
   // Announces the next step.
   void Step(std::string_view label);
@@ -26,7 +23,7 @@ class Progress {
   const std::string stage_;
   const int steps_;
   int done_ = 0;
-  std::unique_ptr<indicators::ProgressBar> bar_;
+  std::unique_ptr<TerminalBar> bar_;
 };
 
 }  // namespace esmark

@@ -14,6 +14,7 @@
 #include <filesystem>
 #include <fstream>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,7 +29,6 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/synchronization/mutex.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "base/interrupt.h"
@@ -44,8 +44,7 @@ constexpr int kPollMilliseconds = 100;
 
 // Several threads may start children. None may inherit another's pipes, or be
 // taken for an orphan before it is counted.
-// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it is constant.
-constinit absl::Mutex children_mutex(absl::kConstInit);
+constinit std::mutex children_mutex;
 int live_children = 0;
 
 bool OpenPipe(std::array<int, 2>& ends) {
@@ -58,7 +57,7 @@ bool OpenPipe(std::array<int, 2>& ends) {
 absl::StatusOr<std::unique_ptr<Subprocess>> Subprocess::Start(
     std::vector<std::string> command, const std::filesystem::path& log,
     std::vector<std::string> variables) {
-  const absl::MutexLock lock(children_mutex);
+  const std::scoped_lock lock(children_mutex);
   // Writing to a dead child must be an error, not our own end.
   std::signal(SIGPIPE, SIG_IGN);
   AdoptOrphans();
@@ -96,7 +95,7 @@ Subprocess::~Subprocess() {
   while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
   }
   close(output_);
-  const absl::MutexLock lock(children_mutex);
+  const std::scoped_lock lock(children_mutex);
   if (--live_children == 0) KillOrphans();
 }
 

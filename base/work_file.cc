@@ -71,7 +71,7 @@ absl::StatusOr<WorkFile> WorkFile::DraftOf(
         target.string() + " is not a file, and will not be replaced by one");
   }
   ABSL_ASSIGN_OR_RETURN(WorkFile draft,
-                        Open(Resolved(target).concat(".draft")));
+                        Open(Resolved(target).concat(kDraftSuffix)));
   ABSL_RETURN_IF_ERROR(draft.Truncate(0));
   return draft;
 }

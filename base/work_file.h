@@ -16,6 +16,8 @@ namespace esmark {
 // its scope unless it was kept or published. Its errors name the file.
 class WorkFile {
  public:
+  static constexpr char kDraftSuffix[] = ".draft";
+
   // Opens or creates `path`, and locks it. What it holds stays. If another
   // process has the lock, that is InvalidArgument.
   static absl::StatusOr<WorkFile> Open(const std::filesystem::path& path);

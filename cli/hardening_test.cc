@@ -40,6 +40,8 @@ TEST_F(HardeningTest, InputPastALimitIsRefusedUnderAMemoryCap) {
   Write("long.fasta", ">a\n" + std::string(1'000'001, 'K'));
   Write("tokens.fasta", ">a\n" + std::string(70'000, 'K'));
   Write("id.fasta", ">" + std::string(5000, 'a') + "\nK");
+  Write("dots.toml", "a" + std::string(300, '.'));
+  Write("nested.toml", "a = " + std::string(1000, '['));
   Write("wide.csv", "mutant,x\nK2R" + std::string(70'000, ','));
   for (const auto& [command, limit] : {
            std::pair("inspect header", "100 MB"),
@@ -48,6 +50,8 @@ TEST_F(HardeningTest, InputPastALimitIsRefusedUnderAMemoryCap) {
            {"verify huge.json", "268435456"},
            {"compare deep.json deep.json", "64 deep"},
            {"conform $M --waivers huge.json", "1048576"},
+           {"conform $M --waivers dots.toml", "256"},
+           {"conform $M --waivers nested.toml", "depth of 8"},
            {"embed line.fasta $M -o out.h5", "67108864"},
            {"embed long.fasta $M -o out.h5", "1000000"},
            {"embed tokens.fasta $M -o out.h5", "65534"},

@@ -239,6 +239,19 @@ TEST_F(ProteinsTest, ScoreTakesWholeSequences) {
   EXPECT_THAT(Read("stdout"), ContainsRegex("\nMKTAYAKQR,-?[0-9]"));
 }
 
+TEST_F(ProteinsTest, ScoreWarnsOfARowThatContradictsItself) {
+  Write("wt.fasta", ">wt\nMKTAYIAKQR\n");
+  Write("t.csv",
+        "mutant,mutated_sequence\nK2R,MRTAYIAKQR\nK2A,NA\nK2E,MRTAYIAKQR\n");
+  EXPECT_EQ(Shell("esmark score wt.fasta $M --variants t.csv -o -"), 0);
+  EXPECT_THAT(Read("stderr"),
+              HasSubstr("1 sequence(s), the first on line 4, are not"));
+  EXPECT_EQ(
+      Shell("gzip t.csv && esmark score wt.fasta $M --variants t.csv.gz -o -"),
+      2);
+  EXPECT_THAT(Read("stderr"), HasSubstr("t.csv.gz: it is gzipped"));
+}
+
 TEST_F(ProteinsTest, ContactsNeedAHeadAndNeverInventOne) {
   Write("in.fasta", ">a\nMKTAY\n");
   EXPECT_EQ(

@@ -1,7 +1,7 @@
 """Runs the conformance cases as Bazel tests."""
 
 load("@rules_cc//cc:defs.bzl", "cc_test")
-load("//base:unit_test.bzl", "unit_test")
+load("//base:defs.bzl", "unit_test")
 
 def weights_of(model):
     """Returns what a test needs in order to use a pinned model.

@@ -11,9 +11,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/time/civil_time.h"
 #include "absl/types/span.h"
-#include "toml++/toml.h"
+#include "third_party/toml.h"
 
 namespace esmark {
 namespace {
@@ -21,6 +22,21 @@ namespace {
 absl::Status ErrorAt(const toml::source_region& place, std::string_view cause) {
   return absl::InvalidArgumentError(
       absl::StrCat("line ", place.begin.line, ": ", cause));
+}
+
+// Each dot of a key nests a table, which toml++ frees by recursion.
+absl::Status CheckDots(std::string_view text) {
+  constexpr int kMaxDotsInLine = 256;
+  int number = 0;
+  for (const std::string_view line : absl::StrSplit(text, '\n')) {
+    ++number;
+    if (std::ranges::count(line, '.') > kMaxDotsInLine) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("line ", number, ": it has more than the limit of ",
+                       kMaxDotsInLine, " dots"));
+    }
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Waiver> ReadWaiver(const toml::table& table) {
@@ -61,6 +77,7 @@ absl::StatusOr<Waiver> ReadWaiver(const toml::table& table) {
 }  // namespace
 
 absl::StatusOr<std::vector<Waiver>> ParseWaivers(std::string_view text) {
+  ABSL_RETURN_IF_ERROR(CheckDots(text));
   toml::table file;
   try {
     file = toml::parse(text);

@@ -59,6 +59,16 @@ TEST(WaiversTest, NamesTheLineAndTheCause) {
               IsBadInput("line 3: not TOML"));
 }
 
+TEST(WaiversTest, RefusesWhatTheLibraryWouldCrashOn) {
+  EXPECT_THAT(ParseWith("[[", "[[["), IsBadInput("line 1: not TOML"));
+  EXPECT_THAT(ParseWith("\"Known.\"", "\u00e9chec"),
+              IsBadInput("line 3: not TOML"));
+  std::string key = "a";
+  for (int depth = 0; depth < 400'000; ++depth) key += ".a";
+  EXPECT_THAT(ParseWith("expires", key),
+              IsBadInput("line 4: it has more than"));
+}
+
 TEST(WaiversTest, DamagedFilesAreReadOrRefused) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 2000; ++trial) {

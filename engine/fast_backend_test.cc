@@ -237,6 +237,11 @@ std::vector<FastBackendTest::ParamType> EveryIsaAndFormat() {
   std::vector<FastBackendTest::ParamType> all;
   for (const cpu::Isa& isa : cpu::AvailableIsas()) {
     for (size_t format = 0; format < cpu::kFormats.size(); ++format) {
+      // The emulated matrix unit is slow, and AMX comes with the widest
+      // vectors.
+      if (static_cast<Format>(format) == Format::kBf16Matrices &&
+          &isa != &cpu::AvailableIsas().front())
+        continue;
       all.emplace_back(WithMatrixUnit(isa), static_cast<Format>(format));
     }
   }

@@ -22,9 +22,13 @@ namespace {
 std::atomic<int64_t> allocations = 0;
 }  // namespace
 
-[[gnu::noinline]] void* operator new(size_t bytes) {
+[[gnu::noinline]] void* operator new(size_t bytes,
+                                     const std::nothrow_t& /*tag*/) noexcept {
   ++allocations;
-  if (void* memory = std::malloc(std::max<size_t>(bytes, 1))) return memory;
+  return std::malloc(std::max<size_t>(bytes, 1));
+}
+[[gnu::noinline]] void* operator new(size_t bytes) {
+  if (void* memory = operator new(bytes, std::nothrow)) return memory;
   throw std::bad_alloc();
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept {
@@ -66,6 +70,9 @@ TEST(SteadyStateTest, NoLayerAllocates) {
 }
 
 TEST(SteadyStateTest, MemoryStaysLevelOverTenThousandSequences) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizer holds on to freed memory";
+#endif
   const TinyModel model;
   Engine engine = Must(Engine::Load(model.Save(), {.threads = 2}));
   std::mt19937 random(1);

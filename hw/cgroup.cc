@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,14 +32,12 @@ std::optional<double> QuotaOfGroup(const fs::path& folder) {
   return quota / period;
 }
 
-// Reads a file with a name and a number on each line. Absent, it is zero.
-double Statistic(const fs::path& file, std::string_view wanted) {
-  std::ifstream statistics(file);
-  std::string name;
-  for (double value = 0; statistics >> name >> value;) {
-    if (name == wanted) return value;
-  }
-  return 0;
+// Reads a file with a name and a number on each line.
+std::map<std::string, double> ReadStatistics(const fs::path& path) {
+  std::map<std::string, double> statistics;
+  std::ifstream file(path);
+  for (std::string name; file >> name;) file >> statistics[name];
+  return statistics;
 }
 
 std::optional<int64_t> HeadroomOfGroup(const fs::path& folder) {
@@ -51,7 +50,7 @@ std::optional<int64_t> HeadroomOfGroup(const fs::path& folder) {
     int64_t used = 0;
     if (!(std::ifstream(folder / limit_file) >> limit)) continue;
     std::ifstream(folder / used_file) >> used;
-    used -= static_cast<int64_t>(Statistic(folder / "memory.stat", cache));
+    used -= static_cast<int64_t>(ReadStatistics(folder / "memory.stat")[cache]);
     return limit - std::clamp<int64_t>(used, 0, limit);
   }
   return std::nullopt;
@@ -118,8 +117,8 @@ double ThrottledSeconds(const CgroupQuery& query) {
   // Each group counts only what its own quota has caused.
   double seconds = 0;
   for (const fs::path& folder : GroupFolders(query, "cpu")) {
-    seconds += Statistic(folder / "cpu.stat", "throttled_usec") / 1e6 +
-               Statistic(folder / "cpu.stat", "throttled_time") / 1e9;
+    std::map<std::string, double> cpu = ReadStatistics(folder / "cpu.stat");
+    seconds += cpu["throttled_usec"] / 1e6 + cpu["throttled_time"] / 1e9;
   }
   return seconds;
 }

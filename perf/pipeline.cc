@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <random>
 #include <string>
 #include <utility>
@@ -16,7 +17,6 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/synchronization/mutex.h"
 #include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "base/concurrently.h"
@@ -66,7 +66,7 @@ absl::StatusOr<double> Pipeline::Run(const ModelShape& shape, uint32_t seed,
   const auto scans = static_cast<size_t>(std::clamp(
       Operations(shape, database_.front().size()) / kOperationsPerScan, 1.0,
       kMostScans));
-  absl::Mutex consuming;
+  std::mutex consuming;
   ABSL_RETURN_IF_ERROR(
       RunConcurrently(workers_.size(), [&](size_t worker) -> absl::Status {
         std::mt19937 random(seed + worker);
@@ -83,7 +83,7 @@ absl::StatusOr<double> Pipeline::Run(const ModelShape& shape, uint32_t seed,
                 "a loader ",
                 reply.ok() ? "gave wrong ids" : reply.status().message()));
           }
-          const absl::MutexLock lock(consuming);
+          const std::scoped_lock lock(consuming);
           ABSL_RETURN_IF_ERROR(consume(ids));
         }
         return absl::OkStatus();

@@ -16,6 +16,7 @@
 #include "absl/types/span.h"
 #include "conformance/waivers.h"
 #include "engine/hub/pins.h"
+#include "engine/models/config_reader.h"
 #include "perf/audit.h"
 #include "qualify/plan.h"
 #include "report/analysis/speed.h"
@@ -23,8 +24,6 @@
 
 namespace esmark {
 namespace {
-
-constexpr int kMaxLayers = 1 << 15;
 
 // Another build's libm may round the last digits differently.
 bool Agree(double a, double b) {
@@ -178,7 +177,7 @@ class Verifier {
     const auto model =
         std::ranges::find(result_.models, step.model, &ModelRecord::name);
     if (model == result_.models.end() || model->layers < 1 ||
-        model->layers > kMaxLayers || model->width < 1) {
+        model->layers > ConfigReader::kMaxSize || model->width < 1) {
       Object(record.id, "its model is not described");
       return;
     }

@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "base/json.h"
+#include "base/json_integers.h"
 
 namespace esmark {
 namespace {
@@ -26,18 +27,20 @@ Enum EnumFromJson(const Json& json, Enum last) {
                                   &json);
 }
 
-// JSON has no NaN, so a figure that is not finite was written as null.
-void RestoreNans(Json& json, bool holds_figures = false) {
+// JSON has no NaN, so a figure that is not finite was written as null. Any
+// other number is an integer.
+void PrepareNumbers(Json& json, bool holds_figures = false) {
   constexpr std::array kFigures = {"cells",        "counters",  "limit",
                                    "quota",        "requests",  "seconds",
                                    "soak_seconds", "threshold", "value"};
   if (holds_figures && json.is_null())
     json = std::numeric_limits<double>::quiet_NaN();
+  if (!holds_figures && json.is_number_float()) KeepOnlyIntegers(json);
   if (!json.is_structured()) return;
   for (auto part = json.begin(); part != json.end(); ++part) {
-    RestoreNans(*part,
-                holds_figures || (json.is_object() &&
-                                  absl::c_linear_search(kFigures, part.key())));
+    PrepareNumbers(
+        *part, holds_figures || (json.is_object() &&
+                                 absl::c_linear_search(kFigures, part.key())));
   }
 }
 
@@ -121,7 +124,7 @@ absl::StatusOr<Result> ParseResult(std::string_view text) {
         absl::StrCat("schema ", DumpJson(json["schema"]),
                      " is newer than this esmark reads; upgrade it"));
   }
-  RestoreNans(json);
+  PrepareNumbers(json);
   return FromJson<Result>(json);
 }
 

@@ -6,6 +6,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/status_matchers.h"
+#include "base/json.h"
 #include "base/testing.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -71,8 +72,35 @@ TEST(ResultJsonTest, NanIsNullAndComesBack) {
   EXPECT_EQ(SerializeResult(parsed), text);
 }
 
+// The reader has a list of the fields that are figures.
+TEST(ResultJsonTest, EveryFigureMayBeNull) {
+  const Result result = {.subjects = {{}},
+                         .models = {{}},
+                         .findings = {{}},
+                         .cases = {{.checks = {{}}}},
+                         .benchmarks = {{.samples = {{}},
+                                         .counters = {{"a", 1}},
+                                         .requests = {1}}},
+                         .waivers = {{}},
+                         .error_maps = {{.cells = {{1}}}}};
+  const Json whole = Must(ParseJson(SerializeResult(result)));
+  const Json leaves = whole.flatten();
+  int figures = 0;
+  for (const auto& [path, leaf] : leaves.items()) {
+    if (!leaf.is_number_float()) continue;
+    ++figures;
+    Json with_null = whole;
+    with_null[Json::json_pointer(path)] = nullptr;
+    ABSL_EXPECT_OK(ParseResult(DumpJson(with_null))) << path;
+  }
+  EXPECT_GE(figures, 10);
+}
+
 TEST(ResultJsonTest, IgnoresUnknownFieldsButNotUnknownMeanings) {
   ABSL_EXPECT_OK(ParseResult(R"({"schema": 1, "later": [1]})"));
+  ABSL_EXPECT_OK(ParseResult(R"({"schema": 1, "later": 3e92})"));
+  EXPECT_THAT(ParseResult(R"({"schema": 1, "models": [{"layers": 3e92}]})"),
+              IsBadInput("must be number"));
   EXPECT_THAT(ParseResult(R"({"schema": 2})"), IsBadInput("newer"));
   EXPECT_THAT(ParseResult("[]"), IsBadInput("no schema"));
   EXPECT_THAT(ParseResult(R"({"schema": 1, "cases": [{"status": "fine"}]})"),
@@ -92,9 +120,9 @@ TEST(StatisticsTest, SpeedupsPairByRoundAndFollowTheDirection) {
   const BenchmarkRecord theirs = {.samples = {{8, 2}, {6, 1}}};
   BenchmarkRecord ours = {.better = "lower",
                           .samples = {{1, 0}, {2, 1}, {2, 2}}};
-  EXPECT_THAT(PairedSpeedups(ours, theirs), ElementsAre(3, 4));
+  EXPECT_THAT(Values(PairedSpeedups(ours, theirs)), ElementsAre(3, 4));
   ours.better = "higher";
-  EXPECT_EQ(PairedSpeedups(ours, theirs).back(), 0.25);
+  EXPECT_EQ(Values(PairedSpeedups(ours, theirs)).back(), 0.25);
 }
 
 TEST(StatisticsTest, SpearmanSharesRanksAmongTies) {

@@ -96,18 +96,19 @@ std::vector<double> Values(const BenchmarkRecord& record) {
   return values;
 }
 
-std::vector<double> PairedSpeedups(const BenchmarkRecord& ours,
-                                   const BenchmarkRecord& theirs) {
+BenchmarkRecord PairedSpeedups(const BenchmarkRecord& ours,
+                               const BenchmarkRecord& theirs) {
   std::map<int, double> by_round;
   for (const Sample& sample : theirs.samples) {
     by_round[sample.round] = sample.value;
   }
-  std::vector<double> speedups;
-  for (const Sample& sample : ours.samples) {
+  BenchmarkRecord speedups = {.better = "higher"};
+  for (Sample sample : ours.samples) {
     const auto other = by_round.find(sample.round);
     if (other == by_round.end()) continue;
-    const double ratio = sample.value / other->second;
-    speedups.push_back(ours.better == "higher" ? ratio : 1 / ratio);
+    sample.value = ours.better == "lower" ? other->second / sample.value
+                                          : sample.value / other->second;
+    speedups.samples.push_back(sample);
   }
   return speedups;
 }

@@ -36,8 +36,9 @@ Estimate EstimateMedian(std::vector<double> values);
 std::vector<double> Values(const BenchmarkRecord& record);
 
 // How many times as fast `ours` was as `theirs`, in each round that both ran.
-std::vector<double> PairedSpeedups(const BenchmarkRecord& ours,
-                                   const BenchmarkRecord& theirs);
+// The record has those samples of `ours`, with the speedups as their values.
+BenchmarkRecord PairedSpeedups(const BenchmarkRecord& ours,
+                               const BenchmarkRecord& theirs);
 
 // Spearman's rank correlation of two series of one length. Ties share their
 // mean rank. NaN if any value is not finite, or a series is constant.

@@ -6,6 +6,7 @@
 #include "CLI/CLI.hpp"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "engine/models/config_reader.h"
 
 namespace esmark {
 namespace {
@@ -72,7 +73,7 @@ void AddHeadFlags(CLI::App& app, EngineOptions& options) {
   app.add_option("--labels", options.labels,
                  "The labels of a classifier. Default: those of config.json")
       ->transform(Decimal)
-      ->check(CLI::Range(1, 1 << 20));
+      ->check(CLI::Range(1, ConfigReader::kMaxVocabulary));
 }
 
 void AddSubjectFlags(CLI::App& app, SubjectOptions& options) {

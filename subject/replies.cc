@@ -11,6 +11,8 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "base/json_integers.h"
+#include "subject/fields.h"
 
 namespace esmark {
 namespace {
@@ -88,15 +90,13 @@ absl::StatusOr<Introduction> ReadIntroduction(const Json& reply) {
 }
 
 absl::StatusOr<std::vector<TokenIds>> ReadIds(const Json& reply, size_t texts) {
-  auto ids = FromJson<std::vector<TokenIds>>(reply.value("ids", Json()));
-  // The JSON library would quietly turn 5.7 into 5.
-  if (ids.ok() && ids->size() == texts && Json(*ids) == reply["ids"])
-    return ids;
+  absl::StatusOr<std::vector<TokenIds>> ids = ReadSequences(reply, "ids");
+  if (ids.ok() && ids->size() == texts) return ids;
   return BadAnswer("did not give a list of ids for each text");
 }
 
 absl::StatusOr<Inspection> ReadInspection(const Json& reply) {
-  absl::StatusOr<Inspection> inspection = FromJson<Inspection>(reply);
+  absl::StatusOr<Inspection> inspection = FromJsonOfIntegers<Inspection>(reply);
   if (inspection.ok()) return inspection;
   return BadAnswer(
       absl::StrCat("gave a bad inspection: ", inspection.status().message()));

@@ -10,20 +10,10 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "base/json.h"
+#include "subject/fields.h"
 #include "subject/load_options.h"
 
 namespace esmark {
-
-// The JSON library would quietly turn 1.5 or 2^32 + 1 into 1.
-absl::StatusOr<std::vector<TokenIds>> ReadSequences(const Json& request,
-                                                    const char* name) {
-  ABSL_ASSIGN_OR_RETURN(auto ids,
-                        Required<std::vector<TokenIds>>(request, name));
-  if (Json(ids) != request[name]) {
-    return absl::InvalidArgumentError("ids must be small whole numbers");
-  }
-  return ids;
-}
 
 absl::Status ReadOptions(const Json& request, EngineOptions& options) {
   Labels labels;

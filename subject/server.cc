@@ -31,6 +31,7 @@
 #include "base/stopwatch.h"
 #include "engine/checkpoint/safetensors.h"
 #include "engine/inspection.h"
+#include "subject/fields.h"
 #include "subject/requests.h"
 
 namespace esmark {

@@ -92,7 +92,7 @@ TEST_F(ServerTest, NamesWhatIsWrongWithARequest) {
   EXPECT_THAT(run("[[0, 99]]"), HasSubstr("id 99"));
   EXPECT_THAT(run("[[4294967297]]"), HasSubstr("whole numbers"));
   EXPECT_THAT(run("[[1.5]]"), HasSubstr("whole numbers"));
-  EXPECT_THAT(run("[0]"), HasSubstr("ids: type must be array"));
+  EXPECT_THAT(run("[0]"), HasSubstr("ids must be lists"));
   EXPECT_THAT(ErrorOf("[1]"), HasSubstr("no \"op\""));
   EXPECT_THAT(ErrorOf("hello"), HasSubstr("parse error"));
   EXPECT_FALSE(std::filesystem::exists(out_));

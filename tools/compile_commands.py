@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-_GCC_ONLY_FLAGS = {"-fno-canonical-system-headers", "-Werror"}
-_FLAGS_OF_ONE_FILE = {"-c", "-o", "-MF"}
+_GCC_ONLY_FLAGS = {"-fno-canonical-system-headers", "-fpch-deps", "-Werror"}
+_DROPPED_WITH_ARGUMENT = {"-c", "-o", "-MF", "-include"}
 
 Command = list[str]
 
@@ -32,18 +32,36 @@ def _flags(command: Command) -> Command:
     return [
         word
         for before, word in zip(command, command[1:])
-        if not {before, word} & _FLAGS_OF_ONE_FILE
+        if not {before, word} & _DROPPED_WITH_ARGUMENT
         and word not in _GCC_ONLY_FLAGS
         and not word.startswith(("-MD", "-frandom-seed"))
     ]
 
 
-def flags_by_source(pattern: str) -> dict[str, Command]:
-    """Builds the targets of a query first, for the sake of the generated headers."""
-    # Only those with sources: the tests of the larger models would fetch weights.
-    with_sources = rf"attr(srcs, '\.cc', kind(cc_.*, {pattern}))"
-    targets = output("./bazelw", "query", with_sources).split()
-    output("./bazelw", "build", "--output_groups=compilation_outputs", *targets)
+def _with_sources(query: str) -> str:
+    return rf"attr(srcs, '\.cc', kind(cc_.*, {query}))"
+
+
+def all_targets() -> list[str]:
+    """Returns those with sources. The larger models' tests would fetch weights."""
+    return output("./bazelw", "query", _with_sources("//...")).split()
+
+
+def with_dependencies(target: str) -> list[str]:
+    # A plain query would download what the toolchains of other platforms depend on.
+    query = _with_sources(f"deps({target})")
+    lines = output("./bazelw", "cquery", "--noimplicit_deps", query).splitlines()
+    return [line.split()[0] for line in lines]
+
+
+def flags_by_source(targets: list[str]) -> dict[str, Command]:
+    """Builds the targets first, for the sake of the generated headers."""
+    output(
+        "./bazelw",
+        "build",
+        "--output_groups=compilation_prerequisites_INTERNAL_",
+        *targets,
+    )
     query = f"mnemonic(CppCompile, set({' '.join(targets)}))"
     graph = json.loads(output("./bazelw", "aquery", query, "--output=jsonproto"))
     commands = [action["arguments"] for action in graph["actions"]]

@@ -9,12 +9,20 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from compile_commands import ROOT, Command, execution_root, flags_by_source, prefix
+from compile_commands import (
+    ROOT,
+    Command,
+    execution_root,
+    flags_by_source,
+    prefix,
+    with_dependencies,
+)
 
 _CORPUS = ROOT / "fuzz/corpus"
 _SANITIZE = ["-O1", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
@@ -33,7 +41,7 @@ def _is_fresh(target: Path, root: str) -> bool:
 
 
 def _build(work: Path) -> Path:
-    sources = flags_by_source("deps(//fuzz:entry + //fuzz:targets) ^ //...")
+    sources = flags_by_source(with_dependencies("//fuzz:entry"))
     root, build = execution_root(), prefix("build")
     clang = [f"{prefix('fuzz')}/bin/clang++", "--no-default-config"]
     clang += ["--target=x86_64-conda-linux-gnu", f"--gcc-toolchain={build}"]
@@ -72,8 +80,9 @@ def _survives(fuzzer: Path, target: str, minutes: float) -> bool:
     with log.open("w") as file:
         environment = os.environ | {"ESMARK_FUZZ_TARGET": target}
         code = subprocess.call(command, env=environment, stderr=file)
-    last = log.read_text(errors="replace").splitlines()[-1]
-    print(f"{target}: {last if code == 0 else f'FAILED, see {log}'}", flush=True)
+    done = re.search("^Done .*", log.read_text(errors="replace"), re.MULTILINE)
+    summary = done[0] if done and code == 0 else f"FAILED, see {log}"
+    print(f"{target}: {summary}", flush=True)
     return code == 0
 
 

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from compile_commands import (
     ROOT,
     Command,
+    all_targets,
     execution_root,
     flags_by_source,
     output,
@@ -23,11 +24,12 @@ from precompiled_headers import with_precompiled_headers
 
 def _tidy(sources: list[str]) -> list[bool]:
     """Runs clang-tidy on those of `sources` that this platform builds."""
-    built = flags_by_source("//...")
+    built = flags_by_source(all_targets())
     flags = {each: built[each] for each in sources if each in built}
     programs = f"{prefix('lint')}/bin"
     tidy = [f"{programs}/clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy"]
     os.chdir(execution_root())
+    os.environ["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1"  # A tenth faster.
     with ThreadPoolExecutor(os.cpu_count()) as pool, TemporaryDirectory() as folder:
         flags = with_precompiled_headers(
             flags, f"{programs}/clang++", Path(folder), pool

@@ -104,11 +104,19 @@ absl::StatusOr<std::vector<Outputs>> RunOneByOne(
 void CheckDistance(const Array& actual, const Array& truth,
                    const Standard& standard, std::string_view budget,
                    std::string_view label, std::vector<Check>& checks) {
+  const auto limit_of = [&](std::string_view metric) {
+    return standard.Limit(absl::StrCat(budget, "/", metric));
+  };
+  CheckDistance(actual, truth, limit_of, label, checks);
+}
+
+void CheckDistance(const Array& actual, const Array& truth,
+                   absl::FunctionRef<double(std::string_view metric)> limit_of,
+                   std::string_view label, std::vector<Check>& checks) {
   const SketchError error = Compare(actual, truth);
   const auto check = [&](std::string_view metric, double value) {
     checks.push_back({absl::StrCat(label, label.empty() ? "" : "/", metric),
-                      value,
-                      standard.Limit(absl::StrCat(budget, "/", metric))});
+                      value, limit_of(metric)});
   };
   check("rms", error.rms);
   check("worst_token", error.worst_token);

@@ -65,6 +65,11 @@ void CheckDistance(const Array& actual, const Array& truth,
                    const Standard& standard, std::string_view budget,
                    std::string_view label, std::vector<Check>& checks);
 
+// The same, where `limit_of` gives the limits of "rms" and "worst_token".
+void CheckDistance(const Array& actual, const Array& truth,
+                   absl::FunctionRef<double(std::string_view metric)> limit_of,
+                   std::string_view label, std::vector<Check>& checks);
+
 }  // namespace esmark
 
 #endif  // ESMARK_CONFORMANCE_CASES_EVIDENCE_H_

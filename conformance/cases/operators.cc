@@ -6,6 +6,7 @@
 #include <functional>
 #include <iterator>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -53,11 +54,13 @@ struct OperatorCase {
 
   std::vector<Check> Judge(const Evidence& evidence,
                            const Standard& standard) const {
-    const SketchError error =
-        Compare(Find(evidence, "actual"), Find(evidence, "truth"));
-    return {{"rms", error.rms, standard.Limit(budget)},
-            {"worst_token", error.worst_token,
-             standard.Limit("hidden/worst_token")}};
+    const auto limit_of = [&](std::string_view metric) {
+      return standard.Limit(metric == "rms" ? budget : "hidden/worst_token");
+    };
+    std::vector<Check> checks;
+    CheckDistance(Find(evidence, "actual"), Find(evidence, "truth"), limit_of,
+                  /*label=*/"", checks);
+    return checks;
   }
 };
 

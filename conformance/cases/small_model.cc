@@ -13,7 +13,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "conformance/cases/evidence.h"
-#include "conformance/golden/sketch.h"
 #include "engine/checkpoint/safetensors.h"
 #include "subject/model.h"
 
@@ -78,14 +77,13 @@ void CheckParity(const Evidence& evidence, const FamilyGolden& golden,
                  std::string_view label, const Standard& standard,
                  std::vector<Check>& checks) {
   for (const Output output : kJudged) {
-    const SketchError error = Compare(Find(evidence, Key(label, output)),
-                                      Find(golden.sketches, Name(output)));
-    for (const auto& [metric, value] :
-         {std::pair("/rms", error.rms), {"/worst_token", error.worst_token}}) {
-      checks.push_back(
-          {Key(label, output) + metric, value,
-           golden.Limit(standard.precision(), Key("", output) + metric)});
-    }
+    const auto limit_of = [&](std::string_view metric) {
+      return golden.Limit(standard.precision(),
+                          absl::StrCat(Name(output), "/", metric));
+    };
+    CheckDistance(Find(evidence, Key(label, output)),
+                  Find(golden.sketches, Name(output)), limit_of,
+                  Key(label, output), checks);
   }
 }
 

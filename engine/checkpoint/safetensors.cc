@@ -19,6 +19,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "base/json.h"
+#include "base/json_integers.h"
 #include "base/mapped_file.h"
 #include "base/status.h"
 
@@ -51,7 +52,7 @@ struct Entry {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, dtype, shape, data_offsets)
 
 absl::StatusOr<TensorView> ViewOf(const Json& json, std::string_view data) {
-  ABSL_ASSIGN_OR_RETURN(Entry entry, FromJson<Entry>(json));
+  ABSL_ASSIGN_OR_RETURN(Entry entry, FromJsonOfIntegers<Entry>(json));
   int64_t size = BytesPerElement(entry.dtype);
   if (size == 0) {
     return absl::InvalidArgumentError("unknown dtype " + entry.dtype);

@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/debugging/leak_check.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
@@ -80,9 +79,11 @@ absl::Status Write(const TensorSet& set, const std::filesystem::path& path) {
         broken |= severity == HighFive::LogSeverity::Error;
       });
   // After a failed write, HDF5 may crash on any call, and on closing too. So
-  // the file is closed only once all of it is written.
-  auto* file = absl::IgnoreLeak(new HighFive::File(
-      path, HighFive::File::Truncate, file_creation, access));
+  // the file is closed only once all of it is written, and otherwise stays
+  // here.
+  static thread_local HighFive::File* file;
+  file =
+      new HighFive::File(path, HighFive::File::Truncate, file_creation, access);
   for (const auto& [name, value] : set.metadata)
     file->createAttribute(name, value);
   for (size_t i = 0; i < set.size && !broken; ++i) {

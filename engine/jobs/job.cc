@@ -1,14 +1,25 @@
 #include "engine/jobs/job.h"
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <system_error>
 
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/types/span.h"
+#include "base/work_file.h"
 
 namespace esmark {
+
+absl::StatusOr<Engine> LoadEngine(const Job& job) {
+  ABSL_ASSIGN_OR_RETURN(Engine engine, Engine::Load(job.model, job.engine));
+  for (const std::string& warning : engine.report().warnings)
+    job.notify("warning: " + warning);
+  return engine;
+}
 
 std::string InputName(const Job& job) {
   return job.fasta == "-" ? "standard input" : job.fasta.string();
@@ -21,13 +32,15 @@ absl::Status CheckSpares(const std::filesystem::path& out,
     return std::filesystem::weakly_canonical(
         std::filesystem::absolute(path, error), error);
   };
+  std::set<std::filesystem::path> written;
+  for (const char* suffix :
+       {"", WorkFile::kDraftSuffix, kJournalSuffix, kSpoolSuffix})
+    written.insert(whole(out.native() + suffix));
+  written.erase("");  // What could not be resolved.
   for (const std::filesystem::path& other : others) {
-    if (other.empty() || other == "-" || whole(other).empty()) continue;
-    for (const char* suffix : {"", ".draft", ".journal", ".spool"}) {
-      if (whole(out.native() + suffix) == whole(other))
-        return absl::InvalidArgumentError(
-            other.string() + " is in use, and would be overwritten");
-    }
+    if (!other.empty() && other != "-" && written.contains(whole(other)))
+      return absl::InvalidArgumentError(other.string() +
+                                        " is in use, and would be overwritten");
   }
   return absl::OkStatus();
 }

@@ -9,7 +9,9 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "engine/engine.h"
 #include "engine/options.h"
 
 namespace esmark {
@@ -25,6 +27,13 @@ struct Job {
   bool skip_invalid = false;
   Notify notify = [](std::string_view) {};
 };
+
+// Of the work files beside an output.
+inline constexpr char kJournalSuffix[] = ".journal";
+inline constexpr char kSpoolSuffix[] = ".spool";
+
+// Loads the job's model, and passes on its warnings.
+absl::StatusOr<Engine> LoadEngine(const Job& job);
 
 // The name of `job.fasta` in messages.
 std::string InputName(const Job& job);

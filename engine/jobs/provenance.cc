@@ -15,13 +15,6 @@
 
 namespace esmark {
 
-absl::StatusOr<Engine> LoadEngine(const Job& job) {
-  ABSL_ASSIGN_OR_RETURN(Engine engine, Engine::Load(job.model, job.engine));
-  for (const std::string& warning : engine.report().warnings)
-    job.notify("warning: " + warning);
-  return engine;
-}
-
 absl::StatusOr<Metadata> Provenance(const Job& job) {
   ABSL_ASSIGN_OR_RETURN(const std::filesystem::path folder,
                         ResolveModel(job.model));

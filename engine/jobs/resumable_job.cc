@@ -17,7 +17,6 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/types/span.h"
@@ -30,6 +29,7 @@
 #include "engine/jobs/shards.h"
 #include "engine/jobs/tensor_file.h"
 #include "engine/protein_model.h"
+#include "result/result.h"
 
 namespace esmark {
 namespace {
@@ -41,8 +41,7 @@ std::filesystem::path Beside(std::filesystem::path path,
 
 // What must not change within one file, although shards may differ in it.
 Metadata Hardware(const EngineOptions& options) {
-  Metadata hardware = {{"device", absl::AsciiStrToLower(options.device.substr(
-                                      0, options.device.find(':')))}};
+  Metadata hardware = {{"device", KindOfDevice(options.device)}};
   if (!options.device_map.empty()) hardware["device_map"] = options.device_map;
   if (!options.isa.empty()) hardware["isa"] = options.isa;
   return hardware;
@@ -237,7 +236,8 @@ class Run {
       needed += BytesBefore(files_.size(), record.protein);
     std::error_code error;
     const auto free = static_cast<double>(
-        std::filesystem::space(Beside(job_.out, ".journal"), error).available);
+        std::filesystem::space(Beside(job_.out, kJournalSuffix), error)
+            .available);
     if (error || free >= static_cast<double>(needed)) return;
     job_.notify(
         absl::StrFormat("warning: the journal and the output need %.0f MB "
@@ -313,7 +313,7 @@ absl::StatusOr<std::string> RunResumably(
   std::vector<std::filesystem::path> taken = InputsOf(job);
   std::vector<WorkFile> drafts;
   ABSL_ASSIGN_OR_RETURN(Journal journal,
-                        Journal::Open(Beside(job.out, ".journal")));
+                        Journal::Open(Beside(job.out, kJournalSuffix)));
   for (const OutputFile& file : files) {
     ABSL_RETURN_IF_ERROR(CheckSpares(file.path, taken));
     if (job.shard) {
@@ -324,7 +324,7 @@ absl::StatusOr<std::string> RunResumably(
     drafts.push_back(std::move(draft));
   }
   ABSL_ASSIGN_OR_RETURN(WorkFile spool,
-                        WorkFile::Open(Beside(job.out, ".spool")));
+                        WorkFile::Open(Beside(job.out, kSpoolSuffix)));
   ABSL_ASSIGN_OR_RETURN(ProteinSet proteins,
                         ProteinSet::Read(job, std::move(spool)));
   ABSL_ASSIGN_OR_RETURN(Engine engine, LoadEngine(job));

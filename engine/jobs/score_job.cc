@@ -30,7 +30,6 @@
 #include "base/output_file.h"
 #include "base/status.h"
 #include "engine/jobs/protein_set.h"
-#include "engine/jobs/provenance.h"
 #include "engine/jobs/variant_rows.h"
 #include "engine/protein_model.h"
 #include "engine/text/fasta.h"

@@ -17,12 +17,15 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/types/span.h"
 #include "engine/text/protein.h"
 
 namespace esmark {
 namespace {
 
 using Cells = std::vector<std::string>;
+
+constexpr char kSequenceColumn[] = "mutated_sequence";
 
 // The whole column is of one kind, or a slip such as "NA" would be scored as a
 // peptide. ProteinGym's indel files have sequences under `mutant`.
@@ -120,6 +123,22 @@ absl::StatusOr<Variant> ReadCell(std::string_view cell, bool is_sequence,
   return variant;
 }
 
+// Whether `cell` spells out another protein than `variant` is.
+bool Contradicts(std::string_view cell, const Variant& variant,
+                 const TokenIds& wild_type) {
+  const absl::StatusOr<TokenIds> protein = ReadProtein(cell);
+  return !IsMissing(cell) && protein.ok() &&
+         *protein != variant.ApplyTo(wild_type);
+}
+
+void WarnOfLines(const Job& job, absl::Span<const int64_t> lines,
+                 std::string_view what) {
+  if (lines.empty()) return;
+  job.notify(
+      absl::StrFormat("warning: %d sequence(s), the first on line %d, %s",
+                      lines.size(), lines.front(), what));
+}
+
 }  // namespace
 
 std::vector<std::string> DefaultColumns(ScoreOptions::Method method) {
@@ -128,7 +147,7 @@ std::vector<std::string> DefaultColumns(ScoreOptions::Method method) {
   columns.insert(method == ScoreOptions::Method::kPseudoLikelihood
                      ? columns.begin()
                      : columns.end(),
-                 "mutated_sequence");
+                 kSequenceColumn);
   return columns;
 }
 
@@ -141,7 +160,10 @@ absl::StatusOr<VariantRows> ReadVariantRows(const VariantTable& table,
   std::vector<std::string> faults;
   size_t misfits = 0;
   const Kinship kinship(wild_type);
+  const int spelt_out =
+      sequences ? -1 : table.Column(kSequenceColumn).value_or(-1);
   std::vector<int64_t> strangers;  // By line.
+  std::vector<int64_t> contradictions;
   ABSL_RETURN_IF_ERROR(table.ForEachRow([&](int64_t line, const Cells& cells) {
     const std::string& cell = cells[table.variant_column()];
     absl::StatusOr<Variant> variant =
@@ -150,6 +172,8 @@ absl::StatusOr<VariantRows> ReadVariantRows(const VariantTable& table,
     if (variant.ok()) {
       if (sequences && !kinship.IsKin(variant->ApplyTo(wild_type)))
         strangers.push_back(line);
+      if (spelt_out >= 0 && Contradicts(cells[spelt_out], *variant, wild_type))
+        contradictions.push_back(line);
       rows.variants.push_back(*std::move(variant));
       return absl::OkStatus();
     }
@@ -177,12 +201,10 @@ absl::StatusOr<VariantRows> ReadVariantRows(const VariantTable& table,
   }
   for (const std::string& fault : faults)
     job.notify("left without a score: " + fault);
-  if (!strangers.empty()) {
-    job.notify(
-        absl::StrFormat("warning: %d sequence(s), the first on line %d, have "
-                        "little in common with the wild type",
-                        strangers.size(), strangers.front()));
-  }
+  WarnOfLines(job, strangers, "have little in common with the wild type");
+  WarnOfLines(job, contradictions,
+              "are not the wild type with that row's mutations; the mutations "
+              "are scored");
   if (rows.variants.empty())
     return absl::InvalidArgumentError("it has no row that can be scored");
   return rows;

@@ -37,6 +37,7 @@ bool StartsWithThreeLetterCodes(std::string_view text) {
   constexpr std::array<std::string_view, 20> kCodes = {
       "Ala", "Arg", "Asn", "Asp", "Cys", "Gln", "Glu", "Gly", "His", "Ile",
       "Leu", "Lys", "Met", "Phe", "Pro", "Ser", "Thr", "Trp", "Tyr", "Val"};
+  if (text.size() < 2 || !absl::ascii_islower(text[1])) return false;
   const auto starts_with_code = [&](std::string_view rest) {
     return std::ranges::count(kCodes, rest.substr(0, 3)) > 0;
   };

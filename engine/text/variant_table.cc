@@ -51,6 +51,18 @@ bool LooksLikeVariant(std::string_view cell) {
           std::ranges::all_of(cell, absl::ascii_isupper));
 }
 
+absl::Status CheckIsText(std::string_view text) {
+  if (text.starts_with("\x1f\x8b")) {
+    return absl::InvalidArgumentError(
+        "it is gzipped; unpack it, or pipe it from zcat to --variants -");
+  }
+  if (absl::StrContains(text.substr(0, 1024), '\0')) {
+    return absl::InvalidArgumentError(
+        "line 1: this is not plain text; save the table as CSV in UTF-8");
+  }
+  return absl::OkStatus();
+}
+
 struct Header {
   // A title or a row may have the word too, but no variant beneath it. Failing
   // that sign, a title has fewer cells.
@@ -119,10 +131,7 @@ bool IsMissing(std::string_view cell) {
 
 absl::StatusOr<VariantTable> VariantTable::Parse(
     std::string_view text, absl::Span<const std::string> columns) {
-  if (absl::StrContains(text.substr(0, 1024), '\0')) {
-    return absl::InvalidArgumentError(
-        "line 1: this is not plain text; save the table as CSV in UTF-8");
-  }
+  ABSL_RETURN_IF_ERROR(CheckIsText(text));
   const Header found = FindHeader(absl::StripPrefix(text, "\ufeff"), columns);
   if (found.columns == 0) {
     return absl::InvalidArgumentError(absl::StrCat(

@@ -168,16 +168,9 @@ Change CompareRuns(absl::Span<const BenchmarkRecord* const> base,
 
 Change ComparePaired(const BenchmarkRecord& base, const BenchmarkRecord& fresh,
                      const ChangeRule& rule) {
-  std::map<int, double> base_by_round;
-  for (const Sample& sample : base.samples)
-    base_by_round[sample.round] = sample.value;
   std::map<int, BenchmarkRecord> ratios_by_process;
-  for (const Sample& sample : fresh.samples) {
-    if (!base_by_round.contains(sample.round)) continue;
-    BenchmarkRecord& ratios = ratios_by_process[sample.process];
-    ratios.better = fresh.better;
-    ratios.samples.push_back({sample.value / base_by_round[sample.round]});
-  }
+  for (const Sample& sample : PairedSpeedups(fresh, base).samples)
+    ratios_by_process[sample.process].samples.push_back(sample);
   std::vector<double> gains;
   for (const auto& [process, ratios] : ratios_by_process) {
     if (const std::vector<double> speeds = LogSpeeds(ratios); !speeds.empty())

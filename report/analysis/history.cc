@@ -43,7 +43,8 @@ void AddSpeeds(const Result& result, size_t run, History& history) {
           {run, speed, !ours->spoiled_by.empty()});
     }
     for (const BenchmarkRecord* theirs : PeersOf(result, *ours)) {
-      const Estimate ratio = EstimateMedian(PairedSpeedups(*ours, *theirs));
+      const Estimate ratio =
+          EstimateMedian(Values(PairedSpeedups(*ours, *theirs)));
       const std::string peer =
           result.settings.gate ? "the gate's other build" : theirs->subject;
       const std::string& precision = PrecisionOf(result, theirs->subject);

@@ -106,7 +106,8 @@ std::string DescribeSpeedup(const Result& result,
   if (result.settings.gate || result.subjects.empty()) return "";
   for (const BenchmarkRecord* ours : PeersOf(result, record)) {
     if (!IsOwn(result, ours->subject)) continue;
-    const Estimate speedup = EstimateMedian(PairedSpeedups(*ours, record));
+    const Estimate speedup =
+        EstimateMedian(Values(PairedSpeedups(*ours, record)));
     const int decimals = speedup.median < 100 ? 2 : 0;
     const std::string& precision = PrecisionOf(result, record.subject);
     return absl::StrFormat(

@@ -1,0 +1,48 @@
+// Reads a field of one of the protocol's messages. Errors are InvalidArgument.
+
+#ifndef ESMARK_SUBJECT_FIELDS_H_
+#define ESMARK_SUBJECT_FIELDS_H_
+
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "base/json.h"
+#include "base/json_integers.h"
+#include "base/status.h"
+#include "engine/text/tokenizer.h"
+
+namespace esmark {
+
+template <typename T>
+absl::StatusOr<T> Required(const Json& message, const char* name) {
+  if (!message.contains(name)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the request has no \"", name, "\""));
+  }
+  return WithContext(name, FromJson<T>(message[name]));
+}
+
+template <typename T>
+absl::StatusOr<T> Optional(const Json& message, const char* name,
+                           const T& fallback) {
+  return message.contains(name) ? Required<T>(message, name) : fallback;
+}
+
+inline absl::StatusOr<std::vector<TokenIds>> ReadSequences(const Json& message,
+                                                           const char* name) {
+  ABSL_ASSIGN_OR_RETURN(const Json given, Required<Json>(message, name));
+  auto ids = FromJsonOfIntegers<std::vector<TokenIds>>(given);
+  // The JSON library would quietly turn 2^32 + 1 into 1.
+  if (!ids.ok() || Json(*ids) != given) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(name, " must be lists of small whole numbers"));
+  }
+  return ids;
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_SUBJECT_FIELDS_H_
