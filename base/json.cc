@@ -67,11 +67,14 @@ absl::StatusOr<JsonMembers> ParseJsonMembers(std::string_view text) {
         if (event == Json::parse_event_t::key)
           members.emplace_back(item.get<std::string>(), "");
         if (event == Json::parse_event_t::value)
-          members.back().second =
-              item.is_string() ? item.get<std::string>() : DumpJson(item);
+          members.back().second = TextOf(item);
         return true;
       });
   return members;
+}
+
+std::string TextOf(const Json& json) {
+  return json.is_string() ? json.get<std::string>() : DumpJson(json);
 }
 
 std::string DumpJson(const Json& json, int indent) {

@@ -29,6 +29,9 @@ absl::StatusOr<JsonMembers> ParseJsonMembers(std::string_view text);
 // U+FFFD, and numbers that are not finite become null.
 std::string DumpJson(const Json& json, int indent = -1);
 
+// A string without its quotes, and anything else as DumpJson() has it.
+std::string TextOf(const Json& json);
+
 // Converts an exception of the JSON library to InvalidArgument.
 absl::Status JsonError(const Json::exception& exception);
 

@@ -1,4 +1,4 @@
-// Starting a program, without a shell.
+// Starting a program without a shell, and finding what it started in turn.
 
 #ifndef ESMARK_BASE_SPAWN_H_
 #define ESMARK_BASE_SPAWN_H_

@@ -114,6 +114,7 @@ TEST_F(CliTest, BadInputIsNamedAndWritesNothing) {
       {"$M --threads 0", "--threads"},
       {"$M --device abacus", "abacus"},
       {"$M --isa mmx", "mmx"},
+      {"$M --isa avx-2 --subject cmd:true", "avx-2"},
       {"$M --subject tensorflow", "openvino"},
       {"$M --subject cmd:/no/such", "/no/such"},
       {"$M --waivers absent", "absent"}};
@@ -130,6 +131,28 @@ TEST_F(CliTest, BadInputIsNamedAndWritesNothing) {
   EXPECT_EQ(Shell("esmark"), 2);
   EXPECT_EQ(Shell("esmark verify absent"), 2);
   EXPECT_EQ(Shell("esmark qualify $M --out /dev/null/r"), 4);
+}
+
+TEST_F(CliTest, OtherSpellingsOfTheDefaultsGiveTheSameRun) {
+  const std::string list = "esmark bench --threads 2 --list ";
+  EXPECT_EQ(Shell(list + ">plain; " + list + "--device CPU:0 | cmp - plain"),
+            0);
+  ASSERT_EQ(Shell("esmark conform $M --filter tokenizer/rules --subject esmark "
+                  "--device cpu:0 --out r"),
+            0);
+  EXPECT_EQ(ResultIn("r").settings.backend, "fast");
+  EXPECT_EQ(ResultIn("r").settings.device, "cpu");
+}
+
+TEST_F(CliTest, AnUnreadableBundleHidesNoRejection) {
+  ASSERT_EQ(Shell("esmark conform $M --filter tokenizer/rules --out all/b"), 0);
+  Write("all/a/result.json", "{");
+  EXPECT_EQ(Shell("esmark verify all"), 2);
+  Result edited = ResultIn("all/b");
+  edited.verdict = Verdict::kFail;
+  Write("all/b/result.json", SerializeResult(edited));
+  EXPECT_EQ(Shell("esmark verify all"), 1);
+  EXPECT_THAT(Read("stderr"), HasSubstr("all/a/result.json"));
 }
 
 TEST_F(CliTest, AModelWithoutGoldensIsJudgedByTheReferenceAndSaysSo) {

@@ -22,10 +22,12 @@ inline int ExitCode(Verdict verdict) {
   return verdict == Verdict::kFail ? kExitFail : kExitIncomplete;
 }
 
-// The code for two outcomes together. A failure outranks all else.
-inline int WorseExit(int one, int other) {
-  return one == kExitFail || other == kExitPass ? one : other;
-}
+// The code for two outcomes together. A failure outranks all else, and an
+// error outranks work that did not run.
+int WorseExit(int one, int other);
+
+// Returns the code, or else prints the error and returns the code for that.
+int ExitCodeOrComplain(const absl::StatusOr<int>& outcome);
 
 // Does a command's work once its flags are parsed, and returns the exit code.
 using Action = std::function<absl::StatusOr<int>()>;

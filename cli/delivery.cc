@@ -55,7 +55,7 @@ absl::StatusOr<int> Deliver(const Bundle& bundle, const fs::path& folder) {
   const absl::Status written = WriteBundle(bundle, folder);
   std::cout << RenderSummary(bundle.result);
   ABSL_RETURN_IF_ERROR(written);
-  std::cout << "  report    " << (folder / "report.html").string() << "\n";
+  std::cout << "  report    " << (folder / kReportFile).string() << "\n";
   return ExitCode(bundle.result.verdict);
 }
 
@@ -79,21 +79,18 @@ absl::StatusOr<int> RunEachDevice(RunRequest request, const fs::path& folder) {
   const std::vector<absl::StatusOr<Bundle>> bundles =
       RunOnDevices(request, devices);
   int worst = kExitPass;
-  absl::Status error;
   std::vector<std::string> verdicts;
   for (size_t i = 0; i < devices.size(); ++i) {
     const absl::StatusOr<int> code =
         bundles[i].ok() ? Deliver(*bundles[i], FolderOf(devices[i], folder))
                         : bundles[i].status();
-    error.Update(WithContext(devices[i], code.status()));
-    worst = WorseExit(worst, code.value_or(kExitPass));
+    worst = WorseExit(worst, ExitCodeOrComplain(WithContext(devices[i], code)));
     if (bundles[i].ok())
       verdicts.push_back(
           absl::StrCat(devices[i], " ", Name(bundles[i]->result.verdict)));
   }
   if (!verdicts.empty())
     std::cout << "\nDevices: " << absl::StrJoin(verdicts, ", ") << "\n";
-  ABSL_RETURN_IF_ERROR(error);
   return worst;
 }
 

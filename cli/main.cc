@@ -10,20 +10,11 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "base/environment.h"
-#include "base/printable.h"
 #include "cli/command.h"
 #include "cli/stamp_files.h"
 
 namespace esmark {
 namespace {
-
-int ExitCodeOfError(const absl::Status& error) {
-  if (absl::IsInvalidArgument(error)) return kExitBadInput;
-  return absl::IsUnavailable(error) || absl::IsUnimplemented(error) ||
-                 absl::IsCancelled(error)
-             ? kExitIncomplete
-             : kExitInternal;
-}
 
 absl::StatusOr<int> Main(int argc, char** argv) {
   CLI::App app("Tells whether a machine computes ESM correctly, and how fast.",
@@ -80,10 +71,7 @@ std::string EsmarkCommit() {
 }  // namespace esmark
 
 int main(int argc, char** argv) try {
-  const absl::StatusOr<int> code = esmark::Main(argc, argv);
-  if (code.ok()) return *code;
-  std::cerr << "esmark: " << esmark::Printable(code.status().message()) << "\n";
-  return esmark::ExitCodeOfError(code.status());
+  return esmark::ExitCodeOrComplain(esmark::Main(argc, argv));
 } catch (const std::exception& error) {
   std::cerr << "esmark: internal error: " << error.what() << "\n";
   return esmark::kExitInternal;

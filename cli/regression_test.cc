@@ -60,6 +60,20 @@ TEST_F(RegressionTest, AGateDoesNotBlameThisBuildForTheOthersCrash) {
   EXPECT_EQ(result.cases.at(1).status, CaseStatus::kCrash);
 }
 
+TEST_F(RegressionTest, AGatePassesOverWorkThatOnlyOneSideOffers) {
+  Write("old.sh",
+        "esmark serve | while read -r line; do printf '%s\\n' \"$line\" | sed "
+        "s/tokenize/other/; done");
+  Shell(
+      "esmark bench --filter 'tokenizer/*' --vs 'cmd:sh old.sh' --gate --out "
+      "r" +
+      tiny_);
+  const Result result = ResultIn("r");
+  EXPECT_EQ(result.cases.at(0).status, CaseStatus::kPass);
+  EXPECT_EQ(result.cases.at(1).status, CaseStatus::kSkip);
+  EXPECT_FALSE(result.cases.at(1).required);
+}
+
 TEST_F(RegressionTest, AGateOutOfTimeIsInconclusive) {
   const std::string gate =
       "esmark bench --filter 'latency/*/50' --vs esmark --gate --gate-time "
@@ -75,11 +89,12 @@ TEST_F(RegressionTest, AGateOutOfTimeIsInconclusive) {
 
 TEST_F(RegressionTest, AQualificationFailsBelowItsBaseline) {
   Result floor = machine_.Run();
-  floor.benchmarks.resize(1);
+  floor.benchmarks.resize(2);
+  floor.benchmarks[1].id = "tokenizer/mixed";
   Store("other", floor);
   EXPECT_EQ(Shell("esmark qualify --baseline other" + tiny_), 2);
   EXPECT_THAT(Read("stderr"), HasSubstr("none of this run's benchmarks"));
-  floor.benchmarks[0].id = "tokenizer/mixed";
+  floor.benchmarks.erase(floor.benchmarks.begin());
   for (Sample& sample : floor.benchmarks[0].samples) sample.value *= 1e15;
   Store("floor", floor);
   EXPECT_EQ(Shell("esmark qualify --baseline floor --precision bf16" + tiny_),
@@ -148,6 +163,9 @@ TEST_F(RegressionTest, AFleetNamesOnlyWhatStandsOut) {
   EXPECT_THAT(Read("stdout"),
               AllOf(HasSubstr("delta  silent"), Not(HasSubstr("alpha"))));
   EXPECT_THAT(Read("out/fleet.json"), HasSubstr("\"silent\""));
+  // A loop of links keeps even root out.
+  EXPECT_EQ(Shell("mkdir f/shut; ln -s result.json f/shut; esmark fleet f"), 3);
+  ASSERT_EQ(Shell("rm -r f/shut"), 0);
   Write("f/broken/result.json", "");
   EXPECT_EQ(Shell("esmark fleet f"), 3);
 }

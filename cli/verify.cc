@@ -78,8 +78,7 @@ Action DefineVerify(CLI::App& app) {
     int worst = kExitPass;
     for (const std::filesystem::path& bundle : bundles) {
       if (bundles.size() > 1) std::cout << Printable(bundle.string()) << "\n";
-      ABSL_ASSIGN_OR_RETURN(const int code, VerifyFolder(bundle));
-      worst = WorseExit(worst, code);
+      worst = WorseExit(worst, ExitCodeOrComplain(VerifyFolder(bundle)));
     }
     return worst;
   };

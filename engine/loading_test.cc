@@ -12,6 +12,7 @@
 #include "ATen/ops/empty.h"
 #include "ATen/record_function.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "c10/util/Flags.h"
 #include "engine/testing/family_model.h"
@@ -178,6 +179,26 @@ TEST_F(LoadingTest, AnUntiedHeadIsNotTakenForTheEmbeddings) {
         tensors.extract("shared.weight").mapped();
   });
   EXPECT_EQ(LogitsOf(model.path()), expected);
+}
+
+// https://github.com/ggml-org/llama.cpp/issues/9028
+TEST_F(LoadingTest, AnIndexMayListWhatItsShardsLackOnlyIfThatIsTied) {
+  const FamilyModel model("t5");
+  const Array expected = LogitsOf(model.path());
+  const std::string file = "model.safetensors.index.json";
+  const std::string index = model.Read(file);
+  const auto list = [&](const std::string& name) {
+    const std::string entry =
+        "\"" + name + R"(": "model-00002-of-00003.safetensors", "shared.)";
+    model.Write(file, absl::StrReplaceAll(index, {{"\"shared.", entry}}));
+  };
+  for (const char* tied : {"encoder.embed_tokens.weight", "lm_head.weight"}) {
+    list(tied);
+    EXPECT_EQ(LogitsOf(model.path()), expected) << tied;
+  }
+  list("other.weight");
+  EXPECT_THAT(Engine::Load(model.path(), {.init_missing = 1}),
+              IsBadInput("00003.safetensors lacks tensor other.weight"));
 }
 
 TEST_F(LoadingTest, TiedTensorsThatAreAllMissingAreSeededOnce) {

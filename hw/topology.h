@@ -19,7 +19,7 @@ MachineRecord ReadThisMachine();
 // throttled.
 int ThreadBudget();
 
-// A made-up machine.
+// A made-up machine, on which tests try what this one is too small for.
 struct SyntheticMachine {
   std::string description;  // Such as "pack:2 core:4 pu:2", or hwloc's XML.
   CpuSet allowed;           // Empty is all.

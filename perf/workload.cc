@@ -18,7 +18,7 @@ namespace {
 using enum Workload::Kind;
 
 constexpr int kCorpusSize = 256;
-constexpr int kComplaintResidues = 250;
+constexpr int kBatchResidues = 250;
 
 // A second or two for 8M on any number of cores, and as little as keeps the mix
 // of lengths for the large models.
@@ -39,10 +39,9 @@ Workload Batch(int size) {
           .kind = kThroughput,
           .proteins =
               [size](const ModelShape& shape, int /*threads*/) {
-                const int wanted =
-                    CountFor(90e9, shape, kComplaintResidues, 2, 20);
+                const int wanted = CountFor(90e9, shape, kBatchResidues, 2, 20);
                 return Fragments((wanted + size - 1) / size * size,
-                                 kComplaintResidues);
+                                 kBatchResidues);
               },
           .batch_size = size,
           .as_text = true};

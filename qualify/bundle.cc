@@ -21,7 +21,6 @@ namespace esmark {
 namespace {
 
 constexpr char kJunitFile[] = "junit.xml";
-constexpr char kReportFile[] = "report.html";
 constexpr char kEvidenceFile[] = "evidence.safetensors";
 
 std::string Prefix(const Result& result, const CaseRecord& record) {

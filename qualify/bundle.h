@@ -14,6 +14,8 @@
 
 namespace esmark {
 
+inline constexpr char kReportFile[] = "report.html";
+
 struct Bundle {
   void AddEvidence(const CaseRecord& record, const Evidence& more);
 

@@ -1,5 +1,6 @@
 #include "qualify/gate.h"
 
+#include "absl/status/status.h"
 #include "base/stopwatch.h"
 
 namespace esmark {
@@ -17,6 +18,11 @@ void SampleUntilDecided(Contest& contest, const ChangeRule& rule,
   const auto both_run = [&] {
     return contest.status(0).ok() && contest.status(1).ok();
   };
+  // Where one side lacks an optional feature there is nothing to compare, but
+  // the other's answers must still be checked.
+  if (absl::IsUnimplemented(contest.status(0)) ||
+      absl::IsUnimplemented(contest.status(1)))
+    contest.RunRound().IgnoreError();
   for (int pairs = 1; both_run(); ++pairs) {
     // Two at a time, so that each goes first equally often. Errors are in the
     // outcomes.

@@ -49,7 +49,7 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
       .peer_precision = request.peer_precision,
       .device = engine.device,
       .load_options = LoadOptionsOf(engine),
-      .backend = request.options.subject.empty() ? engine.backend : "",
+      .backend = IsOurEngine(request.options.subject) ? engine.backend : "",
       .isa = engine.isa,
       .threads = MakeLaunch({}, {}, request.options).threads,
       .seed = std::random_device()(),
@@ -165,20 +165,23 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps, Plan(result));
   if (!request.baseline.empty()) {
     ABSL_RETURN_IF_ERROR(AdoptBaseline(request.baseline, result));
-    const auto is_known = [&](const Step& step) {
-      return std::ranges::count(result.baseline.benchmarks, step.id,
-                                &BenchmarkRecord::id) > 0;
+    const auto is_planned = [&](const std::string& id) {
+      return std::ranges::count(steps, id, &Step::id) > 0;
     };
-    if (std::ranges::none_of(steps, is_known))
-      return absl::InvalidArgumentError(request.baseline +
-                                        " has none of this run's benchmarks");
+    if (!CanJudge(result.baseline.benchmarks, is_planned))
+      return absl::InvalidArgumentError(absl::StrCat(
+          request.baseline, " has none of this run's benchmarks of ",
+          result.settings.model));
   }
   if (request.command != "conform")
     std::ranges::move(ExamineMachine().findings,
                       std::back_inserter(result.findings));
 
   ABSL_ASSIGN_OR_RETURN(const TempFolder logs, TempFolder::Create());
-  Runner runner(request, programs, logs.path(), bundle);
+  const auto workloads = std::ranges::count_if(
+      steps, [](const Step& step) { return step.workload != nullptr; });
+  Runner runner(request, programs, logs.path(), static_cast<int>(workloads),
+                bundle);
   ABSL_RETURN_IF_ERROR(RunSteps(steps, model, runner, result));
   for (size_t i = 0; i < programs.size(); ++i) {
     bundle.logs[Runner::LogName(i)] =

@@ -153,9 +153,9 @@ void Runner::DiagnoseFailures(const Model& model, const Standard& standard) {
   if (diagnosis.map) result.error_maps.push_back(*std::move(diagnosis.map));
 }
 
-void Runner::RunRounds(Contest& contest, int comparisons) const {
+void Runner::RunRounds(Contest& contest) const {
   if (request_.gate)
-    return SampleUntilDecided(contest, {request_.threshold, comparisons},
+    return SampleUntilDecided(contest, {request_.threshold, workloads_},
                               request_.gate_seconds);
   // An error is in the outcomes.
   for (int round = 0; round < request_.rounds || contest.NeedsMoreRequests();
@@ -174,7 +174,6 @@ absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
                                     .search_tunings = request_.search_tunings,
                                     .esmark = request_.esmark,
                                     .with_ceiling = !request_.gate};
-  const int comparisons = static_cast<int>(steps.size());
   Progress progress = StartProgress("benchmarks", steps.size());
   while (!steps.empty()) {
     const auto together =
@@ -192,7 +191,7 @@ absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
       ABSL_RETURN_IF_ERROR(BadInput(contest.status(i)));
     }
     request_.on_under_way();
-    RunRounds(contest, comparisons);
+    RunRounds(contest);
     const std::vector<Contest::Outcome> outcomes = contest.Finish();
     for (size_t i = 0; i < outcomes.size(); ++i) {
       const Contest::Outcome& outcome = outcomes[i];

@@ -22,12 +22,14 @@ namespace esmark {
 class Runner {
  public:
   // `bundle` must already list a subject for each of `programs`. Their standard
-  // error goes to LogName() in `logs`.
+  // error goes to LogName() in `logs`. `workloads` counts those of the whole
+  // run, which share a gate's chance of being wrong.
   Runner(const RunRequest& request, std::vector<Program> programs,
-         std::filesystem::path logs, Bundle& bundle)
+         std::filesystem::path logs, int workloads, Bundle& bundle)
       : request_(request),
         programs_(std::move(programs)),
         logs_(std::move(logs)),
+        workloads_(workloads),
         bundle_(bundle) {}
 
   static std::string LogName(size_t subject);
@@ -45,7 +47,7 @@ class Runner {
   absl::Status BadInput(const absl::Status& status) const;
   absl::Status RunCases(absl::Span<const Step> steps, const Model& model);
   absl::Status RunWorkloads(absl::Span<const Step> steps, const Model& model);
-  void RunRounds(Contest& contest, int comparisons) const;
+  void RunRounds(Contest& contest) const;
   Progress StartProgress(std::string_view stage, size_t steps) const;
   void DiagnoseFailures(const Model& model, const Standard& standard);
   void Add(const CaseRecord& record, const Evidence& evidence);
@@ -53,6 +55,7 @@ class Runner {
   const RunRequest& request_;
   const std::vector<Program> programs_;
   const std::filesystem::path logs_;
+  const int workloads_;
   Bundle& bundle_;
   absl::Status hopeless_;  // Why the first subject is not worth starting again.
 };

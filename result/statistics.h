@@ -1,4 +1,4 @@
-// Statistics that assume no distribution: timings have heavy tails.
+// Statistics for timings, which have heavy tails.
 
 #ifndef ESMARK_RESULT_STATISTICS_H_
 #define ESMARK_RESULT_STATISTICS_H_

@@ -3,6 +3,7 @@
 #ifndef ESMARK_SUBJECT_FIELDS_H_
 #define ESMARK_SUBJECT_FIELDS_H_
 
+#include <type_traits>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -17,12 +18,25 @@
 namespace esmark {
 
 template <typename T>
+absl::StatusOr<T> ReadIntegers(const Json& given, const char* name,
+                               const char* expected) {
+  absl::StatusOr<T> value = FromJsonOfIntegers<T>(given);
+  // The JSON library would quietly turn 2^32 + 1 into 1.
+  if (value.ok() && Json(*value) == given) return value;
+  return absl::InvalidArgumentError(absl::StrCat(name, " must be ", expected));
+}
+
+template <typename T>
 absl::StatusOr<T> Required(const Json& message, const char* name) {
   if (!message.contains(name)) {
     return absl::InvalidArgumentError(
         absl::StrCat("the request has no \"", name, "\""));
   }
-  return WithContext(name, FromJson<T>(message[name]));
+  if constexpr (std::is_integral_v<T>) {
+    return ReadIntegers<T>(message[name], name, "a small whole number");
+  } else {
+    return WithContext(name, FromJson<T>(message[name]));
+  }
 }
 
 template <typename T>
@@ -34,13 +48,8 @@ absl::StatusOr<T> Optional(const Json& message, const char* name,
 inline absl::StatusOr<std::vector<TokenIds>> ReadSequences(const Json& message,
                                                            const char* name) {
   ABSL_ASSIGN_OR_RETURN(const Json given, Required<Json>(message, name));
-  auto ids = FromJsonOfIntegers<std::vector<TokenIds>>(given);
-  // The JSON library would quietly turn 2^32 + 1 into 1.
-  if (!ids.ok() || Json(*ids) != given) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(name, " must be lists of small whole numbers"));
-  }
-  return ids;
+  return ReadIntegers<std::vector<TokenIds>>(given, name,
+                                             "lists of small whole numbers");
 }
 
 }  // namespace esmark

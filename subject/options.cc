@@ -4,6 +4,7 @@
 #include <string>
 
 #include "CLI/CLI.hpp"
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "engine/models/config_reader.h"
@@ -17,6 +18,17 @@ std::string Decimal(const std::string& text) {
   if (!absl::SimpleAtoi(text, &value))
     throw CLI::ValidationError(text + " is not a whole number, or is negative");
   return absl::StrCat(value);
+}
+
+// Plans and results know the CPU by one name.
+std::string CpuByOneName(const std::string& device) {
+  const std::string name =
+      absl::AsciiStrToLower(absl::StripAsciiWhitespace(device));
+  uint32_t index = 0;
+  const bool is_cpu =
+      name == "cpu" ||
+      (name.starts_with("cpu:") && absl::SimpleAtoi(name.substr(4), &index));
+  return is_cpu ? "cpu" : device;
 }
 
 }  // namespace
@@ -41,7 +53,8 @@ void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
       ->transform(CLI::IsMember({"fast", "reference"}, CLI::ignore_case));
   app.add_option("--device", options.device,
                  "Such as cpu (default), cuda:0 or mps. A suite also takes a "
-                 "list, or all");
+                 "list, or all")
+      ->transform(CpuByOneName);
   app.add_option("--threads", options.threads,
                  "Default: one for each usable core")
       ->check(CLI::Range(1, kMaxThreads));

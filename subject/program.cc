@@ -17,6 +17,7 @@
 #include "absl/strings/strip.h"
 #include "base/command_line.h"
 #include "base/file.h"
+#include "engine/kernels/cpu/isa.h"
 #include "subject/adapters/adapter_files.h"
 
 namespace esmark {
@@ -65,7 +66,7 @@ absl::StatusOr<Program> Adapter(const std::string& name,
 absl::StatusOr<Program> FindProgram(std::string_view subject,
                                     const SubjectOptions& options,
                                     const std::filesystem::path& esmark) {
-  if (subject.empty() || subject == "esmark") {
+  if (IsOurEngine(subject)) {
     Program program = {"esmark",
                        {esmark, "serve", "--backend", options.engine.backend}};
     if (!options.engine.isa.empty()) {
@@ -78,12 +79,17 @@ absl::StatusOr<Program> FindProgram(std::string_view subject,
     }
     return program;
   }
+  // One that this machine lacks is still a cap.
+  if (const absl::Status known = cpu::FindIsa(options.engine.isa).status();
+      absl::IsInvalidArgument(known))
+    return known;
   if (subject.starts_with("cmd:")) {
     ABSL_ASSIGN_OR_RETURN(std::vector<std::string> command,
                           SplitCommandLine(subject.substr(4)));
     if (command.empty())
       return absl::InvalidArgumentError("cmd: needs a command line");
-    return Program{std::string(subject), std::move(command)};
+    return Program{std::string(subject), std::move(command),
+                   IsaCap(options.engine.isa)};
   }
   std::vector<std::string_view> names;
   for (const auto& [file, contents] : AdapterFiles()) {

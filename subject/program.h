@@ -27,6 +27,10 @@ absl::StatusOr<Program> FindProgram(std::string_view subject,
                                     const SubjectOptions& options,
                                     const std::filesystem::path& esmark);
 
+inline bool IsOurEngine(std::string_view subject) {
+  return subject.empty() || subject == "esmark";
+}
+
 }  // namespace esmark
 
 #endif  // ESMARK_SUBJECT_PROGRAM_H_

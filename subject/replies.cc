@@ -20,8 +20,7 @@ namespace {
 constexpr size_t kMaxTunings = 8;
 
 std::string Text(const Json& value) {
-  return (value.is_string() ? value.get<std::string>() : DumpJson(value))
-      .substr(0, kMaxReplyTextBytes);
+  return TextOf(value).substr(0, kMaxReplyTextBytes);
 }
 
 // Optional fields only describe, so an ill-formed one is left out.

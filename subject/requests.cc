@@ -19,9 +19,7 @@ absl::Status ReadOptions(const Json& request, EngineOptions& options) {
   Labels labels;
   if (request.contains("options") && request["options"].is_object()) {
     for (const auto& [name, value] : request["options"].items()) {
-      if (!value.is_null())
-        labels[name] =
-            value.is_string() ? value.get<std::string>() : DumpJson(value);
+      if (!value.is_null()) labels[name] = TextOf(value);
     }
   }
   if (labels.contains("batch_tokens") &&

@@ -93,6 +93,11 @@ TEST_F(ServerTest, NamesWhatIsWrongWithARequest) {
   EXPECT_THAT(run("[[4294967297]]"), HasSubstr("whole numbers"));
   EXPECT_THAT(run("[[1.5]]"), HasSubstr("whole numbers"));
   EXPECT_THAT(run("[0]"), HasSubstr("ids must be lists"));
+  for (const std::string passes : {"1e30", "2.7", "4294967297"}) {
+    EXPECT_THAT(ErrorOf(R"({"op": "tokenize", "texts": ["K"], "passes": )" +
+                        passes + "}"),
+                HasSubstr("passes must be a small whole number"));
+  }
   EXPECT_THAT(ErrorOf("[1]"), HasSubstr("no \"op\""));
   EXPECT_THAT(ErrorOf("hello"), HasSubstr("parse error"));
   EXPECT_FALSE(std::filesystem::exists(out_));

@@ -46,11 +46,6 @@ absl::StatusOr<TensorViews> Parse(std::string_view file, const fs::path& path) {
 
 absl::Status CheckAgainstIndex(const TensorViews& views,
                                const std::vector<std::string>& listed) {
-  for (const std::string& name : listed) {
-    if (!views.contains(name))
-      return absl::InvalidArgumentError(absl::StrCat(
-          "it lacks tensor ", name, ", which the index puts there"));
-  }
   for (const auto& [name, view] : views) {
     if (!std::ranges::binary_search(listed, name))
       return absl::InvalidArgumentError(absl::StrCat(
@@ -94,6 +89,9 @@ absl::Status Checkpoint::Add(const fs::path& path,
   if (listed != nullptr) {
     ABSL_RETURN_IF_ERROR(
         WithContext(path.string(), CheckAgainstIndex(views, *listed)));
+    for (const std::string& name : *listed) {
+      if (!views.contains(name)) absent_.push_back({name, path.filename()});
+    }
   }
   files_.push_back(file);
   for (auto& [name, view] : views) tensors_[name] = {std::move(view), file};

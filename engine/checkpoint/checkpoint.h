@@ -23,6 +23,12 @@ class Checkpoint {
     std::shared_ptr<const MappedFile> file;
   };
 
+  // A tensor that the index puts in a shard which lacks it.
+  struct Absent {
+    std::string name;
+    std::string shard;
+  };
+
   static absl::StatusOr<Checkpoint> Open(const std::filesystem::path& folder);
 
   // The one file of weights, or the index of several.
@@ -37,17 +43,21 @@ class Checkpoint {
     return tensors_;
   }
 
+  // Only the model can tell whether these are harmless.
+  const std::vector<Absent>& absent() const { return absent_; }
+
   // Of the one file, or of the hashes of several in a row.
   std::string Sha256() const;
 
  private:
-  // With `listed`, the file must hold exactly those tensors.
+  // With `listed`, the file may hold only those tensors.
   absl::Status Add(const std::filesystem::path& path,
                    const std::vector<std::string>* listed);
 
   std::filesystem::path path_;
   std::vector<std::shared_ptr<const MappedFile>> files_;
   absl::flat_hash_map<std::string, Tensor> tensors_;
+  std::vector<Absent> absent_;
 };
 
 }  // namespace esmark

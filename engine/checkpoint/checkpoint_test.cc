@@ -146,8 +146,6 @@ TEST(CheckpointTest, AnIndexAndItsShardsMustAgree) {
     model.Write(name, absl::StrReplaceAll(index, {{from, to}}));
     return Checkpoint::Open(model.path());
   };
-  EXPECT_THAT(open_with("lm_head.bias", "lm_head.other"),
-              IsBadInput("lacks tensor lm_head.other"));
   EXPECT_THAT(open_with("\"lm_head.bias\"", "\"lm_head.dense.bias\""),
               IsBadInput("has tensor lm_head.bias"));
   EXPECT_THAT(open_with("00002-of", "00003-of"), IsBadInput("cannot read"));

@@ -11,14 +11,18 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <system_error>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
+#include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "base/environment.h"
@@ -51,22 +55,22 @@ int StopIfInterrupted(void* /*context*/, curl_off_t /*total*/,
 }
 
 Curl NewRequest(const HttpRequest& request) {
-  const auto& [url, token, stall_seconds] = request;
   Curl curl(curl_easy_init(), curl_easy_cleanup);
-  curl_easy_setopt(curl.get(), CURLOPT_URL, url.c_str());
+  curl_easy_setopt(curl.get(), CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(curl.get(), CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(curl.get(), CURLOPT_USERAGENT, "esmark");
   curl_easy_setopt(curl.get(), CURLOPT_CONNECTTIMEOUT, 30L);
   curl_easy_setopt(curl.get(), CURLOPT_LOW_SPEED_LIMIT, 1L);
-  curl_easy_setopt(curl.get(), CURLOPT_LOW_SPEED_TIME, int64_t{stall_seconds});
+  curl_easy_setopt(curl.get(), CURLOPT_LOW_SPEED_TIME,
+                   int64_t{request.stall_seconds});
   curl_easy_setopt(curl.get(), CURLOPT_NOPROGRESS, 0L);
   curl_easy_setopt(curl.get(), CURLOPT_XFERINFOFUNCTION, StopIfInterrupted);
   if (const auto bundle = CertificateBundle()) {
     curl_easy_setopt(curl.get(), CURLOPT_CAINFO, bundle->c_str());
   }
-  if (!token.empty()) {
+  if (!request.token.empty()) {
     curl_easy_setopt(curl.get(), CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-    curl_easy_setopt(curl.get(), CURLOPT_XOAUTH2_BEARER, token.c_str());
+    curl_easy_setopt(curl.get(), CURLOPT_XOAUTH2_BEARER, request.token.c_str());
   }
   return curl;
 }
@@ -81,10 +85,27 @@ bool IsTransient(int status) {
   return status == 408 || status == 429 || status >= 500;
 }
 
-// A hub that limits its rate says for how long, up to five minutes.
+// huggingface.co says `RateLimit: "resolvers";r=0;t=SECONDS`, rounded down.
+// Other servers say Retry-After.
+int64_t SecondsAsked(const Curl& curl) {
+  curl_header* header = nullptr;
+  if (StatusOf(curl) == 429 &&
+      curl_easy_header(curl.get(), "RateLimit", 0, CURLH_HEADER, -1, &header) ==
+          CURLHE_OK) {
+    for (std::string_view part : absl::StrSplit(header->value, ';')) {
+      part = absl::StripAsciiWhitespace(part);
+      int seconds = 0;
+      if (absl::ConsumePrefix(&part, "t=") && absl::SimpleAtoi(part, &seconds))
+        return int64_t{seconds} + 1;
+    }
+  }
+  curl_off_t seconds = 0;
+  curl_easy_getinfo(curl.get(), CURLINFO_RETRY_AFTER, &seconds);
+  return seconds;
+}
+
 void PauseAfter(int attempt, const Curl& curl) {
-  curl_off_t asked = 0;
-  curl_easy_getinfo(curl.get(), CURLINFO_RETRY_AFTER, &asked);
+  const int64_t asked = SecondsAsked(curl);
   const absl::Time end =
       absl::Now() + std::clamp(absl::Seconds(asked),
                                absl::Milliseconds(100 << attempt),
@@ -114,7 +135,8 @@ absl::StatusOr<HttpReply> HttpHead(const HttpRequest& request) {
     if (code == CURLE_OK && !IsTransient(reply.status)) break;
     // Without a network, the caller should turn to its cache at once.
     const bool dropped = code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR;
-    if ((code != CURLE_OK && !dropped) || attempt == kAttempts) {
+    if ((code != CURLE_OK && !dropped) || !request.patient ||
+        attempt == kAttempts) {
       return Failure(request.url, code, reply.status);
     }
     PauseAfter(attempt, curl);

@@ -19,6 +19,8 @@ struct HttpRequest {
   std::string token;  // Sent as a bearer token, unless it is empty.
   // A transfer may take hours, but may not stand still for this long.
   int stall_seconds = 0;
+  // Whether HttpHead waits for a busy server, and asks again.
+  bool patient = true;
 };
 
 struct HttpReply {

@@ -64,6 +64,7 @@ class FakeHub {
   std::atomic<int> downloads = 0;
   std::atomic<int> busy_replies = 0;
   absl::Time limited_until = absl::InfinitePast();
+  std::string limit_header;
   std::string index;  // If set, the repository has this and its shards.
 
  private:
@@ -85,9 +86,11 @@ class FakeHub {
       return "HTTP/1.0 307 Moved\r\nLocation: "
              "/owner/name/resolve/main/a\r\n\r\n";
     }
+    if (absl::StrContains(request, "/mirrored/"))
+      return "HTTP/1.0 308 Moved\r\nLocation: https://hub.invalid/a\r\n\r\n";
     if (busy_replies-- > 0) return "HTTP/1.0 503 Busy\r\n\r\n";
     if (absl::Now() < limited_until)
-      return "HTTP/1.0 429 Wait\r\nRetry-After: 2\r\n\r\n";
+      return absl::StrCat("HTTP/1.0 429 Wait\r\n", limit_header, "\r\n\r\n");
     if (!index.empty() &&
         absl::StrContains(request, "pytorch_model.bin.index.json")) {
       return absl::StrFormat(
@@ -117,9 +120,28 @@ class FakeHub {
 };
 
 TEST(HubTest, WaitsForAsLongAsTheHubAsks) {
+  for (const char* header :
+       {"Retry-After: 2", R"(RateLimit: "resolvers";r=0;t=1)"}) {
+    FakeHub hub;
+    hub.limit_header = header;
+    hub.limited_until = absl::Now() + absl::Seconds(1.9);
+    ABSL_EXPECT_OK(ResolveModel("owner/name", hub.options)) << header;
+  }
+}
+
+TEST(HubTest, AsksABusyHubOnlyOnceAboutACachedModel) {
   FakeHub hub;
-  hub.limited_until = absl::Now() + absl::Seconds(1.9);
-  ABSL_EXPECT_OK(ResolveModel("owner/name", hub.options));
+  const auto folder = Must(ResolveModel("owner/name", hub.options));
+  hub.busy_replies = 100;
+  EXPECT_THAT(ResolveModel("owner/name", hub.options), IsOkAndHolds(folder));
+  EXPECT_EQ(hub.busy_replies, 99);
+}
+
+TEST(HubTest, NamesTheServerToWhichAMirrorRedirects) {
+  const FakeHub hub;
+  EXPECT_THAT(
+      ResolveModel("owner/mirrored", hub.options),
+      FailsWith(StatusCode::kUnavailable, "redirects to https://hub.invalid"));
 }
 
 TEST(HubTest, ExpandsATildeAndCanWithholdTheToken) {

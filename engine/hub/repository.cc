@@ -143,10 +143,12 @@ bool Repository::Has(const std::string& commit, std::string_view name) const {
 
 absl::StatusOr<std::string> Repository::LatestCommit() const {
   const fs::path reference = folder_ / "refs/main";
-  const absl::StatusOr<Metadata> remote = Describe("main", "config.json");
+  const std::string cached = ReadFile(reference).value_or("");
+  const absl::StatusOr<Metadata> remote =
+      Describe("main", "config.json", /*patient=*/!IsHash(cached));
   if (!remote.ok()) {
-    absl::StatusOr<std::string> known = ReadFile(reference);
-    return known.ok() && IsHash(*known) ? known : remote.status();
+    if (IsHash(cached)) return cached;
+    return remote.status();
   }
   // A read-only cache still serves.
   CreateFolder(reference.parent_path()).IgnoreError();
@@ -159,7 +161,8 @@ absl::Status Repository::Fetch(const std::string& commit,
                                const std::string& sha256) const {
   const fs::path link = Snapshot(commit) / name;
   if (Exists(link)) return absl::OkStatus();
-  ABSL_ASSIGN_OR_RETURN(const Metadata remote, Describe(commit, name));
+  ABSL_ASSIGN_OR_RETURN(const Metadata remote,
+                        Describe(commit, name, /*patient=*/true));
   ABSL_RETURN_IF_ERROR(FetchBlob(Url(commit, name), remote,
                                  sha256.empty() ? remote.etag : sha256));
   ABSL_RETURN_IF_ERROR(CreateFolder(link.parent_path()));
@@ -182,7 +185,7 @@ std::string Repository::Url(const std::string& revision,
 }
 
 absl::StatusOr<Repository::Metadata> Repository::Describe(
-    const std::string& revision, const std::string& name) const {
+    const std::string& revision, const std::string& name, bool patient) const {
   if (options_.offline) {
     return absl::UnavailableError(absl::StrCat(name, " of ", id_, " is not in ",
                                                options_.cache.string(),
@@ -195,8 +198,9 @@ absl::StatusOr<Repository::Metadata> Repository::Describe(
        i < kMaxRedirects && !reply.headers.contains("x-linked-etag") &&
        reply.redirect.starts_with(options_.endpoint + "/");
        ++i) {
-    ABSL_ASSIGN_OR_RETURN(reply, HttpHead({reply.redirect, options_.token,
-                                           options_.metadata_seconds}));
+    ABSL_ASSIGN_OR_RETURN(reply,
+                          HttpHead({reply.redirect, options_.token,
+                                    options_.metadata_seconds, patient}));
   }
   if (reply.status >= 400) {
     return absl::NotFoundError(absl::StrCat(
@@ -209,8 +213,14 @@ absl::StatusOr<Repository::Metadata> Repository::Describe(
       {{"W/", ""}, {"\"", ""}});
   const std::string& commit = reply.headers["x-repo-commit"];
   if (!IsHash(etag) || !IsHash(commit)) {
-    return absl::UnavailableError(
-        absl::StrCat(options_.endpoint, " gave no commit and hash for ", name));
+    // Following it would give the token to a host that the user did not name.
+    const std::string advice =
+        reply.redirect.empty()
+            ? ""
+            : absl::StrCat("; it redirects to ", reply.redirect,
+                           ", so name that server in HF_ENDPOINT");
+    return absl::UnavailableError(absl::StrCat(
+        options_.endpoint, " gave no commit and hash for ", name, advice));
   }
   // The length of a redirect is not that of the file.
   const bool linked =

@@ -39,7 +39,8 @@ class Repository {
   }
   bool Has(const std::string& commit, std::string_view name) const;
 
-  // Asks the hub which commit `main` is, or else remembers.
+  // Asks the hub which commit `main` is. If that is in the cache, a busy hub is
+  // not waited for.
   absl::StatusOr<std::string> LatestCommit() const;
 
   // Puts `name` into the snapshot. Without a `sha256`, the hub's hash is
@@ -56,7 +57,8 @@ class Repository {
 
   std::string Url(const std::string& revision, const std::string& name) const;
   absl::StatusOr<Metadata> Describe(const std::string& revision,
-                                    const std::string& name) const;
+                                    const std::string& name,
+                                    bool patient) const;
   absl::Status FetchBlob(const std::string& url, const Metadata& remote,
                          const std::string& hash) const;
 

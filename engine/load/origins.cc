@@ -1,8 +1,10 @@
 #include "engine/load/origins.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
@@ -54,7 +56,31 @@ absl::Status OriginFinder::CheckAgreement() const {
                                                      field, " in config.json"));
     }
   }
+  if (checkpoint_.absent().empty()) return absl::OkStatus();
+  // The hub's converter to safetensors drops tied tensors from the shards, but
+  // not from the index.
+  const absl::flat_hash_set<std::string> tied = NamesWithAStoredTie();
+  for (const auto& [name, shard] : checkpoint_.absent()) {
+    if (!tied.contains(name) && !tied.contains(plan_.base_prefix + name)) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          shard, " lacks tensor ", name, ", which the index puts there"));
+    }
+  }
   return absl::OkStatus();
+}
+
+absl::flat_hash_set<std::string> OriginFinder::NamesWithAStoredTie() const {
+  absl::flat_hash_set<std::string> names;
+  const auto is_stored = [&](const std::string& name) {
+    return Lookup(name) != nullptr;
+  };
+  for (const auto& block : plan_.blocks) {
+    for (const TensorSpec& spec : block.Tensors()) {
+      if (std::ranges::any_of(spec.ties, is_stored))
+        names.insert(spec.ties.begin(), spec.ties.end());
+    }
+  }
+  return names;
 }
 
 absl::StatusOr<TensorOrigin> OriginFinder::Find(const TensorSpec& spec) {

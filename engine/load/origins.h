@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "engine/checkpoint/checkpoint.h"
@@ -33,7 +34,8 @@ class OriginFinder {
                bool may_seed)
       : plan_(plan), checkpoint_(checkpoint), may_seed_(may_seed) {}
 
-  // InvalidArgument if the file has a tensor that config.json rules out.
+  // InvalidArgument if the file has a tensor that config.json rules out, or
+  // lacks an untied one that its index lists.
   absl::Status CheckAgreement() const;
 
   // A tensor that is missing, misshapen or not floating point is
@@ -44,6 +46,7 @@ class OriginFinder {
   using Entry = std::pair<const std::string, Checkpoint::Tensor>;
 
   const Entry* Lookup(const std::string& name) const;
+  absl::flat_hash_set<std::string> NamesWithAStoredTie() const;
   absl::StatusOr<TensorOrigin> Make(const TensorSpec& spec);
 
   const ModelPlan& plan_;

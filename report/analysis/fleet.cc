@@ -46,6 +46,7 @@ class Survey {
     for (const NodeGroup& group : GroupNodes(results_)) {
       fleet.groups.push_back({group.name, group.nodes.size()});
       CheckConfigurations(group);
+      CheckCoverage(group);
       CheckSpeeds(group);
       CheckBits(group);
       if (fleet.has_baseline) CheckBaseline(group, fleet.inconclusive);
@@ -129,9 +130,12 @@ class Survey {
               absl::StrFormat("%s is at %.2fx the baseline", id, change.ratio));
         }
       }
-      if (own.empty() && node->verdict == Verdict::kPass)
+      const auto was_compared = [&](const std::string& id) {
+        return own.contains(id);
+      };
+      if (!CanJudge(baseline, was_compared) && node->verdict == Verdict::kPass)
         Report(*node, "incomplete",
-               "the baseline has no figures of its benchmarks, precision and "
+               "the baseline has no figures of its model, precision and "
                "device; a gate's do not count");
     }
   }
@@ -171,6 +175,36 @@ class Survey {
                       /*only_shared=*/false, ", where its group has ");
       if (!fields.empty())
         Report(*node.result, "configuration", absl::StrJoin(fields, "; "));
+    }
+  }
+
+  // A pass at a lower level, or of a few filtered cases, says less than its
+  // twins' do. A node's results count together.
+  void CheckCoverage(const NodeGroup& group) {
+    struct Coverage {
+      const Result* result = nullptr;
+      std::set<std::string_view> cases;
+    };
+    std::map<std::pair<std::string, std::string>, Coverage> nodes;
+    std::map<std::string_view, size_t> runners;
+    for (const Node& node : group.nodes) {
+      const Result& result = *node.result;
+      Coverage& own = nodes[{result.machine.host, result.settings.device}];
+      own.result = &result;
+      for (const CaseRecord& record : result.cases) {
+        if (own.cases.insert(record.id).second) ++runners[record.id];
+      }
+    }
+    std::erase_if(runners, [&](const auto& each) {
+      return 2 * each.second <= nodes.size();
+    });
+    for (const auto& [name, own] : nodes) {
+      for (const auto& [id, count] : runners) {
+        if (!own.cases.contains(id))
+          Report(*own.result, "incomplete",
+                 absl::StrCat("it did not run ", id,
+                              ", as most of its twins did"));
+      }
     }
   }
 

@@ -111,6 +111,25 @@ TEST(FleetTest, AWholeFleetCanBeBelowABaseline) {
             Verdict::kIncomplete);
 }
 
+TEST(FleetTest, ABaselineOfAnotherModelJudgesNothing) {
+  Result other = SimulatedMachine(9).Run();
+  other.benchmarks[0].id = "throughput/other";
+  other.benchmarks[2].id = "load/other";
+  EXPECT_EQ(SurveyFleet(Nodes(3), {.baseline = {other}}).verdict,
+            Verdict::kIncomplete);
+}
+
+TEST(FleetTest, ANodeThatRanLessThanItsTwinsIsIncomplete) {
+  std::vector<Result> nodes = Nodes(4);
+  const Result whole = nodes[2];
+  nodes[2].cases[0].id = "tokenizer/rules";
+  EXPECT_THAT(SurveyFleet(nodes, {}).outliers,
+              ElementsAre(FieldsAre("n2", "incomplete",
+                                    HasSubstr("did not run parity/m"))));
+  nodes.push_back(whole);
+  EXPECT_EQ(SurveyFleet(nodes, {}).verdict, Verdict::kPass);
+}
+
 TEST(FleetTest, OnlyAnotherSubjectMayNeverRepeatItsBits) {
   std::vector<Result> nodes = Nodes(4);
   for (Result& node : nodes) node.cases[0].digest = node.machine.host;

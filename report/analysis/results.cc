@@ -28,27 +28,36 @@ namespace fs = std::filesystem;
 // Such as history/run/node/device.
 constexpr int kMaxDepth = 3;
 
+// What cannot be looked into counts as a result, so that reading it fails. It
+// may be the node that failed.
+void Collect(const fs::path& folder, int depth, std::vector<fs::path>& found) {
+  std::error_code error;
+  if (fs::exists(folder / kResultFile, error) || error) {
+    found.push_back(folder);
+    return;
+  }
+  if (depth == kMaxDepth) return;
+  for (fs::directory_iterator entry(folder, error);
+       !error && entry != fs::directory_iterator(); entry.increment(error)) {
+    const fs::path& each = entry->path();
+    const std::string name = each.filename();
+    if (name.starts_with('.') || name == kFleetFile || name == "lost+found")
+      continue;
+    if (std::error_code ignored; entry->is_directory(ignored)) {
+      Collect(each, depth + 1, found);
+    } else if (absl::EndsWithIgnoreCase(name, ".json") &&
+               entry->is_regular_file(ignored)) {
+      found.push_back(each);
+    }
+  }
+  if (error) found.push_back(folder);
+}
+
 }  // namespace
 
 std::vector<fs::path> FindResults(const fs::path& path) {
-  std::error_code error;
-  if (fs::exists(path / kResultFile, error)) return {path};
   std::vector<fs::path> found;
-  const auto options = fs::directory_options::follow_directory_symlink |
-                       fs::directory_options::skip_permission_denied;
-  for (fs::recursive_directory_iterator entry(path, options, error);
-       entry != fs::recursive_directory_iterator(); entry.increment(error)) {
-    const fs::path& each = entry->path();
-    const bool ignored = each.filename().string().starts_with('.') ||
-                         each.filename() == kFleetFile;
-    const bool is_result =
-        fs::exists(each / kResultFile, error) ||
-        (absl::EqualsIgnoreCase(each.extension().string(), ".json") &&
-         entry->is_regular_file(error));
-    if (is_result && !ignored) found.push_back(each);
-    if (is_result || ignored || entry.depth() + 1 >= kMaxDepth)
-      entry.disable_recursion_pending();
-  }
+  Collect(path, 0, found);
   if (found.empty()) return {path};
   std::ranges::sort(found);
   return found;
@@ -61,7 +70,8 @@ fs::path ResultFileOf(const fs::path& path) {
 
 absl::StatusOr<Result> ReadResult(const fs::path& path) {
   const fs::path file = ResultFileOf(path);
-  if (std::error_code error; file != path && !fs::exists(file, error)) {
+  if (std::error_code error;
+      file != path && !fs::exists(file, error) && !error) {
     return absl::InvalidArgumentError(absl::StrCat(
         "cannot read ", file.string(), ", and found no result up to ",
         kMaxDepth, " folders down"));

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
@@ -67,6 +68,17 @@ absl::Status AdoptBaseline(const std::string& path, Result& run) {
                             "round follows the threads."});
   }
   return absl::OkStatus();
+}
+
+bool CanJudge(absl::Span<const BenchmarkRecord> baseline,
+              absl::FunctionRef<bool(const std::string& id)> run_has) {
+  const auto is_tokenizer = [](const BenchmarkRecord& record) {
+    return record.id.starts_with("tokenizer");
+  };
+  const bool only_tokenizer = std::ranges::all_of(baseline, is_tokenizer);
+  return std::ranges::any_of(baseline, [&](const BenchmarkRecord& record) {
+    return (only_tokenizer || !is_tokenizer(record)) && run_has(record.id);
+  });
 }
 
 std::map<std::string, Change> CompareWithBaseline(

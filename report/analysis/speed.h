@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "report/analysis/change.h"
@@ -23,6 +24,11 @@ std::vector<BenchmarkRecord> FiguresLike(const Settings& settings,
 // Gives `run` such figures from the results at `path`, and a finding if their
 // settings differ. Having none is InvalidArgument.
 absl::Status AdoptBaseline(const std::string& path, Result& run);
+
+// Whether a run shares enough with `baseline` to be judged by it. The tokenizer
+// is the same for all models, so it counts only if the baseline has no more.
+bool CanJudge(absl::Span<const BenchmarkRecord> baseline,
+              absl::FunctionRef<bool(const std::string& id)> run_has);
 
 // Each benchmark of `results`, which are like runs, that `baseline` has too, by
 // id.

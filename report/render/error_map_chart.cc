@@ -25,8 +25,8 @@ int Shade(double share_of_budget) {
 }  // namespace
 
 Json ErrorMapChart(const ErrorMap& map) {
-  const double tokens =
-      std::max(1, std::reduce(map.lengths.begin(), map.lengths.end()));
+  const double tokens = std::max(
+      1.0, std::accumulate(map.lengths.begin(), map.lengths.end(), 0.0));
   const double cell_width = kPlotWidth * map.tokens_per_cell / tokens;
   const int row_height = map.cells.size() > 16 ? 11 : 20;
   Json chart = {{"model", map.model},
@@ -49,7 +49,7 @@ Json ErrorMapChart(const ErrorMap& map) {
     chart["rows"].push_back(
         {{"layer", map.layers[row]}, {"y", row * row_height}, {"runs", runs}});
   }
-  int start = 0;
+  double start = 0;
   for (const int length : map.lengths) {
     chart["sequences"].push_back(
         {{"x", Round(kPlotWidth * start / tokens)}, {"tokens", length}});
