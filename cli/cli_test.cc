@@ -135,13 +135,26 @@ TEST_F(CliTest, BadInputIsNamedAndWritesNothing) {
 
 TEST_F(CliTest, OtherSpellingsOfTheDefaultsGiveTheSameRun) {
   const std::string list = "esmark bench --threads 2 --list ";
-  EXPECT_EQ(Shell(list + ">plain; " + list + "--device CPU:0 | cmp - plain"),
+  EXPECT_EQ(Shell(list + ">plain && test -s plain && " + list +
+                  "--device CPU:0 | cmp - plain"),
             0);
   ASSERT_EQ(Shell("esmark conform $M --filter tokenizer/rules --subject esmark "
                   "--device cpu:0 --out r"),
             0);
   EXPECT_EQ(ResultIn("r").settings.backend, "fast");
   EXPECT_EQ(ResultIn("r").settings.device, "cpu");
+}
+
+TEST_F(CliTest, AnotherSubjectIsNotForcedOntoInstructionsThatAreAbsent) {
+  Write("spy.sh", "env >seen; exec esmark serve");
+  const std::string conform =
+      "esmark conform $M --filter tokenizer/rules --isa ";
+  for (const std::string isa : {"baseline", "avx512"}) {
+    const bool present = Shell(conform + isa) == 0;
+    ASSERT_EQ(Shell(conform + isa + " --subject 'cmd:sh spy.sh'"), 0) << isa;
+    EXPECT_EQ(Shell("grep -q ONEDNN_MAX_CPU_ISA seen"), 0);
+    EXPECT_EQ(Shell("grep -q ATEN_CPU_CAPABILITY seen") == 0, present) << isa;
+  }
 }
 
 TEST_F(CliTest, AnUnreadableBundleHidesNoRejection) {

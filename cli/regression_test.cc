@@ -60,14 +60,14 @@ TEST_F(RegressionTest, AGateDoesNotBlameThisBuildForTheOthersCrash) {
   EXPECT_EQ(result.cases.at(1).status, CaseStatus::kCrash);
 }
 
-TEST_F(RegressionTest, AGatePassesOverWorkThatOnlyOneSideOffers) {
+TEST_F(RegressionTest, AGateChecksButCannotTimeWhatOnlyOneSideOffers) {
   Write("old.sh",
         "esmark serve | while read -r line; do printf '%s\\n' \"$line\" | sed "
         "s/tokenize/other/; done");
-  Shell(
-      "esmark bench --filter 'tokenizer/*' --vs 'cmd:sh old.sh' --gate --out "
-      "r" +
-      tiny_);
+  EXPECT_EQ(Shell("esmark bench --filter 'tokenizer/*' --vs 'cmd:sh old.sh' "
+                  "--gate --out r" +
+                  tiny_),
+            3);
   const Result result = ResultIn("r");
   EXPECT_EQ(result.cases.at(0).status, CaseStatus::kPass);
   EXPECT_EQ(result.cases.at(1).status, CaseStatus::kSkip);

@@ -2,8 +2,10 @@
 // transformers'.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <utility>
@@ -199,6 +201,28 @@ TEST_F(LoadingTest, AnIndexMayListWhatItsShardsLackOnlyIfThatIsTied) {
   list("other.weight");
   EXPECT_THAT(Engine::Load(model.path(), {.init_missing = 1}),
               IsBadInput("00003.safetensors lacks tensor other.weight"));
+}
+
+TEST_F(LoadingTest, AnIndexMayListEitherOfTwoTiedTensors) {
+  const std::array<std::string, 2> tied = {"lm_head.weight",
+                                           "model.decoder.embed_tokens.weight"};
+  for (const std::string& kept : tied) {
+    const FamilyModel model("marian-two-vocabularies");
+    const Array expected = LogitsOf(model.path());
+    std::string entries = "\"" + tied[0] + R"(": "shard.safetensors")";
+    model.EditTensors([&](Arrays& tensors) {
+      for (const auto& [name, tensor] : tensors)
+        entries += ", \"" + name + R"(": "shard.safetensors")";
+      auto table = tensors.extract(tied[1]);
+      table.key() = kept;
+      tensors.insert(std::move(table));
+    });
+    std::filesystem::rename(model.path() / "model.safetensors",
+                            model.path() / "shard.safetensors");
+    model.Write("model.safetensors.index.json",
+                R"({"weight_map": {)" + entries + "}}");
+    EXPECT_EQ(LogitsOf(model.path()), expected) << kept;
+  }
 }
 
 TEST_F(LoadingTest, TiedTensorsThatAreAllMissingAreSeededOnce) {

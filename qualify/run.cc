@@ -168,7 +168,8 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
     const auto is_planned = [&](const std::string& id) {
       return std::ranges::count(steps, id, &Step::id) > 0;
     };
-    if (!CanJudge(result.baseline.benchmarks, is_planned))
+    if (!CanJudge(result.baseline.benchmarks, result.settings.model,
+                  is_planned))
       return absl::InvalidArgumentError(absl::StrCat(
           request.baseline, " has none of this run's benchmarks of ",
           result.settings.model));

@@ -59,8 +59,8 @@ void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
                  "Default: one for each usable core")
       ->check(CLI::Range(1, kMaxThreads));
   app.add_option("--isa", options.isa,
-                 "An instruction set, such as avx2, for the engine and the "
-                 "adapters. Default: the best");
+                 "An instruction set, such as avx2, for the engine, and as "
+                 "a cap for other subjects. Default: the best");
   app.add_option(
       "--plugin", options.plugin,
       "A LibTorch back end to load, for devices that are not built in");

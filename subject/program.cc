@@ -40,9 +40,13 @@ std::vector<std::string> IsaCap(std::string_view isa) {
   });
   for (const Cap& cap : kCaps) {
     if (!absl::EqualsIgnoreCase(cap.isa, isa)) continue;
-    return {absl::StrCat("ONEDNN_MAX_CPU_ISA=", cap.onednn),
-            absl::StrCat("ATEN_CPU_CAPABILITY=", cap.aten),
-            absl::StrCat("MKL_ENABLE_INSTRUCTIONS=", cap.mkl)};
+    std::vector<std::string> variables = {
+        absl::StrCat("ONEDNN_MAX_CPU_ISA=", cap.onednn),
+        absl::StrCat("MKL_ENABLE_INSTRUCTIONS=", cap.mkl)};
+    // ATen obeys this even on a CPU that lacks the instructions.
+    if (cpu::FindIsa(isa).ok())
+      variables.push_back(absl::StrCat("ATEN_CPU_CAPABILITY=", cap.aten));
+    return variables;
   }
   return {};
 }

@@ -87,7 +87,8 @@ class FakeHub {
              "/owner/name/resolve/main/a\r\n\r\n";
     }
     if (absl::StrContains(request, "/mirrored/"))
-      return "HTTP/1.0 308 Moved\r\nLocation: https://hub.invalid/a\r\n\r\n";
+      return "HTTP/1.0 308 Moved\r\nLocation: "
+             "https://hub.invalid/a?key\r\n\r\n";
     if (busy_replies-- > 0) return "HTTP/1.0 503 Busy\r\n\r\n";
     if (absl::Now() < limited_until)
       return absl::StrCat("HTTP/1.0 429 Wait\r\n", limit_header, "\r\n\r\n");
@@ -139,9 +140,9 @@ TEST(HubTest, AsksABusyHubOnlyOnceAboutACachedModel) {
 
 TEST(HubTest, NamesTheServerToWhichAMirrorRedirects) {
   const FakeHub hub;
-  EXPECT_THAT(
-      ResolveModel("owner/mirrored", hub.options),
-      FailsWith(StatusCode::kUnavailable, "redirects to https://hub.invalid"));
+  EXPECT_THAT(ResolveModel("owner/mirrored", hub.options),
+              FailsWith(StatusCode::kUnavailable,
+                        "redirects to https://hub.invalid/a,"));
 }
 
 TEST(HubTest, ExpandsATildeAndCanWithholdTheToken) {

@@ -144,8 +144,9 @@ bool Repository::Has(const std::string& commit, std::string_view name) const {
 absl::StatusOr<std::string> Repository::LatestCommit() const {
   const fs::path reference = folder_ / "refs/main";
   const std::string cached = ReadFile(reference).value_or("");
+  const bool has_model = IsHash(cached) && Has(cached, "config.json");
   const absl::StatusOr<Metadata> remote =
-      Describe("main", "config.json", /*patient=*/!IsHash(cached));
+      Describe("main", "config.json", /*patient=*/!has_model);
   if (!remote.ok()) {
     if (IsHash(cached)) return cached;
     return remote.status();
@@ -214,11 +215,14 @@ absl::StatusOr<Repository::Metadata> Repository::Describe(
   const std::string& commit = reply.headers["x-repo-commit"];
   if (!IsHash(etag) || !IsHash(commit)) {
     // Following it would give the token to a host that the user did not name.
-    const std::string advice =
-        reply.redirect.empty()
-            ? ""
-            : absl::StrCat("; it redirects to ", reply.redirect,
-                           ", so name that server in HF_ENDPOINT");
+    // Its query may be a signature, which must not reach a result.
+    std::string advice;
+    if (!reply.redirect.empty() && !reply.headers.contains("x-linked-etag") &&
+        !reply.redirect.starts_with(options_.endpoint + "/")) {
+      advice = absl::StrCat("; it redirects to ",
+                            reply.redirect.substr(0, reply.redirect.find('?')),
+                            ", so name that server in HF_ENDPOINT");
+    }
     return absl::UnavailableError(absl::StrCat(
         options_.endpoint, " gave no commit and hash for ", name, advice));
   }

@@ -38,13 +38,15 @@ std::string IdentityOf(const TensorView& view) {
 
 }  // namespace
 
+std::string OriginFinder::OtherSpelling(const std::string& name) const {
+  const std::string& prefix = plan_.base_prefix;
+  return name.starts_with(prefix) ? name.substr(prefix.size()) : prefix + name;
+}
+
 const OriginFinder::Entry* OriginFinder::Lookup(const std::string& name) const {
   const auto& tensors = checkpoint_.tensors();
-  const std::string& prefix = plan_.base_prefix;
   auto found = tensors.find(name);
-  if (found == tensors.end())
-    found = tensors.find(name.starts_with(prefix) ? name.substr(prefix.size())
-                                                  : prefix + name);
+  if (found == tensors.end()) found = tensors.find(OtherSpelling(name));
   return found == tensors.end() ? nullptr : &*found;
 }
 
@@ -61,7 +63,7 @@ absl::Status OriginFinder::CheckAgreement() const {
   // not from the index.
   const absl::flat_hash_set<std::string> tied = NamesWithAStoredTie();
   for (const auto& [name, shard] : checkpoint_.absent()) {
-    if (!tied.contains(name) && !tied.contains(plan_.base_prefix + name)) {
+    if (!tied.contains(name) && !tied.contains(OtherSpelling(name))) {
       return absl::InvalidArgumentError(absl::StrCat(
           shard, " lacks tensor ", name, ", which the index puts there"));
     }
@@ -76,8 +78,10 @@ absl::flat_hash_set<std::string> OriginFinder::NamesWithAStoredTie() const {
   };
   for (const auto& block : plan_.blocks) {
     for (const TensorSpec& spec : block.Tensors()) {
-      if (std::ranges::any_of(spec.ties, is_stored))
-        names.insert(spec.ties.begin(), spec.ties.end());
+      if (!is_stored(spec.name) && std::ranges::none_of(spec.ties, is_stored))
+        continue;
+      if (!spec.ties.empty()) names.insert(spec.name);
+      names.insert(spec.ties.begin(), spec.ties.end());
     }
   }
   return names;

@@ -45,6 +45,8 @@ class OriginFinder {
  private:
   using Entry = std::pair<const std::string, Checkpoint::Tensor>;
 
+  // With the base model's prefix if `name` lacks it, and otherwise without.
+  std::string OtherSpelling(const std::string& name) const;
   const Entry* Lookup(const std::string& name) const;
   absl::flat_hash_set<std::string> NamesWithAStoredTie() const;
   absl::StatusOr<TensorOrigin> Make(const TensorSpec& spec);

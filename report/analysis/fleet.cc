@@ -133,7 +133,8 @@ class Survey {
       const auto was_compared = [&](const std::string& id) {
         return own.contains(id);
       };
-      if (!CanJudge(baseline, was_compared) && node->verdict == Verdict::kPass)
+      if (!CanJudge(baseline, node->settings.model, was_compared) &&
+          node->verdict == Verdict::kPass)
         Report(*node, "incomplete",
                "the baseline has no figures of its model, precision and "
                "device; a gate's do not count");
@@ -192,6 +193,8 @@ class Survey {
       Coverage& own = nodes[{result.machine.host, result.settings.device}];
       own.result = &result;
       for (const CaseRecord& record : result.cases) {
+        // These come from a baseline, and are no work of the node's.
+        if (record.id.starts_with(kSpeedPrefix)) continue;
         if (own.cases.insert(record.id).second) ++runners[record.id];
       }
     }

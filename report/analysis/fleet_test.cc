@@ -117,6 +117,11 @@ TEST(FleetTest, ABaselineOfAnotherModelJudgesNothing) {
   other.benchmarks[2].id = "load/other";
   EXPECT_EQ(SurveyFleet(Nodes(3), {.baseline = {other}}).verdict,
             Verdict::kIncomplete);
+  // The higher levels time 650M too, whatever their model.
+  std::vector<Result> nodes = Nodes(3);
+  for (Result& node : nodes) node.benchmarks[2].id = "load/other";
+  EXPECT_EQ(SurveyFleet(nodes, {.baseline = {other}}).verdict,
+            Verdict::kIncomplete);
 }
 
 TEST(FleetTest, ANodeThatRanLessThanItsTwinsIsIncomplete) {
@@ -126,6 +131,8 @@ TEST(FleetTest, ANodeThatRanLessThanItsTwinsIsIncomplete) {
   EXPECT_THAT(SurveyFleet(nodes, {}).outliers,
               ElementsAre(FieldsAre("n2", "incomplete",
                                     HasSubstr("did not run parity/m"))));
+  for (Result& node : nodes) node.cases.push_back({.id = "speed/load/m"});
+  nodes[2].cases.pop_back();
   nodes.push_back(whole);
   EXPECT_EQ(SurveyFleet(nodes, {}).verdict, Verdict::kPass);
 }

@@ -19,7 +19,8 @@ inline constexpr char kResultFile[] = "result.json";
 inline constexpr char kFleetFile[] = "fleet.json";
 
 // Returns the results in `path`, if it is a folder of result folders or of JSON
-// files, down to three levels. Otherwise `path` itself.
+// files, down to three levels, and the folders that cannot be opened. Otherwise
+// `path` itself.
 std::vector<std::filesystem::path> FindResults(
     const std::filesystem::path& path);
 

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <map>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/types/span.h"
@@ -71,13 +73,16 @@ absl::Status AdoptBaseline(const std::string& path, Result& run) {
 }
 
 bool CanJudge(absl::Span<const BenchmarkRecord> baseline,
+              std::string_view model,
               absl::FunctionRef<bool(const std::string& id)> run_has) {
   const auto is_tokenizer = [](const BenchmarkRecord& record) {
     return record.id.starts_with("tokenizer");
   };
   const bool only_tokenizer = std::ranges::all_of(baseline, is_tokenizer);
   return std::ranges::any_of(baseline, [&](const BenchmarkRecord& record) {
-    return (only_tokenizer || !is_tokenizer(record)) && run_has(record.id);
+    const bool of_model =
+        absl::StrContains(record.id + "/", absl::StrCat("/", model, "/"));
+    return (only_tokenizer || of_model) && run_has(record.id);
   });
 }
 

@@ -25,9 +25,10 @@ std::vector<BenchmarkRecord> FiguresLike(const Settings& settings,
 // settings differ. Having none is InvalidArgument.
 absl::Status AdoptBaseline(const std::string& path, Result& run);
 
-// Whether a run shares enough with `baseline` to be judged by it. The tokenizer
-// is the same for all models, so it counts only if the baseline has no more.
+// Whether a run shares a benchmark of its `model` with `baseline`. The
+// tokenizer belongs to no model, and counts only if the baseline has no more.
 bool CanJudge(absl::Span<const BenchmarkRecord> baseline,
+              std::string_view model,
               absl::FunctionRef<bool(const std::string& id)> run_has);
 
 // Each benchmark of `results`, which are like runs, that `baseline` has too, by
