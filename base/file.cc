@@ -14,11 +14,14 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
 #include "base/status.h"
 
 namespace esmark {
@@ -31,6 +34,20 @@ bool WriteAndSync(int descriptor, std::string_view contents) {
     if (written > 0) contents.remove_prefix(written);
   }
   return fsync(descriptor) == 0;
+}
+
+std::string DraftOf(const FileContents& file) {
+  return absl::StrCat(file.path.string(), ".", getpid(), ".tmp");
+}
+
+absl::Status WriteDraft(const FileContents& file) {
+  const int descriptor = open(DraftOf(file).c_str(),
+                              O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (descriptor < 0)
+    return CannotWrite(file.path.native(), std::strerror(errno));
+  const absl::Cleanup closer = [descriptor] { close(descriptor); };
+  if (WriteAndSync(descriptor, file.contents)) return absl::OkStatus();
+  return CannotWrite(file.path.native(), std::strerror(errno));
 }
 
 }  // namespace
@@ -61,18 +78,22 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
 
 absl::Status WriteFileAtomically(const std::filesystem::path& path,
                                  std::string_view contents) {
-  const std::string draft = absl::StrCat(path.string(), ".", getpid(), ".tmp");
-  const int descriptor =
-      open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (descriptor < 0) return CannotWrite(path.native(), std::strerror(errno));
-  const absl::Cleanup closer = [descriptor] { close(descriptor); };
-  if (WriteAndSync(descriptor, contents) &&
-      std::rename(draft.c_str(), path.c_str()) == 0) {
-    return absl::OkStatus();
+  return WriteFilesTogether({{path, contents}});
+}
+
+absl::Status WriteFilesTogether(absl::Span<const FileContents> files) {
+  absl::Cleanup remove_drafts = [files] {
+    for (const FileContents& file : files) unlink(DraftOf(file).c_str());
+  };
+  for (const FileContents& file : files) {
+    ABSL_RETURN_IF_ERROR(WriteDraft(file));
   }
-  const int error = errno;
-  unlink(draft.c_str());
-  return CannotWrite(path.native(), std::strerror(error));
+  for (const FileContents& file : files) {
+    if (std::rename(DraftOf(file).c_str(), file.path.c_str()) != 0)
+      return CannotWrite(file.path.native(), std::strerror(errno));
+  }
+  std::move(remove_drafts).Cancel();
+  return absl::OkStatus();
 }
 
 absl::Status CreateFolder(const std::filesystem::path& path) {

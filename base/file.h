@@ -11,6 +11,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 
 namespace esmark {
 
@@ -24,6 +25,15 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
 // last one wins.
 absl::Status WriteFileAtomically(const std::filesystem::path& path,
                                  std::string_view contents);
+
+struct FileContents {
+  std::filesystem::path path;
+  std::string_view contents;
+};
+
+// The same for files that belong together. They are replaced in order, once all
+// are on the disk, so a full disk changes none.
+absl::Status WriteFilesTogether(absl::Span<const FileContents> files);
 
 // Creates `path` and its parents, unless they exist.
 absl::Status CreateFolder(const std::filesystem::path& path);

@@ -30,6 +30,19 @@ TEST(FileTest, ReplacesAFileAndLeavesNoDraft) {
             "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 }
 
+TEST(FileTest, FilesThatBelongTogetherAreAllReplacedOrNone) {
+  const TempFolder folder = Must(TempFolder::Create());
+  const std::filesystem::path a = folder.path() / "a";
+  ABSL_ASSERT_OK(WriteFilesTogether({{a, "old"}, {folder.path() / "b", "b"}}));
+  EXPECT_THAT(ReadFile(folder.path() / "b"), IsOkAndHolds("b"));
+  EXPECT_THAT(WriteFilesTogether({{a, "new"}, {folder.path() / "no/c", ""}}),
+              FailsWith(absl::StatusCode::kInternal, "no/c"));
+  EXPECT_THAT(ReadFile(a), IsOkAndHolds("old"));
+  EXPECT_EQ(
+      std::ranges::distance(std::filesystem::directory_iterator(folder.path())),
+      2);
+}
+
 TEST(FileTest, NamesWhatItCannotRead) {
   EXPECT_THAT(ReadFile("/no/such"), IsBadInput("/no/such"));
   EXPECT_THAT(ReadFile("/"), IsBadInput("cannot read /"));

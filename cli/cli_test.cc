@@ -104,6 +104,34 @@ TEST_F(CliTest, WhatCouldNotRunIsIncomplete) {
   EXPECT_EQ(Shell("esmark fetch esm2-8m"), 3);
 }
 
+TEST_F(CliTest, ASubjectThatRefusesToLoadIsExcusedNothing) {
+  Write(
+      "refuse.sh",
+      R"(sed -u 1q | sed -E 's/.*"id":([0-9]+).*/{"id":\1,"ok":false,"error":"no","unsupported":true}/')");
+  const std::string absent = " 'cmd:sh refuse.sh'";
+  EXPECT_EQ(Shell("esmark bench $M --filter 'tokenizer/*' --rounds 1 --out r "
+                  "--vs" +
+                  absent),
+            3);
+  EXPECT_EQ(Shell("esmark verify r"), 3);
+  EXPECT_EQ(Shell("esmark conform $M --out r --subject" + absent), 3);
+  const Result result = ResultIn("r");
+  for (const CaseRecord& record : result.cases)
+    EXPECT_TRUE(record.required) << record.id;
+}
+
+TEST_F(CliTest, AServerThatIsHeldToAnotherPrecisionSaysSo) {
+  EXPECT_EQ(Shell("esmark conform $M --filter tokenizer/rules --subject "
+                  "'cmd:esmark serve --precision bf16'"),
+            0);
+  EXPECT_THAT(Read("stdout"), HasSubstr("says that it ran bf16"));
+}
+
+TEST_F(CliTest, AnExampleInTheHelpIsOneLine) {
+  EXPECT_EQ(Shell("esmark score --help | tail -n 2"), 0);
+  EXPECT_THAT(Read("stdout"), HasSubstr("DMS_score -o scored.csv"));
+}
+
 TEST_F(CliTest, BadInputIsNamedAndWritesNothing) {
   TinyModel broken;
   broken.tensors.erase("lm_head.bias");

@@ -61,10 +61,9 @@ absl::StatusOr<int> Act(Flags& flags) {
   std::cout << RenderFleet(fleet);
   if (!flags.out.empty()) {
     ABSL_RETURN_IF_ERROR(CreateFolder(flags.out));
-    ABSL_RETURN_IF_ERROR(WriteFileAtomically(flags.out / "fleet.md",
-                                             RenderFleetMarkdown(fleet)));
-    ABSL_RETURN_IF_ERROR(
-        WriteFileAtomically(flags.out / kFleetFile, RenderFleetJson(fleet)));
+    ABSL_RETURN_IF_ERROR(WriteFilesTogether(
+        {{flags.out / "fleet.md", RenderFleetMarkdown(fleet)},
+         {flags.out / kFleetFile, RenderFleetJson(fleet)}}));
   }
   return ExitCode(fleet.verdict);
 }

@@ -89,7 +89,7 @@ TEST_F(HardeningTest, AFailedWriteLeavesTheOldFileAndNoDraft) {
       Shell(
           "ulimit -f 2; esmark conform $M --filter tokenizer/rules --out full"),
       4);
-  EXPECT_FALSE(Exists("full/result.json"));
+  EXPECT_EQ(Shell("rmdir full"), 0) << "a part of the bundle was left";
 }
 
 TEST_F(HardeningTest, AnOpenMpRegistrationThatWasLeftEmptyDoesNoHarm) {
@@ -124,6 +124,7 @@ TEST_F(HardeningTest, AClosedPipeLosesNoResultAndLeavesNoChild) {
   EXPECT_NE(Shell("kill -0 $(cat pid)"), 0);
   EXPECT_EQ(Shell(closed + "esmark score in.fasta $M -o - >&3"), 4);
   EXPECT_THAT(Read("stderr"), HasSubstr("standard output"));
+  EXPECT_EQ(Shell(closed + "esmark --version >&3"), 4);
 }
 
 TEST_F(HardeningTest, CtrlCEndsAJobWithoutOutput) {

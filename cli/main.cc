@@ -16,12 +16,14 @@
 namespace esmark {
 namespace {
 
-absl::StatusOr<int> Main(int argc, char** argv) {
+absl::StatusOr<int> RunCommand(int argc, char** argv) {
   CLI::App app("Tells whether a machine computes ESM correctly, and how fast.",
                "esmark");
   app.set_version_flag("--version", "esmark " + EsmarkCommit());
   app.require_subcommand(0, 1);
   app.footer("Start with: esmark qualify");
+  // An example that was wrapped could not be pasted.
+  app.get_formatter()->enable_footer_formatting(false);
   std::map<const CLI::App*, Action> actions;
   for (const auto& [name, define] : {std::pair("qualify", &DefineQualify),
                                      {"conform", &DefineConform},
@@ -52,11 +54,14 @@ absl::StatusOr<int> Main(int argc, char** argv) {
     return kExitBadInput;
   }
   EnterCallersFolder();
+  return actions.at(app.get_subcommands().front())();
+}
+
+absl::StatusOr<int> Main(int argc, char** argv) {
   // A failed write is then an error like any other, and is cleaned up after.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  ABSL_ASSIGN_OR_RETURN(const int code,
-                        actions.at(app.get_subcommands().front())());
+  ABSL_ASSIGN_OR_RETURN(const int code, RunCommand(argc, argv));
   if (!std::cout.flush())
     return absl::InternalError("cannot write to standard output");
   return code;

@@ -25,6 +25,7 @@ Action DefineServe(CLI::App& app) {
           const std::string& model,
           EngineOptions options) -> absl::StatusOr<std::unique_ptr<Servant>> {
     const EngineOptions& given = flags->engine;
+    const Precision asked = options.precision;
     options.backend = given.backend;
     options.isa = given.isa;
     options.plugin = given.plugin;
@@ -37,9 +38,12 @@ Action DefineServe(CLI::App& app) {
     ABSL_ASSIGN_OR_RETURN(
         Engine engine,
         Engine::Load(fixed_model ? flags->model : model, options));
-    return std::make_unique<Servant>(
+    auto servant = std::make_unique<Servant>(
         std::move(engine),
         /*loads_as_asked=*/!fixed_model && overrides.empty());
+    if (options.precision != asked)
+      servant->notes()["precision"] = Name(options.precision);
+    return servant;
   };
   return [load] {
     ServeStandardStreams(EsmarkCommit().substr(0, 12), load);

@@ -109,6 +109,7 @@ absl::StatusOr<std::map<std::string, Launch>> Launches(
 int Main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   CLI::App app("esmark's conformance cases");
+  app.get_formatter()->enable_footer_formatting(false);
   app.footer(
       "Example: ./bazelw test //conformance:esm2_8m_test "
       "--test_arg=--precision=bf16");

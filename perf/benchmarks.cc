@@ -52,6 +52,7 @@ absl::StatusOr<Launch> LaunchFor(const SubjectOptions& options,
 int Main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   CLI::App app("esmark's workloads");
+  app.get_formatter()->enable_footer_formatting(false);
   app.footer(
       "Example: ./bazelw run //perf:benchmarks -- "
       "--benchmark_filter=throughput");

@@ -184,7 +184,9 @@ std::vector<Contest::Outcome> Contest::Finish() {
     outcome.audit = {
         .id = absl::StrCat(kAuditPrefix, IdFor(workload.id, first.model.name)),
         .subject = entrant.trial.launch().program.label,
-        .required = IsRequired(workload.needs(), outcome.subject)};
+        // One that never started has not said what it lacks.
+        .required = outcome.subject.label.empty() ||
+                    IsRequired(workload.needs(), outcome.subject)};
     const Standard standard(model, entrant.trial.launch().precision);
     // A gate stops at once if the other subject fails to start.
     if (entrant.rounds.empty())

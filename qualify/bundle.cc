@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <system_error>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
@@ -59,13 +60,16 @@ absl::Status WriteBundle(const Bundle& bundle,
   files[kJunitFile] = RenderJunit({&bundle.result, 1});
   files[kReportFile] = RenderHtml(bundle.result);
 
+  const std::string result = SerializeResult(bundle.result);
+  std::vector<FileContents> in_order;
+  in_order.reserve(files.size() + 1);
+  for (const auto& [name, contents] : files)
+    in_order.push_back({folder / name, contents});
+  in_order.push_back({folder / kResultFile, result});
+
   ABSL_RETURN_IF_ERROR(CreateFolder(folder));
   RemoveVerdict(folder);
-  for (const auto& [name, contents] : files) {
-    ABSL_RETURN_IF_ERROR(WriteFileAtomically(folder / name, contents));
-  }
-  return WriteFileAtomically(folder / kResultFile,
-                             SerializeResult(bundle.result));
+  return WriteFilesTogether(in_order);
 }
 
 absl::StatusOr<Bundle> ReadBundle(const std::filesystem::path& path) {

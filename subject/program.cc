@@ -104,7 +104,7 @@ absl::StatusOr<Program> FindProgram(std::string_view subject,
     names.push_back(name);
   }
   return absl::InvalidArgumentError(
-      absl::StrCat("unknown subject \"", subject, "\"; use ",
+      absl::StrCat("unknown subject \"", subject, "\"; use esmark, ",
                    absl::StrJoin(names, ", "), " or cmd:LINE"));
 }
 

@@ -121,6 +121,7 @@ class Server {
     for (const std::string& warning : servant_->engine().report().warnings)
       std::cerr << "warning: " << warning << "\n";
     auto notes = servant_->engine().notes();
+    notes.insert(servant_->notes().begin(), servant_->notes().end());
     const auto device_name = notes.extract("device_name");
     return Json{{"protocol", 1},
                 {"device_name", device_name ? device_name.mapped() : ""},

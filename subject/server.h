@@ -4,6 +4,7 @@
 #define ESMARK_SUBJECT_SERVER_H_
 
 #include <istream>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -29,6 +30,9 @@ class Servant {
   Engine& engine() { return engine_; }
   bool loads_as_asked() const { return loads_as_asked_; }
 
+  // For the reply to `load`, beside the engine's own notes.
+  std::map<std::string, std::string>& notes() { return notes_; }
+
   virtual absl::StatusOr<std::vector<Outputs>> Run(
       absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted) {
     return engine_.Run(sequences, wanted);
@@ -44,6 +48,7 @@ class Servant {
  private:
   Engine engine_;
   bool loads_as_asked_;
+  std::map<std::string, std::string> notes_;
 };
 
 // Loads what a `load` request asks for.

@@ -39,8 +39,8 @@ absl::Status CheckSpares(const std::filesystem::path& out,
   written.erase("");  // What could not be resolved.
   for (const std::filesystem::path& other : others) {
     if (!other.empty() && other != "-" && written.contains(whole(other)))
-      return absl::InvalidArgumentError(other.string() +
-                                        " is in use, and would be overwritten");
+      return absl::InvalidArgumentError(
+          other.string() + " would be overwritten, but this job needs it");
   }
   return absl::OkStatus();
 }

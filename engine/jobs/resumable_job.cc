@@ -20,6 +20,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/types/span.h"
+#include "base/format_bytes.h"
 #include "base/interrupt.h"
 #include "base/meter.h"
 #include "base/status.h"
@@ -170,8 +171,9 @@ class Run {
 
   std::string Summary() const {
     return absl::StrFormat(
-        "%s: %s of %d records (%d distinct), by %s%s", job_.out.string(),
-        files_.front().content, proteins_.records().size(), entries_.size(),
+        "%s: %s of %d record%s (%d distinct), by %s%s", job_.out.string(),
+        files_.front().content, proteins_.records().size(),
+        proteins_.records().size() == 1 ? "" : "s", entries_.size(),
         metadata_.at("model"),
         job_.shard ? ", as shard " + job_.shard->ToString() : "");
   }
@@ -235,14 +237,14 @@ class Run {
     for (const ProteinSet::Record& record : proteins_.records())
       needed += BytesBefore(files_.size(), record.protein);
     std::error_code error;
-    const auto free = static_cast<double>(
+    const uintmax_t free =
         std::filesystem::space(Beside(job_.out, kJournalSuffix), error)
-            .available);
-    if (error || free >= static_cast<double>(needed)) return;
-    job_.notify(
-        absl::StrFormat("warning: the journal and the output need %.0f MB "
-                        "more, and the disk has %.0f MB free",
-                        static_cast<double>(needed) / 1e6, free / 1e6));
+            .available;
+    if (error || std::cmp_greater_equal(free, needed)) return;
+    job_.notify(absl::StrFormat(
+        "warning: the journal and the output need %s more, and the disk has %s "
+        "free",
+        FormatBytes(needed), FormatBytes(static_cast<int64_t>(free))));
   }
 
   int64_t EndOfBatch(int64_t first) const {

@@ -136,8 +136,10 @@ class Survey {
       if (!CanJudge(baseline, node->settings.model, was_compared) &&
           node->verdict == Verdict::kPass)
         Report(*node, "incomplete",
-               "the baseline has no figures of its model, precision and "
-               "device; a gate's do not count");
+               node->benchmarks.empty()
+                   ? "it timed nothing to compare with the baseline"
+                   : "the baseline has no figures of its model, precision and "
+                     "device; a gate's do not count");
     }
   }
 

@@ -122,6 +122,11 @@ TEST(FleetTest, ABaselineOfAnotherModelJudgesNothing) {
   for (Result& node : nodes) node.benchmarks[2].id = "load/other";
   EXPECT_EQ(SurveyFleet(nodes, {.baseline = {other}}).verdict,
             Verdict::kIncomplete);
+  nodes = Nodes(1);
+  nodes[0].benchmarks.clear();
+  EXPECT_THAT(
+      SurveyFleet(nodes, {.baseline = Nodes(1)}).outliers,
+      ElementsAre(FieldsAre("n0", "incomplete", HasSubstr("timed nothing"))));
 }
 
 TEST(FleetTest, ANodeThatRanLessThanItsTwinsIsIncomplete) {

@@ -173,7 +173,7 @@ std::string RenderSummary(const Result& result) {
       out);
   AddLine("cases",
           result.cases.empty()
-              ? "none was selected; a filter is a glob, such as 'parity/*'"
+              ? "none was selected; a filter is a glob over what --list prints"
               : CountCases(result.cases),
           out);
   if (result.verdict == Verdict::kPass) AddTightest(result, out);

@@ -1,8 +1,6 @@
 #include "report/render/topology_chart.h"
 
 #include <algorithm>
-#include <array>
-#include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <map>
@@ -11,17 +9,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/format_bytes.h"
 
 namespace esmark {
 namespace {
-
-std::string FormatBytes(int64_t bytes) {
-  constexpr std::array kUnits = {"KiB", "MiB", "GiB", "TiB"};
-  double value = static_cast<double>(bytes) / 1024;
-  size_t unit = 0;
-  for (; value >= 1000 && unit + 1 < kUnits.size(); ++unit) value /= 1024;
-  return absl::StrFormat("%.3g %s", value, kUnits[unit]);
-}
 
 Json CardsOn(const Topology& topology, int node) {
   Json cards = Json::array();
