@@ -38,7 +38,7 @@ std::vector<std::string> MixedProteins(int count) {
                            [&](size_t i) { return all[i].size(); });
 
   std::map<size_t, std::string> in_file_order;
-  for (size_t i = 0; i < count; ++i) {
+  for (size_t i = 0; std::cmp_less(i, count); ++i) {
     const size_t chosen = by_length[(2 * i + 1) * all.size() / 2 / count];
     in_file_order[chosen] = all[chosen];
   }
