@@ -17,6 +17,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "base/format_bytes.h"
 
 namespace esmark {
 
@@ -38,6 +39,11 @@ absl::StatusOr<std::shared_ptr<const MappedFile>> MappedFile::Open(
   std::string_view bytes;
   if (const size_t size = status.st_size; size > 0) {
     void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED && errno == ENOMEM) {
+      return cannot_read(absl::StrCat("the address space has no room for its ",
+                                      FormatBytes(status.st_size),
+                                      "; see ulimit -v"));
+    }
     if (data == MAP_FAILED) return cannot_read(std::strerror(errno));
     bytes = std::string_view(static_cast<const char*>(data), size);
   }

@@ -64,6 +64,11 @@ TEST_F(HardeningTest, InputPastALimitIsRefusedUnderAMemoryCap) {
         << command;
     EXPECT_THAT(Read("stderr"), HasSubstr(limit)) << command;
   }
+#ifndef __SANITIZE_ADDRESS__
+  // Some schedulers cap the address space, which a mapped file counts toward.
+  EXPECT_EQ(Shell("ulimit -v 4194304; esmark inspect header"), 2);
+  EXPECT_THAT(Read("stderr"), HasSubstr("no room for its 8 GiB"));
+#endif
 }
 
 TEST_F(HardeningTest, AFailedWriteLeavesTheOldFileAndNoDraft) {
