@@ -84,7 +84,7 @@ absl::StatusOr<Program> FindProgram(std::string_view subject,
     return program;
   }
   // One that this machine lacks is still a cap.
-  if (const absl::Status known = cpu::FindIsa(options.engine.isa).status();
+  if (absl::Status known = cpu::FindIsa(options.engine.isa).status();
       absl::IsInvalidArgument(known))
     return known;
   if (subject.starts_with("cmd:")) {

@@ -143,7 +143,7 @@ bool Repository::Has(const std::string& commit, std::string_view name) const {
 
 absl::StatusOr<std::string> Repository::LatestCommit() const {
   const fs::path reference = folder_ / "refs/main";
-  const std::string cached = ReadFile(reference).value_or("");
+  std::string cached = ReadFile(reference).value_or("");
   const bool has_model = IsHash(cached) && Has(cached, "config.json");
   const absl::StatusOr<Metadata> remote =
       Describe("main", "config.json", /*patient=*/!has_model);

@@ -136,7 +136,8 @@ TEST(FleetTest, ANodeThatRanLessThanItsTwinsIsIncomplete) {
   EXPECT_THAT(SurveyFleet(nodes, {}).outliers,
               ElementsAre(FieldsAre("n2", "incomplete",
                                     HasSubstr("did not run parity/m"))));
-  for (Result& node : nodes) node.cases.push_back({.id = "speed/load/m"});
+  for (Result& node : nodes)
+    node.cases.push_back({.id = "speed/load/m", .status = CaseStatus::kPass});
   nodes[2].cases.pop_back();
   nodes.push_back(whole);
   EXPECT_EQ(SurveyFleet(nodes, {}).verdict, Verdict::kPass);
