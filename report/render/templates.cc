@@ -20,8 +20,8 @@ std::string RenderTemplate(std::string_view name, Json view) {
   }
   inja::Environment environment;
   environment.set_html_autoescape(true);
-  environment.set_trim_blocks(true);
-  environment.set_lstrip_blocks(true);
+  // Leave trim_blocks and lstrip_blocks off: inja applies them in the middle of
+  // a line too, where a space may separate two numbers or two words.
   environment.set_search_included_templates_in_files(false);
   for (const char* part : {"style.css", "dashboard.js"})
     environment.include_template(part,
