@@ -16,43 +16,77 @@ def _prelude(name):
         deps = _with_gcc([Label("//third_party:%s_prelude" % name)]),
     )
 
-def cc_library(name, deps = [], **kwargs):
-    """Bazel's cc_library, with the precompiled header that suits its `deps`.
+def _translation_unit_impl(ctx):
+    includes = ['#include "%s"  // NOLINT\n' % file.path for file in ctx.files.srcs]
+    ctx.actions.write(ctx.outputs.out, "".join(includes))
+
+_translation_unit = rule(
+    implementation = _translation_unit_impl,
+    attrs = {"out": attr.output(), "srcs": attr.label_list(allow_files = True)},
+)
+
+def one_translation_unit(name, srcs):
+    """Compiles several sources as one, which is known as a unity build.
+
+    Most of a small source's time goes to the templates that its neighbours instantiate
+    too. The price is that names in their anonymous namespaces must differ.
+
+    Args:
+      name: the target that the sources belong to.
+      srcs: its .cc files.
+
+    Returns:
+      A struct of the `srcs` and the further `deps` to give that target.
+    """
+    if type(srcs) != "list" or len(srcs) == 1:
+        return struct(srcs = srcs, deps = [])
+    _translation_unit(name = name + "_unit", srcs = srcs, out = name + ".unit.cc")
+    plain_library(name = name + "_sources", textual_hdrs = srcs)
+    return struct(srcs = [name + ".unit.cc"], deps = [name + "_sources"])
+
+def cc_library(name, srcs = [], deps = [], implementation_deps = [], **kwargs):
+    """Bazel's cc_library as one translation unit, with a precompiled header.
 
     Args:
       name: the target.
-      deps: its libraries.
+      srcs: its .cc files.
+      deps: the libraries that its headers use.
+      implementation_deps: those that only its sources use.
       **kwargs: passed on.
     """
 
     # A precompiled header holds for one set of flags.
-    if "srcs" not in kwargs or "copts" in kwargs:
-        plain_library(name = name, deps = deps, **kwargs)
+    if not srcs or "copts" in kwargs:
+        plain_library(name = name, srcs = srcs, deps = deps, implementation_deps = implementation_deps, **kwargs)
         return
-    own = kwargs.pop("implementation_deps", [])
-    if "@libtorch" in deps + own:
-        prelude = _prelude("tensor")
-    elif "//base:json" in deps + own or "@json" in deps + own:
-        prelude = _prelude("json")
-    else:
-        prelude = _prelude("base")
-    plain_library(name = name, copts = prelude.copts, implementation_deps = own + prelude.deps, deps = deps, **kwargs)
+    unit = one_translation_unit(name, srcs)
+    prelude = _prelude("json" if "//base/text:json" in deps + implementation_deps else "base")
+    plain_library(
+        name = name,
+        srcs = unit.srcs,
+        copts = prelude.copts,
+        implementation_deps = implementation_deps + unit.deps + prelude.deps,
+        deps = deps,
+        **kwargs
+    )
 
-def unit_test(name, deps = [], size = "small", **kwargs):
-    """A GoogleTest program made from `name`.cc.
+def unit_test(name, srcs = None, deps = [], size = "small", **kwargs):
+    """A GoogleTest program, compiled as one translation unit.
 
     Args:
-      name: the target, and its source file without the extension.
+      name: the target.
+      srcs: its .cc files. The default is `name`.cc.
       deps: its libraries, apart from main().
       size: as for cc_test.
       **kwargs: passed on to cc_test.
     """
+    unit = one_translation_unit(name, srcs or [name + ".cc"])
     prelude = _prelude("test")
     cc_test(
         name = name,
-        srcs = [name + ".cc"],
+        srcs = unit.srcs,
         copts = TEST_COPTS + prelude.copts,
         size = size,
-        deps = deps + [Label("//base:test_main")] + prelude.deps,
+        deps = deps + [Label("//base:test_main")] + unit.deps + prelude.deps,
         **kwargs
     )

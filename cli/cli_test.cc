@@ -4,9 +4,9 @@
 #include <string>
 
 #include "absl/status/status_matchers.h"
-#include "base/file.h"
-#include "base/json.h"
+#include "base/files/file.h"
 #include "base/testing.h"
+#include "base/text/json.h"
 #include "cli/testing.h"
 #include "engine/testing/tiny_model.h"
 #include "gmock/gmock.h"

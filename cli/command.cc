@@ -6,7 +6,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "base/printable.h"
+#include "base/text/printable.h"
 
 namespace esmark {
 

@@ -17,7 +17,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
-#include "base/interrupt.h"
+#include "base/process/interrupt.h"
 #include "base/status.h"
 #include "cli/command.h"
 #include "qualify/bundle.h"

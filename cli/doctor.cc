@@ -10,7 +10,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "base/interrupt.h"
+#include "base/process/interrupt.h"
 #include "cli/command.h"
 #include "cli/flags.h"
 #include "hw/machine.h"
@@ -22,14 +22,14 @@ namespace {
 
 constexpr absl::Duration kProcessWatch = absl::Seconds(2);
 
-struct Flags {
+struct DoctorFlags {
   bool json = false;
   int pid = 0;
   double seconds = 0;
   std::vector<std::string> command;
 };
 
-absl::StatusOr<Examination> Examine(const Flags& flags) {
+absl::StatusOr<Examination> Examine(const DoctorFlags& flags) {
   const auto duration = [&](absl::Duration otherwise) {
     return flags.seconds > 0 ? absl::Seconds(flags.seconds) : otherwise;
   };
@@ -46,7 +46,7 @@ Action DefineDoctor(CLI::App& app) {
       "Finds what would spoil a run here, or is starving a program's threads");
   app.footer(
       "A command follows --.\nExample: esmark doctor -- python train.py");
-  auto flags = std::make_shared<Flags>();
+  auto flags = std::make_shared<DoctorFlags>();
   app.add_flag("--json", flags->json, "Print JSON");
   app.add_option("--pid", flags->pid, "Watch this process and its descendants")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()));

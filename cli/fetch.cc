@@ -5,7 +5,7 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "base/interrupt.h"
+#include "base/process/interrupt.h"
 #include "cli/command.h"
 #include "subject/model.h"
 

@@ -11,9 +11,9 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "base/file.h"
-#include "base/printable.h"
+#include "base/files/file.h"
 #include "base/status.h"
+#include "base/text/printable.h"
 #include "cli/command.h"
 #include "cli/flags.h"
 #include "report/analysis/host_list.h"
@@ -25,7 +25,7 @@ namespace {
 
 constexpr size_t kMaxHostListBytes = 16 << 20;
 
-struct Flags {
+struct FleetFlags {
   std::vector<std::string> paths;
   std::string expect;
   std::string baseline;
@@ -33,7 +33,7 @@ struct Flags {
   FleetOptions options;
 };
 
-absl::StatusOr<int> Act(Flags& flags) {
+absl::StatusOr<int> Act(FleetFlags& flags) {
   if (!flags.expect.empty()) {
     ABSL_ASSIGN_OR_RETURN(const std::string text,
                           ReadFile(flags.expect, kMaxHostListBytes));
@@ -73,7 +73,7 @@ absl::StatusOr<int> Act(Flags& flags) {
 Action DefineFleet(CLI::App& app) {
   app.description("Tells which of many machines stand out");
   app.footer("Example: esmark fleet results --expect results/hosts.txt");
-  auto flags = std::make_shared<Flags>();
+  auto flags = std::make_shared<FleetFlags>();
   app.add_option("RESULT", flags->paths,
                  "The nodes' results, or a folder of those")
       ->required()

@@ -4,10 +4,10 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "base/json.h"
-#include "base/printable.h"
+#include "base/text/json.h"
+#include "base/text/printable.h"
 #include "cli/command.h"
-#include "engine/inspection.h"
+#include "engine/suite/inspection.h"
 #include "report/render/inspection.h"
 #include "subject/options.h"
 

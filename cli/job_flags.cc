@@ -8,9 +8,9 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_split.h"
-#include "base/interrupt.h"
-#include "base/output_file.h"
-#include "base/printable.h"
+#include "base/files/output_file.h"
+#include "base/process/interrupt.h"
+#include "base/text/printable.h"
 #include "subject/options.h"
 
 namespace esmark {

@@ -9,7 +9,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
-#include "base/environment.h"
+#include "base/process/environment.h"
 #include "cli/command.h"
 #include "cli/stamp_files.h"
 

@@ -6,8 +6,8 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "base/interrupt.h"
-#include "base/printable.h"
+#include "base/process/interrupt.h"
+#include "base/text/printable.h"
 #include "cli/command.h"
 #include "engine/jobs/merge_job.h"
 

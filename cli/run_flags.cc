@@ -7,7 +7,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
-#include "base/system.h"
+#include "base/process/system.h"
 #include "cli/delivery.h"
 #include "engine/hub/pins.h"
 #include "qualify/plan.h"

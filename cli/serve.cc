@@ -5,9 +5,9 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "cli/command.h"
-#include "subject/load_options.h"
 #include "subject/options.h"
-#include "subject/server.h"
+#include "subject/protocol/load_options.h"
+#include "subject/server/server.h"
 
 namespace esmark {
 

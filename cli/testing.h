@@ -12,7 +12,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/testing.h"
 #include "gtest/gtest.h"
 #include "result/result_json.h"

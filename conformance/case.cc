@@ -6,7 +6,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "base/interrupt.h"
+#include "base/process/interrupt.h"
 #include "base/stopwatch.h"
 #include "result/verdict.h"
 

@@ -13,7 +13,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "base/interrupt.h"
+#include "base/process/interrupt.h"
 #include "conformance/cases/evidence.h"
 #include "conformance/faults/planting.h"
 #include "conformance/golden/sketch.h"

@@ -9,11 +9,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "base/environment.h"
+#include "base/process/environment.h"
 #include "conformance/testing.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "subject/program.h"
+#include "subject/client/program.h"
 
 namespace esmark {
 namespace {

@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "engine/kernels/cpu/backend.h"
 #include "engine/testing/matrix_unit.h"
-#include "subject/server.h"
+#include "subject/server/server.h"
 
 namespace esmark {
 namespace {

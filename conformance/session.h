@@ -12,7 +12,7 @@
 #include "base/sha256.h"
 #include "conformance/golden/golden.h"
 #include "conformance/oracle.h"
-#include "subject/subject.h"
+#include "subject/client/subject.h"
 
 namespace esmark {
 

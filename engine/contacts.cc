@@ -6,7 +6,7 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "engine/protein_model.h"
+#include "engine/proteins/protein_model.h"
 
 namespace esmark {
 

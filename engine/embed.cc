@@ -16,8 +16,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/types/span.h"
 #include "base/status.h"
-#include "engine/batching.h"
-#include "engine/protein_model.h"
+#include "engine/proteins/protein_model.h"
+#include "engine/runtime/batching.h"
 
 namespace esmark {
 namespace {

@@ -20,7 +20,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
 #include "base/status.h"
-#include "engine/protein_model.h"
+#include "engine/proteins/protein_model.h"
 
 namespace esmark {
 namespace {

@@ -14,8 +14,8 @@
 #include "absl/log/check.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "base/csv.h"
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/text/csv.h"
 #include "conformance/waivers.h"
 #include "engine/checkpoint/safetensors.h"
 #include "engine/checkpoint/torch_file.h"
@@ -30,7 +30,7 @@
 #include "report/analysis/fleet.h"
 #include "report/render/formats.h"
 #include "result/result_json.h"
-#include "subject/replies.h"
+#include "subject/client/replies.h"
 
 namespace esmark {
 namespace {

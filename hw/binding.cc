@@ -2,7 +2,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "base/spawn.h"
+#include "base/process/spawn.h"
 #include "hw/cpu_list.h"
 #include "hw/hwloc_handles.h"
 #include "hwloc.h"

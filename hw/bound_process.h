@@ -9,7 +9,7 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "base/subprocess.h"
+#include "base/process/subprocess.h"
 #include "hw/binding.h"
 
 namespace esmark {

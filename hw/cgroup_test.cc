@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/status/status_matchers.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/testing.h"
 #include "gtest/gtest.h"
 

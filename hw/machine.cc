@@ -11,7 +11,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "base/environment.h"
+#include "base/process/environment.h"
 #include "base/sha256.h"
 #include "hw/cgroup.h"
 #include "hw/topology.h"

@@ -17,7 +17,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "hw/cpu_list.h"
 
 namespace esmark {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "base/thread_pool.h"
+#include "base/threads/thread_pool.h"
 #include "engine/kernels/cpu/kernels.h"
 #include "engine/kernels/precision.h"
 #include "result/machine.h"

@@ -13,7 +13,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
-#include "base/interrupt.h"
+#include "base/process/interrupt.h"
 #include "result/statistics.h"
 #include "result/verdict.h"
 

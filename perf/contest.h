@@ -18,7 +18,7 @@
 #include "perf/trial.h"
 #include "perf/workload.h"
 #include "result/result.h"
-#include "subject/subject.h"
+#include "subject/client/subject.h"
 
 namespace esmark {
 

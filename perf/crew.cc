@@ -15,8 +15,8 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
-#include "base/concurrently.h"
-#include "base/spawn.h"
+#include "base/process/spawn.h"
+#include "base/threads/concurrently.h"
 #include "hw/machine.h"
 #include "subject/devices.h"
 

@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "perf/workload.h"
-#include "subject/subject.h"
+#include "subject/client/subject.h"
 
 namespace esmark {
 

@@ -19,7 +19,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
 #include "absl/types/span.h"
-#include "base/concurrently.h"
+#include "base/threads/concurrently.h"
 #include "conformance/corpus.h"
 #include "hw/binding.h"
 #include "hw/bound_process.h"

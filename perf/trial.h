@@ -17,7 +17,7 @@
 #include "perf/crew.h"
 #include "perf/pipeline.h"
 #include "perf/workload.h"
-#include "subject/subject.h"
+#include "subject/client/subject.h"
 
 namespace esmark {
 

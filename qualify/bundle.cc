@@ -11,7 +11,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "engine/checkpoint/safetensors.h"
 #include "report/analysis/results.h"
 #include "report/render/junit.h"

@@ -11,7 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/concurrently.h"
+#include "base/threads/concurrently.h"
 #include "hw/topology.h"
 #include "qualify/run.h"
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "base/file.h"
-#include "base/json.h"
+#include "base/files/file.h"
 #include "base/testing.h"
+#include "base/text/json.h"
 #include "conformance/waivers.h"
 #include "engine/jobs/tensor_file.h"
 #include "gmock/gmock.h"
@@ -25,7 +25,7 @@ using ::testing::FieldsAre;
 using ::testing::IsEmpty;
 using ::testing::Pair;
 
-std::string Sample(const std::string& name) {
+std::string ReleasedSample(const std::string& name) {
   return Must(ReadFile("qualify/released/" + name));
 }
 
@@ -33,7 +33,7 @@ TEST(ReleasedTest, AResultLosesNoValue) {
   for (const std::string folder :
        {"edition-2", "edition-2-bench", "edition-3", "edition-3-waived"}) {
     SCOPED_TRACE(folder);
-    const std::string text = Sample(folder + "/result.json");
+    const std::string text = ReleasedSample(folder + "/result.json");
     const Result result = Must(ParseResult(text));
     EXPECT_EQ(result.cases.size(), Must(Plan(result)).size());
     const Json stored = Json::parse(text).flatten();
@@ -52,7 +52,7 @@ TEST(ReleasedTest, BundlesVerify) {
 
 TEST(ReleasedTest, WaiversOpen) {
   EXPECT_THAT(
-      Must(ParseWaivers(Sample("edition-3/waivers.toml"))),
+      Must(ParseWaivers(ReleasedSample("edition-3/waivers.toml"))),
       ElementsAre(FieldsAre("device/no-cpu-fallback",
                             "This device has no kernels yet.", "2027-06-30")));
 }

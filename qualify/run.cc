@@ -17,8 +17,8 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "absl/types/span.h"
-#include "base/file.h"
-#include "base/interrupt.h"
+#include "base/files/file.h"
+#include "base/process/interrupt.h"
 #include "base/status.h"
 #include "base/stopwatch.h"
 #include "conformance/waivers.h"
@@ -29,9 +29,9 @@
 #include "qualify/runner.h"
 #include "report/analysis/speed.h"
 #include "result/verdict.h"
+#include "subject/client/log.h"
 #include "subject/devices.h"
-#include "subject/load_options.h"
-#include "subject/log.h"
+#include "subject/protocol/load_options.h"
 
 namespace esmark {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "absl/status/status.h"
 #include "absl/types/span.h"
-#include "base/progress.h"
+#include "base/terminal/progress.h"
 #include "perf/contest.h"
 #include "qualify/bundle.h"
 #include "qualify/plan.h"

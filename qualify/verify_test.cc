@@ -5,7 +5,7 @@
 #include "absl/base/no_destructor.h"
 #include "absl/status/status_matchers.h"
 #include "absl/strings/str_cat.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "conformance/testing.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"

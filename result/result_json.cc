@@ -11,8 +11,8 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "base/json.h"
-#include "base/json_integers.h"
+#include "base/text/json.h"
+#include "base/text/json_integers.h"
 
 namespace esmark {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "absl/status/status.h"
 #include "absl/status/status_matchers.h"
-#include "base/json.h"
 #include "base/testing.h"
+#include "base/text/json.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "result/result_json.h"

@@ -14,7 +14,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "base/json.h"
+#include "base/text/json.h"
 #include "engine/checkpoint/checkpoint.h"
 #include "engine/hub/hub.h"
 #include "engine/hub/pins.h"

@@ -1,9 +1,10 @@
-"""Runs every linter. Example: tools/lint.py --fix base/file.cc"""
+"""Runs every linter. Example: tools/lint.py --fix base/files/file.cc"""
 
 from __future__ import annotations
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -22,19 +23,29 @@ from compile_commands import (
 from precompiled_headers import with_precompiled_headers
 
 
+def _sources_of(unit: str) -> list[str]:
+    """Returns what a translation unit is made of. See one_translation_unit()."""
+    if not unit.endswith(".unit.cc"):
+        return [unit]
+    return re.findall(r'#include "(.*)"', Path(unit).read_text("utf-8"))
+
+
 def _tidy(sources: list[str]) -> list[bool]:
-    """Runs clang-tidy on those of `sources` that this platform builds."""
-    built = flags_by_source(all_targets())
-    flags = {each: built[each] for each in sources if each in built}
+    """Runs clang-tidy on the translation units that hold any of `sources`."""
+    flags = flags_by_source(all_targets())
     programs = f"{prefix('lint')}/bin"
     tidy = [f"{programs}/clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy"]
     os.chdir(execution_root())
     os.environ["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1"  # A tenth faster.
+    units = [unit for unit in flags if set(_sources_of(unit)) & set(sources)]
+    # The largest go first, so that all cores finish together.
+    units.sort(key=lambda unit: -sum(map(os.path.getsize, _sources_of(unit))))
     with ThreadPoolExecutor(os.cpu_count()) as pool, TemporaryDirectory() as folder:
+        flags = {unit: flags[unit] for unit in units}
         flags = with_precompiled_headers(
             flags, f"{programs}/clang++", Path(folder), pool
         )
-        runs = [[*tidy, source, "--", *own] for source, own in flags.items()]
+        runs = [[*tidy, unit, "--", *own] for unit, own in flags.items()]
         return list(pool.map(_passes, runs))
 
 

@@ -18,7 +18,7 @@
 namespace esmark {
 namespace {
 
-Case Parity(const std::string& name, const FamilyGolden& golden) {
+Case FamilyParity(const std::string& name, const FamilyGolden& golden) {
   Case test = {
       .judge = [&golden](const Evidence& evidence, const Standard& standard) {
         std::vector<Check> checks;
@@ -63,7 +63,7 @@ struct Published {
   int terms = 1;
 };
 
-Case ToCase(const Published& published) {
+Case PublishedCase(const Published& published) {
   const auto collect = [=](Session& session) -> absl::StatusOr<Evidence> {
     ABSL_ASSIGN_OR_RETURN(Subject* const subject, session.subject());
     ABSL_ASSIGN_OR_RETURN(
@@ -111,7 +111,7 @@ Array LogLikelihood(const Array& logits) {
 
 std::vector<Case> FamilyCases() {
   std::vector<Case> cases = {
-      ToCase(
+      PublishedCase(
           {.model = "t5-small",
            .name = "log-likelihood",
            .ids = {{8774, 132, 1}},  // "Hello there"
@@ -123,7 +123,7 @@ std::vector<Case> FamilyCases() {
            .expected = {-19.084566},
            .tolerance = 1e-4,
            .terms = 8}),
-      ToCase(
+      PublishedCase(
           {.model = "bart-large-mnli",
            .name = "entailment",
            .ids = {{0, 31414, 232, 328, 740, 1140, 12695, 69, 46078, 1588, 2}},
@@ -134,7 +134,7 @@ std::vector<Case> FamilyCases() {
            .tolerance = 1e-3}),
   };
   for (const auto& [name, golden] : FamilyGoldens())
-    cases.push_back(Parity(name, golden));
+    cases.push_back(FamilyParity(name, golden));
   return cases;
 }
 

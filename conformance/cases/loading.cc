@@ -63,7 +63,7 @@ struct Rule {
   std::string needs = kLoading;
 };
 
-Case ToCase(const Rule& rule) {
+Case LoadingCase(const Rule& rule) {
   const auto collect = [=](Session& session) -> absl::StatusOr<Evidence> {
     ABSL_ASSIGN_OR_RETURN(const SmallModel model,
                           SmallModel::Create(rule.model));
@@ -200,36 +200,37 @@ absl::Status Gating(Probing& probing) {
 
 std::vector<Case> LoadingCases() {
   return {
-      ToCase({"loading/missing-tensor",
-              kEsm,
-              MissingTensor,
-              {"refused_by_name", "seeded_alone"}}),
-      ToCase({"loading/tied-aliases",
-              "bart",
-              TiedAliases,
-              {"reported_as_tied"},
-              {"model.encoder.embed_tokens", "model.decoder.embed_tokens",
-               "lm_head"}}),
-      ToCase({"loading/bad-files",
-              kEsm,
-              BadFiles,
-              {"truncation_refused", "page_refused"}}),
-      ToCase({"map/one-read-each",
-              kEsm,
-              OneReadEach,
-              {"read_once", "one_device"},
-              {"mapped"}}),
-      ToCase({"map/refusals", kEsm, BadMaps, {"gap_refused", "disk_refused"}}),
-      ToCase({"map/split",
-              kEsm,
-              Split,
-              {"first_seen_order", "longest_prefix"},
-              {"split"},
-              "several-devices"}),
-      ToCase({"gating/refusals",
-              "bart",
-              Gating,
-              {"flag_refused", "others_named", "map_refused"}}),
+      LoadingCase({"loading/missing-tensor",
+                   kEsm,
+                   MissingTensor,
+                   {"refused_by_name", "seeded_alone"}}),
+      LoadingCase({"loading/tied-aliases",
+                   "bart",
+                   TiedAliases,
+                   {"reported_as_tied"},
+                   {"model.encoder.embed_tokens", "model.decoder.embed_tokens",
+                    "lm_head"}}),
+      LoadingCase({"loading/bad-files",
+                   kEsm,
+                   BadFiles,
+                   {"truncation_refused", "page_refused"}}),
+      LoadingCase({"map/one-read-each",
+                   kEsm,
+                   OneReadEach,
+                   {"read_once", "one_device"},
+                   {"mapped"}}),
+      LoadingCase(
+          {"map/refusals", kEsm, BadMaps, {"gap_refused", "disk_refused"}}),
+      LoadingCase({"map/split",
+                   kEsm,
+                   Split,
+                   {"first_seen_order", "longest_prefix"},
+                   {"split"},
+                   "several-devices"}),
+      LoadingCase({"gating/refusals",
+                   "bart",
+                   Gating,
+                   {"flag_refused", "others_named", "map_refused"}}),
   };
 }
 

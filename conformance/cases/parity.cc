@@ -61,7 +61,7 @@ struct Parity {
   }
 };
 
-Case ToCase(const Parity& parity) {
+Case ParityCase(const Parity& parity) {
   return {.id = parity.id,
           .collect = std::bind_front(&Parity::Collect, parity),
           .judge = std::bind_front(&Parity::Judge, parity),
@@ -72,7 +72,8 @@ Case ToCase(const Parity& parity) {
 // 0.88, but it points elsewhere. So this measures how much of that one fault
 // the error holds: 0 for none, and 1 for all of it.
 Case Rescaling() {
-  Case test = ToCase({"mask/{model}/rescaling", "proteins", {Output::kHidden}});
+  Case test =
+      ParityCase({"mask/{model}/rescaling", "proteins", {Output::kHidden}});
   test.judge = [](const Evidence& evidence, const Standard& standard) {
     const Array& truth = Truth(evidence, standard, "proteins/hidden");
     const Array& unscaled = Truth(evidence, standard, "proteins/unscaled");
@@ -90,25 +91,25 @@ Case Rescaling() {
 
 std::vector<Case> ParityCases() {
   std::vector<Case> cases = {
-      ToCase({"parity/{model}/logits", "proteins", {Output::kLogits}}),
-      ToCase({"parity/{model}/hidden", "proteins", {Output::kHidden}}),
-      ToCase(
+      ParityCase({"parity/{model}/logits", "proteins", {Output::kLogits}}),
+      ParityCase({"parity/{model}/hidden", "proteins", {Output::kHidden}}),
+      ParityCase(
           {"parity/{model}/mean", "proteins", {Output::kMean}, /*whole=*/true}),
-      ToCase({"parity/{model}/layers", "proteins", {Output::kLayers}}),
-      ToCase({.id = "parity/{model}/every-element",
-              .probe = "short",
-              .whole = true}),
-      ToCase({"parity/{model}/every-token", "vocabulary"}),
-      ToCase({"mask/{model}/none", "mask-none"}),
-      ToCase({"mask/{model}/one", "mask-one"}),
-      ToCase({"mask/{model}/many", "mask-many"}),
+      ParityCase({"parity/{model}/layers", "proteins", {Output::kLayers}}),
+      ParityCase({.id = "parity/{model}/every-element",
+                  .probe = "short",
+                  .whole = true}),
+      ParityCase({"parity/{model}/every-token", "vocabulary"}),
+      ParityCase({"mask/{model}/none", "mask-none"}),
+      ParityCase({"mask/{model}/one", "mask-one"}),
+      ParityCase({"mask/{model}/many", "mask-many"}),
       Rescaling(),
   };
   for (const int residues :
        {1, 16, 32, 48, 64, 96, 128, 192, 256, 1022, 1023, 2100}) {
-    cases.push_back(ToCase({.id = absl::StrCat("length/{model}/", residues),
-                            .probe = absl::StrCat("length-", residues),
-                            .one_by_one = true}));
+    cases.push_back(ParityCase({.id = absl::StrCat("length/{model}/", residues),
+                                .probe = absl::StrCat("length-", residues),
+                                .one_by_one = true}));
   }
   return cases;
 }

@@ -22,7 +22,8 @@ using Corner = std::array<double, size_t{kSide} * kSide>;
 
 constexpr double kPublishedTolerance = 1e-4;
 
-Case Published(Output output, const TokenIds& ids, const Corner& expected) {
+Case PublishedValues(Output output, const TokenIds& ids,
+                     const Corner& expected) {
   const auto collect = [=](Session& session) -> absl::StatusOr<Evidence> {
     ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> outputs,
                           session.Run({ids}, {output}));
@@ -56,12 +57,12 @@ Case Published(Output output, const TokenIds& ids, const Corner& expected) {
 std::vector<Case> PublishedCases() {
   return {
       // Id 1 is attended to here, like any other.
-      Published(Output::kLogits, {0, 1, 2, 3, 4, 5},
-                {8.9215, -10.5898, -6.4671, -6.3967, -13.9114, -1.1212, -7.7812,
-                 -13.9516, -3.7406}),
-      Published(Output::kHidden, {0, 6, 4, 13, 5, 4, 16, 12, 11, 7, 2},
-                {0.1444, 0.5413, 0.3248, 0.3034, 0.0053, 0.3108, 0.3228,
-                 -0.2499, 0.3415}),
+      PublishedValues(Output::kLogits, {0, 1, 2, 3, 4, 5},
+                      {8.9215, -10.5898, -6.4671, -6.3967, -13.9114, -1.1212,
+                       -7.7812, -13.9516, -3.7406}),
+      PublishedValues(Output::kHidden, {0, 6, 4, 13, 5, 4, 16, 12, 11, 7, 2},
+                      {0.1444, 0.5413, 0.3248, 0.3034, 0.0053, 0.3108, 0.3228,
+                       -0.2499, 0.3415}),
   };
 }
 

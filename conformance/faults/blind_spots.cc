@@ -8,7 +8,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/types/span.h"
-#include "base/json.h"
+#include "base/text/json.h"
 #include "conformance/case.h"
 #include "conformance/faults/matrix_files.h"
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engine/kernels/reference/operators.h"
-#include "subject/server.h"
+#include "subject/server/server.h"
 
 namespace esmark {
 

@@ -14,12 +14,12 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "absl/types/span.h"
-#include "base/environment.h"
+#include "base/process/environment.h"
 #include "base/stopwatch.h"
 #include "hw/binding.h"
 #include "hw/pinning.h"
 #include "hw/topology.h"
-#include "subject/server.h"
+#include "subject/server/server.h"
 
 namespace esmark {
 namespace {

@@ -7,8 +7,8 @@
 #include "absl/base/no_destructor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "base/json.h"
 #include "base/sha256.h"
+#include "base/text/json.h"
 #include "data/family_files.h"
 #include "engine/checkpoint/safetensors.h"
 

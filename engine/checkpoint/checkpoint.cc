@@ -28,7 +28,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-absl::StatusOr<TensorViews> Parse(std::string_view file, const fs::path& path) {
+absl::StatusOr<TensorViews> ParseWeights(std::string_view file,
+                                         const fs::path& path) {
   if (file.starts_with("version https://git-lfs")) {
     return absl::InvalidArgumentError(
         "this is a Git LFS pointer, not the weights; run `git lfs pull`");
@@ -84,8 +85,9 @@ absl::StatusOr<Checkpoint> Checkpoint::Open(const fs::path& folder) {
 absl::Status Checkpoint::Add(const fs::path& path,
                              const std::vector<std::string>* listed) {
   ABSL_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
-  ABSL_ASSIGN_OR_RETURN(TensorViews views,
-                        WithContext(path.string(), Parse(file->bytes(), path)));
+  ABSL_ASSIGN_OR_RETURN(
+      TensorViews views,
+      WithContext(path.string(), ParseWeights(file->bytes(), path)));
   if (listed != nullptr) {
     ABSL_RETURN_IF_ERROR(
         WithContext(path.string(), CheckAgainstIndex(views, *listed)));

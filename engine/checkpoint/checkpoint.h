@@ -9,7 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "base/mapped_file.h"
+#include "base/files/mapped_file.h"
 #include "engine/checkpoint/tensor_view.h"
 
 namespace esmark {

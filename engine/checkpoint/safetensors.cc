@@ -18,10 +18,10 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "base/json.h"
-#include "base/json_integers.h"
-#include "base/mapped_file.h"
+#include "base/files/mapped_file.h"
 #include "base/status.h"
+#include "base/text/json.h"
+#include "base/text/json_integers.h"
 
 namespace esmark {
 namespace {
@@ -51,7 +51,8 @@ struct Entry {
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, dtype, shape, data_offsets)
 
-absl::StatusOr<TensorView> ViewOf(const Json& json, std::string_view data) {
+absl::StatusOr<TensorView> ViewOfEntry(const Json& json,
+                                       std::string_view data) {
   ABSL_ASSIGN_OR_RETURN(Entry entry, FromJsonOfIntegers<Entry>(json));
   int64_t size = BytesPerElement(entry.dtype);
   if (size == 0) {
@@ -110,8 +111,8 @@ absl::StatusOr<TensorViews> ParseSafetensors(
                       FromJson<std::map<std::string, std::string>>(entry)));
       continue;
     }
-    ABSL_ASSIGN_OR_RETURN(views[name],
-                          WithContext("tensor " + name, ViewOf(entry, data)));
+    ABSL_ASSIGN_OR_RETURN(
+        views[name], WithContext("tensor " + name, ViewOfEntry(entry, data)));
   }
   if (!TileExactly(views, data)) {
     return absl::InvalidArgumentError("its tensors overlap or leave a gap");

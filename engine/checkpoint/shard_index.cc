@@ -13,9 +13,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "base/file.h"
-#include "base/json.h"
+#include "base/files/file.h"
 #include "base/status.h"
+#include "base/text/json.h"
 
 namespace esmark {
 namespace {
@@ -30,8 +30,8 @@ bool IsShardName(std::string_view name, std::string_view extension) {
          });
 }
 
-absl::StatusOr<ShardIndex> Parse(std::string_view text,
-                                 const std::string& extension) {
+absl::StatusOr<ShardIndex> ParseShardIndex(std::string_view text,
+                                           const std::string& extension) {
   using WeightMap = std::map<std::string, std::string>;
   ABSL_ASSIGN_OR_RETURN(const Json json, ParseJson(text));
   ABSL_ASSIGN_OR_RETURN(const auto shards,
@@ -56,7 +56,7 @@ absl::StatusOr<ShardIndex> Parse(std::string_view text,
 absl::StatusOr<ShardIndex> ReadShardIndex(const std::filesystem::path& path) {
   ABSL_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxIndexBytes));
   return WithContext(path.string(),
-                     Parse(text, path.stem().stem().extension()));
+                     ParseShardIndex(text, path.stem().stem().extension()));
 }
 
 }  // namespace esmark

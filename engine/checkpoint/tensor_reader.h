@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "ATen/core/Tensor.h"
-#include "base/thread_pool.h"
+#include "base/threads/thread_pool.h"
 #include "engine/checkpoint/checkpoint.h"
 
 namespace esmark {

@@ -5,7 +5,7 @@
 
 #include "ATen/ops/arange.h"
 #include "absl/status/status_matchers.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/testing.h"
 #include "gtest/gtest.h"
 

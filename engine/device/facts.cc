@@ -14,7 +14,7 @@
 #include "ATen/ops/empty.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "base/environment.h"
+#include "base/process/environment.h"
 #include "c10/core/Device.h"
 #include "c10/util/Exception.h"
 

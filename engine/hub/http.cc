@@ -25,8 +25,8 @@
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
-#include "base/environment.h"
-#include "base/interrupt.h"
+#include "base/process/environment.h"
+#include "base/process/interrupt.h"
 #include "base/status.h"
 #include "curl/curl.h"
 

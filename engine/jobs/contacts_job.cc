@@ -17,7 +17,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/types/span.h"
-#include "engine/protein_model.h"
+#include "engine/proteins/protein_model.h"
 
 namespace esmark {
 namespace {

@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/testing.h"
 #include "engine/jobs/merge_job.h"
 #include "engine/jobs/safetensors_file.h"

@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/types/span.h"
-#include "base/work_file.h"
+#include "base/files/work_file.h"
 
 namespace esmark {
 

@@ -16,8 +16,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
-#include "base/interrupt.h"
-#include "base/json.h"
+#include "base/process/interrupt.h"
+#include "base/text/json.h"
 
 namespace esmark {
 namespace {

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/testing.h"
 #include "engine/jobs/shards.h"
 #include "gmock/gmock.h"

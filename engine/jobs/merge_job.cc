@@ -17,7 +17,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/types/span.h"
-#include "base/interrupt.h"
+#include "base/process/interrupt.h"
 #include "base/status.h"
 #include "engine/jobs/job.h"
 #include "engine/jobs/shards.h"

@@ -10,7 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "base/work_file.h"
+#include "base/files/work_file.h"
 #include "engine/jobs/job.h"
 #include "engine/text/tokenizer.h"
 

@@ -15,9 +15,9 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "base/json.h"
-#include "base/mapped_file.h"
+#include "base/files/mapped_file.h"
 #include "base/status.h"
+#include "base/text/json.h"
 #include "engine/checkpoint/safetensors.h"
 
 namespace esmark {

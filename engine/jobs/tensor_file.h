@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "base/work_file.h"
+#include "base/files/work_file.h"
 #include "engine/jobs/tensor_set.h"
 
 namespace esmark {

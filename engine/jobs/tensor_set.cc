@@ -16,7 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
-#include "base/json.h"
+#include "base/text/json.h"
 
 namespace esmark {
 namespace {

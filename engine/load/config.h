@@ -7,7 +7,7 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/status.h"
 #include "engine/models/model_classes.h"
 

@@ -9,8 +9,8 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "base/json.h"
 #include "base/status.h"
+#include "base/text/json.h"
 #include "engine/device/device.h"
 
 namespace esmark {

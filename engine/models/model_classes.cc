@@ -14,7 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/types/span.h"
-#include "base/json.h"
+#include "base/text/json.h"
 #include "engine/models/bart.h"
 #include "engine/models/esm.h"
 #include "engine/models/t5.h"

@@ -12,7 +12,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status_matchers.h"
 #include "absl/types/span.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/testing.h"
 #include "engine/checkpoint/safetensors.h"
 #include "engine/engine.h"

@@ -13,7 +13,7 @@
 #include "absl/status/status_matchers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/testing.h"
 #include "engine/checkpoint/safetensors.h"
 

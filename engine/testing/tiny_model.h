@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/array.h"
-#include "base/file.h"
+#include "base/files/file.h"
 
 namespace esmark {
 

@@ -15,7 +15,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "base/line_reader.h"
+#include "base/files/line_reader.h"
 #include "engine/text/protein.h"
 
 namespace esmark {

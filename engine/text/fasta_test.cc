@@ -14,7 +14,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/testing.h"
 #include "engine/text/protein.h"
 #include "gmock/gmock.h"

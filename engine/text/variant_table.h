@@ -11,7 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/csv.h"
+#include "base/text/csv.h"
 
 namespace esmark {
 

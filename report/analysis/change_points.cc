@@ -22,7 +22,7 @@ constexpr size_t kShortestStretch = 3;
 constexpr size_t kMoodRuns = 3;
 // A median's variance over a mean's.
 constexpr double kCostOfMedians = std::numbers::pi / 2;
-constexpr double kFalseAlarms = 0.05;
+constexpr double kFalseChangePoints = 0.05;
 constexpr double kLeastNoise = 0.003;
 // Which bounds the time to a multiple of the length. Cuts that this forces are
 // dropped again.
@@ -117,7 +117,7 @@ std::vector<Shift> FindShifts(absl::Span<const double> levels,
   // chance.
   const double surprise =
       2 * std::log(static_cast<double>(levels.size()) *
-                   std::max(1, rule.comparisons) / kFalseAlarms);
+                   std::max(1, rule.comparisons) / kFalseChangePoints);
   std::vector<size_t> bounds = Partition(tamed, surprise * noise * noise);
   // Stretches that were fitted to the machine's moods hide them, so they are
   // measured apart too.

@@ -24,7 +24,7 @@
 namespace esmark {
 namespace {
 
-constexpr double kFalseAlarms = 0.025;
+constexpr double kFalseOutliers = 0.025;
 constexpr double kLeastSpread = 0.01;
 // Healthy nodes scatter with tails as heavy as Student's t has with this many
 // degrees of freedom.
@@ -236,7 +236,7 @@ class Survey {
       if (figures.nodes.size() < kLeastNodesForSpeed) continue;
       const double deviations = StudentQuantile(
           std::min(kTailFreedom, static_cast<double>(figures.nodes.size()) + 1),
-          kFalseAlarms / static_cast<double>(figures_));
+          kFalseOutliers / static_cast<double>(figures_));
       const double usual = Median(figures.levels);
       // A few nodes may agree by luck, so the noise of their rounds counts too,
       // the less the more they are.

@@ -16,7 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "absl/types/span.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/status.h"
 #include "result/result_json.h"
 

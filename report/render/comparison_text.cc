@@ -26,7 +26,7 @@ size_t Count(const Comparison& comparison, Answer answer) {
       [](const Comparison::Benchmark& row) { return row.change.answer; });
 }
 
-std::string Headline(const Comparison& comparison) {
+std::string ComparisonHeadline(const Comparison& comparison) {
   std::vector<std::string> parts;
   const auto add = [&](size_t count, std::string_view what) {
     if (count > 0) parts.push_back(absl::StrCat(count, " ", what));
@@ -97,13 +97,13 @@ std::string Advice(const Comparison& comparison) {
 
 std::string RenderComparison(const Comparison& comparison) {
   const std::string notes = Notes(comparison).ToText();
-  return absl::StrCat(Headline(comparison), "\n",
+  return absl::StrCat(ComparisonHeadline(comparison), "\n",
                       Benchmarks(comparison).ToText(),
                       notes.empty() ? "" : "\n", notes, Advice(comparison));
 }
 
 std::string RenderComparisonMarkdown(const Comparison& comparison) {
-  return absl::StrCat("### ", Headline(comparison), "\n",
+  return absl::StrCat("### ", ComparisonHeadline(comparison), "\n",
                       Benchmarks(comparison).ToMarkdown(),
                       Notes(comparison).ToMarkdown(), Advice(comparison));
 }

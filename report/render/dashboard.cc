@@ -10,7 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "base/json.h"
+#include "base/text/json.h"
 #include "report/analysis/history.h"
 #include "report/render/templates.h"
 

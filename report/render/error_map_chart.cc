@@ -10,7 +10,7 @@
 namespace esmark {
 namespace {
 
-constexpr double kPlotWidth = 640;
+constexpr double kErrorMapWidth = 640;
 
 double Round(double coordinate) { return std::round(coordinate * 10) / 10; }
 
@@ -27,7 +27,7 @@ int Shade(double share_of_budget) {
 Json ErrorMapChart(const ErrorMap& map) {
   const double tokens = std::max(
       1.0, std::accumulate(map.lengths.begin(), map.lengths.end(), 0.0));
-  const double cell_width = kPlotWidth * map.tokens_per_cell / tokens;
+  const double cell_width = kErrorMapWidth * map.tokens_per_cell / tokens;
   const int row_height = map.cells.size() > 16 ? 11 : 20;
   Json chart = {{"model", map.model},
                 {"row_height", row_height},
@@ -52,7 +52,7 @@ Json ErrorMapChart(const ErrorMap& map) {
   double start = 0;
   for (const int length : map.lengths) {
     chart["sequences"].push_back(
-        {{"x", Round(kPlotWidth * start / tokens)}, {"tokens", length}});
+        {{"x", Round(kErrorMapWidth * start / tokens)}, {"tokens", length}});
     start += length;
   }
   return chart;

@@ -7,7 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "base/json.h"
+#include "base/text/json.h"
 #include "report/render/table.h"
 
 namespace esmark {
@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t kMostEvidenceBytes = 300;
 
-std::string Headline(const Fleet& fleet) {
+std::string FleetHeadline(const Fleet& fleet) {
   size_t results = 0;
   for (const Fleet::Group& group : fleet.groups) results += group.nodes;
   std::set<std::string_view> nodes;
@@ -64,14 +64,14 @@ std::string Caveat(const Fleet& fleet) {
 }  // namespace
 
 std::string RenderFleet(const Fleet& fleet) {
-  return absl::StrCat(Headline(fleet), "\n", Outliers(fleet).ToText(),
+  return absl::StrCat(FleetHeadline(fleet), "\n", Outliers(fleet).ToText(),
                       fleet.outliers.empty() ? "" : "\n",
                       Groups(fleet).ToText(), Inconclusive(fleet).ToText(),
                       Caveat(fleet));
 }
 
 std::string RenderFleetMarkdown(const Fleet& fleet) {
-  return absl::StrCat("### ", Headline(fleet), "\n",
+  return absl::StrCat("### ", FleetHeadline(fleet), "\n",
                       Outliers(fleet).ToMarkdown(), Groups(fleet).ToMarkdown(),
                       Inconclusive(fleet).ToMarkdown(), Caveat(fleet));
 }

@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/types/span.h"
-#include "base/json.h"
+#include "base/text/json.h"
 #include "report/render/result_view.h"
 #include "report/render/templates.h"
 

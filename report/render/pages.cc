@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "base/json.h"
+#include "base/text/json.h"
 #include "report/analysis/speed.h"
 #include "report/render/error_map_chart.h"
 #include "report/render/result_view.h"

@@ -13,7 +13,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "base/json.h"
+#include "base/text/json.h"
 #include "report/render/templates.h"
 #include "result/statistics.h"
 

@@ -3,7 +3,7 @@
 #ifndef ESMARK_REPORT_RENDER_RESULT_VIEW_H_
 #define ESMARK_REPORT_RENDER_RESULT_VIEW_H_
 
-#include "base/json.h"
+#include "base/text/json.h"
 #include "result/result.h"
 
 namespace esmark {

@@ -14,7 +14,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
-#include "base/printable.h"
+#include "base/text/printable.h"
 #include "report/analysis/speed.h"
 #include "report/render/text.h"
 #include "result/statistics.h"

@@ -1,7 +1,7 @@
 #ifndef ESMARK_REPORT_RENDER_SWEEP_CHARTS_H_
 #define ESMARK_REPORT_RENDER_SWEEP_CHARTS_H_
 
-#include "base/json.h"
+#include "base/text/json.h"
 #include "result/result.h"
 
 namespace esmark {

@@ -10,7 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "base/printable.h"
+#include "base/text/printable.h"
 
 namespace esmark {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/printable.h"
+#include "base/text/printable.h"
 #include "inja/inja.hpp"
 #include "report/render/template_files.h"
 

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <memory>
 
-#include "base/thread_pool.h"
+#include "base/threads/thread_pool.h"
 #include "engine/kernels/backend.h"
 #include "engine/kernels/cpu/isa.h"
 

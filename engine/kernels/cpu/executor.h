@@ -8,7 +8,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 #include "base/array.h"
-#include "base/thread_pool.h"
+#include "base/threads/thread_pool.h"
 #include "engine/kernels/batch.h"
 #include "engine/kernels/cpu/isa.h"
 #include "engine/kernels/cpu/work_split.h"

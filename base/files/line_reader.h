@@ -1,0 +1,46 @@
+#ifndef ESMARK_BASE_FILES_LINE_READER_H_
+#define ESMARK_BASE_FILES_LINE_READER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "base/files/gzip_reader.h"
+
+namespace esmark {
+
+// Streams the lines of a plain or gzipped file. A line ends in LF, CRLF or CR.
+// Its errors are InvalidArgument, and do not name the file.
+class LineReader {
+ public:
+  // NCBI joins the titles of identical proteins, to several megabytes.
+  static constexpr size_t kMaxLineBytes = 64 << 20;
+
+  // "-" is standard input.
+  static absl::StatusOr<LineReader> Open(const std::filesystem::path& path);
+
+  // Returns false at the end. `line` lives until the next call.
+  absl::StatusOr<bool> Next(std::string_view& line);
+
+  // Of the last line, from 1.
+  int64_t line_number() const { return line_number_; }
+
+ private:
+  explicit LineReader(std::unique_ptr<GzipReader> file)
+      : file_(std::move(file)) {}
+
+  std::unique_ptr<GzipReader> file_;
+  std::string_view unread_;
+  std::string line_;
+  bool after_return_ = false;
+  int64_t line_number_ = 0;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_BASE_FILES_LINE_READER_H_

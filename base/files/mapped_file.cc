@@ -1,0 +1,63 @@
+#include "base/files/mapped_file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstddef>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/memory/memory.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "base/text/format_bytes.h"
+
+namespace esmark {
+
+absl::StatusOr<std::shared_ptr<const MappedFile>> MappedFile::Open(
+    const std::filesystem::path& path) {
+  const auto cannot_read = [&](std::string_view cause) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("cannot read ", path.string(), ": ", cause));
+  };
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0) return cannot_read(std::strerror(errno));
+  const absl::Cleanup closer = [descriptor] { close(descriptor); };
+
+  struct stat status = {};
+  if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+    return cannot_read("not a regular file");
+  }
+  std::string_view bytes;
+  if (const size_t size = status.st_size; size > 0) {
+    void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED && errno == ENOMEM) {
+      return cannot_read(absl::StrCat("the address space has no room for its ",
+                                      FormatBytes(status.st_size),
+                                      "; see ulimit -v"));
+    }
+    if (data == MAP_FAILED) return cannot_read(std::strerror(errno));
+    bytes = std::string_view(static_cast<const char*>(data), size);
+  }
+  return absl::WrapUnique(new MappedFile(bytes));
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+void MappedFile::Evict(std::string_view part) const {
+  const size_t into_page = (part.data() - bytes_.data()) % getpagesize();
+  madvise(const_cast<char*>(part.data() - into_page), part.size() + into_page,
+          MADV_DONTNEED);
+}
+
+}  // namespace esmark

@@ -1,0 +1,18 @@
+#ifndef ESMARK_BASE_PROCESS_COMMAND_LINE_H_
+#define ESMARK_BASE_PROCESS_COMMAND_LINE_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace esmark {
+
+// Splits a command line by the shell's quoting rules, and expands nothing.
+absl::StatusOr<std::vector<std::string>> SplitCommandLine(
+    std::string_view line);
+
+}  // namespace esmark
+
+#endif  // ESMARK_BASE_PROCESS_COMMAND_LINE_H_

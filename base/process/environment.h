@@ -1,0 +1,36 @@
+#ifndef ESMARK_BASE_PROCESS_ENVIRONMENT_H_
+#define ESMARK_BASE_PROCESS_ENVIRONMENT_H_
+
+#include <cstdlib>
+#include <filesystem>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <system_error>
+
+namespace esmark {
+
+// Returns the first of these environment variables that is set and not empty.
+inline std::optional<std::string> GetEnv(
+    std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    const char* value = std::getenv(name);
+    if (value != nullptr && *value != '\0') return value;
+  }
+  return std::nullopt;
+}
+
+// `bazel run` starts a program among its runfiles. This moves it to the folder
+// that the user typed the command in, so that relative paths mean what they
+// say.
+inline void EnterCallersFolder() {
+  constexpr char kVariable[] = "BUILD_WORKING_DIRECTORY";
+  std::error_code ignored;
+  if (const auto folder = GetEnv({kVariable}))
+    std::filesystem::current_path(*folder, ignored);
+  unsetenv(kVariable);
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_BASE_PROCESS_ENVIRONMENT_H_

@@ -1,0 +1,175 @@
+#include "base/process/subprocess.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/memory/memory.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "base/process/interrupt.h"
+#include "base/process/orphans.h"
+#include "base/process/spawn.h"
+
+namespace esmark {
+namespace {
+
+constexpr size_t kMaxReplyBytes = size_t{64} << 20;
+constexpr absl::Duration kExitPatience = absl::Seconds(3);
+constexpr int kPollMilliseconds = 100;
+
+// Several threads may start children. None may inherit another's pipes, or be
+// taken for an orphan before it is counted.
+constinit std::mutex children_mutex;
+int live_children = 0;
+
+bool OpenPipe(std::array<int, 2>& ends) {
+  return pipe(ends.data()) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
+         fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Subprocess>> Subprocess::Start(
+    std::vector<std::string> command, const std::filesystem::path& log,
+    std::vector<std::string> variables) {
+  const std::scoped_lock lock(children_mutex);
+  // Writing to a dead child must be an error, not our own end.
+  std::signal(SIGPIPE, SIG_IGN);
+  AdoptOrphans();
+
+  std::array<int, 2> input = {-1, -1};
+  std::array<int, 2> output = {-1, -1};
+  const absl::Cleanup closer = [&] {
+    for (const int end : {input[0], input[1], output[0], output[1]}) close(end);
+  };
+  if (!OpenPipe(input) || !OpenPipe(output)) {
+    return absl::InternalError(absl::StrCat("pipe: ", std::strerror(errno)));
+  }
+  ABSL_ASSIGN_OR_RETURN(
+      const pid_t pid,
+      Spawn(std::move(command), {.variables = std::move(variables),
+                                 .input = input[0],
+                                 .output = output[1],
+                                 .log = log,
+                                 .own_group = true}));
+  ++live_children;
+  fcntl(input[1], F_SETFL, O_NONBLOCK);
+  return absl::WrapUnique(new Subprocess(pid, std::exchange(input[1], -1),
+                                         std::exchange(output[0], -1)));
+}
+
+Subprocess::~Subprocess() {
+  close(input_);
+  if (!owes_reply_) {
+    Resume();
+    AwaitExit(kExitPatience);
+  }
+  // The child is not yet reaped, so its number cannot name another group.
+  kill(-pid_, SIGKILL);
+  kill(pid_, SIGKILL);
+  while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  close(output_);
+  const std::scoped_lock lock(children_mutex);
+  if (--live_children == 0) KillOrphans();
+}
+
+absl::StatusOr<std::string> Subprocess::Exchange(std::string_view line,
+                                                 absl::Duration timeout) {
+  const absl::Time deadline = absl::Now() + timeout;
+  const std::string request = absl::StrCat(line, "\n");
+  std::string_view unsent = request;
+  std::string reply;
+  std::array<char, 1 << 16> chunk;
+  owes_reply_ = true;
+
+  for (size_t end = std::string::npos; end == std::string::npos;) {
+    ABSL_RETURN_IF_ERROR(CheckInterrupt());
+    if (absl::Now() > deadline) {
+      return absl::DeadlineExceededError(
+          absl::StrCat("gave no reply within ", absl::FormatDuration(timeout)));
+    }
+    std::array<pollfd, 2> ends = {
+        {{output_, POLLIN, 0}, {unsent.empty() ? -1 : input_, POLLOUT, 0}}};
+    if (poll(ends.data(), ends.size(), kPollMilliseconds) == 0) {
+      // A grandchild may hold the pipe open after the child has died.
+      if (auto cause = AwaitExit({})) return absl::AbortedError(*cause);
+    }
+    if (ends[1].revents != 0) {
+      const ssize_t sent = write(input_, unsent.data(), unsent.size());
+      if (sent > 0) unsent.remove_prefix(sent);
+      if (sent < 0 && errno == EPIPE) unsent = {};
+    }
+    if (ends[0].revents == 0) continue;
+    const ssize_t received = read(output_, chunk.data(), chunk.size());
+    if (received <= 0) {
+      return absl::AbortedError(
+          AwaitExit(kExitPatience).value_or("closed its standard output"));
+    }
+    reply.append(chunk.data(), received);
+    end = reply.find('\n', reply.size() - received);
+    if (reply.size() > kMaxReplyBytes ||
+        (end != std::string::npos && end + 1 != reply.size())) {
+      return absl::DataLossError(
+          absl::StrCat("printed more than its one line of reply: \"",
+                       absl::CHexEscape(reply.substr(0, 80)),
+                       "\"; logs belong on standard error"));
+    }
+  }
+  owes_reply_ = !unsent.empty();
+  reply.pop_back();
+  return reply;
+}
+
+void Subprocess::Suspend() const { kill(-pid_, SIGSTOP); }
+
+void Subprocess::Resume() const { kill(-pid_, SIGCONT); }
+
+std::optional<int64_t> Subprocess::PeakMemoryBytes() const {
+  std::ifstream status(absl::StrCat("/proc/", pid_, "/status"));
+  for (std::string word; status >> word;) {
+    if (int64_t kibibytes = 0; word == "VmHWM:" && status >> kibibytes) {
+      return kibibytes * 1024;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Subprocess::AwaitExit(
+    absl::Duration patience) const {
+  const absl::Time deadline = absl::Now() + patience;
+  siginfo_t info = {};
+  while (waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+         info.si_pid == 0) {
+    if (absl::Now() >= deadline) return std::nullopt;
+    absl::SleepFor(absl::Milliseconds(2));
+  }
+  return DescribeExit(info);
+}
+
+}  // namespace esmark

@@ -1,0 +1,67 @@
+#ifndef ESMARK_BASE_PROCESS_SUBPROCESS_H_
+#define ESMARK_BASE_PROCESS_SUBPROCESS_H_
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+
+namespace esmark {
+
+// A child process that answers each line of input with a line of output. It
+// runs without a shell, in a process group of its own. Neither it nor anything
+// that it started outlives this object.
+class Subprocess {
+ public:
+  // Starts `command`, looked up in PATH. Its standard error is appended to
+  // `log`, or is ours if that is empty. `variables` ("NAME=value") are added to
+  // its environment. A program that cannot be started is InvalidArgument.
+  static absl::StatusOr<std::unique_ptr<Subprocess>> Start(
+      std::vector<std::string> command, const std::filesystem::path& log = {},
+      std::vector<std::string> variables = {});
+
+  Subprocess(const Subprocess&) = delete;
+  Subprocess& operator=(const Subprocess&) = delete;
+
+  // Ends the child's input, gives it a moment to exit, and kills what is left.
+  ~Subprocess();
+
+  // Sends `line` and returns the reply. Fails with Aborted if the child died,
+  // DeadlineExceeded if it took longer than `timeout`, DataLoss if it wrote
+  // anything but one line, and Cancelled on an interrupt.
+  absl::StatusOr<std::string> Exchange(std::string_view line,
+                                       absl::Duration timeout);
+
+  pid_t pid() const { return pid_; }
+
+  // Stop and restart the whole process group.
+  void Suspend() const;
+  void Resume() const;
+
+  // The most memory that the child has held, where the system tells.
+  std::optional<int64_t> PeakMemoryBytes() const;
+
+ private:
+  Subprocess(pid_t pid, int input, int output)
+      : pid_(pid), input_(input), output_(output) {}
+
+  // Says how the child ended, if it does within `patience`.
+  std::optional<std::string> AwaitExit(absl::Duration patience) const;
+
+  const pid_t pid_;
+  const int input_;
+  const int output_;
+  bool owes_reply_ = false;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_BASE_PROCESS_SUBPROCESS_H_

@@ -1,0 +1,54 @@
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <sstream>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "base/process/system.h"
+
+namespace esmark {
+
+std::filesystem::path OwnProgram() {
+  return std::filesystem::read_symlink("/proc/self/exe");
+}
+
+std::vector<std::string> OwnVariables() {
+  std::vector<std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry)
+    variables.emplace_back(*entry);
+  return variables;
+}
+
+void AdoptDescendants() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+
+std::multimap<pid_t, pid_t> ProcessesByParent() {
+  std::multimap<pid_t, pid_t> processes;
+  std::error_code error;
+  for (const auto& entry :
+       std::filesystem::directory_iterator("/proc", error)) {
+    pid_t pid = 0;
+    if (!absl::SimpleAtoi(entry.path().filename().string(), &pid)) continue;
+    // PID (NAME) STATE PARENT ..., where the name may hold anything.
+    std::ifstream file(entry.path() / "stat");
+    std::string text;
+    std::getline(file, text, '\0');
+    std::istringstream fields(text.substr(text.rfind(')') + 1));
+    char state = 0;
+    if (pid_t parent = 0; fields >> state >> parent)
+      processes.emplace(parent, pid);
+  }
+  return processes;
+}
+
+void DropCachedPages(int descriptor) {
+  posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+}
+
+}  // namespace esmark

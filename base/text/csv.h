@@ -1,0 +1,56 @@
+// Tables as spreadsheets save them, and as they may safely open them.
+
+#ifndef ESMARK_BASE_TEXT_CSV_H_
+#define ESMARK_BASE_TEXT_CSV_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace esmark {
+
+// Splits text into rows of cells. Lines end in LF, CRLF or CR. A cell in double
+// quotes may hold separators, line ends and doubled quotes.
+class CsvReader {
+ public:
+  static constexpr size_t kMaxColumns = 1 << 16;
+
+  // `text` must outlive this.
+  CsvReader(std::string_view text, char separator, int64_t first_line = 1)
+      : rest_(text), separator_(separator), next_line_(first_line) {}
+
+  // Reads the next row that is not empty, and returns false if there is none.
+  // Errors are InvalidArgument, and name the line.
+  absl::StatusOr<bool> Next(std::vector<std::string>& cells);
+
+  // Where the last row began.
+  int64_t line() const { return line_; }
+
+ private:
+  absl::Status ReadRow(std::vector<std::string>& cells);
+  absl::Status ReadQuoted(std::string& cell);
+
+  std::string_view rest_;
+  char separator_;
+  int64_t next_line_;
+  int64_t line_ = 0;
+};
+
+// Removes one line end from the front of `text`, if it is there.
+bool ConsumeLineEnd(std::string_view& text);
+
+// Returns `text` as a cell between commas. What a spreadsheet would run as a
+// formula gets an apostrophe in front; numbers do not.
+std::string CsvCell(std::string_view text);
+
+// The same for a name, which stays text even if it reads as a signed number.
+std::string CsvName(std::string_view text);
+
+}  // namespace esmark
+
+#endif  // ESMARK_BASE_TEXT_CSV_H_

@@ -1,0 +1,53 @@
+// What the protein tasks ask of a model.
+
+#ifndef ESMARK_ENGINE_PROTEINS_PROTEIN_MODEL_H_
+#define ESMARK_ENGINE_PROTEINS_PROTEIN_MODEL_H_
+
+#include <algorithm>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "engine/models/description.h"
+#include "engine/proteins/windows.h"
+#include "engine/text/protein.h"
+
+namespace esmark {
+
+// Other models share ESM's class but not its tokens, and would give nonsense.
+inline absl::Status CheckReadsProteins(const ModelDescription& model) {
+  if (model.family == "esm" &&
+      model.shape.vocabulary == std::ssize(kVocabulary) &&
+      model.max_tokens >= 4)
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("this takes an ESM model with ESM's 33 tokens, not ",
+                   model.architecture, " with ", model.shape.vocabulary));
+}
+
+inline absl::Status CheckPredictsResidues(const ModelDescription& model) {
+  if (model.architecture == "EsmForMaskedLM") return CheckReadsProteins(model);
+  return absl::InvalidArgumentError(
+      absl::StrCat("this takes the language-model head of EsmForMaskedLM, not ",
+                   model.architecture));
+}
+
+// The most tokens that the model was trained on, and can take.
+inline int WindowTokens(const ModelDescription& model) {
+  return std::min(kWindowTokens, model.max_tokens);
+}
+
+inline int WindowResidues(const ModelDescription& model) {
+  return WindowTokens(model) - 2;
+}
+
+// Returns `count` residues of `protein` from `first` on, with cls and eos.
+inline TokenIds Excerpt(const TokenIds& protein, int first, int count) {
+  TokenIds ids(protein.begin() + first, protein.begin() + first + count + 2);
+  ids.front() = kClsId;
+  ids.back() = kEosId;
+  return ids;
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_PROTEINS_PROTEIN_MODEL_H_

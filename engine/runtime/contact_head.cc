@@ -1,0 +1,79 @@
+#include "engine/runtime/contact_head.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+#include "ATen/ops/zeros.h"
+#include "engine/kernels/tensor_array.h"
+
+namespace esmark {
+namespace {
+
+// So many probabilities at a time stay in the cache.
+constexpr int64_t kBlockValues = 1 << 21;
+
+// With A a head's map without cls and eos, and S = A + A', the head's term is
+//   S - rr'/t,
+// where r holds the sums of the rows of S, and t is their sum. This adds the
+// half of that which Finish() mirrors.
+void AddMaps(const at::Tensor& query, const at::Tensor& key,
+             const at::Tensor& weights, at::Tensor& sum) {
+  const int64_t heads = query.size(0);
+  const int64_t residues = sum.size(0);
+  const at::Tensor row_sums = at::zeros({heads, residues}, sum.options());
+  const int64_t block =
+      std::max<int64_t>(kBlockValues / (heads * residues), 16);
+  for (int64_t first = 0; first < residues; first += block) {
+    const int64_t rows = std::min(block, residues - first);
+    const at::Tensor maps =
+        query.narrow(1, first + 1, rows).bmm(key.transpose(1, 2)).softmax(2);
+    const at::Tensor inner = maps.narrow(2, 1, residues);
+    row_sums.add_(inner.sum(1));
+    row_sums.narrow(1, first, rows).add_(inner.sum(2));
+    sum.narrow(0, first, rows)
+        .add_(weights.unsqueeze(0)
+                  .mm(maps.flatten(1))
+                  .view({rows, -1})
+                  .narrow(1, 1, residues));
+  }
+  // A head may attend to nothing but cls and eos.
+  const at::Tensor totals =
+      row_sums.sum(1).clamp_min(std::numeric_limits<float>::min());
+  sum.addmm_(row_sums.div(totals.unsqueeze(1)).mul(weights.unsqueeze(1)).t(),
+             row_sums, /*beta=*/1, /*alpha=*/-0.5);
+}
+
+}  // namespace
+
+ContactSum::ContactSum(const LinearSpec& head, const Batch& batch)
+    : head_(head), batch_(batch) {
+  for (int i = 0; i < batch.sequences(); ++i) {
+    const int64_t residues = std::max(batch.length(i) - 2, 0);
+    sums_.push_back(at::zeros({residues, residues}));
+  }
+}
+
+void ContactSum::AddLayer(const at::Tensor& query, const at::Tensor& key) {
+  const at::Tensor weights =
+      head_.weight.view({-1, query.size(1)})[layer_++].to(query.device());
+  for (int i = 0; i < batch_.sequences(); ++i) {
+    if (sums_[i].numel() == 0) continue;
+    const auto by_head = [&](const at::Tensor& all) {
+      return all.narrow(0, batch_.offsets[i], batch_.length(i))
+          .transpose(0, 1)
+          .to(at::kFloat)
+          .contiguous();
+    };
+    sums_[i] = sums_[i].to(query.device());
+    AddMaps(by_head(query), by_head(key), weights, sums_[i]);
+  }
+}
+
+Array ContactSum::Finish(int sequence) {
+  const at::Tensor sum = std::move(sums_[sequence]).cpu();
+  return ToArray(sum.add(sum.t()).add_(head_.bias).sigmoid_());
+}
+
+}  // namespace esmark

@@ -1,0 +1,36 @@
+#ifndef ESMARK_SUBJECT_CLIENT_PROGRAM_H_
+#define ESMARK_SUBJECT_CLIENT_PROGRAM_H_
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/files/file.h"
+#include "subject/options.h"
+
+namespace esmark {
+
+// How to start a subject.
+struct Program {
+  std::string label;  // Its name in the records.
+  std::vector<std::string> command;
+  std::vector<std::string> variables;       // Added to its environment.
+  std::shared_ptr<const TempFolder> files;  // Kept for as long as it may run.
+};
+
+// Returns the program that `subject` names: as SubjectOptions::subject, where
+// `esmark` is the path of the program that serves our own engine.
+absl::StatusOr<Program> FindProgram(std::string_view subject,
+                                    const SubjectOptions& options,
+                                    const std::filesystem::path& esmark);
+
+inline bool IsOurEngine(std::string_view subject) {
+  return subject.empty() || subject == "esmark";
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_SUBJECT_CLIENT_PROGRAM_H_

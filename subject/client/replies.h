@@ -1,0 +1,66 @@
+#ifndef ESMARK_SUBJECT_CLIENT_REPLIES_H_
+#define ESMARK_SUBJECT_CLIENT_REPLIES_H_
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "base/text/json.h"
+#include "engine/device/fallbacks.h"
+#include "engine/text/tokenizer.h"
+#include "result/result.h"
+
+namespace esmark {
+
+// Reads what a subject says, none of which is trusted. A reply that breaks the
+// protocol is DataLoss.
+
+inline constexpr size_t kMaxReplyTextBytes = 500;
+
+// Such as "the subject wrote no tensor y", for `what` "wrote no tensor y".
+absl::Status BadAnswer(std::string_view what);
+
+// Returns the reply to request `id`, which may be a refusal.
+absl::StatusOr<Json> ParseReply(std::string_view line, int id);
+
+// Unimplemented if the request is unsupported, InvalidArgument if the subject
+// rejects what it was `loading`, and Unknown for any other refusal.
+absl::Status CheckAccepted(const Json& reply, bool loading);
+
+// What a subject says of itself once it has loaded.
+struct Introduction {
+  SubjectRecord record;  // Without its label.
+  std::vector<Labels> tunings;
+};
+absl::StatusOr<Introduction> ReadIntroduction(const Json& reply);
+
+absl::StatusOr<std::vector<TokenIds>> ReadIds(const Json& reply, size_t texts);
+
+// Where a subject says that its tensors came from and went.
+struct Inspection {
+  struct Tensor {
+    std::string name;
+    std::string origin;
+    std::string device;
+  };
+  std::vector<std::string> devices;
+  size_t tensor_reads = 0;
+  std::vector<std::string> unused;
+  std::vector<Tensor> tensors;
+};
+absl::StatusOr<Inspection> ReadInspection(const Json& reply);
+
+absl::StatusOr<CpuFallbacks> ReadFallbacks(const Json& reply);
+
+// These only describe, so an ill-formed one is left out.
+std::map<std::string, double> ReadStageSeconds(const Json& reply);
+std::optional<double> ReadPeakDeviceBytes(const Json& reply);
+
+}  // namespace esmark
+
+#endif  // ESMARK_SUBJECT_CLIENT_REPLIES_H_

@@ -1,0 +1,138 @@
+// esmark's end of the protocol of docs/protocol.md.
+
+#ifndef ESMARK_SUBJECT_CLIENT_SUBJECT_H_
+#define ESMARK_SUBJECT_CLIENT_SUBJECT_H_
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "absl/types/span.h"
+#include "base/files/file.h"
+#include "base/process/subprocess.h"
+#include "engine/device/fallbacks.h"
+#include "engine/kernels/precision.h"
+#include "engine/outputs.h"
+#include "engine/text/tokenizer.h"
+#include "nlohmann/json_fwd.hpp"
+#include "result/result.h"
+#include "subject/client/program.h"
+#include "subject/client/replies.h"
+#include "subject/model.h"
+
+namespace esmark {
+
+// Everything that starting a subject takes.
+struct Launch {
+  Program program;
+  Model model;
+  Precision precision = Precision::kFp32;
+  std::string device = "cpu";
+  int threads = 1;
+  CpuSet cpus;  // Its affinity mask. Empty is ours.
+  Labels options;
+  std::filesystem::path log;  // For its standard error. Empty is ours.
+  absl::Duration timeout;     // For each request. Zero scales it to the work.
+};
+
+// Launches `program` as `options` ask.
+Launch MakeLaunch(Program program, Model model, const SubjectOptions& options);
+
+// A running subject with a model loaded. It is suspended except while a request
+// is on the clock, so it can neither work ahead nor disturb another.
+//
+// Nothing that it says is trusted. Errors are Aborted for a crash,
+// DeadlineExceeded for a hang, Unimplemented for a refusal, and DataLoss or
+// Unknown for a bad answer.
+class Subject {
+ public:
+  // Also InvalidArgument if the program cannot be run or rejects its input.
+  static absl::StatusOr<std::unique_ptr<Subject>> Start(Launch launch);
+
+  const SubjectRecord& record() const { return record_; }
+
+  // The sets of options that it suggests trying for speed.
+  const std::vector<Labels>& tunings() const { return tunings_; }
+
+  // Outputs have been checked for their shapes, and nothing else.
+  absl::StatusOr<std::vector<Outputs>> Run(
+      absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted,
+      absl::Span<const TokenIds> decoder_sequences = {});
+  absl::StatusOr<std::vector<Outputs>> RunTexts(
+      absl::Span<const std::string> texts, absl::Span<const Output> wanted);
+
+  // Asks for `passes` passes over the texts, and sets it to how many were made.
+  absl::StatusOr<std::vector<TokenIds>> Tokenize(
+      absl::Span<const std::string> texts, int& passes);
+
+  absl::StatusOr<Array> RunOperator(std::string_view name,
+                                    const Arrays& inputs);
+
+  absl::StatusOr<Inspection> Inspect();
+  absl::StatusOr<CpuFallbacks> FindCpuFallbacks();
+
+  // From writing the last request to reading its reply. The first request,
+  // which loads, is timed from the start of the process.
+  double seconds() const { return seconds_; }
+
+  std::chrono::steady_clock::time_point replied_at() const {
+    return replied_at_;
+  }
+  // How the subject says that time was spent, if it does.
+  const std::map<std::string, double>& stage_seconds() const {
+    return stage_seconds_;
+  }
+
+  std::optional<int64_t> PeakMemoryBytes() const {
+    return process_->PeakMemoryBytes();
+  }
+
+  // As it last said. Zero if it never did.
+  double peak_device_bytes() const { return peak_device_bytes_; }
+  pid_t pid() const { return process_->pid(); }
+
+  // Whether it is dead or out of step, and must be replaced.
+  bool broken() const { return broken_; }
+
+ private:
+  Subject(Launch launch, TempFolder folder)
+      : launch_(std::move(launch)), folder_(std::move(folder)) {}
+
+  absl::Status Load();
+  absl::StatusOr<nlohmann::json> Ask(nlohmann::json request,
+                                     absl::Duration patience);
+  absl::StatusOr<Arrays> AskForFile(nlohmann::json request,
+                                    absl::Duration patience);
+  absl::StatusOr<std::vector<Outputs>> AskForOutputs(
+      nlohmann::json request, absl::Span<const TokenIds> sequences,
+      absl::Span<const Output> wanted);
+
+  const Launch launch_;
+  const TempFolder folder_;
+  std::unique_ptr<Subprocess> process_;
+  SubjectRecord record_;
+  std::vector<Labels> tunings_;
+  int requests_ = 0;
+  double seconds_ = 0;
+  std::chrono::steady_clock::time_point replied_at_;
+  std::map<std::string, double> stage_seconds_;
+  double peak_device_bytes_ = 0;
+  bool broken_ = false;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_SUBJECT_CLIENT_SUBJECT_H_

@@ -1,0 +1,21 @@
+// Reads the fields of the protocol's requests.
+
+#ifndef ESMARK_SUBJECT_SERVER_REQUESTS_H_
+#define ESMARK_SUBJECT_SERVER_REQUESTS_H_
+
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "base/text/json.h"
+#include "engine/options.h"
+#include "engine/outputs.h"
+
+namespace esmark {
+
+absl::Status ReadOptions(const Json& request, EngineOptions& options);
+absl::StatusOr<std::vector<Output>> ReadWanted(const Json& request);
+
+}  // namespace esmark
+
+#endif  // ESMARK_SUBJECT_SERVER_REQUESTS_H_

@@ -1,0 +1,254 @@
+#include "subject/server/server.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstddef>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <istream>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/types/span.h"
+#include "base/status.h"
+#include "base/stopwatch.h"
+#include "base/text/json.h"
+#include "engine/checkpoint/safetensors.h"
+#include "engine/suite/inspection.h"
+#include "subject/protocol/fields.h"
+#include "subject/server/requests.h"
+
+namespace esmark {
+namespace {
+
+std::vector<std::string> FeaturesOf(Servant& servant) {
+  std::vector<std::string> features = {"layers"};
+  if (servant.engine().description().family == "esm")
+    features.emplace_back("tokenize");
+  if (servant.engine().has_contact_head()) features.emplace_back("contacts");
+  features.emplace_back("operators");
+  if (servant.loads_as_asked()) features.emplace_back("loading");
+  if (servant.loads_as_asked() && Engine::HasAccelerator())
+    features.emplace_back("several-devices");
+  if (servant.engine().on_accelerator()) features.emplace_back("fallbacks");
+  if (servant.repeats_bits()) features.emplace_back("same-bits");
+  return features;
+}
+
+// The reply says when the file is whole, and nobody needs it after a power cut,
+// so the time that an atomic write takes would be wasted.
+absl::Status WriteOut(const std::string& path, const Arrays& arrays) {
+  std::ofstream file(path, std::ios::binary);
+  if (file << EncodeArrays(arrays) << std::flush) return absl::OkStatus();
+  const std::string cause = std::strerror(errno);
+  std::error_code error;
+  if (file.is_open() && std::filesystem::is_regular_file(path, error))
+    unlink(path.c_str());
+  return CannotWrite(path, cause);
+}
+
+class Server {
+ public:
+  Server(std::string_view version, ServantFactory load)
+      : version_(version), load_(load) {}
+
+  Json Answer(std::string_view line) {
+    const absl::StatusOr<Json> request = ParseJson(line);
+    const absl::StatusOr<Json> answer =
+        request.ok() ? Dispatch(*request) : request;
+    const absl::Status& status = answer.status();
+    Json reply =
+        answer.value_or(Json{{"error", status.message()},
+                             {"unsupported", absl::IsUnimplemented(status) ||
+                                                 absl::IsUnavailable(status)},
+                             {"bad_input", absl::IsInvalidArgument(status)}});
+    reply["ok"] = answer.ok();
+    reply["id"] =
+        request.ok() && request->contains("id") ? (*request)["id"] : Json();
+    return reply;
+  }
+
+ private:
+  absl::StatusOr<Json> Dispatch(const Json& request) {
+    ABSL_ASSIGN_OR_RETURN(const auto op, Required<std::string>(request, "op"));
+    if (op == "load") return Load(request);
+    if (op != "run" && op != "tokenize" && op != "operator" &&
+        op != "inspect" && op != "fallbacks") {
+      return absl::UnimplementedError("unknown op " + op);
+    }
+    if (servant_ == nullptr)
+      return absl::FailedPreconditionError("load must come first");
+    if (op == "inspect") return Inspect(servant_->engine());
+    if (op == "fallbacks") return FindFallbacks();
+    if (op == "run") return Run(request);
+    return op == "tokenize" ? Tokenize(request) : RunOperator(request);
+  }
+
+  absl::StatusOr<Json> Load(const Json& request) {
+    if (servant_ != nullptr)
+      return absl::FailedPreconditionError("a model is already loaded");
+    if (request.value("protocol", Json(1)) != 1) {
+      return absl::UnimplementedError("only protocol 1 is spoken");
+    }
+    EngineOptions options;
+    ABSL_ASSIGN_OR_RETURN(auto model,
+                          Optional<std::string>(request, "model", "esm2-8m"));
+    ABSL_ASSIGN_OR_RETURN(const auto precision,
+                          Optional<std::string>(request, "precision", "fp32"));
+    ABSL_ASSIGN_OR_RETURN(options.precision, ParsePrecision(precision));
+    ABSL_ASSIGN_OR_RETURN(options.device,
+                          Optional(request, "device", options.device));
+    ABSL_ASSIGN_OR_RETURN(options.threads,
+                          Optional(request, "threads", options.threads));
+    ABSL_RETURN_IF_ERROR(ReadOptions(request, options));
+    ABSL_ASSIGN_OR_RETURN(servant_, load_(std::move(model), options));
+    for (const std::string& warning : servant_->engine().report().warnings)
+      std::cerr << "warning: " << warning << "\n";
+    auto notes = servant_->engine().notes();
+    notes.insert(servant_->notes().begin(), servant_->notes().end());
+    const auto device_name = notes.extract("device_name");
+    return Json{{"protocol", 1},
+                {"device_name", device_name ? device_name.mapped() : ""},
+                {"name", "esmark"},
+                {"version", version_},
+                {"supports", FeaturesOf(*servant_)},
+                {"software", {{"libtorch", LibTorchVersion()}}},
+                {"notes", notes}};
+  }
+
+  absl::StatusOr<Json> FindFallbacks() {
+    ABSL_ASSIGN_OR_RETURN(const CpuFallbacks fallbacks,
+                          servant_->engine().FindCpuFallbacks());
+    return Json{{"fallbacks", fallbacks}};
+  }
+
+  absl::StatusOr<Json> Run(const Json& request) {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<Output> wanted,
+                          ReadWanted(request));
+    if (absl::c_linear_search(wanted, Output::kContacts) &&
+        !servant_->engine().has_contact_head())
+      return absl::UnimplementedError("this model has no contact head");
+    ABSL_ASSIGN_OR_RETURN(const auto path,
+                          Required<std::string>(request, "out"));
+    const Stopwatch stopwatch;
+    ABSL_ASSIGN_OR_RETURN(const std::vector<TokenIds> sequences,
+                          request.contains("texts")
+                              ? Encode(request, 1)
+                              : ReadSequences(request, "ids"));
+    const double tokenizing = stopwatch.seconds();
+
+    ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
+                          Compute(request, sequences, wanted));
+    Arrays arrays;
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      for (auto& [output, array] : outputs[i]) {
+        arrays[absl::StrCat(Name(output), ".", i)] = std::move(array);
+      }
+    }
+    ABSL_RETURN_IF_ERROR(WriteOut(path, arrays));
+    Json seconds = Json::object();
+    for (const auto& [kind, spent] : servant_->engine().seconds())
+      seconds[kind] = spent;
+    if (request.contains("texts")) seconds["tokenizer"] = tokenizing;
+    Json reply = {{"seconds", seconds}};
+    if (const auto bytes = servant_->engine().PeakDeviceBytes())
+      reply["peak_device_bytes"] = *bytes;
+    return reply;
+  }
+
+  absl::StatusOr<std::vector<Outputs>> Compute(
+      const Json& request, absl::Span<const TokenIds> sequences,
+      absl::Span<const Output> wanted) {
+    if (!request.contains("decoder_ids"))
+      return servant_->Run(sequences, wanted);
+    ABSL_ASSIGN_OR_RETURN(const std::vector<TokenIds> decoder_ids,
+                          ReadSequences(request, "decoder_ids"));
+    return servant_->engine().RunWithDecoder(sequences, decoder_ids, wanted);
+  }
+
+  absl::StatusOr<Json> Tokenize(const Json& request) {
+    ABSL_ASSIGN_OR_RETURN(const int passes, Optional(request, "passes", 1));
+    if (passes < 1)
+      return absl::InvalidArgumentError("passes must be positive");
+    ABSL_ASSIGN_OR_RETURN(const std::vector<TokenIds> ids,
+                          Encode(request, passes));
+    return Json{{"ids", ids}, {"passes", passes}};
+  }
+
+  absl::StatusOr<std::vector<TokenIds>> Encode(const Json& request,
+                                               int passes) {
+    if (servant_->engine().description().family != "esm")
+      return absl::UnimplementedError(
+          "only ESM has a tokenizer here; give ids");
+    ABSL_ASSIGN_OR_RETURN(const auto texts,
+                          Required<std::vector<std::string>>(request, "texts"));
+    std::vector<TokenIds> ids(texts.size());
+    for (int pass = 0; pass < passes; ++pass) {
+      for (size_t i = 0; i < texts.size(); ++i)
+        ids[i] = servant_->Tokenize(texts[i]);
+    }
+    return ids;
+  }
+
+  absl::StatusOr<Json> RunOperator(const Json& request) {
+    ABSL_ASSIGN_OR_RETURN(const auto name,
+                          Required<std::string>(request, "name"));
+    ABSL_ASSIGN_OR_RETURN(const auto in, Required<std::string>(request, "in"));
+    ABSL_ASSIGN_OR_RETURN(const auto out,
+                          Required<std::string>(request, "out"));
+    ABSL_ASSIGN_OR_RETURN(const Arrays inputs, ReadArrays(in));
+    ABSL_ASSIGN_OR_RETURN(Array y,
+                          servant_->engine().RunOperator(name, inputs));
+    ABSL_RETURN_IF_ERROR(WriteOut(out, {{"y", std::move(y)}}));
+    return Json::object();
+  }
+
+  const std::string_view version_;
+  const ServantFactory load_;
+  std::unique_ptr<Servant> servant_;
+};
+
+}  // namespace
+
+void Serve(std::istream& requests,
+           absl::FunctionRef<void(const std::string&)> reply,
+           std::string_view version, ServantFactory load) {
+  Server server(version, load);
+  for (std::string line; std::getline(requests, line);) {
+    if (!absl::StripAsciiWhitespace(line).empty())
+      reply(DumpJson(server.Answer(line)));
+  }
+}
+
+void ServeStandardStreams(std::string_view version, ServantFactory load) {
+  std::ios::sync_with_stdio(false);
+  std::FILE* replies = fdopen(dup(STDOUT_FILENO), "w");
+  if (replies == nullptr) return;
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  Serve(
+      std::cin,
+      [replies](const std::string& line) {
+        absl::FPrintF(replies, "%s\n", line);
+        std::fflush(replies);
+      },
+      version, load);
+  std::fclose(replies);
+}
+
+}  // namespace esmark
