@@ -18,7 +18,7 @@
 
 namespace esmark {
 
-// A plain row-major fp32 tensor, for the code that needs no LibTorch.
+// A row-major fp32 tensor that owns its values.
 struct Array {
   Array() = default;
 

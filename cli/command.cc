@@ -6,6 +6,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "base/text/flag_names.h"
 #include "base/text/printable.h"
 
 namespace esmark {
@@ -19,7 +20,7 @@ int WorseExit(int one, int other) {
 int ExitCodeOrComplain(const absl::StatusOr<int>& outcome) {
   if (outcome.ok()) return *outcome;
   const absl::Status& error = outcome.status();
-  std::cerr << "esmark: " << Printable(error.message()) << "\n";
+  std::cerr << "esmark: " << Printable(WithFlagNames(error.message())) << "\n";
   if (absl::IsInvalidArgument(error)) return kExitBadInput;
   return absl::IsUnavailable(error) || absl::IsUnimplemented(error) ||
                  absl::IsCancelled(error)

@@ -49,6 +49,7 @@ void RunFlags::AddRounds() {
 }
 
 absl::StatusOr<int> RunFlags::Act() {
+  ABSL_RETURN_IF_ERROR(SelectLibTorchOf(request_.options));
   // Any printed id is a valid filter, so one may be what chooses the model.
   for (const ModelPin& pin : ModelPins()) {
     if (app_.count("--model") == 0 &&

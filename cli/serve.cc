@@ -28,6 +28,7 @@ Action DefineServe(CLI::App& app) {
     const Precision asked = options.precision;
     options.backend = given.backend;
     options.isa = given.isa;
+    options.libtorch = given.libtorch;
     options.plugin = given.plugin;
     if (app.count("--precision") > 0) options.precision = given.precision;
     if (app.count("--device") > 0) options.device = given.device;

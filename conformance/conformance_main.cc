@@ -94,6 +94,7 @@ std::map<std::string, SubjectOptions> EveryBackend(SubjectOptions options) {
 absl::StatusOr<std::map<std::string, Launch>> Launches(
     const std::map<std::string, SubjectOptions>& suites,
     const std::string& esmark) {
+  ABSL_RETURN_IF_ERROR(SelectLibTorchOf(suites.begin()->second));
   ABSL_ASSIGN_OR_RETURN(const Model model,
                         OpenModelToTest(suites.begin()->second.model));
   std::map<std::string, Launch> launches;

@@ -62,14 +62,15 @@ bool MapLayer(int layer, const Array& actual, const Array& truth,
 }
 
 struct Signature {
-  const Fault* fault;
+  FaultDescription fault;
   Vector shift;
 };
 
 absl::StatusOr<std::vector<Signature>> Signatures(const Model& model,
                                                   const Array& truth) {
   std::vector<Signature> signatures;
-  for (const Fault& fault : AllFaults()) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Fault> faults, AllFaults());
+  for (const Fault& fault : faults) {
     if (fault.advice.empty()) continue;
     ABSL_RETURN_IF_ERROR(CheckInterrupt());
     ABSL_ASSIGN_OR_RETURN(const auto servant, Plant(fault, model.folder, {}));
@@ -77,7 +78,7 @@ absl::StatusOr<std::vector<Signature>> Signatures(const Model& model,
         const std::vector<Outputs> outputs,
         servant->Run(GetProbe(kProbe).sequences, {Output::kHidden}));
     signatures.push_back(
-        {&fault, Difference(SketchOf(outputs, Output::kHidden), truth)});
+        {fault, Difference(SketchOf(outputs, Output::kHidden), truth)});
   }
   return signatures;
 }
@@ -85,9 +86,9 @@ absl::StatusOr<std::vector<Signature>> Signatures(const Model& model,
 // Takes out, one by one, the signature that leaves least. Returns those taken
 // if what is then left is no more than `rounding`, or is a small part of the
 // whole.
-std::vector<const Fault*> Explain(const Vector& error,
-                                  std::vector<Signature> signatures,
-                                  double rounding) {
+std::vector<FaultDescription> Explain(const Vector& error,
+                                      std::vector<Signature> signatures,
+                                      double rounding) {
   const double size = Length(error);
   const double acceptable =
       std::max(kUnexplained * size, std::min(rounding, size / 2));
@@ -110,17 +111,16 @@ std::vector<const Fault*> Explain(const Vector& error,
     if (std::abs(excess) <= kShareTolerance && Length(refitted) <= acceptable)
       left = refitted;
   }
-  std::vector<const Fault*> causes;
+  std::vector<FaultDescription> causes;
   for (const Signature& each : taken) {
     if (Length(left) <= acceptable) causes.push_back(each.fault);
   }
   return causes;
 }
 
-absl::StatusOr<std::vector<const Fault*>> FindCauses(const Model& model,
-                                                     const Standard& standard,
-                                                     const Array& actual,
-                                                     const Array& truth) {
+absl::StatusOr<std::vector<FaultDescription>> FindCauses(
+    const Model& model, const Standard& standard, const Array& actual,
+    const Array& truth) {
   if (standard.precision() >= Precision::kBf16) {
     return absl::UnknownError(
         absl::StrCat("in ", Name(standard.precision()),
@@ -134,7 +134,7 @@ absl::StatusOr<std::vector<const Fault*>> FindCauses(const Model& model,
   ABSL_ASSIGN_OR_RETURN(std::vector<Signature> signatures,
                         Signatures(model, truth));
   const Vector error = Difference(actual, truth);
-  std::vector<const Fault*> causes =
+  std::vector<FaultDescription> causes =
       Explain(error, std::move(signatures),
               Length(error) * standard.Limit("hidden/rms") / rms);
   if (causes.empty())
@@ -178,7 +178,7 @@ Diagnosis Diagnose(const Model& model, const Standard& standard,
                       *first_wrong == 0 ? ", the embedding." : "."),
          "The report maps the error by layer and position."});
   }
-  const absl::StatusOr<std::vector<const Fault*>> causes =
+  const absl::StatusOr<std::vector<FaultDescription>> causes =
       FindCauses(model, standard, actual, truth);
   if (!causes.ok()) {
     diagnosis.findings.push_back(
@@ -192,13 +192,13 @@ Diagnosis Diagnose(const Model& model, const Standard& standard,
                           : "Start from the first layer that diverges."});
     return diagnosis;
   }
-  for (const Fault* fault : *causes) {
-    diagnosis.faults.push_back(fault->name);
+  for (const FaultDescription& fault : *causes) {
+    diagnosis.faults.push_back(fault.name);
     diagnosis.findings.push_back(
         {"likely-cause", "error",
-         absl::StrCat("Likely cause for ", model.name, ": ", fault->cause, " (",
-                      fault->name, ")."),
-         fault->advice});
+         absl::StrCat("Likely cause for ", model.name, ": ", fault.cause, " (",
+                      fault.name, ")."),
+         fault.advice});
   }
   return diagnosis;
 }

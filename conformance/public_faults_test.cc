@@ -10,7 +10,6 @@
 #include "conformance/testing.h"
 #include "engine/checkpoint/checkpoint.h"
 #include "engine/checkpoint/tensor_reader.h"
-#include "engine/kernels/tensor_array.h"
 #include "engine/testing/tiny_model.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -56,10 +55,11 @@ TEST_P(PublicFaultsTest, LogitsDoNotDriftOverAThousandResidues) {
 // uci-cbcl/esm-efficient, on 8M's logits.
 TEST_P(PublicFaultsTest, LayerZeroIsTheEmbeddingTimes88Percent) {
   const Checkpoint file = Must(Checkpoint::Open(kWeights8m));
-  const Array table = ToArray(
+  Array table =
       TensorReader(1)
           .Read(file.tensors().at("esm.embeddings.word_embeddings.weight"))
-          .mul(0.88));
+          .ToArray();
+  for (float& value : table.values) value *= 0.88f;
   Array expected;
   for (const int id : {0, 20, 15, 11, 2}) expected.Append(table.Rows(id, 1));
   EXPECT_LT(WorstError(LayerOf(First({"MKT"}, Output::kLayers), 0), expected),

@@ -10,7 +10,7 @@
 
 namespace esmark {
 
-absl::StatusOr<Array> PredictContacts(Engine& engine,
+absl::StatusOr<Array> PredictContacts(const Engine& engine,
                                       std::string_view protein) {
   ABSL_RETURN_IF_ERROR(CheckReadsProteins(engine.description()));
   ABSL_ASSIGN_OR_RETURN(const TokenIds ids, ReadProtein(protein));

@@ -16,7 +16,8 @@ namespace esmark {
 // [residues, residues]: for each pair, the probability that they touch, within
 // 8 Å. `protein` is read as by Embed(). A model without a contact head is
 // InvalidArgument.
-absl::StatusOr<Array> PredictContacts(Engine& engine, std::string_view protein);
+absl::StatusOr<Array> PredictContacts(const Engine& engine,
+                                      std::string_view protein);
 
 }  // namespace esmark
 

@@ -57,7 +57,7 @@ Array Pooled(const Array& rows, Pool pool) {
 
 class Embedder {
  public:
-  Embedder(Engine& engine, EmbedOptions options)
+  Embedder(const Engine& engine, EmbedOptions options)
       : engine_(engine),
         options_(std::move(options)),
         window_(WindowResidues(engine.description())),
@@ -187,7 +187,7 @@ class Embedder {
     return embedding;
   }
 
-  Engine& engine_;
+  const Engine& engine_;
   const EmbedOptions options_;
   const int window_;  // In residues.
   const Output source_;
@@ -195,7 +195,7 @@ class Embedder {
 
 }  // namespace
 
-absl::StatusOr<Embedding> Embed(Engine& engine, std::string_view protein,
+absl::StatusOr<Embedding> Embed(const Engine& engine, std::string_view protein,
                                 const EmbedOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const TokenIds ids, ReadProtein(protein));
   ABSL_ASSIGN_OR_RETURN(std::vector<Embedding> embeddings,
@@ -204,7 +204,7 @@ absl::StatusOr<Embedding> Embed(Engine& engine, std::string_view protein,
 }
 
 absl::StatusOr<std::vector<Embedding>> EmbedAll(
-    Engine& engine, absl::Span<const std::string> proteins,
+    const Engine& engine, absl::Span<const std::string> proteins,
     const EmbedOptions& options) {
   std::vector<TokenIds> ids(proteins.size());
   for (size_t i = 0; i < proteins.size(); ++i) {
@@ -215,7 +215,7 @@ absl::StatusOr<std::vector<Embedding>> EmbedAll(
 }
 
 absl::StatusOr<std::vector<Embedding>> EmbedIds(
-    Engine& engine, absl::Span<const TokenIds> proteins,
+    const Engine& engine, absl::Span<const TokenIds> proteins,
     const EmbedOptions& options) {
   ABSL_ASSIGN_OR_RETURN(EmbedOptions resolved,
                         ResolveOptions(options, engine.description()));

@@ -45,17 +45,17 @@ struct Embedding {
 
 // Letter case, blanks and a final * do not matter, and <mask> is one residue.
 // Anything else that is no residue is InvalidArgument.
-absl::StatusOr<Embedding> Embed(Engine& engine, std::string_view protein,
+absl::StatusOr<Embedding> Embed(const Engine& engine, std::string_view protein,
                                 const EmbedOptions& options = {});
 
 // The same for many, which is faster for short ones.
 absl::StatusOr<std::vector<Embedding>> EmbedAll(
-    Engine& engine, absl::Span<const std::string> proteins,
+    const Engine& engine, absl::Span<const std::string> proteins,
     const EmbedOptions& options = {});
 
 // The same for ids, with cls and eos.
 absl::StatusOr<std::vector<Embedding>> EmbedIds(
-    Engine& engine, absl::Span<const TokenIds> proteins,
+    const Engine& engine, absl::Span<const TokenIds> proteins,
     const EmbedOptions& options = {});
 
 // Returns `options` with every layer counted from 0, if `model` can do as they

@@ -50,9 +50,16 @@ struct EngineOptions {
 
   // The path of a LibTorch back end to load, for devices that are not built in.
   std::string plugin;
+
   // For the fast CPU backend: how long an idle thread spins before it sleeps.
   // Unset bridges the gaps within a forward pass.
   std::optional<std::chrono::microseconds> spin_time;
+
+  // A LibTorch folder, or a Python interpreter that has torch. Only the
+  // reference backend and accelerators need it, and a process can load only
+  // one. Empty keeps the process's earlier choice. The default is the LibTorch
+  // that came with the program, or else that of $ESMARK_PYTHON or python3.
+  std::string libtorch;
 };
 
 inline constexpr int kMaxThreads = 1024;

@@ -51,7 +51,7 @@ class MaskedPasses {
  public:
   using Receiver = std::function<void(const LogProbabilities&)>;
 
-  MaskedPasses(Engine& engine, const ScoreOptions& options, int64_t all)
+  MaskedPasses(const Engine& engine, const ScoreOptions& options, int64_t all)
       : engine_(engine), options_(options), all_(all) {}
 
   // `receive` is called by the time that Flush() returns.
@@ -87,7 +87,7 @@ class MaskedPasses {
   }
 
  private:
-  Engine& engine_;
+  const Engine& engine_;
   const ScoreOptions& options_;
   const int64_t all_;
   int64_t done_ = 0;
@@ -99,7 +99,7 @@ class MaskedPasses {
 
 // By token. Only the sites of `variants` are filled.
 absl::StatusOr<std::vector<LogProbabilities>> MaskedMarginals(
-    Engine& engine, const TokenIds& wild_type,
+    const Engine& engine, const TokenIds& wild_type,
     absl::Span<const Variant> variants, const ScoreOptions& options) {
   std::set<int> sites;
   for (const Variant& variant : variants) {
@@ -119,7 +119,8 @@ absl::StatusOr<std::vector<LogProbabilities>> MaskedMarginals(
 }
 
 absl::StatusOr<std::vector<LogProbabilities>> WildTypeMarginals(
-    Engine& engine, const TokenIds& wild_type, const ScoreOptions& options) {
+    const Engine& engine, const TokenIds& wild_type,
+    const ScoreOptions& options) {
   const int size = WindowTokens(engine.description());
   const std::vector<int> starts =
       OverlappingWindows(static_cast<int>(wild_type.size()), size);
@@ -148,7 +149,7 @@ absl::StatusOr<std::vector<LogProbabilities>> WildTypeMarginals(
 }
 
 absl::StatusOr<std::vector<double>> PseudoLikelihoods(
-    Engine& engine, const TokenIds& wild_type,
+    const Engine& engine, const TokenIds& wild_type,
     absl::Span<const Variant> variants, const ScoreOptions& options) {
   std::map<Variant, double> sums = {{Variant(), 0}};
   for (const Variant& variant : variants) sums[variant] = 0;
@@ -186,7 +187,7 @@ absl::StatusOr<Variant> ReadVariant(std::string_view text,
 }  // namespace
 
 absl::StatusOr<std::vector<double>> Score(
-    Engine& engine, std::string_view wild_type,
+    const Engine& engine, std::string_view wild_type,
     absl::Span<const std::string> variants, const ScoreOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const TokenIds ids,
                         WithContext("the wild type", ReadProtein(wild_type)));
@@ -200,7 +201,7 @@ absl::StatusOr<std::vector<double>> Score(
 }
 
 absl::StatusOr<std::vector<double>> ScoreVariants(
-    Engine& engine, const TokenIds& wild_type,
+    const Engine& engine, const TokenIds& wild_type,
     absl::Span<const Variant> variants, const ScoreOptions& options) {
   ABSL_RETURN_IF_ERROR(CheckPredictsResidues(engine.description()));
   for (const Variant& variant : variants)

@@ -43,12 +43,12 @@ struct ScoreOptions {
 // Each of `variants` is "A24G", "A24G:L30P", "WT", or a whole sequence. One
 // that does not fit `wild_type` is InvalidArgument.
 absl::StatusOr<std::vector<double>> Score(
-    Engine& engine, std::string_view wild_type,
+    const Engine& engine, std::string_view wild_type,
     absl::Span<const std::string> variants, const ScoreOptions& options = {});
 
 // The same for variants that VariantOf() made of `wild_type`.
 absl::StatusOr<std::vector<double>> ScoreVariants(
-    Engine& engine, const TokenIds& wild_type,
+    const Engine& engine, const TokenIds& wild_type,
     absl::Span<const Variant> variants, const ScoreOptions& options = {});
 
 // InvalidArgument if `method` cannot score `variant`.

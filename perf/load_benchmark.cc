@@ -15,6 +15,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "ATen/ops/empty_like.h"
@@ -31,10 +32,12 @@
 #include "conformance/faults/backend_editor.h"
 #include "engine/engine.h"
 #include "engine/hub/hub.h"
+#include "engine/kernels/map_weights.h"
 #include "engine/load/config.h"
 #include "engine/runtime/backends.h"
 #include "engine/testing/tiny_model.h"
 #include "hw/topology.h"
+#include "libtorch/tensors.h"
 #include "result/statistics.h"
 
 namespace esmark {
@@ -60,20 +63,23 @@ absl::StatusOr<Engine> InitialiseThenOverwrite(const fs::path& folder) {
   ABSL_ASSIGN_OR_RETURN(const ModelPlan plan, ReadPlan(folder));
   ABSL_ASSIGN_OR_RETURN(std::unique_ptr<Backend> backend,
                         NewBackend(plan, "cpu", {.threads = ThreadBudget()}));
-  at::Tensor table;  // Tied, and so initialised once.
+  HostTensor table;  // Tied, and so initialised once.
+  const auto overwrite = [&](const HostTensor& weight) {
+    if (weight.shape().size() < 2) return weight;
+    if (table.shape() == weight.shape()) return table;
+    const at::Tensor filled = at::empty_like(ViewOf(weight))
+                                  .uniform_(-0.03, 0.03)
+                                  .normal_(0, 0.02)
+                                  .copy_(ViewOf(weight));
+    HostTensor result(weight.shape(), {filled.const_data_ptr<float>(),
+                                       [filled](const float* /*values*/) {}});
+    if (table.shape().empty()) table = result;
+    return result;
+  };
   const auto initialise = [&](BlockSpec& block) {
-    for (at::Tensor* weight : WeightsOf(block)) {
-      if (weight->dim() < 2) continue;
-      if (table.defined() && table.sizes() == weight->sizes()) {
-        *weight = table;
-        continue;
-      }
-      *weight = at::empty_like(*weight)
-                    .uniform_(-0.03, 0.03)
-                    .normal_(0, 0.02)
-                    .copy_(*weight);
-      if (!table.defined()) table = *weight;
-    }
+    std::visit(
+        [&](auto& spec) { spec = MapWeights<HostTensor>(overwrite)(spec); },
+        block);
     return true;
   };
   return Engine::LoadOnto(EditBlocks(std::move(backend), initialise), folder);

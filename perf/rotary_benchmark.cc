@@ -20,7 +20,7 @@
 #include "engine/engine.h"
 #include "engine/kernels/cpu/executor.h"
 #include "engine/kernels/cpu/rotary_table.h"
-#include "engine/kernels/reference/operators.h"
+#include "libtorch/reference/operators.h"
 #include "result/statistics.h"
 
 namespace esmark {

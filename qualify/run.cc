@@ -148,9 +148,9 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
       .commit = request.commit,
       .testbed = request.testbed,
       .machine = DescribeMachine(),
-      .software = {{"system", OperatingSystem()},
-                   {"libtorch", std::string(LibTorchVersion())},
-                   {"compiler", __VERSION__}}};
+      .software = {{"system", OperatingSystem()}, {"compiler", __VERSION__}}};
+  if (!LibTorchVersion().empty())
+    result.software["libtorch"] = LibTorchVersion();
   ABSL_ASSIGN_OR_RETURN(result.waivers, ReadWaivers(request.waivers));
   ABSL_ASSIGN_OR_RETURN(const std::vector<Program> programs,
                         FindPrograms(request));

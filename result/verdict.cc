@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/types/span.h"
+#include "base/text/flag_names.h"
 
 namespace esmark {
 
@@ -31,7 +32,7 @@ void RecordChecks(std::vector<Check> checks, CaseRecord& record) {
 }
 
 void RecordError(const absl::Status& error, CaseRecord& record) {
-  record.reason = error.message();
+  record.reason = WithFlagNames(error.message());
   switch (error.code()) {
     case absl::StatusCode::kAborted:
       record.status = CaseStatus::kCrash;

@@ -4,10 +4,12 @@
 #include <string>
 
 #include "CLI/CLI.hpp"
+#include "absl/status/status.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "engine/models/config_reader.h"
+#include "engine/module/loader.h"
 
 namespace esmark {
 namespace {
@@ -61,6 +63,10 @@ void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
   app.add_option("--isa", options.isa,
                  "An instruction set, such as avx2, for the engine, and as "
                  "a cap for other subjects. Default: the best");
+  app.add_option("--libtorch", options.libtorch,
+                 "A LibTorch folder, or a Python that has torch. Default: the "
+                 "LibTorch that came with esmark, or else Python's")
+      ->type_name("PATH");
   app.add_option(
       "--plugin", options.plugin,
       "A LibTorch back end to load, for devices that are not built in");
@@ -101,6 +107,11 @@ void AddSubjectFlags(CLI::App& app, SubjectOptions& options) {
          "--timeout", options.timeout,
          "Seconds allowed for each request. Default: scaled to the work")
       ->check(CLI::Range(0.01, 1e7));
+}
+
+absl::Status SelectLibTorchOf(const SubjectOptions& options) {
+  SetFallbackPython(options.python);
+  return SelectLibTorch(options.engine.libtorch);
 }
 
 }  // namespace esmark

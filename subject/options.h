@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "absl/status/status.h"
 #include "engine/options.h"
 
 namespace CLI {
@@ -32,6 +33,10 @@ CLI::Validator IsPrecision();
 void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options);
 void AddHeadFlags(CLI::App& app, EngineOptions& options);
 void AddSubjectFlags(CLI::App& app, SubjectOptions& options);
+
+// Makes `options` decide this process's LibTorch, with which the suites judge,
+// and which they pass on to esmark's own engine.
+absl::Status SelectLibTorchOf(const SubjectOptions& options);
 
 }  // namespace esmark
 

@@ -4,6 +4,8 @@
 #include <spawn.h>
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstddef>
 #include <cstring>
@@ -13,7 +15,9 @@
 #include <utility>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "base/process/system.h"
@@ -74,6 +78,37 @@ absl::StatusOr<pid_t> Spawn(std::vector<std::string> command,
   if (error == 0) return pid;
   return absl::InvalidArgumentError(
       absl::StrCat("cannot run ", command.front(), ": ", std::strerror(error)));
+}
+
+absl::StatusOr<std::string> OutputOf(std::vector<std::string> command) {
+  std::array<int, 2> pipe_ends = {};
+  if (pipe(pipe_ends.data()) != 0)
+    return absl::ErrnoToStatus(errno, "cannot make a pipe");
+  const auto [read_end, write_end] = pipe_ends;
+  const int no_input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  for (const int end : pipe_ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  const absl::Cleanup closer = [&] {
+    close(read_end);
+    close(no_input);
+  };
+  const absl::StatusOr<pid_t> pid =
+      Spawn(std::move(command),
+            {.input = no_input, .output = write_end, .log = "/dev/null"});
+  close(write_end);
+  ABSL_RETURN_IF_ERROR(pid.status());
+
+  constexpr size_t kMaxBytes = 1 << 20;
+  std::string output;
+  std::array<char, 4096> piece;
+  while (output.size() < kMaxBytes) {
+    const ssize_t count = read(read_end, piece.data(), piece.size());
+    if (count > 0) output.append(piece.data(), count);
+    if (count == 0 || (count < 0 && errno != EINTR)) break;
+  }
+  if (output.size() >= kMaxBytes) kill(*pid, SIGKILL);
+  while (waitpid(*pid, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  return output;
 }
 
 std::string DescribeExit(const siginfo_t& exit) {

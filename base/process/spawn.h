@@ -28,6 +28,10 @@ struct SpawnOptions {
 absl::StatusOr<pid_t> Spawn(std::vector<std::string> command,
                             SpawnOptions options);
 
+// Runs `command` to its end, and returns its standard output, however it exits.
+// It gets no input, and its standard error is discarded.
+absl::StatusOr<std::string> OutputOf(std::vector<std::string> command);
+
 // Such as "exited with code 1".
 std::string DescribeExit(const siginfo_t& exit);
 

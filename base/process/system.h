@@ -8,9 +8,18 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "absl/status/statusor.h"
+
 namespace esmark {
+
+#ifdef __APPLE__
+inline constexpr std::string_view kSharedLibrarySuffix = ".dylib";
+#else
+inline constexpr std::string_view kSharedLibrarySuffix = ".so";
+#endif
 
 // The file of the running program.
 std::filesystem::path OwnProgram();
@@ -24,6 +33,11 @@ void AdoptDescendants();
 
 // Every process, by its parent. Empty where the system does not tell.
 std::multimap<pid_t, pid_t> ProcessesByParent();
+
+// Returns a path at which this process can read or dlopen() `contents`. The
+// file is gone when the process ends.
+absl::StatusOr<std::filesystem::path> WriteUnnamedFile(
+    std::string_view contents);
 
 // Drops an open file from the system's cache, where that needs no privilege.
 void DropCachedPages(int descriptor);

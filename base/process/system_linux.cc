@@ -1,16 +1,23 @@
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <map>
 #include <sstream>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "base/process/system.h"
 
 namespace esmark {
@@ -45,6 +52,16 @@ std::multimap<pid_t, pid_t> ProcessesByParent() {
       processes.emplace(parent, pid);
   }
   return processes;
+}
+
+// It lives in memory, because a temporary folder may forbid running code.
+absl::StatusOr<std::filesystem::path> WriteUnnamedFile(
+    std::string_view contents) {
+  const int descriptor = memfd_create("esmark", MFD_CLOEXEC);
+  if (descriptor < 0 || write(descriptor, contents.data(), contents.size()) !=
+                            std::ssize(contents))
+    return absl::ErrnoToStatus(errno, "cannot write a file in memory");
+  return absl::StrCat("/proc/self/fd/", descriptor);
 }
 
 void DropCachedPages(int descriptor) {

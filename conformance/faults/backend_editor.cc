@@ -6,8 +6,14 @@
 #include <string>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
 namespace esmark {
 namespace {
+
+void DoNothing(Workspace& /*workspace*/) {}
 
 class BackendEditor final : public Backend {
  public:
@@ -15,24 +21,19 @@ class BackendEditor final : public Backend {
                 std::function<bool(BlockSpec&)> edit)
       : backend_(std::move(backend)), edit_(std::move(edit)) {}
 
-  Block Prepare(const BlockSpec& spec) override {
+  absl::StatusOr<Block> Prepare(const BlockSpec& spec,
+                                Workspace& workspace) override {
     BlockSpec edited = spec;
-    if (edit_(edited)) return backend_->Prepare(edited);
-    return [] {};
+    if (edit_(edited)) return backend_->Prepare(edited, workspace);
+    return Block(&DoNothing);
   }
 
-  void Begin(const Batch& batch) override { backend_->Begin(batch); }
-  void Watch(AttentionSink sink) override { backend_->Watch(std::move(sink)); }
-  Array ReadStream() override { return backend_->ReadStream(); }
-  at::Tensor ExportStream() override { return backend_->ExportStream(); }
-  void ImportStream(const at::Tensor& stream) override {
-    backend_->ImportStream(stream);
+  std::unique_ptr<Workspace> NewWorkspace() const override {
+    return backend_->NewWorkspace();
   }
-  void ImportMemory(const at::Tensor& memory, const Batch& batch) override {
-    backend_->ImportMemory(memory, batch);
+  absl::Status Guard(absl::FunctionRef<absl::Status()> work) const override {
+    return backend_->Guard(work);
   }
-  Array ReadLogits() override { return backend_->ReadLogits(); }
-  const Operators& operators() const override { return backend_->operators(); }
   std::map<std::string, std::string> notes() const override {
     return backend_->notes();
   }

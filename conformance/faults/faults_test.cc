@@ -32,21 +32,22 @@ MATCHER(IsCaught, "") {
 class FaultTest : public testing::TestWithParam<size_t> {};
 
 TEST_P(FaultTest, IsCaughtByItsCase) {
-  const Fault& fault = AllFaults()[GetParam()];
+  const Fault fault = Must(AllFaults())[GetParam()];
   EXPECT_THAT(RunWith(fault.name, fault.caught_by), IsCaught());
 }
 
 INSTANTIATE_TEST_SUITE_P(, FaultTest,
-                         testing::Range<size_t>(0, AllFaults().size()),
+                         testing::Range<size_t>(0, Must(AllFaults()).size()),
                          [](const auto& test) {
                            return absl::StrReplaceAll(
-                               AllFaults()[test.param].name, {{"-", "_"}});
+                               Must(AllFaults())[test.param].name,
+                               {{"-", "_"}});
                          });
 
 TEST(FaultsTest, WithoutAFaultTheSameCasesPass) {
   Session session(LaunchOn8m({kFaultySubject, "none"}), /*seed=*/1);
   std::set<std::string> ids;
-  for (const Fault& fault : AllFaults()) ids.insert(fault.caught_by);
+  for (const Fault& fault : Must(AllFaults())) ids.insert(fault.caught_by);
   for (const std::string& id : ids)
     EXPECT_EQ(RunById(id, session).status, CaseStatus::kPass) << id;
 }
@@ -72,7 +73,7 @@ TEST(FaultsTest, LowerPrecisionDoesNotPassForFp32) {
 
 TEST(BlindSpotsTest, TheMatrixHasEveryFaultAndFp32SeesThemAll) {
   std::vector<std::string> names;
-  for (const Fault& fault : AllFaults()) names.push_back(fault.name);
+  for (const Fault& fault : Must(AllFaults())) names.push_back(fault.name);
   EXPECT_THAT(BlindSpots(Precision::kFp32, {}),
               testing::UnorderedElementsAreArray(names));
 

@@ -5,11 +5,17 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "conformance/faults/planting.h"
 
 int main(int argc, char** argv) {
   const std::string name = argc == 2 ? argv[1] : "";
-  const std::vector<esmark::Fault>& faults = esmark::AllFaults();
+  const absl::StatusOr<std::vector<esmark::Fault>> all = esmark::AllFaults();
+  if (!all.ok()) {
+    std::cerr << all.status().message() << "\n";
+    return 3;
+  }
+  const std::vector<esmark::Fault>& faults = *all;
   const auto found = std::ranges::find(faults, name, &esmark::Fault::name);
   if (found == faults.end() && name != "none") {
     std::cerr

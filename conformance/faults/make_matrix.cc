@@ -94,8 +94,9 @@ absl::Status MakeMatrix(const std::string& subject, const std::string& folder) {
   }
   std::vector<std::string> lines;
   std::string table(kPreamble);
-  Progress progress("faults", static_cast<int>(AllFaults().size()));
-  for (const Fault& fault : AllFaults()) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Fault> faults, AllFaults());
+  Progress progress("faults", static_cast<int>(faults.size()));
+  for (const Fault& fault : faults) {
     progress.Step(fault.name);
     absl::StrAppend(&table, "| `", fault.name, "` | ",
                     absl::StrReplaceAll(fault.cause, {{"<", "&lt;"}}), " | `",

@@ -113,27 +113,27 @@ std::unique_ptr<Servant> Make(Engine engine) {
 
 std::vector<Fault> ServingFaults() {
   return {
-      {.name = "cached-answers",
-       .caught_by = "fresh/{model}/mutants",
-       .cause = "answers come from a cache",
-       .serve = Make<Damaging<AnswerFromCache>>},
-      {.name = "one-wrong-token",
-       .caught_by = "length/{model}/2100",
-       .cause = "one token at a block's edge gets its neighbour's output",
-       .serve = Make<Damaging<RepeatOneToken>>},
-      {.name = "mean-with-ends",
-       .caught_by = "parity/{model}/mean",
-       .cause = "the mean includes cls and eos",
-       .serve = Make<Damaging<AverageTheEndsToo>>},
-      {.name = "stale-workspace",
-       .caught_by = "invariance/{model}/repetition",
-       .cause = "a buffer is not cleared between requests",
-       .serve = Make<Damaging<LeakLastRequest>>},
-      {.name = "tokens-by-character",
-       .caught_by = "tokenizer/rules",
-       .cause =
-           "text is tokenized a character at a time, so <mask> falls apart",
-       .serve = Make<TokenizingByCharacter>},
+      {{.name = "cached-answers",
+        .caught_by = "fresh/{model}/mutants",
+        .cause = "answers come from a cache"},
+       Make<Damaging<AnswerFromCache>>},
+      {{.name = "one-wrong-token",
+        .caught_by = "length/{model}/2100",
+        .cause = "one token at a block's edge gets its neighbour's output"},
+       Make<Damaging<RepeatOneToken>>},
+      {{.name = "mean-with-ends",
+        .caught_by = "parity/{model}/mean",
+        .cause = "the mean includes cls and eos"},
+       Make<Damaging<AverageTheEndsToo>>},
+      {{.name = "stale-workspace",
+        .caught_by = "invariance/{model}/repetition",
+        .cause = "a buffer is not cleared between requests"},
+       Make<Damaging<LeakLastRequest>>},
+      {{.name = "tokens-by-character",
+        .caught_by = "tokenizer/rules",
+        .cause =
+            "text is tokenized a character at a time, so <mask> falls apart"},
+       Make<TokenizingByCharacter>},
   };
 }
 

@@ -1,88 +1,126 @@
 #include "engine/checkpoint/tensor_reader.h"
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <iterator>
-#include <string_view>
+#include <memory>
+#include <utility>
+#include <vector>
 
-#include "ATen/ops/empty.h"
-#include "ATen/ops/from_blob.h"
+#include "base/half.h"
 #include "base/huge_pages.h"
 
 namespace esmark {
 namespace {
 
-// Few enough that LibTorch converts them on the calling thread.
-constexpr int64_t kPieceElements = 16384;
-constexpr int64_t kTaskElements = 32 * kPieceElements;
-
-at::ScalarType TypeOf(const TensorView& view) {
-  if (view.dtype == "F32") return at::kFloat;
-  if (view.dtype == "F16") return at::kHalf;
-  if (view.dtype == "BF16") return at::kBFloat16;
-  return view.dtype == "F64" ? at::kDouble : at::ScalarType::Undefined;
+// `bytes` may not be aligned: in the published 35M and 150M files, no float is.
+template <typename Stored, typename Widen>
+void ConvertEach(const char* bytes, size_t count, float* out, Widen widen) {
+  for (size_t i = 0; i < count; ++i) {
+    Stored stored;
+    std::memcpy(&stored, bytes + i * sizeof(stored), sizeof(stored));
+    out[i] = widen(stored);
+  }
 }
 
-// `bytes` may not be aligned: in the published 35M and 150M files, no float is.
-void ConvertOnThisThread(std::string_view bytes, at::ScalarType type,
-                         float* out) {
-  if (type == at::kFloat) {
-    std::memcpy(out, bytes.data(), bytes.size());
-    return;
+void ConvertFp32(const char* bytes, size_t count, float* out) {
+  std::memcpy(out, bytes, count * sizeof(float));
+}
+
+void ConvertFp64(const char* bytes, size_t count, float* out) {
+  ConvertEach<double>(bytes, count, out,
+                      [](double value) { return static_cast<float>(value); });
+}
+
+void ConvertBf16(const char* bytes, size_t count, float* out) {
+  ConvertEach<uint16_t>(bytes, count, out,
+                        [](uint16_t bits) { return Bf16BitsToFloat(bits); });
+}
+
+void ConvertFp16(const char* bytes, size_t count, float* out) {
+  // Not every CPU has an instruction for it, and a table beats the emulation.
+  static const auto* const table = [] {
+    auto* values = new std::array<float, 1 << 16>;
+    for (size_t bits = 0; bits < values->size(); ++bits)
+      (*values)[bits] = Fp16BitsToFloat(static_cast<uint16_t>(bits));
+    return values;
+  }();
+  ConvertEach<uint16_t>(
+      bytes, count, out,
+      [values = table->data()](uint16_t bits) { return values[bits]; });
+}
+
+using Converter = void (*)(const char* bytes, size_t count, float* out);
+
+// Returns null for a dtype that is not floating point.
+Converter ConverterFor(const TensorView& view) {
+  if (view.dtype == "F32") return ConvertFp32;
+  if (view.dtype == "F16") return ConvertFp16;
+  if (view.dtype == "BF16") return ConvertBf16;
+  return view.dtype == "F64" ? ConvertFp64 : nullptr;
+}
+
+// Copies the elements that `view`'s strides select into row-major order.
+Array GatherStrided(const float* elements, const TensorView& view) {
+  Array array(view.shape);
+  std::vector<int64_t> index(view.shape.size());
+  int64_t offset = 0;
+  for (float& value : array.values) {
+    value = elements[offset];
+    // Counts up, from the last dimension to the first.
+    for (size_t i = index.size(); i-- > 0;) {
+      if (++index[i] < view.shape[i]) {
+        offset += view.strides[i];
+        break;
+      }
+      offset -= (view.shape[i] - 1) * view.strides[i];
+      index[i] = 0;
+    }
   }
-  const size_t size = at::elementSize(type);
-  const at::Tensor aligned = at::empty(kPieceElements, type);
-  for (; !bytes.empty(); out += kPieceElements) {
-    const size_t copied = bytes.copy(static_cast<char*>(aligned.data_ptr()),
-                                     kPieceElements * size);
-    const auto count = static_cast<int64_t>(copied / size);
-    at::from_blob(out, count).copy_(aligned.narrow(0, 0, count));
-    bytes.remove_prefix(copied);
-  }
+  return array;
 }
 
 }  // namespace
 
 bool IsFloatingPoint(const TensorView& view) {
-  return TypeOf(view) != at::ScalarType::Undefined;
+  return ConverterFor(view) != nullptr;
 }
 
-at::Tensor TensorReader::Read(const Checkpoint::Tensor& stored) {
+HostTensor TensorReader::Read(const Checkpoint::Tensor& stored) {
   ++reads_;
   const TensorView& view = stored.view;
-  const auto evict = [file = stored.file, bytes = view.bytes](void*) {
+  const auto evict = [file = stored.file, bytes = view.bytes](const float*) {
     file->Evict(bytes);
   };
-  at::Tensor flat;
-  if (TypeOf(view) == at::kFloat &&
-      reinterpret_cast<uintptr_t>(view.bytes.data()) % sizeof(float) == 0) {
-    flat =
-        at::from_blob(const_cast<char*>(view.bytes.data()),
-                      static_cast<int64_t>(view.bytes.size() / sizeof(float)),
-                      evict, at::kFloat);
+  std::shared_ptr<const float> elements;
+  if (view.dtype == "F32" &&
+      reinterpret_cast<uintptr_t>(view.bytes.data()) % alignof(float) == 0) {
+    elements.reset(reinterpret_cast<const float*>(view.bytes.data()), evict);
   } else {
-    flat = Convert(view.bytes, TypeOf(view));
+    elements = Convert(view);
     evict(nullptr);
   }
-  return view.strides.empty()
-             ? flat.view(view.shape)
-             : flat.as_strided(view.shape, view.strides).contiguous();
+  if (view.strides.empty()) return {view.shape, std::move(elements)};
+  return HostTensor(GatherStrided(elements.get(), view));
 }
 
-at::Tensor TensorReader::Convert(std::string_view bytes, at::ScalarType type) {
-  const auto size = static_cast<int64_t>(at::elementSize(type));
-  at::Tensor out = at::empty(std::ssize(bytes) / size, at::kFloat);
-  float* values = out.data_ptr<float>();
-  PreferHugePages(values, out.nbytes());
-  pool_.Run(static_cast<int>((out.numel() + kTaskElements - 1) / kTaskElements),
+std::shared_ptr<const float> TensorReader::Convert(const TensorView& view) {
+  constexpr size_t kTaskElements = size_t{1} << 19;
+  const size_t element_bytes = BytesPerElement(view.dtype);
+  const size_t count = view.bytes.size() / element_bytes;
+  const std::shared_ptr<float[]> values =
+      std::make_unique_for_overwrite<float[]>(count);
+  PreferHugePages(values.get(), count * sizeof(float));
+  pool_.Run(static_cast<int>((count + kTaskElements - 1) / kTaskElements),
             [&](int task, int /*thread*/) {
-              const int64_t first = task * kTaskElements;
-              ConvertOnThisThread(
-                  bytes.substr(first * size, kTaskElements * size), type,
-                  values + first);
+              const size_t first = task * kTaskElements;
+              ConverterFor(view)(view.bytes.data() + first * element_bytes,
+                                 std::min(kTaskElements, count - first),
+                                 values.get() + first);
             });
-  return out;
+  return {values, values.get()};
 }
 
 }  // namespace esmark

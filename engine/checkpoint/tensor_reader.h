@@ -1,11 +1,11 @@
 #ifndef ESMARK_ENGINE_CHECKPOINT_TENSOR_READER_H_
 #define ESMARK_ENGINE_CHECKPOINT_TENSOR_READER_H_
 
-#include <string_view>
+#include <memory>
 
-#include "ATen/core/Tensor.h"
 #include "base/threads/thread_pool.h"
 #include "engine/checkpoint/checkpoint.h"
+#include "engine/kernels/host_tensor.h"
 
 namespace esmark {
 
@@ -17,18 +17,18 @@ class TensorReader {
  public:
   explicit TensorReader(int threads) : pool_(threads) {}
 
-  // The result is read-only. Where possible it is the mapped file itself, and
-  // its pages are given back when it is released, so that loading never holds a
-  // second copy of the model.
-  at::Tensor Read(const Checkpoint::Tensor& stored);
+  // Where possible the result is the mapped file itself. Its pages are given
+  // back when it is released, so that loading never holds a second copy of the
+  // model.
+  HostTensor Read(const Checkpoint::Tensor& stored);
 
   // How often Read() has been called.
   int reads() const { return reads_; }
 
  private:
-  at::Tensor Convert(std::string_view bytes, at::ScalarType type);
+  // Returns every element of `view.bytes`, whatever the strides.
+  std::shared_ptr<const float> Convert(const TensorView& view);
 
-  // Not LibTorch's threads, which would go on spinning on the backend's cores.
   ThreadPool pool_;
   int reads_ = 0;
 };

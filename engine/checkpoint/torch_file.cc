@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,8 +19,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/status.h"
-#include "caffe2/serialize/inline_container.h"
 #include "engine/checkpoint/pickle.h"
+#include "engine/checkpoint/zip_records.h"
 
 namespace esmark {
 namespace {
@@ -186,52 +185,26 @@ absl::StatusOr<TensorViews> ViewsOf(const Pickle& pickle, FindStorage find) {
   return views;
 }
 
-// Whether `bytes` are a zip directory that lists a compressed record.
-bool ListsCompressedRecord(std::string_view bytes) {
-  constexpr size_t kFixedBytes = 46;
-  const auto field = [&](size_t at) -> size_t {
-    return static_cast<uint8_t>(bytes[at]) | static_cast<uint8_t>(bytes[at + 1])
-                                                 << 8;
-  };
-  while (bytes.size() >= kFixedBytes && bytes.starts_with("PK\1\2")) {
-    if (const size_t method = field(10); method != 0) return true;
-    // The entry's name, extra field and comment follow.
-    bytes.remove_prefix(std::min(
-        bytes.size(), kFixedBytes + field(28) + field(30) + field(32)));
+// torch.save puts every record in one folder, which it names after the file.
+absl::StatusOr<std::string> FolderOfRecords(const ZipRecords& records) {
+  std::vector<std::string> folders;
+  for (const auto& [path, bytes] : records) {
+    const std::string folder = path.substr(0, path.find('/') + 1);
+    if (path == folder + "data.pkl") folders.push_back(folder);
   }
-  return false;
+  if (folders.size() == 1) return folders.front();
+  return absl::InvalidArgumentError(
+      "torch.save did not write this archive: it must have one data.pkl");
 }
 
-// Withholds the directory of a compressed archive, since LibTorch would inflate
-// some records, to any size, before we could look at them.
-class BytesAdapter final : public caffe2::serialize::ReadAdapterInterface {
- public:
-  explicit BytesAdapter(std::string_view bytes) : bytes_(bytes) {}
-
-  size_t size() const override { return bytes_.size(); }
-  size_t read(uint64_t start, void* out, size_t count,
-              const char* /*what*/) const override {
-    if (start > size() || ListsCompressedRecord(bytes_.substr(start, count)))
-      return 0;
-    return bytes_.copy(static_cast<char*>(out), count, start);
-  }
-
- private:
-  std::string_view bytes_;
-};
-
-absl::StatusOr<TensorViews> ParseArchive(std::string_view file) try {
-  caffe2::serialize::PyTorchStreamReader archive(
-      std::make_shared<BytesAdapter>(file));
+absl::StatusOr<TensorViews> ParseArchive(std::string_view file) {
+  ABSL_ASSIGN_OR_RETURN(const ZipRecords records, ListZipRecords(file));
+  ABSL_ASSIGN_OR_RETURN(const std::string folder, FolderOfRecords(records));
   const auto record =
       [&](const std::string& name) -> absl::StatusOr<std::string_view> {
-    if (!archive.hasRecord(name))
-      return absl::InvalidArgumentError("the archive has no " + name);
-    const std::string_view bytes =
-        file.substr(archive.getRecordOffset(name), archive.getRecordSize(name));
-    if (bytes.size() < archive.getRecordSize(name))
-      return absl::InvalidArgumentError("the archive is truncated");
-    return bytes;
+    const auto found = records.find(folder + name);
+    if (found != records.end()) return found->second;
+    return absl::InvalidArgumentError("the archive has no " + name);
   };
   if (record("byteorder").value_or("little") != "little")
     return absl::InvalidArgumentError("its numbers are big-endian");
@@ -240,10 +213,6 @@ absl::StatusOr<TensorViews> ParseArchive(std::string_view file) try {
   return ViewsOf(pickle, [&](std::string_view key) {
     return record(absl::StrCat("data/", key));
   });
-} catch (const std::exception&) {
-  return absl::InvalidArgumentError(
-      "the archive is truncated, damaged or compressed, or torch.save did not "
-      "write it");
 }
 
 // After the magic number come a version, the system, the object, and the keys

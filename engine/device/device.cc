@@ -5,21 +5,23 @@
 #include <algorithm>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
-#include "ATen/DeviceAccelerator.h"
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "c10/core/Device.h"
+#include "engine/module/loader.h"
 
 namespace esmark {
 namespace {
@@ -27,86 +29,120 @@ namespace {
 // LibTorch keeps an index in 8 bits, and would wrap a larger one around.
 constexpr int kMaxIndex = 127;
 
-std::optional<c10::DeviceType> KindNamed(const std::string& name) {
-  try {
-    return c10::Device(name).type();
-  } catch (const c10::Error&) {
-    return std::nullopt;
-  }
+// Whether it is worth loading LibTorch to ask. That takes longer than loading a
+// small model, and hundreds of megabytes.
+bool MayHaveAccelerators() {
+  if (LoadedLibTorch() != nullptr) return true;
+  const absl::StatusOr<const LibTorchInstallation*> libtorch =
+      SelectedLibTorch();
+  if (!libtorch.ok()) return false;
+#ifdef __APPLE__
+  return true;  // MPS is a part of libtorch_cpu.
+#else
+  const auto has = [&](const char* library) {
+    std::error_code error;
+    return std::filesystem::exists((*libtorch)->Library(library), error);
+  };
+  return has("torch_hip") || has("torch_xpu") ||
+         (has("torch_cuda") && dlopen("libcuda.so.1", RTLD_LAZY) != nullptr);
+#endif
+}
+
+// Returns null for the CPU. An accelerator's canonical name came from LibTorch,
+// which is therefore loaded.
+const LibTorchModule* OwnerOf(const std::string& device) {
+  return device == kCpu ? nullptr : LoadedLibTorch();
 }
 
 }  // namespace
 
 absl::Status LoadPlugin(const std::string& path) {
+  // A plug-in would otherwise bring in whichever LibTorch it was linked to.
+  ABSL_ASSIGN_OR_RETURN(const LibTorchModule* libtorch, LoadLibTorch());
   if (dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_GLOBAL) ==
       nullptr) {
     return absl::InvalidArgumentError(
         absl::StrCat("cannot load the plug-in: ", dlerror()));
   }
-  if (c10::is_privateuse1_backend_registered()) return absl::OkStatus();
+  if (libtorch->HasPlugin()) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrCat(path, " registers no LibTorch back end"));
 }
 
 absl::StatusOr<std::string> CanonicalDevice(std::string_view name) {
-  std::string text = absl::AsciiStrToLower(absl::StripAsciiWhitespace(name));
+  const std::string text =
+      absl::AsciiStrToLower(absl::StripAsciiWhitespace(name));
   if (text == "disk" || text == "meta") {
     return absl::InvalidArgumentError(absl::StrCat(
         "\"", text,
         "\" is not supported: every tensor must be in a device's memory"));
   }
-  if (!text.empty() && std::ranges::all_of(text, absl::ascii_isdigit)) {
-    const c10::DeviceType type =
-        at::accelerator::getAccelerator().value_or(c10::kCUDA);
-    text =
-        absl::StrCat(c10::DeviceTypeName(type, /*lower_case=*/true), ":", text);
-  }
-  const std::vector<std::string> parts =
-      absl::StrSplit(text, absl::MaxSplits(':', 1));
-  int index = 0;
-  const bool indexed =
-      parts.size() == 1 ||
-      (absl::SimpleAtoi(parts[1], &index) && index >= 0 && index <= kMaxIndex);
-  if (const std::optional<c10::DeviceType> kind = KindNamed(parts[0]);
-      kind && indexed) {
-    return *kind == c10::kCPU
-               ? kCpu
-               : c10::Device(*kind, static_cast<c10::DeviceIndex>(index)).str();
-  }
-  return absl::InvalidArgumentError(absl::StrCat(
+  const absl::Status unknown = absl::InvalidArgumentError(absl::StrCat(
       "unknown device \"", absl::CHexEscape(name),
-      "\"; try cpu, cuda, cuda:1 or mps, or name its back end with --plugin"));
+      "\"; try cpu, cuda, cuda:1 or mps, or name its back end with "
+      "EngineOptions::plugin"));
+  const bool is_index = std::ranges::all_of(text, absl::ascii_isdigit);
+  const std::vector<std::string> parts =
+      absl::StrSplit(is_index ? ":" + text : text, absl::MaxSplits(':', 1));
+  int index = 0;
+  if (parts.size() > 1 &&
+      !(absl::SimpleAtoi(parts[1], &index) && index >= 0 && index <= kMaxIndex))
+    return unknown;
+  if (parts[0] == kCpu) return kCpu;
+  const auto is_letter = [](char c) {
+    return absl::ascii_isalnum(c) || c == '_';
+  };
+  if (!std::ranges::all_of(parts[0], is_letter)) return unknown;
+
+  ABSL_ASSIGN_OR_RETURN(const LibTorchModule* libtorch, LoadLibTorch());
+  const std::optional<std::string> kind =
+      is_index ? libtorch->AcceleratorKind().value_or("cuda")
+               : libtorch->FindDeviceKind(parts[0]);
+  if (!kind) return unknown;
+  return absl::StrCat(*kind, ":", index);
 }
 
 absl::Status CheckPresent(const std::string& device) {
+  if (device == kCpu) return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(const LibTorchModule* libtorch, LoadLibTorch());
   const std::vector<std::string> present = Accelerators();
-  if (device == kCpu || absl::c_linear_search(present, device))
-    return absl::OkStatus();
-  if (at::accelerator::getAccelerator() != c10::Device(device).type()) {
+  if (absl::c_linear_search(present, device)) return absl::OkStatus();
+  if (libtorch->AcceleratorKind() != device.substr(0, device.find(':'))) {
     return absl::UnavailableError(absl::StrCat(
-        "no device ", device, ": this build's LibTorch does not support it"));
+        "no device ", device,
+        ": this LibTorch does not support it; name one that does with "
+        "EngineOptions::libtorch"));
   }
   return absl::UnavailableError(absl::StrCat(
       "no device ", device, ": this machine has ", present.size()));
 }
 
 std::vector<std::string> Accelerators() {
+  if (!MayHaveAccelerators()) return {};
+  const LibTorchModule* libtorch = LoadLibTorch().value_or(nullptr);
+  if (libtorch == nullptr) return {};
   std::vector<std::string> names;
-  if (const auto type = at::accelerator::getAccelerator()) {
-    for (c10::DeviceIndex i = 0; i < at::accelerator::deviceCount(); ++i)
-      names.push_back(c10::Device(*type, i).str());
+  if (const std::optional<std::string> kind = libtorch->AcceleratorKind()) {
+    for (int i = 0; i < libtorch->CountAccelerators(); ++i)
+      names.push_back(absl::StrCat(*kind, ":", i));
   }
   return names;
 }
 
 std::optional<int64_t> FreeBytes(const std::string& device) {
-  const c10::Device parsed(device);
-  if (parsed.is_cpu()) return std::nullopt;
-  try {
-    return at::accelerator::getMemoryInfo(parsed.index()).first;
-  } catch (const c10::Error&) {
-    return std::nullopt;
-  }
+  const LibTorchModule* libtorch = OwnerOf(device);
+  return libtorch != nullptr ? libtorch->FreeBytes(device) : std::nullopt;
+}
+
+std::optional<int64_t> PeakBytes(const std::string& device) {
+  const LibTorchModule* libtorch = OwnerOf(device);
+  return libtorch != nullptr ? libtorch->PeakBytes(device) : std::nullopt;
+}
+
+std::map<std::string, std::string> DescribeDevice(const std::string& device) {
+  const LibTorchModule* libtorch = OwnerOf(device);
+  if (libtorch == nullptr) return {};
+  return libtorch->DescribeDevice(device);
 }
 
 }  // namespace esmark

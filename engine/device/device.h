@@ -1,10 +1,14 @@
 // Devices by name. A canonical name is "cpu", or a kind and an index such as
 // "cuda:0", so two names of one device compare equal.
+//
+// Every device but the CPU belongs to LibTorch, which these functions load only
+// when they are asked about one.
 
 #ifndef ESMARK_ENGINE_DEVICE_DEVICE_H_
 #define ESMARK_ENGINE_DEVICE_DEVICE_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,7 +21,7 @@ namespace esmark {
 
 inline constexpr char kCpu[] = "cpu";
 
-// Loads a vendor's out-of-tree LibTorch back end, for the rest of the process.
+// Loads a vendor's out-of-tree LibTorch backend, for the rest of the process.
 // A file that is none is InvalidArgument.
 absl::Status LoadPlugin(const std::string& path);
 
@@ -25,14 +29,21 @@ absl::Status LoadPlugin(const std::string& path);
 // means nothing is InvalidArgument. The device need not be present.
 absl::StatusOr<std::string> CanonicalDevice(std::string_view name);
 
-// Unavailable if this build or machine lacks `device`, which is canonical.
+// Unavailable if LibTorch or the machine lacks `device`, which is canonical.
 absl::Status CheckPresent(const std::string& device);
 
-// The canonical names of all that are present, by index.
+// The canonical names of all that are present, by index. Without a LibTorch
+// there are none.
 std::vector<std::string> Accelerators();
 
-// Where the device's runtime tells.
+// An accelerator's free memory, and the most that this process has allocated on
+// it, where its runtime tells.
 std::optional<int64_t> FreeBytes(const std::string& device);
+std::optional<int64_t> PeakBytes(const std::string& device);
+
+// For the records, as far as they are told: "device_name", "device_memory",
+// "driver", "pci_bus", "tf32" and "fp64". Nothing for the CPU.
+std::map<std::string, std::string> DescribeDevice(const std::string& device);
 
 }  // namespace esmark
 

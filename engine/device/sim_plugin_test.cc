@@ -13,7 +13,7 @@ namespace esmark {
 namespace {
 
 TEST(SimPluginTest, OffersFourDevicesThatDoNotMix) {
-  EXPECT_THAT(CanonicalDevice("sim:1"), IsBadInput("--plugin"));
+  EXPECT_THAT(CanonicalDevice("sim:1"), IsBadInput("EngineOptions::plugin"));
   EXPECT_THAT(LoadPlugin("absent.so"), IsBadInput("absent.so"));
   ABSL_ASSERT_OK(LoadPlugin("engine/device/sim_plugin.so"));
   EXPECT_THAT(Accelerators(),

@@ -1,9 +1,9 @@
-// The seam between model families and backends. A family describes a model as a
-// list of these specifications, and a backend turns each into something that
-// runs. All tensors are contiguous fp32 on the CPU.
+// The interface between model families and backends. A family describes a model
+// as a list of these specifications, and a backend turns each into something
+// that runs, or refuses it.
 //
-// Every backend runs what ESM needs. Fields marked "reference" are for the
-// other families, which only the reference backend runs.
+// `Tensor` is HostTensor everywhere but inside the LibTorch module, which keeps
+// the same specifications with their weights on a device.
 
 #ifndef ESMARK_ENGINE_KERNELS_BLOCKS_H_
 #define ESMARK_ENGINE_KERNELS_BLOCKS_H_
@@ -13,105 +13,128 @@
 #include <variant>
 #include <vector>
 
-#include "ATen/core/Tensor.h"
 #include "engine/kernels/batch.h"
+#include "engine/kernels/host_tensor.h"
 
 namespace esmark {
 
-struct LinearSpec {
-  at::Tensor weight;  // [outputs, inputs]
-  at::Tensor bias;    // [outputs]. Reference: it may be undefined.
+template <typename Tensor>
+struct BasicLinearSpec {
+  Tensor weight;               // [outputs, inputs]
+  std::optional<Tensor> bias;  // [outputs]
+};
+
+enum class NormKind {
+  kLayerNorm,
+  kRmsNorm,  // Does not subtract the mean.
 };
 
 // x = norm(x)
-struct NormSpec {
-  at::Tensor weight;  // [width]
-  // [width]. Reference: without one, the mean is not subtracted either.
-  at::Tensor bias;
+template <typename Tensor>
+struct BasicNormSpec {
+  Tensor weight;               // [width]
+  std::optional<Tensor> bias;  // [width]
   double epsilon = 0;
+  NormKind kind = NormKind::kLayerNorm;
+};
+
+// Masks become zero, and the rest of each sequence is scaled by
+// kept_in_training / (its share of tokens that are not masks).
+struct TokenDropout {
+  // Writes each token's factor. Reuses the storage of `scales`.
+  void Scales(const Batch& batch, std::vector<float>& scales) const {
+    scales.clear();
+    for (int i = 0; i < batch.sequences(); ++i) {
+      const auto scale =
+          static_cast<float>(kept_in_training / (1 - batch.Share(i, mask_id)));
+      // A sequence of masks alone is NaN, as in transformers.
+      for (const int32_t id : batch.sequence(i))
+        scales.push_back(id == mask_id ? 0 * scale : scale);
+    }
+  }
+
+  int32_t mask_id = 0;
+  double kept_in_training = 1;
 };
 
 // x = dropout(scale * table[ids]) + positions[rows]
-struct EmbedSpec {
-  // Masks become zero, and the rest of each sequence is scaled by
-  // kept_in_training / (its share of tokens that are not masks).
-  struct TokenDropout {
-    // Each token's factor. Reuses the storage of `scales`.
-    void Scales(const Batch& batch, std::vector<float>& scales) const;
-
-    int32_t mask_id = 0;
-    double kept_in_training = 1;
-  };
-
-  at::Tensor table;  // [vocabulary, width]
+template <typename Tensor>
+struct BasicEmbedSpec {
+  Tensor table;  // [vocabulary, width]
   std::optional<TokenDropout> dropout;
-  at::Tensor positions;  // [rows, width], or undefined.
-  PositionRule position_rule;
-  double scale = 1;  // Reference.
+  std::optional<Tensor> positions;  // [rows, width]
+  PositionRule position_rule;       // Chooses the rows of `positions`.
+  double scale = 1;
 };
 
-// x += output(attend(rotate(query(n)), rotate(key(n)), value(n))), n = norm(x)
-struct AttentionSpec {
-  enum class Keys {
-    kAll,
-    kSoFar,    // Up to the query's own token.
-    kEncoder,  // Keys and values come from the encoder's output instead of n.
-  };
+// The tokens that a query attends to.
+enum class AttentionKeys {
+  kAll,
+  kSoFar,    // Up to the query's own token.
+  kEncoder,  // Keys and values come from the encoder's output.
+};
 
-  NormSpec norm;
-  LinearSpec query;
-  LinearSpec key;
-  LinearSpec value;
-  LinearSpec output;
+// x += output(attend(rope(query(n)), rope(key(n)), value(n))), n = norm(x)
+template <typename Tensor>
+struct BasicAttentionSpec {
+  BasicNormSpec<Tensor> norm;
+  BasicLinearSpec<Tensor> query;
+  BasicLinearSpec<Tensor> key;
+  BasicLinearSpec<Tensor> value;
+  BasicLinearSpec<Tensor> output;
   int heads = 0;
-  double scale = 1;  // Of the scores.
-  // [head size / 2], or undefined. Features i and i + head size / 2 turn by
-  // position times inv_freq[i].
-  at::Tensor inv_freq;
-
-  // Reference.
-  Keys keys = Keys::kAll;
+  double scale = 1;  // Multiplies the scores.
+  // [head size / 2]. RoPE rotates features i and i + head size / 2 by position
+  // times inv_freq[i]. It stays fp32 and on the host in every backend.
+  std::optional<HostTensor> inv_freq;
+  AttentionKeys keys = AttentionKeys::kAll;
   bool norm_last = false;  // n = x, and the norm follows the sum.
-  // [buckets, heads], or undefined: T5's addition to the scores. Buckets widen
-  // with the distance between two tokens, up to `max_distance`.
-  at::Tensor distance_bias;
+  // [buckets, heads]: T5's addition to the scores. Buckets widen with the
+  // distance between two tokens, up to `max_distance`.
+  std::optional<Tensor> distance_bias;
   int max_distance = 0;
 };
 
 enum class Activation { kGelu, kTanhGelu, kRelu, kSilu };
 
-// x += down(activation(up(n))), n = norm(x)
-struct FeedForwardSpec {
-  NormSpec norm;
-  LinearSpec up;
-  LinearSpec down;
-
-  // Reference.
+// x += down(activation(up(n)) * gate(n)), n = norm(x)
+template <typename Tensor>
+struct BasicFeedForwardSpec {
+  BasicNormSpec<Tensor> norm;
+  BasicLinearSpec<Tensor> up;
+  BasicLinearSpec<Tensor> down;
   Activation activation = Activation::kGelu;
-  bool norm_last = false;
-  LinearSpec gate;  // If it has weights, gate(n) multiplies the activation.
+  bool norm_last = false;  // n = x, and the norm follows the sum.
+  std::optional<BasicLinearSpec<Tensor>> gate;
 };
 
 // logits = decoder(norm(gelu(dense(x))))
-struct HeadSpec {
-  LinearSpec dense;
-  NormSpec norm;
-  LinearSpec decoder;
+template <typename Tensor>
+struct BasicHeadSpec {
+  BasicLinearSpec<Tensor> dense;
+  BasicNormSpec<Tensor> norm;
+  BasicLinearSpec<Tensor> decoder;
 };
 
-// logits = output(tanh(dense(x))), or output(scale * x) if `dense` has no
-// weights
-struct ProjectionSpec {
-  LinearSpec dense;
-  LinearSpec output;
-  double scale = 1;  // Reference.
+// logits = output(pooler(scale * x)), where a pooler is a linear layer and
+// tanh.
+template <typename Tensor>
+struct BasicProjectionSpec {
+  std::optional<BasicLinearSpec<Tensor>> pooler;
+  BasicLinearSpec<Tensor> output;
+  double scale = 1;
 };
+
+using LinearSpec = BasicLinearSpec<HostTensor>;
+using NormSpec = BasicNormSpec<HostTensor>;
+using EmbedSpec = BasicEmbedSpec<HostTensor>;
+using AttentionSpec = BasicAttentionSpec<HostTensor>;
+using FeedForwardSpec = BasicFeedForwardSpec<HostTensor>;
+using HeadSpec = BasicHeadSpec<HostTensor>;
+using ProjectionSpec = BasicProjectionSpec<HostTensor>;
 
 using BlockSpec = std::variant<EmbedSpec, AttentionSpec, FeedForwardSpec,
                                NormSpec, HeadSpec, ProjectionSpec>;
-
-// Returns the learned tensors of `block`, which are all but `inv_freq`.
-std::vector<at::Tensor*> WeightsOf(BlockSpec& block);
 
 }  // namespace esmark
 

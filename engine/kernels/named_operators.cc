@@ -5,12 +5,11 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "engine/kernels/tensor_array.h"
 
 namespace esmark {
 namespace {
@@ -38,43 +37,29 @@ bool Fits(const Arrays& inputs, const Signature& signature) {
 
 }  // namespace
 
-absl::StatusOr<Array> RunNamedOperator(const Operators& operators,
+absl::StatusOr<Array> RunNamedOperator(Workspace& workspace,
                                        std::string_view name,
                                        const Arrays& inputs) {
-  const std::map<std::string_view, Signature> signatures = {
-      {"linear", {{"x", "ti"}, {"weight", "oi"}, {"bias", "o"}}},
+  using enum Operator;
+  const std::map<std::string_view, std::pair<Operator, Signature>> operators = {
+      {"linear", {kLinear, {{"x", "ti"}, {"weight", "oi"}, {"bias", "o"}}}},
       {"layer-norm",
-       {{"x", "tw"}, {"weight", "w"}, {"bias", "w"}, {"epsilon", "1"}}},
-      {"gelu", {{"x", "tw"}}},
-      {"rotary", {{"x", "thd"}, {"inv_freq", "r"}}},
-      {"attention", {{"query", "thd"}, {"key", "thd"}, {"value", "thd"}}},
+       {kLayerNorm,
+        {{"x", "tw"}, {"weight", "w"}, {"bias", "w"}, {"epsilon", "1"}}}},
+      {"gelu", {kGelu, {{"x", "tw"}}}},
+      {"rotary", {kRotary, {{"x", "thd"}, {"inv_freq", "r"}}}},
+      {"attention",
+       {kAttention, {{"query", "thd"}, {"key", "thd"}, {"value", "thd"}}}},
   };
-  if (!signatures.contains(name)) {
+  const auto found = operators.find(name);
+  if (found == operators.end())
     return absl::UnimplementedError(absl::StrCat("no operator ", name));
-  }
-  if (!Fits(inputs, signatures.at(name))) {
+  const auto& [op, signature] = found->second;
+  if (!Fits(inputs, signature)) {
     return absl::InvalidArgumentError(
         absl::StrCat("the inputs do not fit the operator ", name));
   }
-  const auto in = [&](const std::string& key) {
-    return operators.Import(ToTensor(inputs.at(key)));
-  };
-  const at::Tensor x = in(name == "attention" ? "query" : "x");
-  Batch batch;
-  batch.Add(std::vector<int32_t>(x.size(0)));
-
-  if (name == "linear") {
-    return ToArray(operators.Linear(x, {in("weight"), in("bias")}));
-  }
-  if (name == "layer-norm") {
-    return ToArray(operators.Normalize(
-        x, {in("weight"), in("bias"), inputs.at("epsilon").values[0]}));
-  }
-  if (name == "rotary") {
-    return ToArray(operators.Rotate(x, ToTensor(inputs.at("inv_freq")), batch));
-  }
-  if (name == "gelu") return ToArray(operators.Gelu(x));
-  return ToArray(operators.Attend(x, in("key"), in("value"), batch));
+  return workspace.RunOperator(op, inputs);
 }
 
 }  // namespace esmark

@@ -5,7 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/array.h"
-#include "engine/kernels/operators.h"
+#include "engine/kernels/backend.h"
 
 namespace esmark {
 
@@ -18,7 +18,7 @@ namespace esmark {
 //   attention   query, key, value
 //
 // An unknown name is Unimplemented, and ill-fitting inputs are InvalidArgument.
-absl::StatusOr<Array> RunNamedOperator(const Operators& operators,
+absl::StatusOr<Array> RunNamedOperator(Workspace& workspace,
                                        std::string_view name,
                                        const Arrays& inputs);
 

@@ -53,7 +53,8 @@ absl::StatusOr<std::vector<std::string>> MapInSequence(
   if (devices.size() == modules.size()) return devices;
   const absl::Span<const ModuleSize> rest = modules.subspan(devices.size());
   return absl::InvalidArgumentError(absl::StrFormat(
-      "the model does not fit in --max-memory: there is no room for %s and "
+      "the model does not fit in EngineOptions::max_memory: there is no room "
+      "for %s and "
       "what follows, %.3g MB in all",
       rest.front().name, static_cast<double>(BytesOf(rest)) / 1e6));
 }

@@ -1,8 +1,7 @@
 #include "engine/load/contact_weights.h"
 
 #include <cstdint>
-#include <filesystem>
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -15,44 +14,40 @@
 namespace esmark {
 namespace {
 
-const Checkpoint::Tensor* Find(const Checkpoint& checkpoint,
-                               std::string_view part) {
-  for (const std::string_view prefix : {"esm.", ""}) {
-    const auto found = checkpoint.tensors().find(
-        absl::StrCat(prefix, "contact_head.regression.", part));
-    if (found != checkpoint.tensors().end()) return &found->second;
+absl::StatusOr<std::vector<float>> ReadContactTensor(
+    const ModelPlan& plan, const Checkpoint& checkpoint,
+    const std::string& name, const std::vector<int64_t>& shape) {
+  for (const std::string& spelling : {plan.base_prefix + name, name}) {
+    const auto found = checkpoint.tensors().find(spelling);
+    if (found != checkpoint.tensors().end() &&
+        found->second.view.shape == shape &&
+        IsFloatingPoint(found->second.view))
+      return TensorReader(1).Read(found->second).ToArray().values;
   }
-  return nullptr;
-}
-
-absl::StatusOr<at::Tensor> Read(const Checkpoint& checkpoint,
-                                std::string_view part,
-                                const std::vector<int64_t>& shape) {
-  const Checkpoint::Tensor* tensor = Find(checkpoint, part);
-  if (tensor != nullptr && tensor->view.shape == shape &&
-      IsFloatingPoint(tensor->view))
-    return TensorReader(1).Read(*tensor).clone();
-  return absl::InvalidArgumentError(
-      absl::StrCat(checkpoint.path().string(),
-                   " has no contact head: it lacks contact_head.regression.",
-                   part, " of shape ", FormatShape(shape)));
+  return absl::InvalidArgumentError(absl::StrCat(
+      checkpoint.path().string(), " has no contact head: it lacks ", name,
+      " of shape ", FormatShape(shape)));
 }
 
 }  // namespace
 
-bool HasContactWeights(const Checkpoint& checkpoint) {
-  return Find(checkpoint, "weight") != nullptr &&
-         Find(checkpoint, "bias") != nullptr;
-}
-
-absl::StatusOr<LinearSpec> ReadContactWeights(
-    const std::filesystem::path& folder, int64_t maps) {
-  ABSL_ASSIGN_OR_RETURN(const Checkpoint checkpoint, Checkpoint::Open(folder));
-  LinearSpec regression;
-  ABSL_ASSIGN_OR_RETURN(regression.weight,
-                        Read(checkpoint, "weight", {1, maps}));
-  ABSL_ASSIGN_OR_RETURN(regression.bias, Read(checkpoint, "bias", {1}));
-  return regression;
+absl::StatusOr<ContactHead> ReadContactHead(const ModelPlan& plan,
+                                            const Checkpoint& checkpoint) {
+  const ModelDescription& model = plan.description;
+  if (!plan.contact_head)
+    return absl::InvalidArgumentError(model.architecture +
+                                      " has no contact head");
+  const std::string& module = *plan.contact_head;
+  ContactHead head;
+  ABSL_ASSIGN_OR_RETURN(
+      head.weights,
+      ReadContactTensor(plan, checkpoint, module + ".weight",
+                        {1, int64_t{model.shape.layers} * model.heads}));
+  ABSL_ASSIGN_OR_RETURN(
+      const std::vector<float> bias,
+      ReadContactTensor(plan, checkpoint, module + ".bias", {1}));
+  head.bias = bias.front();
+  return head;
 }
 
 }  // namespace esmark

@@ -1,24 +1,24 @@
-// A contact head is optional and seldom wanted, so it is no part of a model's
-// plan, and is read at its first use.
-
 #ifndef ESMARK_ENGINE_LOAD_CONTACT_WEIGHTS_H_
 #define ESMARK_ENGINE_LOAD_CONTACT_WEIGHTS_H_
 
-#include <cstdint>
-#include <filesystem>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "engine/checkpoint/checkpoint.h"
-#include "engine/kernels/blocks.h"
+#include "engine/models/plan.h"
 
 namespace esmark {
 
-bool HasContactWeights(const Checkpoint& checkpoint);
+// ESM's contact prediction: a logistic regression on every attention map.
+struct ContactHead {
+  std::vector<float> weights;  // [layer][head]
+  float bias = 0;
+};
 
-// [1, layers * heads] and [1]. A head that is missing or misshapen is
-// InvalidArgument; it is never initialised.
-absl::StatusOr<LinearSpec> ReadContactWeights(
-    const std::filesystem::path& folder, int64_t maps);
+// A contact head is optional, so a model loads even if this fails. One that is
+// missing or misshapen is InvalidArgument; it is never initialised.
+absl::StatusOr<ContactHead> ReadContactHead(const ModelPlan& plan,
+                                            const Checkpoint& checkpoint);
 
 }  // namespace esmark
 

@@ -5,33 +5,39 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
-#include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "engine/kernels/backend.h"
+#include "engine/load/contact_weights.h"
 #include "engine/load/load_report.h"
 #include "engine/load/placement.h"
 
 namespace esmark {
 
 struct LoadedBlock {
+  enum class Kind { kAttention, kFeedForward, kOther };
+
   Block run;
-  Backend* backend = nullptr;
-  std::string_view kind;  // "attention", "feed_forward" or "other".
+  int backend = 0;  // An index into LoadedModel::backends.
+  Kind kind = Kind::kOther;
   bool ends_layer = false;
   BlockPlan::Stage stage = BlockPlan::Stage::kEncoder;
 };
 
+using Backends = std::vector<std::unique_ptr<Backend>>;
+
+// One request's workspace for each backend of a model.
+using Workspaces = std::vector<std::unique_ptr<Workspace>>;
+
+// Nothing in it changes after loading, so all requests share it.
 struct LoadedModel {
   ModelDescription description;
   LoadReport report;
-  std::vector<std::unique_ptr<Backend>> backends;  // As `report.devices`.
+  Backends backends;  // As `report.devices`.
   std::vector<LoadedBlock> blocks;
-  std::filesystem::path folder;
-  int threads = 1;
-  bool has_contact_head = false;
-  LinearSpec contact_head;  // Undefined until it is needed.
+  absl::StatusOr<ContactHead> contact_head;
 };
 
 struct LoadOptions {
@@ -40,12 +46,12 @@ struct LoadOptions {
 };
 
 // Checks every tensor's name and shape, then reads and prepares one block at a
-// time, so that memory holds the prepared model and little more. There is one
-// of `backends` for each of `placement.devices`.
-absl::StatusOr<std::unique_ptr<LoadedModel>> LoadModel(
-    const std::filesystem::path& folder, const ModelPlan& plan,
-    const Placement& placement, std::vector<std::unique_ptr<Backend>> backends,
-    const LoadOptions& options);
+// time, so that memory holds the prepared model and little more. `model` must
+// already have a backend for each of `placement.devices`; this fills the rest.
+absl::Status LoadModel(const std::filesystem::path& folder,
+                       const ModelPlan& plan, const Placement& placement,
+                       const LoadOptions& options, const Workspaces& workspaces,
+                       LoadedModel& model);
 
 }  // namespace esmark
 

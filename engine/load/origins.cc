@@ -20,9 +20,10 @@ using enum LoadReport::Origin;
 
 absl::Status CheckFits(const TensorView& view, const TensorSpec& spec) {
   if (view.shape != spec.shape) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "its shape is ", FormatShape(view.shape),
-        ", but config.json and the flags call for ", FormatShape(spec.shape)));
+    return absl::InvalidArgumentError(
+        absl::StrCat("its shape is ", FormatShape(view.shape),
+                     ", but config.json and the options call for ",
+                     FormatShape(spec.shape)));
   }
   if (IsFloatingPoint(view)) return absl::OkStatus();
   return absl::InvalidArgumentError(
@@ -104,9 +105,10 @@ absl::StatusOr<TensorOrigin> OriginFinder::Make(const TensorSpec& spec) {
   if (spec.compute)
     return TensorOrigin{kComputed, spec.name, nullptr, spec.name};
   if (!may_seed_) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "tensor ", spec.name,
-        ": it is missing; --init-missing SEED would initialise it"));
+    return absl::InvalidArgumentError(
+        absl::StrCat("tensor ", spec.name,
+                     ": it is missing; a seed in EngineOptions::init_missing "
+                     "would initialise it"));
   }
   const std::string& first =
       seeded_.try_emplace(spec.TieKey(), spec.name).first->second;

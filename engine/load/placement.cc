@@ -17,7 +17,6 @@
 #include "absl/strings/str_cat.h"
 #include "base/files/file.h"
 #include "base/status.h"
-#include "c10/util/accumulate.h"
 #include "engine/device/device.h"
 #include "engine/load/automatic_map.h"
 #include "engine/models/model_classes.h"
@@ -37,6 +36,7 @@ absl::StatusOr<DeviceMap> ReadMap(std::string_view text) {
                           ReadFile(text, DeviceMap::kMaxBytes));
     return WithContext(text, DeviceMap::Parse(json));
   }
+  if (absl::IsUnavailable(device.status())) return device.status();
   ABSL_RETURN_IF_ERROR(
       WithContext("a device map is a device, auto, balanced, sequential, JSON "
                   "or a JSON file",
@@ -113,9 +113,9 @@ absl::StatusOr<Placement> PlaceByMap(const ModelPlan& plan,
 absl::StatusOr<Placement> PlaceAutomatically(const ModelPlan& plan,
                                              const PlacementRequest& request,
                                              bool balanced) {
-  ABSL_ASSIGN_OR_RETURN(
-      const std::vector<MemoryLimit> limits,
-      WithContext("--max-memory", ParseMemoryLimits(request.max_memory)));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<MemoryLimit> limits,
+                        WithContext("EngineOptions::max_memory",
+                                    ParseMemoryLimits(request.max_memory)));
   std::vector<ModuleSize> modules;
   std::vector<size_t> module_of_block;
   for (const BlockPlan& block : plan.blocks) {
@@ -124,7 +124,7 @@ absl::StatusOr<Placement> PlaceAutomatically(const ModelPlan& plan,
     module_of_block.push_back(modules.size() - 1);
     for (const TensorSpec& tensor : block.Tensors()) {
       modules.back().bytes[tensor.TieKey()] =
-          request.bytes_per_weight * c10::multiply_integers(tensor.shape);
+          request.bytes_per_weight * CountElements(tensor.shape);
     }
   }
   ABSL_ASSIGN_OR_RETURN(
@@ -150,7 +150,8 @@ absl::StatusOr<Placement> Choose(const ModelPlan& plan,
     return PlaceAutomatically(plan, request, balanced);
   if (!request.max_memory.empty()) {
     return absl::InvalidArgumentError(
-        "--max-memory needs a device map of auto, balanced or sequential");
+        "EngineOptions::max_memory needs a device map of auto, balanced or "
+        "sequential");
   }
   if (!map.empty()) return PlaceByMap(plan, map);
   ABSL_ASSIGN_OR_RETURN(const std::string device,

@@ -8,8 +8,8 @@
 namespace esmark {
 
 // Returns the tensor as transformers would initialise it. Its values depend on
-// `seed` and its name alone, and LibTorch's own generator is left untouched.
-at::Tensor Initialise(const TensorSpec& spec, uint64_t seed);
+// `seed` and its name alone.
+HostTensor Initialise(const TensorSpec& spec, uint64_t seed);
 
 }  // namespace esmark
 

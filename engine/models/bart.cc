@@ -1,14 +1,11 @@
 #include "engine/models/bart.h"
 
 #include <cmath>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "ATen/ops/arange.h"
-#include "ATen/ops/cat.h"
-#include "ATen/ops/pow.h"
-#include "ATen/ops/zeros.h"
 #include "absl/strings/str_cat.h"
 #include "engine/models/activation.h"
 #include "engine/models/layers.h"
@@ -16,7 +13,7 @@
 namespace esmark {
 namespace {
 
-using Keys = AttentionSpec::Keys;
+using Keys = AttentionKeys;
 using Stage = BlockPlan::Stage;
 
 constexpr double kEpsilon = 1e-5;
@@ -33,13 +30,18 @@ struct Variant {
 };
 
 // All sines, and then all cosines.
-at::Tensor Sinusoids(int positions, int width) {
-  const at::Tensor periods =
-      at::pow(1e4, at::arange(0, width, 2, at::kDouble).div(width));
-  const at::Tensor angles =
-      at::arange(positions, at::kDouble).unsqueeze(1).div(periods);
-  return at::cat({angles.sin(), angles.narrow(1, 0, width / 2).cos()}, 1)
-      .to(at::kFloat);
+HostTensor Sinusoids(int positions, int width) {
+  const int sines = (width + 1) / 2;
+  Array table({positions, width});
+  for (int column = 0; column < width; ++column) {
+    const double period = std::pow(1e4, 2.0 * (column % sines) / width);
+    for (int position = 0; position < positions; ++position) {
+      const double angle = position / period;
+      table.row(position)[column] = static_cast<float>(
+          column < sines ? std::sin(angle) : std::cos(angle));
+    }
+  }
+  return HostTensor(std::move(table));
 }
 
 // The encoder or the decoder. The fallbacks are those of transformers.
@@ -99,7 +101,7 @@ class Stack {
                        source({.name = "final_logits_bias",
                                .shape = {1, vocabulary_},
                                .compute = [size = vocabulary_] {
-                                 return at::zeros({1, size});
+                                 return HostTensor(Array({1, size}));
                                }})}};
   }
 

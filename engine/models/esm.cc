@@ -1,12 +1,13 @@
 #include "engine/models/esm.h"
 
 #include <cmath>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "ATen/ops/arange.h"
-#include "ATen/ops/pow.h"
 #include "absl/strings/str_cat.h"
+#include "base/half.h"
 #include "engine/models/esm_config.h"
 #include "engine/models/layers.h"
 
@@ -22,6 +23,19 @@ constexpr char kInvFreq[] = "attention.self.rotary_embeddings.inv_freq";
 
 std::string Layer(int index) {
   return absl::StrCat("esm.encoder.layer.", index);
+}
+
+// ESM-2 was trained with these rounded to fp16. The exact values would rotate
+// position 1,023 by up to 0.16 radians too much.
+HostTensor ComputeInvFreq(int head_size, double base) {
+  Array inv_freq({head_size / 2});
+  for (int i = 0; i < head_size / 2; ++i) {
+    const float exponent =
+        static_cast<float>(2 * i) / static_cast<float>(head_size);
+    inv_freq.values[i] =
+        RoundToFp16(1 / std::pow(static_cast<float>(base), exponent));
+  }
+  return HostTensor(std::move(inv_freq));
 }
 
 class Esm {
@@ -60,7 +74,8 @@ class Esm {
         .output = linear(".attention.output.dense"),
         .heads = config_.heads,
         .scale = 1 / std::sqrt(head_size),
-        .inv_freq = config_.rotary() ? source(InvFreq(layer)) : at::Tensor(),
+        .inv_freq = config_.rotary() ? std::optional(source(InvFreq(layer)))
+                                     : std::nullopt,
     };
   }
 
@@ -109,16 +124,9 @@ class Esm {
         // transformers 5 stores one for all layers.
         .ties = {absl::StrCat("esm.encoder.layer.*.", kInvFreq),
                  "esm.rotary_embeddings.inv_freq"},
-        // ESM-2 was trained with these rounded to fp16. The exact values would
-        // turn position 1,023 by up to 0.16 radians too much.
         .compute =
             [size, base = config_.rotary_base] {
-              const at::Tensor exponents =
-                  at::arange(0, size, 2, at::kFloat).div(size);
-              return at::pow(base, exponents)
-                  .reciprocal()
-                  .to(at::kHalf)
-                  .to(at::kFloat);
+              return ComputeInvFreq(size, base);
             },
     };
   }
@@ -131,7 +139,7 @@ class Esm {
 ModelPlan Outline(const EsmConfig& config, Head head) {
   ModelPlan plan = {.description = {.shape = config.shape},
                     .base_prefix = "esm.",
-                    .runs_on_fast_backend = true};
+                    .contact_head = "contact_head.regression"};
   ModelDescription& description = plan.description;
   description.heads = config.heads;
   description.logits = head.kind == Head::Kind::kLanguageModel

@@ -82,9 +82,9 @@ absl::StatusOr<const ModelClass*> FindClass(const std::string& family,
   }
   // Many fine-tunes of ESM name a class of their own, and keep its head.
   if (from_config && family == "esm") return &kClasses.front();
-  return absl::InvalidArgumentError(
-      absl::StrCat("esmark cannot run it as ", DumpJson(name),
-                   "; give --architecture one of ", NamesOf(in_family)));
+  return absl::InvalidArgumentError(absl::StrCat(
+      "esmark cannot run it as ", DumpJson(name),
+      "; give EngineOptions::architecture one of ", NamesOf(in_family)));
 }
 
 }  // namespace
@@ -104,10 +104,10 @@ absl::StatusOr<ModelPlan> PlanModel(std::string_view config,
                         FindClass(family, name, architecture.empty()));
   reader.Require(labels >= 0 && labels <= ConfigReader::kMaxVocabulary,
                  "the number of labels is out of range");
-  reader.Require(
-      labels == 0 || chosen->head != kLanguageModel,
-      absl::StrCat(chosen->name,
-                   " has no labels; choose a classifier with --architecture"));
+  reader.Require(labels == 0 || chosen->head != kLanguageModel,
+                 absl::StrCat(chosen->name,
+                              " has no labels; choose a classifier with "
+                              "EngineOptions::architecture"));
   reader.Require(reader.Count("pruned_heads") == 0,
                  "pruned_heads is not supported");
   if (labels == 0) {

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,9 +24,15 @@ struct BlockPlan {
     std::vector<TensorSpec> specs;
     assemble([&](const TensorSpec& spec) {
       specs.push_back(spec);
-      return at::Tensor();
+      return HostTensor();
     });
     return specs;
+  }
+
+  // Returns the block with placeholders for its tensors.
+  BlockSpec Outline() const {
+    return assemble(
+        [](const TensorSpec& spec) { return HostTensor(spec.shape, nullptr); });
   }
 
   // An automatic device map keeps the blocks of one module together.
@@ -54,7 +61,9 @@ struct ModelPlan {
   // A file with one of these tensors disagrees with that field of config.json.
   std::map<std::string, std::string> ruled_out;
 
-  bool runs_on_fast_backend = false;
+  // The module in which a checkpoint may hold a contact head.
+  std::optional<std::string> contact_head;
+
   bool overflows_fp16 = false;
 };
 

@@ -1,6 +1,7 @@
 #include "engine/models/t5.h"
 
 #include <cmath>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,7 +14,7 @@
 namespace esmark {
 namespace {
 
-using Keys = AttentionSpec::Keys;
+using Keys = AttentionKeys;
 using Stage = BlockPlan::Stage;
 
 // The bias of the scores takes memory in the square of the length.
@@ -59,7 +60,8 @@ class T5 {
 
   NormSpec Norm(TensorSource source, const std::string& name) const {
     return {.weight = source({name + ".weight", {width_}, {.mean = factor_}}),
-            .epsilon = epsilon_};
+            .epsilon = epsilon_,
+            .kind = NormKind::kRmsNorm};
   }
 
   AttentionSpec Attention(TensorSource source, const std::string& stack,
@@ -103,8 +105,9 @@ class T5 {
                      width_),
         .down = Linear(source, name + ".wo", width_, inner_width_),
         .activation = activation_,
-        .gate = gated_ ? Linear(source, name + ".wi_1", inner_width_, width_)
-                       : LinearSpec(),
+        .gate = gated_ ? std::optional(Linear(source, name + ".wi_1",
+                                              inner_width_, width_))
+                       : std::nullopt,
     };
   }
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "ATen/core/Tensor.h"
 #include "absl/functional/function_ref.h"
+#include "engine/kernels/host_tensor.h"
 
 namespace esmark {
 
@@ -35,7 +35,7 @@ struct TensorSpec {
   // the tensors tied to it, and a formula.
   std::string old_name;
   std::vector<std::string> ties;
-  std::function<at::Tensor()> compute;
+  std::function<HostTensor()> compute;
 
   // Whether it belongs to an earlier block, and has no say in where this one
   // runs.
@@ -43,7 +43,7 @@ struct TensorSpec {
 };
 
 // Gives a family the tensor that it asks for.
-using TensorSource = absl::FunctionRef<at::Tensor(const TensorSpec&)>;
+using TensorSource = absl::FunctionRef<HostTensor(const TensorSpec&)>;
 
 }  // namespace esmark
 

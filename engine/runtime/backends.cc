@@ -1,5 +1,6 @@
 #include "engine/runtime/backends.h"
 
+#include <algorithm>
 #include <memory>
 #include <string>
 
@@ -7,24 +8,28 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/types/span.h"
 #include "base/threads/thread_pool.h"
 #include "engine/device/device.h"
-#include "engine/device/facts.h"
-#include "engine/kernels/accelerator/backend.h"
-#include "engine/kernels/accelerator/packed_kernels.h"
 #include "engine/kernels/cpu/backend.h"
-#include "engine/kernels/reference/backend.h"
+#include "engine/kernels/fast_blocks.h"
+#include "engine/module/loader.h"
 
 namespace esmark {
 namespace {
 
-at::ScalarType ReferenceType(const ModelPlan& plan, Precision precision) {
-  if (precision == Precision::kFp64) return at::kDouble;
-  if (precision == Precision::kFp32) return at::kFloat;
+// The dtype in which LibTorch's backends meet the budget of `precision`.
+Dtype DtypeFor(const ModelPlan& plan, Precision precision) {
+  if (precision == Precision::kFp64) return Dtype::kFp64;
+  if (precision == Precision::kFp32) return Dtype::kFp32;
   if (precision == Precision::kFp16)
-    return plan.overflows_fp16 ? at::kFloat : at::kHalf;
-  return at::kBFloat16;  // Which is also within the budget of int8.
+    return plan.overflows_fp16 ? Dtype::kFp32 : Dtype::kFp16;
+  return Dtype::kBf16;  // Which is also within the budget of int8.
+}
+
+bool FastBackendsImplement(const ModelPlan& plan) {
+  return std::ranges::all_of(plan.blocks, [](const BlockPlan& block) {
+    return CheckFastBackendsImplement(block.Outline()).ok();
+  });
 }
 
 }  // namespace
@@ -45,35 +50,29 @@ absl::Status CheckBackendOptions(const EngineOptions& options) {
 }
 
 int BytesPerWeight(const ModelPlan& plan, const EngineOptions& options) {
-  return static_cast<int>(
-      at::elementSize(ReferenceType(plan, options.precision)));
+  const Dtype dtype = DtypeFor(plan, options.precision);
+  if (dtype == Dtype::kFp64) return 8;
+  return dtype == Dtype::kFp32 ? 4 : 2;
 }
 
 absl::StatusOr<std::unique_ptr<Backend>> NewBackend(
     const ModelPlan& plan, const std::string& device,
     const EngineOptions& options) {
-  if (options.precision == Precision::kFp64 && !HasFp64(device))
-    return absl::UnimplementedError(device + " has no fp64");
-  const at::TensorOptions tensors =
-      at::device(c10::Device(device))
-          .dtype(ReferenceType(plan, options.precision));
-  if (options.backend == "reference" || !plan.runs_on_fast_backend) {
-    return NewReferenceBackend(std::make_unique<ReferenceOperators>(tensors),
-                               options.threads);
+  const bool fast = options.backend == "fast" && FastBackendsImplement(plan);
+  if (fast && device == kCpu) {
+    ABSL_ASSIGN_OR_RETURN(const cpu::Isa* isa, cpu::FindIsa(options.isa));
+    ABSL_ASSIGN_OR_RETURN(const cpu::Format format,
+                          isa->FormatFor(options.precision));
+    return cpu::NewBackend(*isa, format, options.threads,
+                           options.spin_time.value_or(ThreadPool::kSpinTime));
   }
-  if (device != kCpu) {
-    return accelerator::NewBackend(
-        tensors,
-        tensors.device().is_cuda()
-            ? accelerator::CudaKernels()
-            : absl::Span<const accelerator::PackedKernel>(),
-        options.threads);
-  }
-  ABSL_ASSIGN_OR_RETURN(const cpu::Isa* isa, cpu::FindIsa(options.isa));
-  ABSL_ASSIGN_OR_RETURN(const cpu::Format format,
-                        isa->FormatFor(options.precision));
-  return cpu::NewBackend(*isa, format, options.threads,
-                         options.spin_time.value_or(ThreadPool::kSpinTime));
+  using Kind = TensorBackendOptions::Kind;
+  ABSL_ASSIGN_OR_RETURN(const LibTorchModule* libtorch, LoadLibTorch());
+  return libtorch->NewBackend(
+      {.kind = fast ? Kind::kAccelerator : Kind::kReference,
+       .device = device,
+       .dtype = DtypeFor(plan, options.precision),
+       .threads = options.threads});
 }
 
 }  // namespace esmark

@@ -1,17 +1,18 @@
 #include "engine/runtime/forward.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <ranges>
+#include <set>
+#include <string_view>
 #include <vector>
 
-#include "ATen/Parallel.h"
-#include "ATen/ops/tensor.h"
 #include "absl/types/span.h"
 #include "base/stopwatch.h"
-#include "engine/runtime/contact_head.h"
 
 namespace esmark {
 namespace {
@@ -40,12 +41,33 @@ void Average(const Array& rows, int first, int count, Array& mean) {
   });
 }
 
+// Adds the transpose and the bias to a contact sum, and applies the sigmoid.
+void FinishContacts(float bias, Array& contacts) {
+  const int64_t size = contacts.columns();
+  for (int64_t i = 0; i < contacts.rows(); ++i) {
+    for (int64_t j = 0; j <= i; ++j) {
+      float& below = contacts.values[i * size + j];
+      float& above = contacts.values[j * size + i];
+      below = above = 1 / (1 + std::exp(-(below + above + bias)));
+    }
+  }
+}
+
+// The protocol's names for the kinds of block.
+std::string_view StageName(LoadedBlock::Kind kind) {
+  if (kind == LoadedBlock::Kind::kAttention) return "attention";
+  return kind == LoadedBlock::Kind::kFeedForward ? "feed_forward" : "other";
+}
+
 // Runs blocks in order, and carries the stream from one device to the next.
 class Pass {
  public:
-  Pass(const LoadedModel& model, absl::Span<Outputs> outputs,
-       BlockSeconds& seconds)
-      : model_(model), outputs_(outputs), seconds_(seconds) {}
+  Pass(const LoadedModel& model, const Workspaces& workspaces,
+       absl::Span<Outputs> outputs, BlockSeconds& seconds)
+      : model_(model),
+        workspaces_(workspaces),
+        outputs_(outputs),
+        seconds_(seconds) {}
 
   bool Wants(Output output) const {
     return !outputs_.empty() && outputs_[0].contains(output);
@@ -54,11 +76,11 @@ class Pass {
   // Starts a new stream. If there was one, it becomes what the decoder attends
   // to.
   void Begin(const Batch& batch) {
-    const at::Tensor memory =
-        holder_ != nullptr ? holder_->ExportStream() : at::Tensor();
-    for (const std::unique_ptr<Backend>& backend : model_.backends) {
-      if (memory.defined()) backend->ImportMemory(memory, *batch_);
-      backend->Begin(batch);
+    const std::unique_ptr<ExportedStream> encoded =
+        holder_ != nullptr ? holder_->ExportStream() : nullptr;
+    for (const std::unique_ptr<Workspace>& workspace : workspaces_) {
+      if (encoded != nullptr) workspace->ImportEncoderOutput(*encoded, *batch_);
+      workspace->Begin(batch);
     }
     batch_ = &batch;
     holder_ = nullptr;
@@ -72,46 +94,57 @@ class Pass {
 
   void Run(const LoadedBlock& block) {
     const Stopwatch stopwatch;
-    if (holder_ != nullptr && holder_ != block.backend)
-      block.backend->ImportStream(holder_->ExportStream());
-    holder_ = block.backend;
-    block.run();
-    seconds_[block.kind] += stopwatch.seconds();
+    Workspace& workspace = *workspaces_[block.backend];
+    if (holder_ != nullptr && holder_ != &workspace)
+      workspace.ImportStream(*holder_->ExportStream());
+    holder_ = &workspace;
+    if (block.kind == LoadedBlock::Kind::kAttention &&
+        Wants(Output::kContacts)) {
+      const int heads = model_.description.heads;
+      workspace.SumContactsInNextAttention(
+          absl::MakeSpan(model_.contact_head->weights)
+              .subspan(heads * attentions_++, heads));
+      backends_with_contacts_.insert(block.backend);
+    }
+    block.run(workspace);
+    seconds_[StageName(block.kind)] += stopwatch.seconds();
     if (block.ends_layer && Wants(Output::kLayers))
       Distribute(holder_->ReadStream(), *batch_, Output::kLayers, layers_++,
                  outputs_);
   }
 
-  void RunWithContacts() {
-    if (at::get_num_threads() != model_.threads)
-      at::set_num_threads(model_.threads);
-    ContactSum sum(model_.contact_head, *batch_);
-    for (const std::unique_ptr<Backend>& backend : model_.backends)
-      backend->Watch(std::bind_front(&ContactSum::AddLayer, &sum));
-    Run(Stage::kEncoder);
-    for (int i = 0; i < batch_->sequences(); ++i)
-      outputs_[i].at(Output::kContacts) = sum.Finish(i);
-  }
-
   // Goes on with only `rows` of the stream, as the tokens of `batch`.
   void Narrow(const std::vector<int>& rows, const Batch& batch) {
-    const at::Tensor stream = holder_->ExportStream();
-    const at::Tensor kept =
-        stream.index_select(0, at::tensor(rows).to(stream.device()));
-    for (const std::unique_ptr<Backend>& backend : model_.backends)
-      backend->Begin(batch);
+    const std::unique_ptr<ExportedStream> stream = holder_->ExportStream();
+    stream->KeepRows(rows);
+    for (const std::unique_ptr<Workspace>& workspace : workspaces_)
+      workspace->Begin(batch);
     batch_ = &batch;
-    holder_->ImportStream(kept);
+    holder_->ImportStream(*stream);
   }
 
   Array ReadLogits() { return holder_->ReadLogits(); }
 
+  // Each device has summed the attention maps of its own layers.
+  void KeepContacts() {
+    for (int i = 0; i < batch_->sequences(); ++i) {
+      Array& contacts = outputs_[i].at(Output::kContacts);
+      for (const int backend : backends_with_contacts_) {
+        std::ranges::transform(contacts.values,
+                               workspaces_[backend]->TakeContactSum(i).values,
+                               contacts.values.begin(), std::plus());
+      }
+      FinishContacts(model_.contact_head->bias, contacts);
+    }
+  }
+
   void KeepHidden() {
-    const Array means = Wants(Output::kMean) ? holder_->ReadMeans() : Array();
-    for (int i = 0; i < means.rows(); ++i)
-      std::ranges::copy(means.row(i),
+    const std::optional<Array> means =
+        Wants(Output::kMean) ? holder_->ReadMeans() : std::nullopt;
+    for (int i = 0; means && i < means->rows(); ++i)
+      std::ranges::copy(means->row(i),
                         outputs_[i].at(Output::kMean).values.begin());
-    const bool averages = Wants(Output::kMean) && means.rows() == 0;
+    const bool averages = Wants(Output::kMean) && !means;
     if (!averages && !Wants(Output::kHidden)) return;
     const Array hidden = holder_->ReadStream();
     if (Wants(Output::kHidden))
@@ -143,25 +176,25 @@ class Pass {
 
  private:
   const LoadedModel& model_;
+  const Workspaces& workspaces_;
   const absl::Span<Outputs> outputs_;
   BlockSeconds& seconds_;
   const Batch* batch_ = nullptr;
-  Backend* holder_ = nullptr;  // Of the stream.
+  Workspace* holder_ = nullptr;  // The one that has the stream.
   int layers_ = 0;
+  int attentions_ = 0;
+  std::set<int> backends_with_contacts_;
 };
 
 }  // namespace
 
-void Forward(const LoadedModel& model, const Batch& batch,
-             const Batch& decoder_batch, absl::Span<Outputs> outputs,
-             BlockSeconds& seconds) {
-  Pass pass(model, outputs, seconds);
+void Forward(const LoadedModel& model, const Workspaces& workspaces,
+             const Batch& batch, const Batch& decoder_batch,
+             absl::Span<Outputs> outputs, BlockSeconds& seconds) {
+  Pass pass(model, workspaces, outputs, seconds);
   pass.Begin(batch);
-  if (pass.Wants(Output::kContacts)) {
-    pass.RunWithContacts();
-  } else {
-    pass.Run(Stage::kEncoder);
-  }
+  pass.Run(Stage::kEncoder);
+  if (pass.Wants(Output::kContacts)) pass.KeepContacts();
   if (decoder_batch.sequences() > 0) {
     pass.Begin(decoder_batch);
     pass.Run(Stage::kDecoder);
@@ -174,16 +207,18 @@ void Forward(const LoadedModel& model, const Batch& batch,
   }
 }
 
-Array ForwardAt(const LoadedModel& model, const Batch& batch,
-                absl::Span<const int> tokens, BlockSeconds& seconds) {
+Array ForwardAt(const LoadedModel& model, const Workspaces& workspaces,
+                const Batch& batch, absl::Span<const int> tokens,
+                BlockSeconds& seconds) {
   std::vector<int> rows(tokens.size());
   std::ranges::transform(tokens, batch.offsets, rows.begin(), std::plus());
   Batch kept;
   kept.Add(std::vector<int32_t>(rows.size()));
   // After the last attention no token depends on another.
-  const auto last = std::ranges::find(model.blocks | std::views::reverse,
-                                      "attention", &LoadedBlock::kind);
-  Pass pass(model, {}, seconds);
+  const auto last =
+      std::ranges::find(model.blocks | std::views::reverse,
+                        LoadedBlock::Kind::kAttention, &LoadedBlock::kind);
+  Pass pass(model, workspaces, {}, seconds);
   pass.Begin(batch);
   for (const LoadedBlock& block : model.blocks) {
     pass.Run(block);

@@ -17,13 +17,14 @@ using BlockSeconds = std::map<std::string_view, double>;
 
 // Fills what each of `outputs` already has room for. Without a decoder,
 // `decoder_batch` is empty.
-void Forward(const LoadedModel& model, const Batch& batch,
-             const Batch& decoder_batch, absl::Span<Outputs> outputs,
-             BlockSeconds& seconds);
+void Forward(const LoadedModel& model, const Workspaces& workspaces,
+             const Batch& batch, const Batch& decoder_batch,
+             absl::Span<Outputs> outputs, BlockSeconds& seconds);
 
 // Returns [sequences, logits]: those of one of `tokens` in each sequence.
-Array ForwardAt(const LoadedModel& model, const Batch& batch,
-                absl::Span<const int> tokens, BlockSeconds& seconds);
+Array ForwardAt(const LoadedModel& model, const Workspaces& workspaces,
+                const Batch& batch, absl::Span<const int> tokens,
+                BlockSeconds& seconds);
 
 }  // namespace esmark
 

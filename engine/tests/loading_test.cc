@@ -10,19 +10,15 @@
 #include <string>
 #include <utility>
 
-#include "ATen/core/Tensor.h"
-#include "ATen/ops/empty.h"
-#include "ATen/record_function.h"
+#include "absl/status/status.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "c10/util/Flags.h"
+#include "engine/kernels/cpu/backend.h"
 #include "engine/testing/family_model.h"
 #include "engine/testing/tiny_model.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-
-C10_DECLARE_bool(caffe2_cpu_allocator_do_junk_fill);
 
 namespace esmark {
 namespace {
@@ -33,24 +29,7 @@ using enum LoadReport::Origin;
 
 MATCHER(IsFinite, "") { return std::isfinite(arg); }
 
-// Whatever LibTorch allocates reads as NaN until it is written.
-class LoadingTest : public testing::Test {
- protected:
-  void SetUp() override {
-    FLAGS_caffe2_cpu_allocator_do_junk_fill = true;
-    ASSERT_TRUE(at::empty(100).isnan().all().item<bool>());
-  }
-};
-
-TEST_F(LoadingTest, AFullLoadDrawsNoRandomNumberAndLeavesNothingUnwritten) {
-  static int draws = 0;
-  const auto watcher = at::addThreadLocalCallback(
-      at::RecordFunctionCallback([](const at::RecordFunction& call)
-                                     -> std::unique_ptr<at::ObserverContext> {
-        for (const char* word : {"normal", "uniform", "rand", "bernoulli"})
-          draws += absl::StrContains(call.name(), word) ? 1 : 0;
-        return nullptr;
-      }));
+TEST(LoadingTest, AFullLoadSeedsNothingAndDoesNotDependOnTheSeed) {
   ASSERT_FALSE(FamilyModel::Names().empty());
   for (const std::string& name : FamilyModel::Names()) {
     const FamilyModel model(name);
@@ -66,16 +45,10 @@ TEST_F(LoadingTest, AFullLoadDrawsNoRandomNumberAndLeavesNothingUnwritten) {
           << name;
     }
   }
-  EXPECT_EQ(draws, 0);
-  ABSL_EXPECT_OK(Engine::Load(
-      TinyModel().Save(),
-      {.init_missing = 1, .architecture = "EsmForTokenClassification"}));
-  EXPECT_EQ(draws, 1);
-  at::removeCallback(watcher);
 }
 
 // https://github.com/huggingface/transformers/issues/35437 and /46002
-TEST_F(LoadingTest, ANewHeadIsAnErrorOrElseSeededAlone) {
+TEST(LoadingTest, ANewHeadIsAnErrorOrElseSeededAlone) {
   const TinyModel body;
   EngineOptions options = {.architecture = "EsmForSequenceClassification",
                            .labels = 5};
@@ -99,7 +72,7 @@ TEST_F(LoadingTest, ANewHeadIsAnErrorOrElseSeededAlone) {
   EXPECT_GT(WorstError(LogitsOf(body.Save(), options), logits), 0.2);
 }
 
-TEST_F(LoadingTest, SeededWeightsHaveTheSpreadThatTransformersGives) {
+TEST(LoadingTest, SeededWeightsHaveTheSpreadThatTransformersGives) {
   // With these, every hidden vector is (1, 0, ...), and logits are a column of
   // weights.
   TinyModel model;
@@ -115,8 +88,21 @@ TEST_F(LoadingTest, SeededWeightsHaveTheSpreadThatTransformersGives) {
   EXPECT_NEAR(std::sqrt(squares / 4000), 0.02, 0.001);
 }
 
+TEST(LoadingTest, TheFastBackendRefusesWhatItDoesNotImplement) {
+  const auto load_onto_fast = [](const std::string& family) {
+    return Engine::LoadOnto(
+        cpu::NewBackend(cpu::AvailableIsas().front(), cpu::Format::kFp32, 1),
+        FamilyModel(family).path());
+  };
+  constexpr auto kUnimplemented = absl::StatusCode::kUnimplemented;
+  EXPECT_THAT(load_onto_fast("t5"), FailsWith(kUnimplemented, "RMSNorm"));
+  EXPECT_THAT(load_onto_fast("bart"),
+              FailsWith(kUnimplemented, "the fast backend does not implement"));
+  ABSL_EXPECT_OK(load_onto_fast("esm1b").status());
+}
+
 // https://github.com/huggingface/transformers/issues/48892
-TEST_F(LoadingTest, MariansTableIsComputedByItsFormula) {
+TEST(LoadingTest, MariansTableIsComputedByItsFormula) {
   const FamilyModel model("marian");
   const std::string name = "model.encoder.embed_positions.weight";
   EXPECT_EQ(ReportOn(Must(Engine::Load(model.path())), name).origin, kComputed);
@@ -136,7 +122,7 @@ TEST_F(LoadingTest, MariansTableIsComputedByItsFormula) {
 }
 
 // https://github.com/huggingface/transformers/issues/29554
-TEST_F(LoadingTest, OnlyANormsGammaIsItsWeight) {
+TEST(LoadingTest, OnlyANormsGammaIsItsWeight) {
   TinyModel model;
   const std::string layer = "esm.encoder.layer.0.";
   model.tensors[layer + "LayerNorm.gamma"] =
@@ -152,7 +138,7 @@ TEST_F(LoadingTest, OnlyANormsGammaIsItsWeight) {
 }
 
 // https://github.com/huggingface/transformers/pull/36572
-TEST_F(LoadingTest, AnyAliasServesAllAndIsReadOnce) {
+TEST(LoadingTest, AnyAliasServesAllAndIsReadOnce) {
   const FamilyModel original("bart");
   for (const std::string alias : {"model.shared", "model.encoder.embed_tokens",
                                   "model.decoder.embed_tokens", "lm_head"}) {
@@ -173,7 +159,7 @@ TEST_F(LoadingTest, AnyAliasServesAllAndIsReadOnce) {
 }
 
 // https://github.com/huggingface/transformers/issues/48154
-TEST_F(LoadingTest, AnUntiedHeadIsNotTakenForTheEmbeddings) {
+TEST(LoadingTest, AnUntiedHeadIsNotTakenForTheEmbeddings) {
   const FamilyModel model("t5-v1.1");
   const Array expected = LogitsOf(model.path());
   model.EditTensors([](Arrays& tensors) {
@@ -184,7 +170,7 @@ TEST_F(LoadingTest, AnUntiedHeadIsNotTakenForTheEmbeddings) {
 }
 
 // https://github.com/ggml-org/llama.cpp/issues/9028
-TEST_F(LoadingTest, AnIndexMayListWhatItsShardsLackOnlyIfThatIsTied) {
+TEST(LoadingTest, AnIndexMayListWhatItsShardsLackOnlyIfThatIsTied) {
   const FamilyModel model("t5");
   const Array expected = LogitsOf(model.path());
   const std::string file = "model.safetensors.index.json";
@@ -203,7 +189,7 @@ TEST_F(LoadingTest, AnIndexMayListWhatItsShardsLackOnlyIfThatIsTied) {
               IsBadInput("00003.safetensors lacks tensor other.weight"));
 }
 
-TEST_F(LoadingTest, AnIndexMayListEitherOfTwoTiedTensors) {
+TEST(LoadingTest, AnIndexMayListEitherOfTwoTiedTensors) {
   const std::array<std::string, 2> tied = {"lm_head.weight",
                                            "model.decoder.embed_tokens.weight"};
   for (const std::string& kept : tied) {
@@ -225,7 +211,7 @@ TEST_F(LoadingTest, AnIndexMayListEitherOfTwoTiedTensors) {
   }
 }
 
-TEST_F(LoadingTest, TiedTensorsThatAreAllMissingAreSeededOnce) {
+TEST(LoadingTest, TiedTensorsThatAreAllMissingAreSeededOnce) {
   const FamilyModel model("bart");
   model.EditTensors(
       [](Arrays& tensors) { tensors.erase("model.shared.weight"); });
@@ -236,7 +222,7 @@ TEST_F(LoadingTest, TiedTensorsThatAreAllMissingAreSeededOnce) {
             "model.encoder.embed_tokens.weight");
 }
 
-TEST_F(LoadingTest, ABareBodysNamesServe) {
+TEST(LoadingTest, ABareBodysNamesServe) {
   const FamilyModel model("bart");
   const Array expected = LogitsOf(model.path());
   model.EditTensors([](Arrays& tensors) {
@@ -247,7 +233,7 @@ TEST_F(LoadingTest, ABareBodysNamesServe) {
 }
 
 // https://github.com/mudler/vllm.cpp/issues/2558
-TEST_F(LoadingTest, DataAtAnyAddressGivesTheSameBits) {
+TEST(LoadingTest, DataAtAnyAddressGivesTheSameBits) {
   for (const char* name : {"bart", "mbart", "esm-sequence-classifier"}) {
     const FamilyModel model(name);
     const Array expected = LogitsOf(model.path());
@@ -261,7 +247,7 @@ TEST_F(LoadingTest, DataAtAnyAddressGivesTheSameBits) {
   }
 }
 
-TEST_F(LoadingTest, RefusesInputsThatAModelCannotTakeAndCarriesOn) {
+TEST(LoadingTest, RefusesInputsThatAModelCannotTakeAndCarriesOn) {
   Engine esm = Must(Engine::Load(FamilyModel("esm1b").path()));
   EXPECT_THAT(esm.Run({TokenIds(65, 5)}, {Output::kMean}).status(),
               IsBadInput("65 tokens, not 1 to 64"));

@@ -130,7 +130,8 @@ TEST_F(PlacementTest, NamesWhatIsWrongWithAMap) {
   }
   EXPECT_THAT(Load("sim:4"),
               FailsWith(StatusCode::kUnavailable, "this machine has 4"));
-  EXPECT_THAT(Load("cpu", "1GB"), IsBadInput("--max-memory needs"));
+  EXPECT_THAT(Load("cpu", "1GB"),
+              IsBadInput("EngineOptions::max_memory needs"));
   EXPECT_THAT(Load("auto", "0=8Gb"), IsBadInput("bits"));
   EXPECT_THAT(Load("auto", "0=1GB,sim:0=2GB"), IsBadInput("twice"));
   EXPECT_THAT(Load("auto", "0=100KB,disk=1TB"), IsBadInput("\"disk\""));

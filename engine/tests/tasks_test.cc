@@ -1,5 +1,6 @@
 // Expected values are transformers', from tools/goldens/make_tasks.py.
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -16,6 +17,7 @@
 #include "engine/contacts.h"
 #include "engine/embed.h"
 #include "engine/engine.h"
+#include "engine/kernels/cpu/isa.h"
 #include "engine/proteins/windows.h"
 #include "engine/score.h"
 #include "engine/testing/tiny_model.h"
@@ -151,6 +153,40 @@ TEST(ContactsTest, DoNotDependOnTheBatch) {
   EXPECT_LT(WorstError(together[1].at(Output::kContacts),
                        Must(PredictContacts(engine, "MKTAYIAKQR"))),
             1e-5);
+}
+
+TEST(ContactsTest, TheCpuKernelMatchesTheReferenceOnEveryIsaAndThreadCount) {
+  TinyModel model;  // It has 2 layers of 3 heads.
+  (model.tensors["esm.contact_head.regression.weight"] = Array({1, 6}))
+      .values = {9, -7, 4, 11, -3, 6};
+  (model.tensors["esm.contact_head.regression.bias"] = Array({1})).values = {
+      -0.5};
+  std::vector<TokenIds> sequences;
+  for (const int length : {1, 2, 3, 4, 12, 13, 23, 24, 25, 47, 49, 130}) {
+    TokenIds& ids = sequences.emplace_back();
+    for (int i = 0; i < length; ++i) ids.push_back((i * i + length) % 31);
+  }
+  const auto contacts = [&](const EngineOptions& options) {
+    return Must(Must(Engine::Load(model.Save(), options))
+                    .Run(sequences, {Output::kContacts}));
+  };
+  const std::vector<Outputs> expected =
+      contacts({.precision = Precision::kFp64, .backend = "reference"});
+  for (const cpu::Isa& isa : cpu::AvailableIsas()) {
+    const std::string name(isa.name);
+    const std::vector<Outputs> actual = contacts({.threads = 1, .isa = name});
+    for (size_t i = 0; i < sequences.size(); ++i) {
+      EXPECT_LT(WorstError(actual[i].at(Output::kContacts),
+                           expected[i].at(Output::kContacts)),
+                1e-5)
+          << name << " on " << sequences[i].size() << " tokens";
+    }
+    EXPECT_TRUE(contacts({.threads = 5, .isa = name, .batch_tokens = 1}) ==
+                actual);
+  }
+  // Masks alone give NaN, which must not turn into a probability.
+  sequences = {TokenIds(5, kMaskId)};
+  EXPECT_TRUE(std::isnan(contacts({})[0].at(Output::kContacts).values[0]));
 }
 
 TEST(ScoreTest, MakesOnePassForEachDistinctSite) {

@@ -18,6 +18,7 @@
 #include "base/files/file.h"
 #include "base/process/command_line.h"
 #include "engine/kernels/cpu/isa.h"
+#include "engine/module/loader.h"
 #include "subject/adapters/adapter_files.h"
 
 namespace esmark {
@@ -65,24 +66,32 @@ absl::StatusOr<Program> Adapter(const std::string& name,
                  std::make_shared<TempFolder>(std::move(folder))};
 }
 
+Program OurEngine(const SubjectOptions& options,
+                  const std::filesystem::path& esmark) {
+  const EngineOptions& engine = options.engine;
+  Program program = {
+      "esmark", {esmark, "serve"}, {"ESMARK_PYTHON=" + options.python}};
+  // Naming the folder spares each start of the subject a call to Python.
+  const absl::StatusOr<const LibTorchInstallation*> libtorch =
+      SelectedLibTorch();
+  for (const auto& [flag, value] :
+       {std::pair("--backend", engine.backend),
+        {"--isa", engine.isa},
+        {"--libtorch",
+         libtorch.ok() ? (*libtorch)->folder.string() : engine.libtorch},
+        {"--plugin", engine.plugin}}) {
+    if (!value.empty())
+      program.command.insert(program.command.end(), {flag, value});
+  }
+  return program;
+}
+
 }  // namespace
 
 absl::StatusOr<Program> FindProgram(std::string_view subject,
                                     const SubjectOptions& options,
                                     const std::filesystem::path& esmark) {
-  if (IsOurEngine(subject)) {
-    Program program = {"esmark",
-                       {esmark, "serve", "--backend", options.engine.backend}};
-    if (!options.engine.isa.empty()) {
-      program.command.insert(program.command.end(),
-                             {"--isa", options.engine.isa});
-    }
-    if (!options.engine.plugin.empty()) {
-      program.command.insert(program.command.end(),
-                             {"--plugin", options.engine.plugin});
-    }
-    return program;
-  }
+  if (IsOurEngine(subject)) return OurEngine(options, esmark);
   // One that this machine lacks is still a cap.
   if (absl::Status known = cpu::FindIsa(options.engine.isa).status();
       absl::IsInvalidArgument(known))

@@ -28,6 +28,7 @@
 #include "absl/types/span.h"
 #include "base/status.h"
 #include "base/stopwatch.h"
+#include "base/text/flag_names.h"
 #include "base/text/json.h"
 #include "engine/checkpoint/safetensors.h"
 #include "engine/suite/inspection.h"
@@ -74,7 +75,7 @@ class Server {
         request.ok() ? Dispatch(*request) : request;
     const absl::Status& status = answer.status();
     Json reply =
-        answer.value_or(Json{{"error", status.message()},
+        answer.value_or(Json{{"error", WithFlagNames(status.message())},
                              {"unsupported", absl::IsUnimplemented(status) ||
                                                  absl::IsUnavailable(status)},
                              {"bad_input", absl::IsInvalidArgument(status)}});

@@ -110,6 +110,7 @@ def _machine_bazelrc() -> Path:
     environment = {"ESMARK_PREFIX": str(prefix), **_compiler_environment(prefix)}
     if not _in_own_workspace():
         environment["PATH"] += f":{_git_folder()}"
+    environment["ESMARK_SETUP_PYTHON"] = sys.executable
     options = [f"--repo_env={name}={value}" for name, value in environment.items()]
     options.append(f"--define=PYTHON3={sys.executable}")
     options.append(f"--override_repository=rules_java_builtin={_JAVA_STUB}")

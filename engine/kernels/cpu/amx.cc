@@ -1,25 +1,77 @@
 #include "engine/kernels/cpu/amx.h"
 
-#include "ATen/native/CPUBlas.h"
+#include <cstddef>
+#include <stdexcept>
+
+#if defined(__x86_64__) && defined(__linux__)
+#include <cpuid.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 namespace esmark::cpu {
+namespace {
 
-bool HasAmx() { return at::native::cpublas::could_pack(at::kBFloat16); }
+// The compilers' intrinsics take a register's number only as a literal, and so
+// cannot be called from a template.
+struct AmxInstructions {
+  void Configure(const AmxConfig& config) {
+    asm volatile("ldtilecfg %0" : : "m"(config));
+  }
+  void Release() { asm volatile("tilerelease"); }
+
+  template <int kTile>
+  void Zero() {
+    asm volatile("tilezero %%tmm%c0" : : "i"(kTile));
+  }
+  template <int kTile>
+  void Load(const float* from, size_t stride) {
+    asm volatile("tileloadd (%0,%1,1), %%tmm%c2"
+                 :
+                 : "r"(from), "r"(stride * sizeof(float)), "i"(kTile)
+                 : "memory");
+  }
+  template <int kTile>
+  void Store(float* to, size_t stride) {
+    asm volatile("tilestored %%tmm%c2, (%0,%1,1)"
+                 :
+                 : "r"(to), "r"(stride * sizeof(float)), "i"(kTile)
+                 : "memory");
+  }
+  template <int kSum, int kLeft, int kRight>
+  void MultiplyAdd() {
+    asm volatile("tdpbf16ps %%tmm%c2, %%tmm%c1, %%tmm%c0"
+                 :
+                 : "i"(kSum), "i"(kLeft), "i"(kRight));
+  }
+};
+
+}  // namespace
+
+bool HasAmx() {
+  constexpr unsigned kAmxBf16AndTile = 1u << 22 | 1u << 24;
+  // Linux makes room for the registers only in a process that asks for it.
+  constexpr int kRequestPermission = 0x1023;  // ARCH_REQ_XCOMP_PERM
+  constexpr int kTileData = 18;               // XFEATURE_XTILEDATA
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 &&
+         (edx & kAmxBf16AndTile) == kAmxBf16AndTile &&
+         syscall(SYS_arch_prctl, kRequestPermission, kTileData) == 0;
+}
 
 void MultiplyOnAmx(const MatrixProduct& product) {
-  // A tile of bf16 pairs is already in the order that oneDNN calls VNNI. It
-  // compiles a kernel for each shape, and with whole tiles there are only a
-  // few.
-  const int inputs = 2 * product.steps;
-  at::native::cpublas::brgemm(
-      product.outputs, product.tokens, inputs, /*ld_a=*/inputs,
-      /*ld_b=*/product.tokens, /*ld_c=*/product.tokens, product.add,
-      reinterpret_cast<const at::BFloat16*>(product.weights),
-      reinterpret_cast<const at::BFloat16*>(product.operand), product.sums,
-      /*is_vnni=*/true);
-  // LibTorch would skip setting the tiles up next time, though others may use
-  // them meanwhile.
-  at::native::cpublas::brgemm_release();
+  AmxInstructions amx;
+  MultiplyInAmxRegisters(product, amx);
 }
 
 }  // namespace esmark::cpu
+#else
+namespace esmark::cpu {
+
+bool HasAmx() { return false; }
+
+void MultiplyOnAmx(const MatrixProduct& /*product*/) {
+  throw std::logic_error("AMX needs x86-64 and Linux");
+}
+
+}  // namespace esmark::cpu
+#endif

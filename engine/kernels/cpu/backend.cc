@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstddef>
-#include <cstdint>
-#include <deque>
 #include <map>
 #include <memory>
 #include <numbers>
@@ -14,201 +11,102 @@
 #include <variant>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
-#include "engine/kernels/cpu/executor.h"
-#include "engine/kernels/cpu/operators.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
 #include "engine/kernels/cpu/packing.h"
-#include "engine/kernels/cpu/rotary_table.h"
-#include "engine/kernels/tensor_array.h"
-
-// Unless it is watched, no block calls ATen while it runs: OpenMP's threads
-// would go on spinning afterwards, on the cores that ours need.
+#include "engine/kernels/cpu/workspace.h"
+#include "engine/kernels/fast_blocks.h"
 
 namespace esmark::cpu {
 namespace {
+
+// Packs each kind of block. A head is about 1% of the work, so it is always
+// fp32.
+struct BlockPacker {
+  PackedEmbedding operator()(const EmbedSpec& spec) const {
+    PackedEmbedding embedding = {.width = spec.table.size(1),
+                                 .table = spec.table.ToArray().values,
+                                 .dropout = spec.dropout,
+                                 .position_rule = spec.position_rule};
+    if (spec.positions) embedding.positions = spec.positions->ToArray().values;
+    return embedding;
+  }
+
+  PackedAttention operator()(const AttentionSpec& spec) const {
+    const HeadLayout layout = {spec.heads,
+                               Padded(spec.query.weight.size(0) / spec.heads)};
+    std::vector<float> inv_freq(layout.size / 2);
+    if (spec.inv_freq)
+      std::ranges::copy(spec.inv_freq->values(), inv_freq.begin());
+    return {layout,
+            PackNorm(spec.norm),
+            PackQkv(spec, format, executor),
+            PackOutput(spec, format, executor),
+            std::move(inv_freq),
+            static_cast<float>(spec.scale * std::numbers::log2e)};
+  }
+
+  PackedFeedForward operator()(const FeedForwardSpec& spec) const {
+    return {PackNorm(spec.norm), PackLinear(spec.up, format, executor),
+            PackLinear(spec.down, format, executor)};
+  }
+
+  PackedNorm operator()(const NormSpec& spec) const { return PackNorm(spec); }
+
+  PackedHead operator()(const HeadSpec& spec) const {
+    return {PackLinear(spec.dense, Format::kFp32, executor),
+            PackNorm(spec.norm),
+            PackLinear(spec.decoder, Format::kFp32, executor),
+            spec.decoder.weight.size(0)};
+  }
+
+  PackedProjection operator()(const ProjectionSpec& spec) const {
+    std::optional<PackedLinear> pooler;
+    if (spec.pooler)
+      pooler.emplace(PackLinear(*spec.pooler, Format::kFp32, executor));
+    return {std::move(pooler), PackLinear(spec.output, Format::kFp32, executor),
+            spec.output.weight.size(0)};
+  }
+
+  Format format;
+  Executor& executor;
+};
 
 class CpuBackend final : public Backend {
  public:
   CpuBackend(const Isa& isa, Format format, int threads,
              std::chrono::microseconds spin_time)
-      : format_(format),
-        executor_(isa, threads, spin_time),
-        operators_(NewOperators(executor_, format)) {}
+      : isa_(isa), format_(format), threads_(threads), spin_time_(spin_time) {}
 
-  Block Prepare(const BlockSpec& spec) override {
-    return std::visit([this](const auto& block) { return Fuse(block); }, spec);
+  absl::StatusOr<Block> Prepare(const BlockSpec& spec,
+                                Workspace& workspace) override {
+    ABSL_RETURN_IF_ERROR(CheckFastBackendsImplement(spec));
+    const BlockPacker pack = {format_,
+                              static_cast<CpuWorkspace&>(workspace).executor()};
+    return std::visit(
+        [&](const auto& block) -> Block {
+          return [packed = pack(block)](Workspace& request) {
+            static_cast<CpuWorkspace&>(request).Run(packed);
+          };
+        },
+        spec);
   }
 
-  void Begin(const Batch& batch) override {
-    executor_.Begin(batch);
-    laid_out_ = nullptr;
-    sink_ = nullptr;
+  std::unique_ptr<Workspace> NewWorkspace() const override {
+    return std::make_unique<CpuWorkspace>(isa_, format_, threads_, spin_time_);
   }
-
-  void Watch(AttentionSink sink) override { sink_ = std::move(sink); }
-
-  Array ReadStream() override { return executor_.Read(stream_, width_); }
-  at::Tensor ExportStream() override { return ToTensor(ReadStream()); }
-
-  void ImportStream(const at::Tensor& stream) override {
-    const Array rows = ToArray(stream);
-    StartStream(Size(stream, 1), [&](int token) {
-      return Executor::TokenSource{rows.row(token).data()};
-    });
-  }
-
-  Array ReadLogits() override { return executor_.Read(logits_, logit_count_); }
-  const Operators& operators() const override { return *operators_; }
 
   std::map<std::string, std::string> notes() const override {
     return {{"backend", "fast"},
-            {"isa", std::string(executor_.isa().name)},
+            {"isa", std::string(isa_.name)},
             {"arithmetic", std::string(TraitsOf(format_).description)}};
   }
 
  private:
-  void StartStream(int width,
-                   absl::FunctionRef<Executor::TokenSource(int token)> source) {
-    width_ = width;
-    stream_ = executor_.Allocate(stream_buffer_, Padded(width));
-    executor_.Write(stream_, width, source);
-  }
-
-  Block Fuse(const EmbedSpec& spec) {
-    const auto copy = [](const at::Tensor& table) {
-      return table.defined()
-                 ? std::vector(Values(table).begin(), Values(table).end())
-                 : std::vector<float>();
-    };
-    return [this, width = Size(spec.table, 1), table = copy(spec.table),
-            dropout = spec.dropout, positions = copy(spec.positions),
-            rule = spec.position_rule] {
-      const Batch& batch = executor_.batch();
-      scales_.assign(batch.tokens(), 1);
-      if (dropout) dropout->Scales(batch, scales_);
-      batch.PositionRows(rule, position_rows_);
-      StartStream(width, [&](int token) {
-        return Executor::TokenSource{
-            &table[size_t{1} * batch.ids[token] * width], scales_[token],
-            positions.empty()
-                ? nullptr
-                : &positions[size_t{1} * position_rows_[token] * width]};
-      });
-    };
-  }
-
-  Block Fuse(const AttentionSpec& spec) {
-    const HeadLayout layout = {spec.heads,
-                               Padded(Size(spec.query.weight, 0) / spec.heads)};
-    return [this, layout, norm = PackNorm(spec.norm),
-            fused = PackQkv(spec, format_, executor_),
-            output = PackOutput(spec, format_, executor_),
-            table = SharedTable(spec.inv_freq, layout),
-            scale = static_cast<float>(spec.scale * std::numbers::log2e)] {
-      const Tiles qkv = executor_.Allocate(
-          wide_buffer_, layout.Rows(FeaturesPerLane(format_)));
-      const Tiles context =
-          executor_.Allocate(narrow_buffer_, output.operand_rows());
-      executor_.Linear(
-          &norm, stream_, fused,
-          {Epilogue::kRotate, qkv, {layout, Turns(*table, layout), scale}});
-      if (sink_) Show(qkv, layout);
-      executor_.Attend(format_, layout, qkv, context);
-      executor_.Linear(nullptr, context, output, {Epilogue::kAdd, stream_});
-    };
-  }
-
-  Block Fuse(const FeedForwardSpec& spec) {
-    return [this, norm = PackNorm(spec.norm),
-            up = PackLinear(spec.up, format_, executor_),
-            down = PackLinear(spec.down, format_, executor_)] {
-      executor_.FeedForward(norm, up, down, stream_, wide_buffer_);
-    };
-  }
-
-  Block Fuse(const NormSpec& spec) {
-    return
-        [this, norm = PackNorm(spec)] { executor_.Normalize(norm, stream_); };
-  }
-
-  // The head is about 1% of the work, so it is always fp32.
-  Block Fuse(const HeadSpec& spec) {
-    logit_count_ = Size(spec.decoder.weight, 0);
-    return [this, dense = PackLinear(spec.dense, Format::kFp32, executor_),
-            norm = PackNorm(spec.norm),
-            decoder = PackLinear(spec.decoder, Format::kFp32, executor_)] {
-      const Tiles inner = executor_.Allocate(wide_buffer_, dense.outputs());
-      logits_ = executor_.Allocate(narrow_buffer_, decoder.outputs());
-      executor_.Linear(nullptr, stream_, dense, {Epilogue::kGelu, inner});
-      executor_.Linear(&norm, inner, decoder, {Epilogue::kStore, logits_});
-    };
-  }
-
-  Block Fuse(const ProjectionSpec& spec) {
-    logit_count_ = Size(spec.output.weight, 0);
-    std::optional<PackedLinear> dense;
-    if (spec.dense.weight.defined())
-      dense.emplace(PackLinear(spec.dense, Format::kFp32, executor_));
-    return [this, dense = std::move(dense),
-            output = PackLinear(spec.output, Format::kFp32, executor_)] {
-      Tiles in = stream_;
-      if (dense) {
-        in = executor_.Allocate(wide_buffer_, dense->outputs());
-        executor_.Linear(nullptr, stream_, *dense, {Epilogue::kStore, in});
-        executor_.Tanh(in);
-      }
-      logits_ = executor_.Allocate(narrow_buffer_, output.outputs());
-      executor_.Linear(nullptr, in, output, {Epilogue::kStore, logits_});
-    };
-  }
-
-  // Every layer has its own inv_freq, but they are equal in any real model.
-  // Without one, every turn is by zero.
-  RotaryTable* SharedTable(const at::Tensor& inv_freq, HeadLayout layout) {
-    std::vector<float> values(layout.size / 2);
-    if (inv_freq.defined()) std::ranges::copy(Values(inv_freq), values.begin());
-    if (tables_.empty() || tables_.back().inv_freq() != values) {
-      tables_.emplace_back(std::move(values));
-    }
-    return &tables_.back();
-  }
-
-  // Queries and keys have their features in the same order, which is all that
-  // their products depend on.
-  void Show(Tiles qkv, HeadLayout layout) {
-    const int per_lane = FeaturesPerLane(format_);
-    at::Tensor both =
-        ToTensor(executor_.Read(qkv, 2 * layout.width() / per_lane));
-    if (per_lane == 2) both = both.view(at::kBFloat16).to(at::kFloat);
-    both = both.unflatten(1, {2, layout.heads, layout.size});
-    sink_(both.select(1, 0).mul_(std::numbers::ln2), both.select(1, 1));
-  }
-
-  Tiles Turns(RotaryTable& table, HeadLayout layout) {
-    const Tiles turns = executor_.Allocate(turns_buffer_, layout.size);
-    if (std::exchange(laid_out_, &table) != &table)
-      table.LayOut(executor_.batch(), turns);
-    return turns;
-  }
-
+  const Isa isa_;
   const Format format_;
-  Executor executor_;
-  const std::unique_ptr<Operators> operators_;
-  std::deque<RotaryTable> tables_;
-  AttentionSink sink_;
-  int width_ = 0;
-  int logit_count_ = 0;
-
-  // The workspace. Blocks take turns with the wide and narrow buffers.
-  Buffer stream_buffer_;
-  Buffer wide_buffer_;
-  Buffer narrow_buffer_;
-  Buffer turns_buffer_;
-  Tiles stream_;
-  Tiles logits_;
-  const RotaryTable* laid_out_ = nullptr;
-  std::vector<float> scales_;
-  std::vector<int32_t> position_rows_;
+  const int threads_;
+  const std::chrono::microseconds spin_time_;
 };
 
 }  // namespace

@@ -69,6 +69,13 @@ class Executor {
 
   void Attend(Format format, HeadLayout layout, Tiles qkv, Tiles out);
 
+  // Runs tasks 0 to `count` - 1 on all threads, each with its thread's scratch.
+  void ForEach(int count, absl::FunctionRef<void(int, Buffer& scratch)> task) {
+    pool_.Run(count, [&](int index, int thread) {
+      task(index, scratch_[thread].kernel);
+    });
+  }
+
  private:
   struct Scratch {
     Buffer normed;

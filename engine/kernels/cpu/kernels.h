@@ -88,6 +88,28 @@ struct AttentionTask {
   Buffer* scratch = nullptr;
 };
 
+// A matmul in fp32 on one whole tile. Both tiles must be aligned to a vector.
+struct TileProduct {
+  const float* panels = nullptr;  // [panel][step][row of the panel]
+  int rows = 0;                   // A whole number of panels.
+  const float* tile = nullptr;    // [step][token]
+  int steps = 0;                  // A multiple of kStepMultiple.
+  float* out = nullptr;           // [row][token]
+  bool add = false;               // Whether to add to `out`, or to set it.
+};
+
+// One head's attention map for one tile of a sequence's queries. The sequence's
+// first and last token take part in the softmax, and are left out of all sums.
+struct AttentionMapTask {
+  float* scores = nullptr;  // [key][query], as powers of 2. They are destroyed.
+  int length = 0;
+  int first_query = 0;
+  float weight = 0;
+  float* sum = nullptr;         // [key][query], to which weight * map is added.
+  float* query_sums = nullptr;  // Receives the map's sum for each query.
+  float* key_sums = nullptr;    // Receives the tile's sum for each key.
+};
+
 // The kernels of one instruction set and one format.
 class Kernels {
  public:
@@ -109,6 +131,10 @@ class Kernels {
   virtual void Finish(Tiles y, int vectors, const Destination& to) const = 0;
 
   virtual void Attend(const AttentionTask& task) const = 0;
+
+  // For contacts. They are the same in every format.
+  virtual void MultiplyTile(const TileProduct& product) const = 0;
+  virtual void AddAttentionMap(const AttentionMapTask& task) const = 0;
 
   // Multiplies and adds in registers alone, as fast as these kernels ever
   // could. Returns the number of operations done.

@@ -46,6 +46,9 @@ struct Tiles {
   float* Row(int tile, int row) const {
     return data + (ptrdiff_t{tile} * rows + row) * tile_tokens;
   }
+  float& At(int token, int row) const {
+    return Row(token / tile_tokens, row)[token % tile_tokens];
+  }
   Tiles From(int tile) const { return {Row(tile, 0), rows, tile_tokens}; }
   Tiles FromRow(int row) const { return {Row(0, row), rows, tile_tokens}; }
 

@@ -1,164 +1,188 @@
 #include "engine/kernels/cpu/operators.h"
 
-#include <array>
 #include <cstdint>
-#include <memory>
 #include <numbers>
+#include <numeric>
+#include <utility>
 #include <vector>
 
-#include "ATen/ops/cat.h"
-#include "ATen/ops/constant_pad_nd.h"
-#include "ATen/ops/from_blob.h"
 #include "absl/functional/function_ref.h"
+#include "engine/kernels/cpu/operand.h"
 #include "engine/kernels/cpu/packing.h"
 #include "engine/kernels/cpu/rotary_table.h"
 
 namespace esmark::cpu {
 namespace {
 
-at::Tensor PadFeatures(const at::Tensor& x) {
-  return at::constant_pad_nd(x, {0, Padded(Size(x, -1)) - Size(x, -1)});
+// Where each feature of a token lies in the kernels' padded layout.
+struct FeaturePlaces {
+  std::vector<int> places;
+  int padded = 0;  // The number of features, with the padding.
+};
+
+FeaturePlaces InOrder(int64_t features) {
+  std::vector<int> places(features);
+  std::iota(places.begin(), places.end(), 0);
+  return {std::move(places), Padded(static_cast<int>(features))};
 }
 
-class CpuOperators final : public Operators {
+HeadLayout LayoutOfHeads(const Array& x) {
+  return {static_cast<int>(x.shape[1]), Padded(static_cast<int>(x.shape[2]))};
+}
+
+// For `x` of shape [tokens, heads, head size].
+FeaturePlaces ByHead(const Array& x, bool in_rotary_pairs) {
+  const HeadLayout layout = LayoutOfHeads(x);
+  const auto size = static_cast<int>(x.shape[2]);
+  FeaturePlaces features = {.padded = layout.width()};
+  for (int head = 0; head < layout.heads; ++head) {
+    for (int i = 0; i < size; ++i) {
+      features.places.push_back(head * layout.size +
+                                (in_rotary_pairs ? RotaryPlace(i, size) : i));
+    }
+  }
+  return features;
+}
+
+// Runs one operator on one sequence. The kernels' input is written first, and
+// their output is read last.
+class SingleOperator {
  public:
-  CpuOperators(Executor& executor, Format format)
-      : executor_(executor), format_(format), pack_(FeaturesPerLane(format)) {}
-
-  at::Tensor Import(const at::Tensor& tensor) const override {
-    return tensor.to(at::kFloat).contiguous().clone();
+  SingleOperator(int64_t tokens, Format format, Executor& executor)
+      : format_(format),
+        executor_(executor),
+        kernels_(executor.isa().KernelsFor(format)),
+        vectors_(
+            DivideUp(static_cast<int>(tokens), kernels_.geometry().lanes)) {
+    batch_.Add(std::vector<int32_t>(tokens));
+    executor_.Begin(batch_);
   }
 
-  at::Tensor Linear(const at::Tensor& x,
-                    const LinearSpec& linear) const override {
-    const PackedLinear packed = PackLinear(linear, format_, executor_);
-    return OnTiles(ToOperand(x), packed.outputs(),
-                   [&](Tiles in, Tiles out) {
-                     executor_.Linear(nullptr, in, packed,
-                                      {Epilogue::kStore, out});
-                   })
-        .narrow(1, 0, linear.weight.size(0));
+  Array Linear(const Array& x, const Array& weight, const Array& bias) {
+    const PackedLinear linear =
+        PackLinear({HostTensor(weight), HostTensor(bias)}, format_, executor_);
+    const Tiles in = Input(x, InOrder(x.columns()), format_);
+    const Tiles out = executor_.Allocate(out_, linear.outputs());
+    executor_.Linear(nullptr, in, linear, {Epilogue::kStore, out});
+    return Read(out, InOrder(weight.rows()), Format::kFp32,
+                {x.rows(), weight.rows()});
   }
 
-  at::Tensor Normalize(const at::Tensor& x,
-                       const NormSpec& norm) const override {
-    const int rows = Padded(Size(x, 1)) / pack_;
-    const at::Tensor words =
-        OnTiles(PadFeatures(x), rows, [&](Tiles in, Tiles out) {
-          executor_.isa().KernelsFor(format_).Normalize(PackNorm(norm), in,
-                                                        Vectors(x), out);
-        });
-    return FromOperand(words, Size(x, 1));
-  }
-
-  at::Tensor Gelu(const at::Tensor& x) const override {
-    return FromOperand(Finish(PadFeatures(x), Epilogue::kGelu), Size(x, 1));
-  }
-
-  at::Tensor Rotate(const at::Tensor& x, const at::Tensor& inv_freq,
-                    const Batch& batch) const override {
-    const int size = Size(x, 2);
-    const HeadLayout layout = {Size(x, 1), Padded(size)};
-    Buffer buffer;
-    executor_.Begin(batch);
-    const Tiles turns = executor_.Allocate(buffer, layout.size);
-    RotaryTable({Values(inv_freq).begin(), Values(inv_freq).end()})
-        .LayOut(batch, turns);
-
-    const at::Tensor paired =
-        x.unflatten(2, {2, -1}).transpose(2, 3).flatten(2);
-    const at::Tensor words = Finish(PadFeatures(paired).flatten(1),
-                                    Epilogue::kRotate, {layout, turns});
-    return FromHeads(words, layout, size)
-        .unflatten(2, {-1, 2})
-        .transpose(2, 3)
-        .flatten(2);
-  }
-
-  at::Tensor Attend(const at::Tensor& query, const at::Tensor& key,
-                    const at::Tensor& value,
-                    const Batch& batch) const override {
-    const HeadLayout layout = {Size(query, 1), Padded(Size(query, 2))};
-    const auto flat = [](const at::Tensor& x) {
-      return PadFeatures(x).flatten(1);
-    };
-    const at::Tensor qkv =
-        at::cat({ToOperand(flat(query.mul(std::numbers::log2e))),
-                 ToOperand(flat(key)), flat(value)},
-                1);
-    const at::Tensor words =
-        OnTiles(qkv, layout.width() / pack_, [&](Tiles in, Tiles out) {
-          executor_.Begin(batch);
-          executor_.Attend(format_, layout, in, out);
-        });
-    return FromHeads(words, layout, Size(query, 2));
-  }
-
- private:
-  // [tokens, features] to [tokens, words], and back.
-  at::Tensor ToOperand(const at::Tensor& x) const {
-    const at::Tensor padded = PadFeatures(x).contiguous();
-    return pack_ == 1 ? padded : padded.to(at::kBFloat16).view(at::kFloat);
-  }
-  at::Tensor FromOperand(const at::Tensor& words, int features) const {
-    return (pack_ == 1 ? words : words.view(at::kBFloat16))
-        .narrow(1, 0, features)
-        .to(at::kFloat);
-  }
-  at::Tensor FromHeads(const at::Tensor& words, HeadLayout layout,
-                       int size) const {
-    return FromOperand(words, layout.width())
-        .unflatten(1, {layout.heads, -1})
-        .narrow(2, 0, size);
-  }
-
-  // Lays `words` out in tiles, and returns the `rows` rows that `run` writes.
-  at::Tensor OnTiles(const at::Tensor& words, int rows,
-                     absl::FunctionRef<void(Tiles in, Tiles out)> run) const {
-    Batch batch;
-    batch.Add(std::vector<int32_t>(words.size(0)));
-    executor_.Begin(batch);
-    std::array<Buffer, 2> buffers;
-    const Tiles in = executor_.Allocate(buffers[0], Size(words, 1));
-    const Tiles out = executor_.Allocate(buffers[1], rows);
-    const auto by_token = [&](Tiles tiles) {
-      const int count = DivideUp(batch.tokens(), tiles.tile_tokens);
-      return at::from_blob(tiles.data, {count, tiles.rows, tiles.tile_tokens})
-          .transpose(1, 2);
-    };
-    const int64_t spare =
-        RoundUp(batch.tokens(), in.tile_tokens) - batch.tokens();
-    by_token(in).copy_(at::constant_pad_nd(words, {0, 0, 0, spare})
-                           .unflatten(0, {-1, in.tile_tokens}));
-    run(in, out);
-    return by_token(out)
-        .flatten(0, 1)
-        .narrow(0, 0, batch.tokens())
-        .clone(at::MemoryFormat::Contiguous);
-  }
-
-  // Returns the operand that `epilogue` makes of a linear layer's result `y`.
-  at::Tensor Finish(const at::Tensor& y, Epilogue epilogue,
-                    RotaryArguments rotary = {}) const {
-    return OnTiles(y, Size(y, 1) / pack_, [&](Tiles in, Tiles out) {
-      executor_.isa().KernelsFor(format_).Finish(in, Vectors(y),
-                                                 {epilogue, out, rotary});
+  Array LayerNorm(const Array& x, const PackedNorm& norm) {
+    return Transform(x, InOrder(x.columns()), [&](Tiles in, Tiles out) {
+      kernels_.Normalize(norm, in, vectors_, out);
     });
   }
 
-  int Vectors(const at::Tensor& x) const {
-    return DivideUp(Size(x, 0), executor_.geometry().lanes);
+  Array Gelu(const Array& x) {
+    return Transform(x, InOrder(x.columns()), [&](Tiles in, Tiles out) {
+      kernels_.Finish(in, vectors_, {Epilogue::kGelu, out});
+    });
   }
 
-  Executor& executor_;
+  Array Rotary(const Array& x, const Array& inv_freq) {
+    const HeadLayout layout = LayoutOfHeads(x);
+    Buffer buffer;
+    const Tiles turns = executor_.Allocate(buffer, layout.size);
+    RotaryTable(inv_freq.values).LayOut(batch_, turns);
+    return Transform(
+        x, ByHead(x, /*in_rotary_pairs=*/true), [&](Tiles in, Tiles out) {
+          kernels_.Finish(in, vectors_,
+                          {Epilogue::kRotate, out, {layout, turns}});
+        });
+  }
+
+  Array Attention(Array query, const Array& key, const Array& value) {
+    const HeadLayout layout = LayoutOfHeads(query);
+    const FeaturePlaces features = ByHead(query, /*in_rotary_pairs=*/false);
+    const int rows = layout.width() / FeaturesPerLane(format_);
+    for (float& each : query.values) each *= std::numbers::log2e_v<float>;
+    const Tiles qkv =
+        executor_.Allocate(in_, layout.Rows(FeaturesPerLane(format_)));
+    Write(query, features, format_, qkv);
+    Write(key, features, format_, qkv.FromRow(rows));
+    Write(value, features, Format::kFp32, qkv.FromRow(2 * rows));
+    const Tiles out = executor_.Allocate(out_, rows);
+    executor_.Attend(format_, layout, qkv, out);
+    return Read(out, features, format_, query.shape);
+  }
+
+ private:
+  // Runs a kernel that turns fp32 features into as many features of an operand.
+  Array Transform(const Array& x, const FeaturePlaces& features,
+                  absl::FunctionRef<void(Tiles in, Tiles out)> kernel) {
+    const Tiles out =
+        executor_.Allocate(out_, features.padded / FeaturesPerLane(format_));
+    kernel(Input(x, features, Format::kFp32), out);
+    return Read(out, features, format_, x.shape);
+  }
+
+  Tiles Input(const Array& x, const FeaturePlaces& features, Format format) {
+    const Tiles in =
+        executor_.Allocate(in_, features.padded / FeaturesPerLane(format));
+    Write(x, features, format, in);
+    return in;
+  }
+
+  void Write(const Array& x, const FeaturePlaces& features, Format format,
+             Tiles to) const {
+    const bool pairs = FeaturesPerLane(format) == 2;
+    std::vector<float> padded(features.padded);
+    const float* value = x.values.data();
+    for (int token = 0; token < batch_.tokens(); ++token) {
+      for (const int place : features.places) padded[place] = *value++;
+      for (int row = 0; row < features.padded / FeaturesPerLane(format);
+           ++row) {
+        to.At(token, row) =
+            pairs ? PackBf16Pair(padded[2 * row], padded[2 * row + 1])
+                  : padded[row];
+      }
+    }
+  }
+
+  Array Read(Tiles from, const FeaturePlaces& features, Format format,
+             std::vector<int64_t> shape) const {
+    Array y(std::move(shape));
+    float* value = y.values.data();
+    for (int token = 0; token < batch_.tokens(); ++token) {
+      for (const int place : features.places) {
+        *value++ = FeatureInWord(
+            from.At(token, place / FeaturesPerLane(format)), place, format);
+      }
+    }
+    return y;
+  }
+
   const Format format_;
-  const int pack_;
+  Executor& executor_;
+  const Kernels& kernels_;
+  const int vectors_;
+  Batch batch_;
+  Buffer in_;
+  Buffer out_;
 };
 
 }  // namespace
 
-std::unique_ptr<Operators> NewOperators(Executor& executor, Format format) {
-  return std::make_unique<CpuOperators>(executor, format);
+Array RunOperator(Operator op, const Arrays& inputs, Format format,
+                  Executor& executor) {
+  const Array& x = inputs.at(op == Operator::kAttention ? "query" : "x");
+  SingleOperator single(x.shape[0], format, executor);
+  switch (op) {
+    case Operator::kLinear:
+      return single.Linear(x, inputs.at("weight"), inputs.at("bias"));
+    case Operator::kLayerNorm:
+      return single.LayerNorm(
+          x, {inputs.at("weight").values, inputs.at("bias").values,
+              inputs.at("epsilon").values[0]});
+    case Operator::kGelu:
+      return single.Gelu(x);
+    case Operator::kRotary:
+      return single.Rotary(x, inputs.at("inv_freq"));
+    case Operator::kAttention:
+      break;
+  }
+  return single.Attention(x, inputs.at("key"), inputs.at("value"));
 }
 
 }  // namespace esmark::cpu

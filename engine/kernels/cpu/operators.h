@@ -1,16 +1,16 @@
 #ifndef ESMARK_ENGINE_KERNELS_CPU_OPERATORS_H_
 #define ESMARK_ENGINE_KERNELS_CPU_OPERATORS_H_
 
-#include <memory>
-
+#include "base/array.h"
+#include "engine/kernels/backend.h"
 #include "engine/kernels/cpu/executor.h"
-#include "engine/kernels/operators.h"
 
 namespace esmark::cpu {
 
-// Returns the fused kernels one operator at a time, so that each can be checked
-// alone. This is not fast.
-std::unique_ptr<Operators> NewOperators(Executor& executor, Format format);
+// Runs the part of the fused kernels that computes `op`, so that it can be
+// checked alone. This is not fast.
+Array RunOperator(Operator op, const Arrays& inputs, Format format,
+                  Executor& executor);
 
 }  // namespace esmark::cpu
 

@@ -1,41 +1,36 @@
 #include "engine/kernels/cpu/packing.h"
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
+#include <utility>
 #include <vector>
-
-#include "ATen/ops/constant_pad_nd.h"
 
 namespace esmark::cpu {
 namespace {
 
-// Where feature `i` of a head of `size` lies among queries and keys: the two
-// halves are interleaved, so that rotary's partners are adjacent.
-constexpr int RotaryPlace(int i, int size) {
-  return i < size / 2 ? 2 * i : 2 * (i - size / 2) + 1;
-}
-
 LinearRow RowOf(const LinearSpec& linear, int output) {
-  return {&Values(linear.weight)[output * linear.weight.size(1)],
-          Values(linear.bias)[output]};
+  return {&linear.weight.values()[size_t{1} * output * linear.weight.size(1)],
+          linear.bias.value().values()[output]};
 }
 
 }  // namespace
 
 PackedNorm PackNorm(const NormSpec& norm) {
-  return {Values(norm.weight), Values(norm.bias), norm.epsilon};
+  return {norm.weight.values(), norm.bias.value().values(), norm.epsilon};
 }
 
 PackedLinear PackLinear(const LinearSpec& linear, Format format,
                         Executor& executor) {
-  std::vector<LinearRow> rows(Size(linear.weight, 0));
+  std::vector<LinearRow> rows(linear.weight.size(0));
   for (int i = 0; i < std::ssize(rows); ++i) rows[i] = RowOf(linear, i);
-  return executor.Pack(rows, Size(linear.weight, 1), format);
+  return executor.Pack(rows, linear.weight.size(1), format);
 }
 
 PackedLinear PackQkv(const AttentionSpec& attention, Format format,
                      Executor& executor) {
-  const int size = Size(attention.query.weight, 0) / attention.heads;
+  const int size = attention.query.weight.size(0) / attention.heads;
   std::vector<LinearRow> rows;
   for (const LinearSpec* part :
        {&attention.query, &attention.key, &attention.value}) {
@@ -48,18 +43,20 @@ PackedLinear PackQkv(const AttentionSpec& attention, Format format,
       }
     }
   }
-  return executor.Pack(rows, Size(attention.query.weight, 1), format);
+  return executor.Pack(rows, attention.query.weight.size(1), format);
 }
 
 PackedLinear PackOutput(const AttentionSpec& attention, Format format,
                         Executor& executor) {
   LinearSpec output = attention.output;
-  const int size = Size(output.weight, 1) / attention.heads;
+  const int size = output.weight.size(1) / attention.heads;
   if (size != Padded(size)) {
-    output.weight =
-        at::constant_pad_nd(output.weight.view({-1, attention.heads, size}),
-                            {0, Padded(size) - size})
-            .flatten(1);
+    const int outputs = output.weight.size(0);
+    Array padded({outputs, int64_t{attention.heads} * Padded(size)});
+    const float* from = output.weight.values().data();
+    for (int64_t i = 0; i < int64_t{outputs} * attention.heads; ++i)
+      std::copy_n(from + i * size, size, &padded.values[i * Padded(size)]);
+    output.weight = HostTensor(std::move(padded));
   }
   return PackLinear(output, format, executor);
 }

@@ -1,22 +1,18 @@
-// From the tensors of a specification to what the packers take.
+// Packs the tensors of a specification for the kernels. The specification must
+// have passed CheckFastBackendsImplement().
 
 #ifndef ESMARK_ENGINE_KERNELS_CPU_PACKING_H_
 #define ESMARK_ENGINE_KERNELS_CPU_PACKING_H_
 
-#include <cstddef>
-
-#include "absl/types/span.h"
 #include "engine/kernels/blocks.h"
 #include "engine/kernels/cpu/executor.h"
 
 namespace esmark::cpu {
 
-inline absl::Span<const float> Values(const at::Tensor& tensor) {
-  return {tensor.const_data_ptr<float>(), static_cast<size_t>(tensor.numel())};
-}
-
-inline int Size(const at::Tensor& tensor, int dimension) {
-  return static_cast<int>(tensor.size(dimension));
+// Where feature `i` of a head of `size` lies among queries and keys. The two
+// halves are interleaved, so that the features that RoPE pairs are adjacent.
+constexpr int RotaryPlace(int i, int size) {
+  return i < size / 2 ? 2 * i : 2 * (i - size / 2) + 1;
 }
 
 PackedNorm PackNorm(const NormSpec& norm);

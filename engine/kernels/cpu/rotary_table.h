@@ -13,6 +13,7 @@ namespace esmark::cpu {
 // every later layer and batch.
 class RotaryTable {
  public:
+  RotaryTable() = default;
   explicit RotaryTable(std::vector<float> inv_freq)
       : inv_freq_(std::move(inv_freq)) {}
 

@@ -20,6 +20,7 @@
 #include "hwy/foreach_target.h"
 // These must follow foreach_target.h.
 #include "engine/kernels/cpu/simd/attention-inl.h"
+#include "engine/kernels/cpu/simd/contacts-inl.h"
 #include "engine/kernels/cpu/simd/linear-inl.h"
 #include "engine/kernels/cpu/simd/norm-inl.h"
 #include "engine/kernels/cpu/simd/pack-inl.h"
@@ -60,6 +61,14 @@ class SimdKernels final : public Kernels {
 
   void Attend(const AttentionTask& task) const override {
     HeadAttention<Operands>(task).Run();
+  }
+
+  void MultiplyTile(const TileProduct& product) const override {
+    MultiplyTileInFp32(product);
+  }
+
+  void AddAttentionMap(const AttentionMapTask& task) const override {
+    AddAttentionMapInFp32(task);
   }
 
   double MultiplyAddLoop(int iterations) const override {

@@ -1,0 +1,22 @@
+#ifndef ESMARK_ENGINE_CHECKPOINT_ZIP_RECORDS_H_
+#define ESMARK_ENGINE_CHECKPOINT_ZIP_RECORDS_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+
+namespace esmark {
+
+// The bytes of each file in a zip archive, by its path in the archive.
+using ZipRecords = absl::flat_hash_map<std::string, std::string_view>;
+
+// Returns views of `archive`, whose files must be stored as they are. Nothing
+// is ever inflated, since a small archive could then fill the memory. An
+// archive that is damaged, compressed or encrypted is InvalidArgument.
+absl::StatusOr<ZipRecords> ListZipRecords(std::string_view archive);
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_CHECKPOINT_ZIP_RECORDS_H_

@@ -1,0 +1,165 @@
+#include "engine/kernels/cpu/workspace.h"
+
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
+#include "engine/kernels/cpu/operators.h"
+
+namespace esmark::cpu {
+namespace {
+
+class HostStream final : public ExportedStream {
+ public:
+  explicit HostStream(Array rows) : rows_(std::move(rows)) {}
+
+  Array ToArray() const override { return rows_; }
+
+  void KeepRows(absl::Span<const int> rows) override {
+    Array kept;
+    for (const int row : rows) kept.Append(rows_.Rows(row, 1));
+    rows_ = std::move(kept);
+  }
+
+ private:
+  Array rows_;
+};
+
+}  // namespace
+
+void CpuWorkspace::Run(const PackedEmbedding& embedding) {
+  const Batch& batch = executor_.batch();
+  const size_t width = embedding.width;
+  dropout_scales_.assign(batch.tokens(), 1);
+  if (embedding.dropout) embedding.dropout->Scales(batch, dropout_scales_);
+  batch.PositionRows(embedding.position_rule, position_rows_);
+  StartStream(embedding.width, [&](int token) {
+    return Executor::TokenSource{
+        &embedding.table[batch.ids[token] * width], dropout_scales_[token],
+        embedding.positions
+            ? &(*embedding.positions)[position_rows_[token] * width]
+            : nullptr};
+  });
+}
+
+void CpuWorkspace::Run(const PackedAttention& attention) {
+  const HeadLayout layout = attention.layout;
+  const Tiles qkv =
+      executor_.Allocate(wide_buffer_, layout.Rows(FeaturesPerLane(format_)));
+  const Tiles context =
+      executor_.Allocate(narrow_buffer_, attention.output.operand_rows());
+  executor_.Linear(
+      &attention.norm, stream_, attention.qkv,
+      {Epilogue::kRotate,
+       qkv,
+       {layout, Turns(attention.inv_freq), attention.query_scale}});
+  if (!contact_weights_.empty()) AddContacts(qkv, layout);
+  executor_.Attend(format_, layout, qkv, context);
+  executor_.Linear(nullptr, context, attention.output,
+                   {Epilogue::kAdd, stream_});
+}
+
+void CpuWorkspace::Run(const PackedFeedForward& feed_forward) {
+  executor_.FeedForward(feed_forward.norm, feed_forward.up, feed_forward.down,
+                        stream_, wide_buffer_);
+}
+
+void CpuWorkspace::Run(const PackedNorm& norm) {
+  executor_.Normalize(norm, stream_);
+}
+
+void CpuWorkspace::Run(const PackedHead& head) {
+  const Tiles inner = executor_.Allocate(wide_buffer_, head.dense.outputs());
+  logits_ = executor_.Allocate(narrow_buffer_, head.decoder.outputs());
+  logit_count_ = head.logits;
+  executor_.Linear(nullptr, stream_, head.dense, {Epilogue::kGelu, inner});
+  executor_.Linear(&head.norm, inner, head.decoder,
+                   {Epilogue::kStore, logits_});
+}
+
+void CpuWorkspace::Run(const PackedProjection& projection) {
+  Tiles in = stream_;
+  if (projection.pooler) {
+    const PackedLinear& pooler = *projection.pooler;
+    in = executor_.Allocate(wide_buffer_, pooler.outputs());
+    executor_.Linear(nullptr, stream_, pooler, {Epilogue::kStore, in});
+    executor_.Tanh(in);
+  }
+  logits_ = executor_.Allocate(narrow_buffer_, projection.output.outputs());
+  logit_count_ = projection.logits;
+  executor_.Linear(nullptr, in, projection.output, {Epilogue::kStore, logits_});
+}
+
+void CpuWorkspace::Begin(const Batch& batch) {
+  executor_.Begin(batch);
+  turns_are_laid_out_ = false;
+  contact_weights_ = {};
+  contact_sums_.clear();
+}
+
+Array CpuWorkspace::ReadStream() { return executor_.Read(stream_, width_); }
+
+Array CpuWorkspace::ReadLogits() {
+  return executor_.Read(logits_, logit_count_);
+}
+
+std::unique_ptr<ExportedStream> CpuWorkspace::ExportStream() {
+  return std::make_unique<HostStream>(ReadStream());
+}
+
+void CpuWorkspace::ImportStream(const ExportedStream& stream) {
+  const Array rows = stream.ToArray();
+  StartStream(static_cast<int>(rows.columns()), [&](int token) {
+    return Executor::TokenSource{rows.row(token).data()};
+  });
+}
+
+void CpuWorkspace::SumContactsInNextAttention(absl::Span<const float> weights) {
+  contact_weights_ = weights;
+}
+
+Array CpuWorkspace::TakeContactSum(int sequence) {
+  return std::exchange(contact_sums_.at(sequence), nullptr)->ToArray();
+}
+
+Array CpuWorkspace::RunOperator(Operator op, const Arrays& inputs) {
+  return cpu::RunOperator(op, inputs, format_, executor_);
+}
+
+void CpuWorkspace::StartStream(
+    int width, absl::FunctionRef<Executor::TokenSource(int token)> source) {
+  width_ = width;
+  stream_ = executor_.Allocate(stream_buffer_, Padded(width));
+  executor_.Write(stream_, width, source);
+}
+
+Tiles CpuWorkspace::Turns(const std::vector<float>& inv_freq) {
+  // Every layer has its own inv_freq, but they are equal in any real model.
+  if (rotary_table_.inv_freq() != inv_freq) {
+    rotary_table_ = RotaryTable(inv_freq);
+    turns_are_laid_out_ = false;
+  }
+  const Tiles turns =
+      executor_.Allocate(turns_buffer_, 2 * static_cast<int>(inv_freq.size()));
+  if (!std::exchange(turns_are_laid_out_, true))
+    rotary_table_.LayOut(executor_.batch(), turns);
+  return turns;
+}
+
+void CpuWorkspace::AddContacts(Tiles qkv, HeadLayout layout) {
+  const Batch& batch = executor_.batch();
+  for (int i = 0; i < batch.sequences(); ++i) {
+    if (i == std::ssize(contact_sums_)) {
+      contact_sums_.push_back(std::make_unique<ContactSum>(
+          batch.offsets[i], batch.length(i), executor_));
+    }
+    contact_sums_[i]->AddLayer(qkv, layout, format_, contact_weights_);
+  }
+  contact_weights_ = {};
+}
+
+}  // namespace esmark::cpu

@@ -1,0 +1,116 @@
+#ifndef ESMARK_ENGINE_KERNELS_CPU_WORKSPACE_H_
+#define ESMARK_ENGINE_KERNELS_CPU_WORKSPACE_H_
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
+#include "engine/kernels/backend.h"
+#include "engine/kernels/cpu/contact_sum.h"
+#include "engine/kernels/cpu/executor.h"
+#include "engine/kernels/cpu/rotary_table.h"
+
+namespace esmark::cpu {
+
+// The weights of each kind of block, as the kernels read them.
+
+struct PackedEmbedding {
+  int width = 0;
+  std::vector<float> table;
+  std::optional<TokenDropout> dropout;
+  std::optional<std::vector<float>> positions;
+  PositionRule position_rule;
+};
+
+struct PackedAttention {
+  HeadLayout layout;
+  PackedNorm norm;
+  PackedLinear qkv;
+  PackedLinear output;
+  std::vector<float> inv_freq;  // Padded with zeros. All zeros without RoPE.
+  float query_scale = 1;
+};
+
+struct PackedFeedForward {
+  PackedNorm norm;
+  PackedLinear up;
+  PackedLinear down;
+};
+
+struct PackedHead {
+  PackedLinear dense;
+  PackedNorm norm;
+  PackedLinear decoder;
+  int logits = 0;
+};
+
+struct PackedProjection {
+  std::optional<PackedLinear> pooler;
+  PackedLinear output;
+  int logits = 0;
+};
+
+// Runs blocks on one request's residual stream. Once its buffers have grown to
+// fit, no block allocates, unless it is asked for contacts.
+class CpuWorkspace final : public Workspace {
+ public:
+  CpuWorkspace(const Isa& isa, Format format, int threads,
+               std::chrono::microseconds spin_time)
+      : format_(format), executor_(isa, threads, spin_time) {}
+
+  Executor& executor() { return executor_; }
+
+  void Run(const PackedEmbedding& embedding);
+  void Run(const PackedAttention& attention);
+  void Run(const PackedFeedForward& feed_forward);
+  void Run(const PackedNorm& norm);
+  void Run(const PackedHead& head);
+  void Run(const PackedProjection& projection);
+
+  void Begin(const Batch& batch) override;
+  Array ReadStream() override;
+  Array ReadLogits() override;
+  std::unique_ptr<ExportedStream> ExportStream() override;
+  void ImportStream(const ExportedStream& stream) override;
+  void SumContactsInNextAttention(absl::Span<const float> weights) override;
+  Array TakeContactSum(int sequence) override;
+  Array RunOperator(Operator op, const Arrays& inputs) override;
+
+ private:
+  void StartStream(int width,
+                   absl::FunctionRef<Executor::TokenSource(int token)> source);
+
+  // Returns RoPE's cosines and sines for each token of the batch.
+  Tiles Turns(const std::vector<float>& inv_freq);
+
+  void AddContacts(Tiles qkv, HeadLayout layout);
+
+  const Format format_;
+  Executor executor_;
+
+  // Blocks take turns with the wide and narrow buffers.
+  Buffer stream_buffer_;
+  Buffer wide_buffer_;
+  Buffer narrow_buffer_;
+  Tiles stream_;
+  int width_ = 0;
+  Tiles logits_;
+  int logit_count_ = 0;
+  std::vector<float> dropout_scales_;
+  std::vector<int32_t> position_rows_;
+
+  RotaryTable rotary_table_;
+  Buffer turns_buffer_;
+  bool turns_are_laid_out_ = false;
+
+  absl::Span<const float> contact_weights_;
+  std::vector<std::unique_ptr<ContactSum>> contact_sums_;
+};
+
+}  // namespace esmark::cpu
+
+#endif  // ESMARK_ENGINE_KERNELS_CPU_WORKSPACE_H_

@@ -1,0 +1,74 @@
+// What the LibTorch module offers the engine. The module is a shared library
+// that is built once for each minor release of LibTorch; see libtorch/.
+
+#ifndef ESMARK_ENGINE_MODULE_INTERFACE_H_
+#define ESMARK_ENGINE_MODULE_INTERFACE_H_
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "engine/device/fallbacks.h"
+#include "engine/kernels/backend.h"
+
+namespace esmark {
+
+enum class Dtype { kFp64, kFp32, kFp16, kBf16 };
+
+struct TensorBackendOptions {
+  enum class Kind { kReference, kAccelerator };
+
+  Kind kind = Kind::kReference;
+  std::string device = "cpu";
+  Dtype dtype = Dtype::kFp32;
+  int threads = 1;
+};
+
+// Devices have the canonical names of engine/device/device.h. All methods are
+// thread-safe.
+class LibTorchModule {
+ public:
+  virtual ~LibTorchModule() = default;
+
+  // Starts OpenMP's runtime, which may bind the calling thread to one core.
+  virtual void StartOpenMp() const = 0;
+
+  // Unimplemented if the device lacks the dtype.
+  virtual absl::StatusOr<std::unique_ptr<Backend>> NewBackend(
+      const TensorBackendOptions& options) const = 0;
+
+  // Whether a plug-in has registered an out-of-tree backend.
+  virtual bool HasPlugin() const = 0;
+
+  // LibTorch's own name for a kind of device such as "cuda", if it knows it.
+  virtual std::optional<std::string> FindDeviceKind(
+      const std::string& name) const = 0;
+
+  // The one kind of accelerator that this LibTorch supports, and how many of
+  // them the machine has.
+  virtual std::optional<std::string> AcceleratorKind() const = 0;
+  virtual int CountAccelerators() const = 0;
+
+  // As the functions of the same names in engine/device/device.h.
+  virtual std::optional<int64_t> FreeBytes(const std::string& device) const = 0;
+  virtual std::optional<int64_t> PeakBytes(const std::string& device) const = 0;
+  virtual std::map<std::string, std::string> DescribeDevice(
+      const std::string& device) const = 0;
+
+  // Runs `work`, and returns the operators that took its tensors to the host.
+  virtual CpuFallbacks WatchForFallbacks(
+      absl::FunctionRef<void()> work) const = 0;
+};
+
+}  // namespace esmark
+
+// The module's entry points, which the loader looks up by name. A module is
+// used only if its digest of the interface's headers is the program's.
+extern "C" const char* EsmarkInterfaceDigest();
+extern "C" const esmark::LibTorchModule* EsmarkLibTorchModule();
+
+#endif  // ESMARK_ENGINE_MODULE_INTERFACE_H_

@@ -1,0 +1,71 @@
+#include "engine/module/module_files.h"
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/process/system.h"
+#include "esmark/libtorch_build.h"
+
+namespace esmark {
+namespace {
+
+constexpr std::string_view kModulePrefix = "esmark_libtorch_";
+constexpr std::string_view kModuleSuffix = ".so";
+
+// The top folder of the archive that this program is in.
+std::optional<std::filesystem::path> ArchiveFolder() {
+  const std::filesystem::path top = OwnProgram().parent_path().parent_path();
+  std::error_code error;
+  if (!std::filesystem::is_directory(top / "lib/esmark", error))
+    return std::nullopt;
+  return top;
+}
+
+}  // namespace
+
+std::optional<std::filesystem::path> BundledLibTorchFolder() {
+  const std::filesystem::path folder =
+      ArchiveFolder().value_or(ESMARK_LIBTORCH_FOLDER);
+  std::error_code error;
+  if (!std::filesystem::is_directory(folder / "include/torch", error))
+    return std::nullopt;
+  return folder;
+}
+
+std::optional<std::filesystem::path> ModuleFolder() {
+  if (const auto archive = ArchiveFolder()) return *archive / "lib/esmark";
+  // A copy of the program must not load code from a folder that happens to be
+  // beside it.
+  const std::filesystem::path bin = OwnProgram().parent_path();
+  if (bin.parent_path().parent_path().filename() != "bazel-out")
+    return std::nullopt;
+  return bin / "libtorch";
+}
+
+std::map<std::string, std::filesystem::path> ModuleFiles() {
+  std::map<std::string, std::filesystem::path> files;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(
+           ModuleFolder().value_or(""), error)) {
+    const std::string name = entry.path().filename();
+    std::string_view release = name;
+    if (absl::ConsumePrefix(&release, kModulePrefix) &&
+        absl::ConsumeSuffix(&release, kModuleSuffix))
+      files.emplace(release, entry.path());
+  }
+  return files;
+}
+
+std::string EmbeddedModuleRelease() { return ESMARK_LIBTORCH_RELEASE; }
+
+std::string ModuleFileName(const std::string& release) {
+  return absl::StrCat(kModulePrefix, release, kModuleSuffix);
+}
+
+}  // namespace esmark

@@ -1,0 +1,156 @@
+#include "engine/module/open_module.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/process/system.h"
+#include "engine/module/module_files.h"
+#include "hw/binding.h"
+#include "libtorch/embedded_module.h"
+#include "libtorch/interface_digest.h"
+
+namespace esmark {
+namespace {
+
+std::set<std::string> ReleasesWithAModule() {
+  std::set<std::string> releases = {EmbeddedModuleRelease()};
+  for (const auto& [release, file] : ModuleFiles()) releases.insert(release);
+  return releases;
+}
+
+std::string AdviceToBuildModule(const LibTorchInstallation& libtorch) {
+  const std::string folder = libtorch.folder;
+  const std::string file = ModuleFileName(libtorch.release);
+  const auto modules = ModuleFolder();
+  if (!modules) {
+    return absl::StrCat("build this program with ESMARK_LIBTORCH=", folder);
+  }
+  return absl::StrCat("run `ESMARK_LIBTORCH=", folder,
+                      " ./bazelw build //libtorch:module` in esmark's source, "
+                      "and put ",
+                      file, " in ", modules->string());
+}
+
+absl::Status CannotLoad(std::string_view what) {
+  return absl::UnavailableError(
+      absl::StrCat("cannot load ", what, ": ", dlerror()));
+}
+
+// LLVM's OpenMP runtime maps a file that is named after the process id. An
+// earlier process with our id may have left it empty, if it was killed or its
+// disk was full, and the runtime would then die of SIGBUS.
+void RemoveEmptyOpenMpRegistration() {
+  for (const char* folder : {"/dev/shm", "/tmp"}) {
+    const std::filesystem::path file =
+        absl::StrCat(folder, "/__KMP_REGISTERED_LIB_", getpid(), "_", getuid());
+    std::error_code error;
+    if (std::filesystem::file_size(file, error) == 0)
+      std::filesystem::remove(file, error);
+  }
+}
+
+// NVIDIA's compiler opens this library by its bare name, and so would not find
+// it in the wheel that lies beside torch's.
+void PreloadNvrtcBuiltins(const LibTorchInstallation& libtorch) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  for (const auto& wheel :
+       fs::directory_iterator(libtorch.folder / "../nvidia", error)) {
+    for (const auto& file :
+         fs::directory_iterator(wheel.path() / "lib", error)) {
+      if (file.path().filename().string().starts_with("libnvrtc-builtins.so."))
+        dlopen(file.path().c_str(), RTLD_NOW | RTLD_GLOBAL);
+    }
+  }
+}
+
+// A module is not linked to any LibTorch, and finds its symbols among the
+// global ones. Each library is named by its path, in the order of their
+// dependencies, so that LD_LIBRARY_PATH cannot mix in a part of another
+// LibTorch. The last one brings in libtorch_cuda and its like.
+absl::Status OpenLibTorch(const LibTorchInstallation& libtorch) {
+  constexpr int kIfLoaded = RTLD_LAZY | RTLD_NOLOAD;
+  const std::filesystem::path c10 = libtorch.Library("c10");
+  if (void* other = dlopen(c10.filename().c_str(), kIfLoaded);
+      other != nullptr && other != dlopen(c10.c_str(), kIfLoaded)) {
+    return absl::UnavailableError(
+        absl::StrCat("cannot load the LibTorch in ", libtorch.folder.string(),
+                     ": this process already holds another"));
+  }
+  PreloadNvrtcBuiltins(libtorch);
+  for (const char* name : {"c10", "torch_cpu", "torch"}) {
+    if (dlopen(libtorch.Library(name).c_str(), RTLD_LAZY | RTLD_GLOBAL) ==
+        nullptr)
+      return CannotLoad("the LibTorch in " + libtorch.folder.string());
+  }
+  return absl::OkStatus();
+}
+
+// A file outranks the embedded module, since it may be a vendor's own build.
+absl::StatusOr<void*> OpenModuleLibrary(const std::string& release) {
+  const std::map<std::string, std::filesystem::path> files = ModuleFiles();
+  std::filesystem::path path;
+  if (files.contains(release)) {
+    path = files.at(release);
+  } else {
+    ABSL_ASSIGN_OR_RETURN(
+        path, WriteUnnamedFile(EmbeddedModule().at(ModuleFileName(release))));
+  }
+  if (void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return handle;
+  return CannotLoad("the module for LibTorch " + release);
+}
+
+}  // namespace
+
+absl::StatusOr<OpenedModule> OpenModule(const LibTorchInstallation& libtorch) {
+  if (!ReleasesWithAModule().contains(libtorch.release)) {
+    return absl::UnavailableError(absl::StrCat(
+        "this needs LibTorch, but there is no module for its release ",
+        libtorch.release, ". ", AdviceToInstallTorch(), ". Or ",
+        AdviceToBuildModule(libtorch)));
+  }
+  // Under OMP_PROC_BIND and its like, OpenMP binds the thread that loads or
+  // starts it to one core. Our own threads would inherit that.
+  const ScopedCpus restored;
+  RemoveEmptyOpenMpRegistration();
+  ABSL_RETURN_IF_ERROR(OpenLibTorch(libtorch));
+  const auto rebuild = [&](std::string_view cause) {
+    return absl::UnavailableError(absl::StrCat(cause, ". To build it anew, ",
+                                               AdviceToBuildModule(libtorch)));
+  };
+  const absl::StatusOr<void*> handle = OpenModuleLibrary(libtorch.release);
+  if (!handle.ok()) return rebuild(handle.status().message());
+
+  const auto digest = reinterpret_cast<decltype(&EsmarkInterfaceDigest)>(
+      dlsym(*handle, "EsmarkInterfaceDigest"));
+  const auto entry = reinterpret_cast<decltype(&EsmarkLibTorchModule)>(
+      dlsym(*handle, "EsmarkLibTorchModule"));
+  if (digest == nullptr || entry == nullptr ||
+      std::string_view(digest()) != ESMARK_INTERFACE_DIGEST) {
+    return rebuild(ModuleFileName(libtorch.release) +
+                   " was built for another version of esmark");
+  }
+  entry()->StartOpenMp();
+  return OpenedModule{*handle, entry()};
+}
+
+std::string AdviceToInstallTorch() {
+  const std::set<std::string> releases = ReleasesWithAModule();
+  return absl::StrCat("Install torch ", absl::StrJoin(releases, " or "),
+                      ", as with `pip install 'torch==", *releases.rbegin(),
+                      ".*'`, and give that Python to EngineOptions::libtorch");
+}
+
+}  // namespace esmark

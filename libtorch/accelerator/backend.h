@@ -1,0 +1,22 @@
+#ifndef ESMARK_LIBTORCH_ACCELERATOR_BACKEND_H_
+#define ESMARK_LIBTORCH_ACCELERATOR_BACKEND_H_
+
+#include <memory>
+
+#include "ATen/core/Tensor.h"
+#include "absl/types/span.h"
+#include "engine/kernels/backend.h"
+#include "libtorch/accelerator/packed_kernels.h"
+
+namespace esmark::accelerator {
+
+// Returns the fast backend for any LibTorch device. Its blocks only queue work:
+// none reads from the device, and none launches anything for a single sequence.
+// Attention is by the first of `kernels` that works, or else in buckets.
+std::unique_ptr<Backend> NewBackend(const at::TensorOptions& options,
+                                    absl::Span<const PackedKernel> kernels,
+                                    int threads);
+
+}  // namespace esmark::accelerator
+
+#endif  // ESMARK_LIBTORCH_ACCELERATOR_BACKEND_H_

@@ -1,0 +1,107 @@
+#include "libtorch/device/facts.h"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <cstdint>
+#include <fstream>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "ATen/Context.h"
+#include "ATen/DeviceAccelerator.h"
+#include "ATen/ops/empty.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "base/process/environment.h"
+#include "c10/core/Device.h"
+#include "c10/util/Exception.h"
+
+namespace esmark::facts {
+namespace {
+
+using Facts = std::map<std::string, std::string>;
+
+// A back end throws for whatever it does not offer.
+template <typename Ask>
+std::optional<std::invoke_result_t<Ask>> IfOffered(Ask ask) {
+  try {
+    return ask();
+  } catch (const c10::Error&) {
+    return std::nullopt;
+  }
+}
+
+// LibTorch tells these only through headers that need the CUDA toolkit. It has
+// already loaded and started the driver.
+void AskCudaDriver(int index, Facts& facts) {
+  void* driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+  const auto call = [driver](const char* name, auto... arguments) {
+    void* function = driver != nullptr ? dlsym(driver, name) : nullptr;
+    return function != nullptr &&
+           reinterpret_cast<int (*)(decltype(arguments)...)>(function)(
+               arguments...) == 0;
+  };
+  constexpr int kRoom = 256;
+  std::array<char, kRoom> text = {};
+  if (int device = 0; call("cuDeviceGet", &device, index)) {
+    if (call("cuDeviceGetName", text.data(), kRoom, device))
+      facts["device_name"] = text.data();
+    if (call("cuDeviceGetPCIBusId", text.data(), kRoom, device))
+      facts["pci_bus"] = text.data();
+  }
+  if (int version = 0; call("cuDriverGetVersion", &version))
+    facts["driver"] =
+        absl::StrCat("CUDA ", version / 1000, ".", version % 1000 / 10);
+  if (std::string release;
+      std::ifstream("/sys/module/nvidia/version") >> release)
+    absl::StrAppend(&facts["driver"], " (", release, ")");
+}
+
+}  // namespace
+
+bool HasFp64(const std::string& device) {
+  return IfOffered([&] {
+           return at::empty({1},
+                            at::device(c10::Device(device)).dtype(at::kDouble));
+         })
+      .has_value();
+}
+
+Facts DescribeDevice(const std::string& device) {
+  const c10::Device parsed(device);
+  const bool tf32 = at::globalContext().float32Precision(
+                        at::Float32Backend::CUDA, at::Float32Op::MATMUL) ==
+                    at::Float32Precision::TF32;
+  Facts facts = {
+      {"device_name", c10::DeviceTypeName(parsed.type(), /*lower_case=*/true)},
+      {"fp64", HasFp64(device) ? "yes" : "no"},
+      {"tf32", tf32 ? "on" : "off"}};
+  if (const auto forced = GetEnv({"NVIDIA_TF32_OVERRIDE"}))
+    absl::StrAppend(&facts["tf32"], ", with NVIDIA_TF32_OVERRIDE=", *forced);
+  if (const auto memory = IfOffered(
+          [&] { return at::accelerator::getMemoryInfo(parsed.index()); })) {
+    facts["device_memory"] = absl::StrFormat(
+        "%.1f GiB", static_cast<double>(memory->second) * 0x1p-30);
+  }
+  if (parsed.is_cuda()) AskCudaDriver(parsed.index(), facts);
+  return facts;
+}
+
+std::optional<int64_t> FreeBytes(const std::string& device) {
+  return IfOffered([&]() -> int64_t {
+    return at::accelerator::getMemoryInfo(c10::Device(device).index()).first;
+  });
+}
+
+std::optional<int64_t> PeakBytes(const std::string& device) {
+  const c10::Device parsed(device);
+  return IfOffered([&] {
+    return at::accelerator::getDeviceStats(parsed.index())
+        .allocated_bytes.front()
+        .peak;
+  });
+}
+
+}  // namespace esmark::facts

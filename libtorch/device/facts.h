@@ -1,0 +1,23 @@
+// What a device that is present says of itself. Nothing here has run on CUDA or
+// MPS.
+
+#ifndef ESMARK_LIBTORCH_DEVICE_FACTS_H_
+#define ESMARK_LIBTORCH_DEVICE_FACTS_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace esmark::facts {
+
+bool HasFp64(const std::string& device);
+
+// As the functions of the same names in engine/device/device.h.
+std::map<std::string, std::string> DescribeDevice(const std::string& device);
+std::optional<int64_t> FreeBytes(const std::string& device);
+std::optional<int64_t> PeakBytes(const std::string& device);
+
+}  // namespace esmark::facts
+
+#endif  // ESMARK_LIBTORCH_DEVICE_FACTS_H_

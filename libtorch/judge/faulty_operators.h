@@ -1,0 +1,89 @@
+#ifndef ESMARK_LIBTORCH_JUDGE_FAULTY_OPERATORS_H_
+#define ESMARK_LIBTORCH_JUDGE_FAULTY_OPERATORS_H_
+
+#include <utility>
+
+#include "engine/kernels/precision.h"
+#include "libtorch/judge/model_fault.h"
+#include "libtorch/reference/operators.h"
+
+namespace esmark {
+
+// The reference operators with `fault` in them. They compute in fp32, and round
+// their results to `precision`.
+class FaultyOperators final : public ReferenceOperators {
+ public:
+  using Tensor = at::Tensor;
+
+  FaultyOperators(ModelFault fault, Precision precision)
+      : ReferenceOperators(at::kFloat),
+        sound_(at::kFloat),
+        fault_(std::move(fault)),
+        precision_(precision) {}
+
+  Tensor Import(const Tensor& tensor) const override {
+    return Round(sound_.Import(tensor));
+  }
+
+  Tensor Embed(const DeviceEmbed& embed, const Batch& batch) const override {
+    return Round(fault_.embed ? fault_.embed(sound_, embed, batch)
+                              : sound_.Embed(embed, batch));
+  }
+
+  Tensor Linear(const Tensor& x, const DeviceLinear& linear) const override {
+    const bool int8 = precision_ == Precision::kInt8;
+    const Tensor in = int8 ? RoundRowsToInt8(x) : x;
+    const DeviceLinear spec = {
+        int8 ? RoundRowsToInt8(linear.weight) : linear.weight, linear.bias};
+    return Round(fault_.linear ? fault_.linear(sound_, in, spec)
+                               : sound_.Linear(in, spec));
+  }
+
+  Tensor Normalize(const Tensor& x, const DeviceNorm& norm) const override {
+    return Round(fault_.normalize ? fault_.normalize(sound_, x, norm)
+                                  : sound_.Normalize(x, norm));
+  }
+
+  Tensor Gelu(const Tensor& x) const override {
+    return Round(fault_.gelu ? fault_.gelu(sound_, x) : sound_.Gelu(x));
+  }
+
+  Tensor Positions(const Batch& batch) const override {
+    return fault_.positions ? fault_.positions(sound_.Positions(batch))
+                            : sound_.Positions(batch);
+  }
+
+  Tensor Rotate(const Tensor& x, const Tensor& inv_freq,
+                const Batch& batch) const override {
+    return Round(fault_.rotate
+                     ? fault_.rotate(sound_, x, inv_freq, batch)
+                     : ReferenceOperators::Rotate(x, inv_freq, batch));
+  }
+
+  Tensor Attend(const Tensor& query, const Tensor& key, const Tensor& value,
+                const Batch& batch) const override {
+    return Round(fault_.attend ? fault_.attend(sound_, query, key, value, batch)
+                               : sound_.Attend(query, key, value, batch));
+  }
+
+ private:
+  static Tensor RoundRowsToInt8(const Tensor& x) {
+    const Tensor step =
+        x.abs().amax(-1, /*keepdim=*/true).clamp_min(1e-30).div(127);
+    return x.div(step).round_().mul_(step);
+  }
+
+  Tensor Round(const Tensor& x) const {
+    if (precision_ <= Precision::kFp32) return x;
+    return x.to(precision_ == Precision::kFp16 ? at::kHalf : at::kBFloat16)
+        .to(at::kFloat);
+  }
+
+  const ReferenceOperators sound_;
+  const ModelFault fault_;
+  const Precision precision_;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_LIBTORCH_JUDGE_FAULTY_OPERATORS_H_

@@ -1,0 +1,49 @@
+#ifndef ESMARK_LIBTORCH_JUDGE_MODEL_FAULT_H_
+#define ESMARK_LIBTORCH_JUDGE_MODEL_FAULT_H_
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "libtorch/reference/operators.h"
+
+namespace esmark {
+
+// A fault that replaces one part of the reference backend. Each replacement is
+// handed the sound operators.
+struct ModelFault {
+  using Tensor = at::Tensor;
+  using Ops = ReferenceOperators;
+
+  // As in FaultDescription.
+  std::string name;
+  std::string caught_by;
+  std::string cause;
+  std::string advice;
+
+  bool (*edit_block)(BlockSpec&) = nullptr;  // As for EditBlocks().
+  Tensor (*embed)(const Ops&, const DeviceEmbed&, const Batch&) = nullptr;
+  Tensor (*linear)(const Ops&, const Tensor&, const DeviceLinear&) = nullptr;
+  Tensor (*normalize)(const Ops&, const Tensor&, const DeviceNorm&) = nullptr;
+  Tensor (*gelu)(const Ops&, const Tensor&) = nullptr;
+  Tensor (*positions)(const Tensor& sound) = nullptr;
+  Tensor (*rotate)(const Ops&, const Tensor&, const Tensor& inv_freq,
+                   const Batch&) = nullptr;
+  Tensor (*attend)(const Ops&, const Tensor& query, const Tensor& key,
+                   const Tensor& value, const Batch&) = nullptr;
+};
+
+std::vector<ModelFault> EmbeddingFaults();
+std::vector<ModelFault> AttentionFaults();
+std::vector<ModelFault> ArithmeticFaults();
+
+// Returns an `edit_block` that applies `kEdit` to the blocks of type Spec.
+template <typename Spec, void (*kEdit)(Spec&)>
+bool Edit(BlockSpec& block) {
+  if (auto* spec = std::get_if<Spec>(&block)) kEdit(*spec);
+  return true;
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_LIBTORCH_JUDGE_MODEL_FAULT_H_

@@ -1,0 +1,43 @@
+// Conversions between LibTorch's tensors and the engine's own, and the block
+// specifications with LibTorch's tensors in them.
+
+#ifndef ESMARK_LIBTORCH_TENSORS_H_
+#define ESMARK_LIBTORCH_TENSORS_H_
+
+#include "ATen/core/Tensor.h"
+#include "ATen/ops/from_blob.h"
+#include "absl/types/span.h"
+#include "base/array.h"
+#include "engine/kernels/blocks.h"
+
+namespace esmark {
+
+using DeviceLinear = BasicLinearSpec<at::Tensor>;
+using DeviceNorm = BasicNormSpec<at::Tensor>;
+using DeviceEmbed = BasicEmbedSpec<at::Tensor>;
+using DeviceAttention = BasicAttentionSpec<at::Tensor>;
+using DeviceFeedForward = BasicFeedForwardSpec<at::Tensor>;
+using DeviceHead = BasicHeadSpec<at::Tensor>;
+using DeviceProjection = BasicProjectionSpec<at::Tensor>;
+
+inline Array ToArray(const at::Tensor& tensor) {
+  Array array(tensor.sizes().vec());
+  at::from_blob(array.values.data(), array.shape).copy_(tensor.cpu());
+  return array;
+}
+
+// A view must not be written to, and must not outlive what it views.
+inline at::Tensor ViewOf(absl::Span<const float> values,
+                         at::IntArrayRef shape) {
+  return at::from_blob(const_cast<float*>(values.data()), shape);
+}
+inline at::Tensor ViewOf(const Array& array) {
+  return ViewOf(array.values, array.shape);
+}
+inline at::Tensor ViewOf(const HostTensor& tensor) {
+  return ViewOf(tensor.values(), tensor.shape());
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_LIBTORCH_TENSORS_H_
