@@ -28,7 +28,7 @@ inline std::string IdFor(std::string_view pattern, std::string_view model) {
 // By the name of a model that the suites accept.
 inline bool IsEsm2(std::string_view model) {
   const ModelPin* pin = FindPin(model);
-  return pin == nullptr || pin->family == "esm";
+  return pin == nullptr || pin->is_esm2;
 }
 
 // Work that needs a feature is optional only for a subject that does not claim

@@ -37,7 +37,7 @@ void Audit::AddTokens(const std::string& text, const TokenIds& ids) {
   if (ids != Tokenize(text)) ++wrong_texts_;
 }
 
-absl::StatusOr<Evidence> Audit::Collect(const ModelShape& shape,
+absl::StatusOr<Evidence> Audit::Collect(const ModelCost& cost,
                                         const Standard& standard,
                                         Oracle& oracle) const {
   if (answers_.empty()) return Evidence{{"wrong_texts", Scalar(wrong_texts_)}};
@@ -65,7 +65,7 @@ absl::StatusOr<Evidence> Audit::Collect(const ModelShape& shape,
     if (inputs.size() >= kLeastSampled && operations > kSampleOperations) break;
     inputs.push_back(answers_[index].first);
     actual.Append(WholeSketch(answers_[index].second));
-    operations += Operations(shape, inputs.back().size());
+    operations += cost.Flops(inputs.back().size());
   }
   const auto agrees = [&](absl::Span<const Outputs> truth) {
     return CheckMeans(actual, SketchOf(truth, Output::kMean, /*whole=*/true),

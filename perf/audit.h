@@ -24,7 +24,7 @@ class Audit {
   // Tokens are cheap to check, so all of them are.
   void AddTokens(const std::string& text, const TokenIds& ids);
 
-  absl::StatusOr<Evidence> Collect(const ModelShape& shape,
+  absl::StatusOr<Evidence> Collect(const ModelCost& cost,
                                    const Standard& standard,
                                    Oracle& oracle) const;
 

@@ -17,7 +17,7 @@ using ::testing::SizeIs;
 std::vector<Contest::Outcome> Hold(
     const std::vector<std::vector<std::string>>& commands,
     Workload::Kind kind = Workload::Kind::kThroughput) {
-  const Workload workload = {"small/{model}", kind, [](const ModelShape&, int) {
+  const Workload workload = {"small/{model}", kind, [](const ModelCost&, int) {
                                return std::vector(16, Fragments(1, 30)[0]);
                              }};
   std::vector<Launch> launches;
@@ -49,7 +49,7 @@ TEST(ContestTest, EachSubjectAnswersToItsOwnBudget) {
                                           "--backend=reference"};
   const Workload workload = {
       "small/{model}", Workload::Kind::kLatency,
-      [](const ModelShape&, int) { return Fragments(2, 30); }};
+      [](const ModelCost&, int) { return Fragments(2, 30); }};
   Contest contest({workload},
                   {LaunchOn8m(rough), LaunchOn8m(rough, Precision::kBf16)}, {});
   contest.RunRound().IgnoreError();

@@ -61,11 +61,11 @@ absl::StatusOr<std::unique_ptr<Pipeline>> Pipeline::Start(
   return pipeline;
 }
 
-absl::StatusOr<double> Pipeline::Run(const ModelShape& shape, uint32_t seed,
+absl::StatusOr<double> Pipeline::Run(const ModelCost& cost, uint32_t seed,
                                      Consumer consume) {
-  const auto scans = static_cast<size_t>(std::clamp(
-      Operations(shape, database_.front().size()) / kOperationsPerScan, 1.0,
-      kMostScans));
+  const auto scans = static_cast<size_t>(
+      std::clamp(cost.Flops(database_.front().size()) / kOperationsPerScan, 1.0,
+                 kMostScans));
   std::mutex consuming;
   ABSL_RETURN_IF_ERROR(
       RunConcurrently(workers_.size(), [&](size_t worker) -> absl::Status {

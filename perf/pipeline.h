@@ -39,7 +39,7 @@ class Pipeline {
 
   // Runs a round, and returns the residues that were screened. `consume` is
   // called by one thread at a time, while the other workers go on.
-  absl::StatusOr<double> Run(const ModelShape& shape, uint32_t seed,
+  absl::StatusOr<double> Run(const ModelCost& cost, uint32_t seed,
                              Consumer consume);
 
   std::vector<pid_t> Processes() const;

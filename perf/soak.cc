@@ -68,9 +68,9 @@ const Workload& Load() { return FixedWorkloads().front(); }
 
 absl::StatusOr<Evidence> Soak(Session& session, double seconds) {
   ABSL_ASSIGN_OR_RETURN(Subject* const subject, session.subject());
-  const ModelShape& shape = session.launch().model.description.shape;
+  const ModelCost& cost = session.launch().model.description.cost;
   const std::vector<std::string> mix =
-      Load().proteins(shape, session.launch().threads);
+      Load().proteins(cost, session.launch().threads);
   // The first is a warm-up. The second tells how much work keeps a fast device
   // busy between two pauses for checking.
   for (int i = 0; i < 2; ++i) {
@@ -122,7 +122,7 @@ absl::StatusOr<Evidence> Soak(Session& session, double seconds) {
   for (const auto& [input, mean] : kept) audit.AddMean(input, mean);
   ABSL_ASSIGN_OR_RETURN(
       Evidence audited,
-      audit.Collect(shape, session.standard(), session.oracle()));
+      audit.Collect(cost, session.standard(), session.oracle()));
   evidence.merge(audited);
   return evidence;
 }

@@ -40,9 +40,9 @@ std::set<int> DoublingsTo(int last) {
 
 // The same mix of proteins for each of `workers`.
 Proteins MixedFor(int workers) {
-  return [workers](const ModelShape& shape, int /*threads*/) {
+  return [workers](const ModelCost& cost, int /*threads*/) {
     const std::vector<std::string> share = MixedProteins(
-        CountFor(kOperationsPerWorker, shape, kMeanResidues, 1, 8));
+        CountFor(kOperationsPerWorker, cost, kMeanResidues, 1, 8));
     std::vector<std::string> proteins;
     for (int i = 0; i < workers; ++i)
       proteins.insert(proteins.end(), share.begin(), share.end());
@@ -52,8 +52,8 @@ Proteins MixedFor(int workers) {
 
 // Whole requests of `batch_size` sequences.
 Proteins FragmentsFor(int residues, int batch_size) {
-  return [=](const ModelShape& shape, int threads) {
-    const int count = CountFor(kOperationsPerWorker * threads / 2, shape,
+  return [=](const ModelCost& cost, int threads) {
+    const int count = CountFor(kOperationsPerWorker * threads / 2, cost,
                                residues, 1, 64 * threads);
     return Fragments((count + batch_size - 1) / batch_size * batch_size,
                      residues);
@@ -127,7 +127,7 @@ class Planner {
     all_.push_back(
         {.id = "latency/{model}/tail",
          .kind = kLatency,
-         .proteins = [](const ModelShape&,
+         .proteins = [](const ModelCost&,
                         int) { return Fragments(50, kPeptideResidues); },
          .batch_size = 1,
          .tuned = true,
@@ -234,7 +234,7 @@ class Planner {
   void AddPipelines() {
     const auto add = [&](std::string_view point, CpuSet cpus) {
       Workload& pipeline =
-          Add("contention/pipeline", point, [](const ModelShape&, int) {
+          Add("contention/pipeline", point, [](const ModelCost&, int) {
             return Fragments(64, kPeptideResidues);
           });
       pipeline.kind = kPipeline;

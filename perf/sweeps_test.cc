@@ -18,7 +18,8 @@ using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
 constexpr char kServer[] = "pack:2 numa:1 l3:8 core:8 pu:2";
-constexpr ModelShape k8m = {.layers = 6, .width = 320, .vocabulary = 33};
+constexpr ModelCost k8m = {.flops_per_token = 6 * 24 * 320 * 320,
+                           .flops_per_pair_of_tokens = 6 * 4 * 320};
 
 std::vector<Workload> On(const SyntheticMachine& synthetic,
                          const std::string& device = "cpu", int devices = 0) {

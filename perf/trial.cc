@@ -42,7 +42,7 @@ Trial::Trial(const Workload& workload, Launch launch, uint32_t seed,
       launch_(Staffed(std::move(launch), workload.staffing)),
       seed_(seed),
       proteins_(
-          workload.proteins(launch_.model.description.shape, launch_.threads)),
+          workload.proteins(launch_.model.description.cost, launch_.threads)),
       esmark_(std::move(esmark)) {
   if (workload.batch_size > 1)
     launch_.options["batch_tokens"] = kWholeBatchTokens;
@@ -165,7 +165,7 @@ absl::Status Trial::TimeModel(absl::Span<const std::string> texts,
       totals_.audit.AddMean(sequences[i], outputs[i].at(Output::kMean));
       tokens += static_cast<double>(sequences[i].size());
       round.operations +=
-          Operations(launch_.model.description.shape, sequences[i].size());
+          launch_.model.description.cost.Flops(sequences[i].size());
     }
   }
   round.value = workload_.kind == kThroughput
@@ -184,7 +184,7 @@ absl::Status Trial::TimePipeline(std::mt19937& random, Round& round) {
   const Stopwatch clock;
   ABSL_ASSIGN_OR_RETURN(
       const double residues,
-      pipeline_->Run(launch_.model.description.shape, random(), embed));
+      pipeline_->Run(launch_.model.description.cost, random(), embed));
   round.seconds = clock.seconds();
   round.value = residues / round.seconds;
   loader_cpus_ = static_cast<int>(pipeline_->Cpus().size());
@@ -212,7 +212,7 @@ absl::StatusOr<Evidence> Trial::Finish(const Standard& standard,
                                        Oracle& oracle) {
   crew_ = {};
   pipeline_.reset();
-  return totals_.audit.Collect(launch_.model.description.shape, standard,
+  return totals_.audit.Collect(launch_.model.description.cost, standard,
                                oracle);
 }
 

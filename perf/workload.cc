@@ -22,9 +22,9 @@ constexpr int kBatchResidues = 250;
 
 // A second or two for 8M on any number of cores, and as little as keeps the mix
 // of lengths for the large models.
-std::vector<std::string> Mixed(const ModelShape& shape, int threads) {
+std::vector<std::string> Mixed(const ModelCost& cost, int threads) {
   const int count =
-      CountFor(330e9, shape, kMeanResidues, 6, 32) * ((threads + 1) / 2);
+      CountFor(330e9, cost, kMeanResidues, 6, 32) * ((threads + 1) / 2);
   std::vector<std::string> proteins;
   while (std::ssize(proteins) < count) {
     const int more =
@@ -38,8 +38,8 @@ Workload Batch(int size) {
   return {.id = absl::StrCat("batch/{model}/", size),
           .kind = kThroughput,
           .proteins =
-              [size](const ModelShape& shape, int /*threads*/) {
-                const int wanted = CountFor(90e9, shape, kBatchResidues, 2, 20);
+              [size](const ModelCost& cost, int /*threads*/) {
+                const int wanted = CountFor(90e9, cost, kBatchResidues, 2, 20);
                 return Fragments((wanted + size - 1) / size * size,
                                  kBatchResidues);
               },
@@ -51,8 +51,8 @@ Workload Latency(int residues) {
   return {.id = absl::StrCat("latency/{model}/", residues),
           .kind = kLatency,
           .proteins =
-              [residues](const ModelShape& shape, int /*threads*/) {
-                return Fragments(CountFor(25e9, shape, residues, 1, 30),
+              [residues](const ModelCost& cost, int /*threads*/) {
+                return Fragments(CountFor(25e9, cost, residues, 1, 30),
                                  residues);
               },
           .batch_size = 1,
@@ -61,19 +61,19 @@ Workload Latency(int residues) {
 
 }  // namespace
 
-int CountFor(double operations, const ModelShape& shape, int residues,
-             int least, int most) {
-  return static_cast<int>(std::clamp<double>(
-      operations / Operations(shape, residues), least, most));
+int CountFor(double operations, const ModelCost& cost, int residues, int least,
+             int most) {
+  return static_cast<int>(
+      std::clamp<double>(operations / cost.Flops(residues), least, most));
 }
 
 Workload Shortened(Workload workload) {
   constexpr size_t kFraction = 16;
   const size_t unit =
       std::max<size_t>(workload.batch_size, workload.staffing.engines.size());
-  workload.proteins = [unit, whole = workload.proteins](const ModelShape& shape,
+  workload.proteins = [unit, whole = workload.proteins](const ModelCost& cost,
                                                         int threads) {
-    std::vector<std::string> all = whole(shape, threads);
+    std::vector<std::string> all = whole(cost, threads);
     std::ranges::stable_sort(all, {}, &std::string::size);
     std::vector<std::string> some(
         std::max<size_t>(1, all.size() / kFraction / unit) * unit);
@@ -97,9 +97,9 @@ const std::vector<Workload>& FixedWorkloads() {
        .proteins = Mixed,
        .tuned = true},
       {"tokenizer/mixed", kTokenizer,
-       [](const ModelShape&, int) { return MixedProteins(64); }},
+       [](const ModelCost&, int) { return MixedProteins(64); }},
       {"load/{model}/first-output", kStartUp,
-       [](const ModelShape&, int) { return Fragments(1, 50); }},
+       [](const ModelCost&, int) { return Fragments(1, 50); }},
       Batch(1),
       Batch(2),
       Batch(10),

@@ -46,7 +46,7 @@ struct Workload {
   Kind kind;
 
   // The proteins of a round, of which fresh mutants are timed.
-  std::function<std::vector<std::string>(const ModelShape&, int threads)>
+  std::function<std::vector<std::string>(const ModelCost&, int threads)>
       proteins;
 
   int batch_size = 0;    // Sequences in a request; zero is all of them.
@@ -71,8 +71,8 @@ const std::vector<Workload>& FixedWorkloads();
 
 // Returns how many sequences of `residues` make about `operations`, within
 // [least, most].
-int CountFor(double operations, const ModelShape& shape, int residues,
-             int least, int most);
+int CountFor(double operations, const ModelCost& cost, int residues, int least,
+             int most);
 
 // Returns `workload` with rounds of a fraction of its work, which keep its mix
 // of lengths and its batches.

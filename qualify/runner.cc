@@ -28,7 +28,8 @@ namespace {
 size_t EnginesThatFit(const Model& model) {
   // Four bytes for each weight, a process's own needs, and room to spare.
   const double bytes =
-      1.5 * (2 * Operations(model.description.shape, 1) + 0x1p28);
+      1.5 *
+      (4 * static_cast<double>(model.description.cost.parameters) + 0x1p28);
   return static_cast<size_t>(
       static_cast<double>(
           AvailableMemoryBytes().value_or(DescribeMachine().memory_bytes / 2)) /

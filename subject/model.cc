@@ -1,7 +1,6 @@
 #include "subject/model.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <filesystem>
 #include <iterator>
 #include <optional>
@@ -28,7 +27,9 @@ namespace {
 // Returns nothing for any model but ESM-2 with its language-model head.
 std::optional<EsmConfig> Esm2Config(const ModelDescription& description,
                                     std::string_view text) {
-  if (description.architecture != "EsmForMaskedLM") return std::nullopt;
+  if (description.tokenizer != ModelDescription::Tokenizer::kEsm ||
+      description.head != ModelDescription::Head::kLanguageModel)
+    return std::nullopt;
   const Json json = ParseJson(text).value_or(Json());
   ConfigReader reader(json);
   const EsmConfig config = ReadEsmConfig(reader);
@@ -67,7 +68,7 @@ absl::StatusOr<Model> OpenModel(const std::string& request) {
   const std::string sha256 = checkpoint.Sha256();
   ABSL_RETURN_IF_ERROR(CheckIsPinned(request, sha256, checkpoint.path()));
   if (const ModelPin* pin = FindPinByWeights(sha256);
-      pin && pin->family == "esm" && !IsPublishedConfig(config, *pin)) {
+      pin && pin->is_esm2 && !IsPublishedConfig(config, *pin)) {
     return absl::InvalidArgumentError(absl::StrCat(
         (folder / "config.json").string(), " does not fit the weights of ",
         pin->name, ", which has ", pin->layers,
@@ -91,12 +92,6 @@ absl::StatusOr<Model> OpenModelToTest(const std::string& request) {
     return absl::InvalidArgumentError(config +
                                       ": the suites need ESM's 33 tokens");
   return model;
-}
-
-double Operations(const ModelShape& shape, size_t tokens) {
-  const auto length = static_cast<double>(tokens);
-  const double width = shape.width;
-  return shape.layers * length * (24 * width * width + 4 * width * length);
 }
 
 }  // namespace esmark

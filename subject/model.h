@@ -1,7 +1,6 @@
 #ifndef ESMARK_SUBJECT_MODEL_H_
 #define ESMARK_SUBJECT_MODEL_H_
 
-#include <cstddef>
 #include <filesystem>
 #include <string>
 
@@ -27,9 +26,6 @@ absl::StatusOr<Model> OpenModel(const std::string& request);
 
 // The same for the suites, which know ESM-2 and the other pinned models.
 absl::StatusOr<Model> OpenModelToTest(const std::string& request);
-
-// The multiplications and additions of a forward pass, without the head.
-double Operations(const ModelShape& shape, size_t tokens);
 
 }  // namespace esmark
 

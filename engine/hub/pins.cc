@@ -19,7 +19,7 @@ const std::vector<ModelPin>& ModelPins() {
     const Json json = Json::parse(PinFiles().at("models.json"));
     for (const auto& [name, pin] : json.items()) {
       pins.push_back({name, pin["repository"], pin["revision"], pin["sha256"],
-                      pin["family"], pin.value("layers", 0)});
+                      pin["family"] == "esm", pin.value("layers", 0)});
     }
     return pins;
   }());

@@ -17,7 +17,7 @@ struct ModelPin {
   std::string repository;
   std::string revision;
   std::map<std::string, std::string> sha256;  // By file name.
-  std::string family;
+  bool is_esm2 = false;
   int layers = 0;
 };
 

@@ -1,6 +1,7 @@
 #ifndef ESMARK_ENGINE_MODELS_DESCRIPTION_H_
 #define ESMARK_ENGINE_MODELS_DESCRIPTION_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,8 +18,28 @@ struct ModelShape {
 // Attention's time grows with the square of the length. This is twice titin.
 inline constexpr int kMaxSequenceTokens = 1 << 16;
 
+// The size of a model, and the work of running it.
+struct ModelCost {
+  // The multiplications and additions in the matmuls of a forward pass over one
+  // sequence, without the head. A decoder is taken to get as many tokens.
+  double Flops(size_t tokens) const {
+    const auto length = static_cast<double>(tokens);
+    return length * (flops_per_token + flops_per_pair_of_tokens * length);
+  }
+
+  int64_t parameters = 0;  // Tied tensors count once.
+  double flops_per_token = 0;
+  double flops_per_pair_of_tokens = 0;
+};
+
 // What config.json says of a model.
 struct ModelDescription {
+  // Which of esmark's tokenizers makes its ids. With none, the caller must.
+  enum class Tokenizer { kNone, kEsm };
+
+  // What its logits stand for.
+  enum class Head { kLanguageModel, kSequenceClassifier, kTokenClassifier };
+
   // Which of a sequence's tokens have logits.
   enum class Pooling { kNone, kFirstToken, kLastEos };
 
@@ -29,14 +50,18 @@ struct ModelDescription {
   ModelShape shape;
   int heads = 0;  // In each of ESM's layers.
   int max_tokens = kMaxSequenceTokens;
-  int logits =
-      0;  // In a row: one for each token of the vocabulary, or each label.
+  // In a row: one for each token of the vocabulary, or for each label.
+  int logits = 0;
   Pooling pooling = Pooling::kNone;
   int32_t eos_id = 0;  // For kLastEos.
 
   int decoder_vocabulary = 0;  // Zero without a decoder.
   // If set, the decoder's ids default to this, and then the input but its last.
   std::optional<int32_t> decoder_start_id;
+
+  Tokenizer tokenizer = Tokenizer::kNone;
+  Head head = Head::kLanguageModel;
+  ModelCost cost;
 };
 
 }  // namespace esmark

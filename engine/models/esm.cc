@@ -141,6 +141,7 @@ ModelPlan Outline(const EsmConfig& config, Head head) {
                     .base_prefix = "esm.",
                     .contact_head = "contact_head.regression"};
   ModelDescription& description = plan.description;
+  description.tokenizer = ModelDescription::Tokenizer::kEsm;
   description.heads = config.heads;
   description.logits = head.kind == Head::Kind::kLanguageModel
                            ? config.shape.vocabulary

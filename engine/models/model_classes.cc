@@ -16,6 +16,7 @@
 #include "absl/types/span.h"
 #include "base/text/json.h"
 #include "engine/models/bart.h"
+#include "engine/models/cost.h"
 #include "engine/models/esm.h"
 #include "engine/models/t5.h"
 
@@ -120,6 +121,8 @@ absl::StatusOr<ModelPlan> PlanModel(std::string_view config,
   plan.description.family = chosen->family;
   plan.description.architecture = chosen->name;
   plan.description.parallelizable = chosen->parallelizable;
+  plan.description.head = chosen->head;
+  plan.description.cost = CostOf(plan);
   return plan;
 }
 

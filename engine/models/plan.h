@@ -69,7 +69,7 @@ struct ModelPlan {
 
 // The part of a model that its class adds to its family's body.
 struct Head {
-  enum class Kind { kLanguageModel, kSequenceClassifier, kTokenClassifier };
+  using Kind = ModelDescription::Head;
 
   Kind kind = Kind::kLanguageModel;
   int labels = 0;  // Of a classifier.

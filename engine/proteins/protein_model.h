@@ -15,7 +15,7 @@ namespace esmark {
 
 // Other models share ESM's class but not its tokens, and would give nonsense.
 inline absl::Status CheckReadsProteins(const ModelDescription& model) {
-  if (model.family == "esm" &&
+  if (model.tokenizer == ModelDescription::Tokenizer::kEsm &&
       model.shape.vocabulary == std::ssize(kVocabulary) &&
       model.max_tokens >= 4)
     return absl::OkStatus();
@@ -25,7 +25,9 @@ inline absl::Status CheckReadsProteins(const ModelDescription& model) {
 }
 
 inline absl::Status CheckPredictsResidues(const ModelDescription& model) {
-  if (model.architecture == "EsmForMaskedLM") return CheckReadsProteins(model);
+  if (model.tokenizer == ModelDescription::Tokenizer::kEsm &&
+      model.head == ModelDescription::Head::kLanguageModel)
+    return CheckReadsProteins(model);
   return absl::InvalidArgumentError(
       absl::StrCat("this takes the language-model head of EsmForMaskedLM, not ",
                    model.architecture));

@@ -82,7 +82,8 @@ absl::Status Subject::Load() {
   variables.push_back("TMPDIR=" + folder_.path().string());
   ABSL_ASSIGN_OR_RETURN(process_, StartOn(launch_.cpus, launch_.program.command,
                                           launch_.log, std::move(variables)));
-  const double parameters = Operations(launch_.model.description.shape, 1) / 2;
+  const auto parameters =
+      static_cast<double>(launch_.model.description.cost.parameters);
   ABSL_ASSIGN_OR_RETURN(
       const Json reply,
       Ask({{"op", "load"},
@@ -167,12 +168,11 @@ absl::StatusOr<Arrays> Subject::AskForFile(Json request,
 absl::StatusOr<std::vector<Outputs>> Subject::AskForOutputs(
     Json request, absl::Span<const TokenIds> sequences,
     absl::Span<const Output> wanted) {
-  const ModelShape& shape = launch_.model.description.shape;
   request["op"] = "run";
   for (const Output output : wanted) request["want"].push_back(Name(output));
   double operations = 0;
   for (const TokenIds& ids : sequences)
-    operations += Operations(shape, ids.size());
+    operations += launch_.model.description.cost.Flops(ids.size());
   ABSL_ASSIGN_OR_RETURN(
       Arrays arrays,
       AskForFile(

@@ -38,10 +38,14 @@
 namespace esmark {
 namespace {
 
+bool HasTokenizer(Servant& servant) {
+  return servant.engine().description().tokenizer !=
+         ModelDescription::Tokenizer::kNone;
+}
+
 std::vector<std::string> FeaturesOf(Servant& servant) {
   std::vector<std::string> features = {"layers"};
-  if (servant.engine().description().family == "esm")
-    features.emplace_back("tokenize");
+  if (HasTokenizer(servant)) features.emplace_back("tokenize");
   if (servant.engine().has_contact_head()) features.emplace_back("contacts");
   features.emplace_back("operators");
   if (servant.loads_as_asked()) features.emplace_back("loading");
@@ -194,7 +198,7 @@ class Server {
 
   absl::StatusOr<std::vector<TokenIds>> Encode(const Json& request,
                                                int passes) {
-    if (servant_->engine().description().family != "esm")
+    if (!HasTokenizer(*servant_))
       return absl::UnimplementedError(
           "only ESM has a tokenizer here; give ids");
     ABSL_ASSIGN_OR_RETURN(const auto texts,

@@ -1,0 +1,14 @@
+#ifndef ESMARK_ENGINE_MODELS_COST_H_
+#define ESMARK_ENGINE_MODELS_COST_H_
+
+#include "engine/models/description.h"
+#include "engine/models/plan.h"
+
+namespace esmark {
+
+// Counts parameters and FLOPs from the shapes of the tensors in `plan`.
+ModelCost CostOf(const ModelPlan& plan);
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_MODELS_COST_H_
