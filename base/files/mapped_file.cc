@@ -17,9 +17,25 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/time.h"
 #include "base/text/format_bytes.h"
 
 namespace esmark {
+namespace {
+
+FileVersion VersionOf(const struct stat& status) {
+#ifdef __APPLE__
+  const timespec modified = status.st_mtimespec;
+  const timespec changed = status.st_ctimespec;
+#else
+  const timespec modified = status.st_mtim;
+  const timespec changed = status.st_ctim;
+#endif
+  return {status.st_ino, status.st_size, absl::TimeFromTimespec(modified),
+          absl::TimeFromTimespec(changed)};
+}
+
+}  // namespace
 
 absl::StatusOr<std::shared_ptr<const MappedFile>> MappedFile::Open(
     const std::filesystem::path& path) {
@@ -47,7 +63,7 @@ absl::StatusOr<std::shared_ptr<const MappedFile>> MappedFile::Open(
     if (data == MAP_FAILED) return cannot_read(std::strerror(errno));
     bytes = std::string_view(static_cast<const char*>(data), size);
   }
-  return absl::WrapUnique(new MappedFile(bytes));
+  return absl::WrapUnique(new MappedFile(path, VersionOf(status), bytes));
 }
 
 MappedFile::~MappedFile() {

@@ -1,13 +1,24 @@
 #ifndef ESMARK_BASE_FILES_MAPPED_FILE_H_
 #define ESMARK_BASE_FILES_MAPPED_FILE_H_
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 
 namespace esmark {
+
+// What changes when a file is written to or replaced.
+struct FileVersion {
+  uint64_t inode = 0;
+  int64_t bytes = 0;
+  absl::Time modified;
+  absl::Time changed;  // Unlike `modified`, no program can set it.
+};
 
 // A regular file, mapped read-only.
 class MappedFile {
@@ -22,13 +33,21 @@ class MappedFile {
 
   std::string_view bytes() const { return bytes_; }
 
+  // Both are as they were when it was opened.
+  const std::filesystem::path& path() const { return path_; }
+  const FileVersion& version() const { return version_; }
+
   // Stops counting `part` of bytes() as this process's memory. It stays
   // readable.
   void Evict(std::string_view part) const;
 
  private:
-  explicit MappedFile(std::string_view bytes) : bytes_(bytes) {}
+  MappedFile(std::filesystem::path path, FileVersion version,
+             std::string_view bytes)
+      : path_(std::move(path)), version_(version), bytes_(bytes) {}
 
+  std::filesystem::path path_;
+  FileVersion version_;
   std::string_view bytes_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -12,13 +13,13 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "base/sha256.h"
 #include "base/status.h"
+#include "engine/checkpoint/file_hash.h"
 #include "engine/checkpoint/safetensors.h"
 #include "engine/checkpoint/shard_index.h"
 #include "engine/checkpoint/torch_file.h"
@@ -100,19 +101,10 @@ absl::Status Checkpoint::Add(const fs::path& path,
   return absl::OkStatus();
 }
 
-std::string Checkpoint::Sha256() const {
+std::string Checkpoint::Sha256(const std::optional<fs::path>& cache) const {
   std::string hashes;
-  for (const auto& file : files_) {
-    Sha256Hasher hasher;
-    // In pieces, or the whole file would count as memory in use.
-    for (std::string_view rest = file->bytes(); !rest.empty();) {
-      const std::string_view piece = rest.substr(0, 8 << 20);
-      hasher.Add(piece);
-      file->Evict(piece);
-      rest.remove_prefix(piece.size());
-    }
-    hashes += absl::BytesToHexString(hasher.Finish());
-  }
+  for (const auto& file : files_)
+    hashes += cache ? HashFileWithCache(*file, *cache) : HashFile(*file);
   return files_.size() == 1 ? hashes : esmark::Sha256(hashes);
 }
 

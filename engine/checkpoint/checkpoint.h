@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,8 +47,10 @@ class Checkpoint {
   // Only the model can tell whether these are harmless.
   const std::vector<Absent>& absent() const { return absent_; }
 
-  // Of the one file, or of the hashes of several in a row.
-  std::string Sha256() const;
+  // Of the one file, or of the hashes of several in a row. With a `cache`, each
+  // file is hashed as by HashFileWithCache().
+  std::string Sha256(
+      const std::optional<std::filesystem::path>& cache = std::nullopt) const;
 
  private:
   // With `listed`, the file may hold only those tensors.

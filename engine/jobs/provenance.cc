@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/sha256.h"
 #include "engine/checkpoint/checkpoint.h"
+#include "engine/checkpoint/file_hash.h"
 #include "engine/hub/hub.h"
 #include "engine/hub/pins.h"
 #include "engine/load/config.h"
@@ -20,7 +21,7 @@ absl::StatusOr<Metadata> Provenance(const Job& job) {
                         ResolveModel(job.model));
   ABSL_ASSIGN_OR_RETURN(const std::string config, ReadConfig(folder));
   ABSL_ASSIGN_OR_RETURN(const Checkpoint checkpoint, Checkpoint::Open(folder));
-  const std::string weights = checkpoint.Sha256();
+  const std::string weights = checkpoint.Sha256(DefaultHashCache());
   ABSL_RETURN_IF_ERROR(CheckIsPinned(job.model, weights, checkpoint.path()));
   const std::filesystem::path real = std::filesystem::canonical(folder);
   Metadata metadata = {
