@@ -1,16 +1,13 @@
-"""Packs the program with the libraries that it needs, other than the system's own.
-
-Usage: make_archive.py PROGRAM STRIP ARCHIVE DOCUMENT...
-"""
+"""Packs the program, its modules, and the libraries that the system does not have."""
 
 from __future__ import annotations
 
+import argparse
 import gzip
 import json
 import re
 import shutil
 import subprocess
-import sys
 import tarfile
 import tempfile
 from pathlib import Path
@@ -26,6 +23,9 @@ _UNLISTED = {
     "libtorch_cuda": r"libcaffe2_nvrtc\.so",
     "libcudnn": r"libcudnn_.*\.so\.\d+",
 }
+
+# The files of a LibTorch folder from which the program reads its version.
+_VERSION_FILES = ["include/torch/headeronly/version.h", "version.py", "build-version"]
 
 
 def _libraries(binary: Path, found: dict[str, Path]) -> None:
@@ -61,26 +61,55 @@ def _copy_licences(libraries: set[Path], folder: Path) -> None:
             shutil.copyfile(text, folder / wheel / text.name)
 
 
-def _stage(program: Path, strip: str, documents: list[str], top: Path) -> None:
+def _copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, target)
+
+
+def _write_empty_icu_data(target: Path, compiler: str) -> None:
+    """Writes a stand-in for ICU's data, which would be 13 MB of the archive.
+
+    libcurl wants it for cookies, and libxml2 for rare encodings. esmark uses neither,
+    and ICU answers a request for missing data with an error.
+    """
+    version = target.name.rpartition(".")[2]
+    source = f"_Alignas(16) const char icudt{version}_dat[256] = {{0}};"
+    command = [compiler, "-shared", "-nostdlib", f"-Wl,-soname,{target.name}"]
+    command += ["-s", "-xc", "-", "-o", str(target)]
+    subprocess.run(command, input=source, text=True, check=True)
+
+
+def _stage(arguments: argparse.Namespace, top: Path) -> None:
+    strip = arguments.strip
     libraries: dict[str, Path] = {}
-    _libraries(program, libraries)
-    for folder in ["bin", "lib"]:
+    for folder in ["bin", "lib/esmark"]:
         (top / folder).mkdir(parents=True)
-    subprocess.run([strip, "-o", top / "bin/esmark", program], check=True)
+    binaries = {arguments.program: "bin/esmark"}
+    binaries |= {module: f"lib/esmark/{module.name}" for module in arguments.modules}
+    for binary, name in binaries.items():
+        _libraries(binary, libraries)
+        subprocess.run([strip, "-o", top / name, binary], check=True)
+    if libtorch := arguments.libtorch:
+        libraries["libtorch.so"] = (libtorch / "lib/libtorch.so").resolve()
+        _libraries(libtorch / "lib/libtorch.so", libraries)
+        for name in _VERSION_FILES:
+            if (libtorch / name).exists():
+                _copy(libtorch / name, top / name)
     copies: dict[Path, str] = {}
     for name, path in sorted(libraries.items()):
         # libgomp is libomp: two copies would be two OpenMP runtimes.
         if copies.setdefault(path, name) != name:
             (top / "lib" / name).symlink_to(copies[path])
+        elif name.startswith("libicudata."):
+            _write_empty_icu_data(top / "lib" / name, arguments.compiler)
         elif "site-packages" in path.parts:
             # patchelf has been at a wheel's libraries, and strip can ruin those.
             shutil.copyfile(path, top / "lib" / name)
         else:
             subprocess.run([strip, "-o", top / "lib" / name, path], check=True)
     _copy_licences(set(copies), top / "licenses")
-    for document in documents:
-        (top / document).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(document, top / document)
+    for document in arguments.documents:
+        _copy(document, top / document)
 
 
 def _without_history(entry: tarfile.TarInfo) -> tarfile.TarInfo:
@@ -92,12 +121,22 @@ def _without_history(entry: tarfile.TarInfo) -> tarfile.TarInfo:
 
 
 def main() -> None:
-    program, strip, archive, *documents = sys.argv[1:]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("archive")
+    parser.add_argument("--compiler", required=True, help="the C compiler")
+    parser.add_argument("--strip", required=True, help="the toolchain's strip")
+    parser.add_argument("--program", type=Path, required=True)
+    parser.add_argument("--modules", type=Path, nargs="+", required=True)
+    parser.add_argument("--documents", type=Path, nargs="+", required=True)
+    parser.add_argument("--libtorch", type=Path, help="a LibTorch folder to pack too")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         top = Path(scratch, "esmark")
-        _stage(Path(program), strip, documents, top)
+        _stage(arguments, top)
         with (
-            gzip.GzipFile(archive, "wb", compresslevel=6, mtime=0) as compressed,
+            gzip.GzipFile(
+                arguments.archive, "wb", compresslevel=6, mtime=0
+            ) as compressed,
             tarfile.open(fileobj=compressed, mode="w|") as tar,
         ):
             tar.add(top, top.name, filter=_without_history)
