@@ -113,13 +113,14 @@ std::shared_ptr<const float> TensorReader::Convert(const TensorView& view) {
   const std::shared_ptr<float[]> values =
       std::make_unique_for_overwrite<float[]>(count);
   PreferHugePages(values.get(), count * sizeof(float));
-  pool_.Run(static_cast<int>((count + kTaskElements - 1) / kTaskElements),
-            [&](int task, int /*thread*/) {
-              const size_t first = task * kTaskElements;
-              ConverterFor(view)(view.bytes.data() + first * element_bytes,
-                                 std::min(kTaskElements, count - first),
-                                 values.get() + first);
-            });
+  if (pool_ == nullptr) pool_ = std::make_unique<ThreadPool>(threads_);
+  pool_->Run(static_cast<int>((count + kTaskElements - 1) / kTaskElements),
+             [&](int task, int /*thread*/) {
+               const size_t first = task * kTaskElements;
+               ConverterFor(view)(view.bytes.data() + first * element_bytes,
+                                  std::min(kTaskElements, count - first),
+                                  values.get() + first);
+             });
   return {values, values.get()};
 }
 

@@ -15,7 +15,7 @@ bool IsFloatingPoint(const TensorView& view);
 // Turns a checkpoint's tensors into contiguous fp32, on several threads.
 class TensorReader {
  public:
-  explicit TensorReader(int threads) : pool_(threads) {}
+  explicit TensorReader(int threads) : threads_(threads) {}
 
   // Where possible the result is the mapped file itself. Its pages are given
   // back when it is released, so that loading never holds a second copy of the
@@ -29,7 +29,8 @@ class TensorReader {
   // Returns every element of `view.bytes`, whatever the strides.
   std::shared_ptr<const float> Convert(const TensorView& view);
 
-  ThreadPool pool_;
+  const int threads_;
+  std::unique_ptr<ThreadPool> pool_;  // Started by the first conversion.
   int reads_ = 0;
 };
 

@@ -30,6 +30,7 @@
 #include "engine/jobs/shards.h"
 #include "engine/jobs/tensor_file.h"
 #include "engine/proteins/protein_model.h"
+#include "engine/runtime/batching.h"
 #include "result/result.h"
 
 namespace esmark {
@@ -71,6 +72,16 @@ absl::Status CheckSparesSiblings(const std::filesystem::path& out,
   return absl::InvalidArgumentError(
       absl::StrCat(out.string(), " holds shard ", other->ToString(),
                    "; give each shard a file of its own"));
+}
+
+// Whether one forward pass does the whole job, on any number of threads.
+bool FitsOneBatch(const ResumableJob& job, const ProteinSet& proteins) {
+  int64_t tokens = 0;
+  for (const int64_t protein : proteins.UsedProteins())
+    tokens += proteins.residues(protein) + 2;
+  return tokens <= (job.long_policy == LongPolicy::kWindow
+                        ? kWindowTokens
+                        : DefaultBatchTokens(/*threads=*/1));
 }
 
 // A job whose input is read and whose model is loaded. Its entries are the
@@ -329,7 +340,8 @@ absl::StatusOr<std::string> RunResumably(
                         WorkFile::Open(Beside(job.out, kSpoolSuffix)));
   ABSL_ASSIGN_OR_RETURN(ProteinSet proteins,
                         ProteinSet::Read(job, std::move(spool)));
-  ABSL_ASSIGN_OR_RETURN(Engine engine, LoadEngine(job));
+  ABSL_ASSIGN_OR_RETURN(Engine engine,
+                        LoadEngine(job, FitsOneBatch(job, proteins)));
   ABSL_ASSIGN_OR_RETURN(Task task, plan(engine));
 
   Run run(job, files, engine, std::move(task), std::move(proteins), journal);

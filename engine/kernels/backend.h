@@ -97,6 +97,10 @@ class Backend {
   virtual absl::StatusOr<Block> Prepare(const BlockSpec& spec,
                                         Workspace& workspace) = 0;
 
+  // Whether Prepare() leaves the backend as it is, and so may be called by any
+  // request, between two of its blocks.
+  virtual bool CanPrepareWhileRunning() const { return false; }
+
   // The workspace must not outlive the backend.
   virtual std::unique_ptr<Workspace> NewWorkspace() const = 0;
 

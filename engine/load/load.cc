@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -23,6 +24,35 @@
 namespace esmark {
 namespace {
 
+HostTensor Produce(const TensorSpec& spec, const TensorOrigin& origin,
+                   TensorReader& reader, uint64_t seed) {
+  if (origin.stored != nullptr) return reader.Read(*origin.stored);
+  return spec.compute ? spec.compute() : Initialise(spec, seed);
+}
+
+// A checkpoint, and where in it each tensor of the model is.
+struct WeightSource {
+  Checkpoint checkpoint;
+  Manifest manifest;
+};
+
+// Returns a block that reads and prepares its weights each time that it runs.
+Block StreamedBlock(const BlockPlan& block,
+                    const std::shared_ptr<const WeightSource>& source,
+                    const LoadOptions& options, Backend& backend) {
+  return [assemble = block.assemble, source, options,
+          &backend](Workspace& workspace) {
+    TensorReader reader(options.threads);
+    const auto produce = [&](const TensorSpec& spec) {
+      return Produce(spec, source->manifest.needs.at(spec.name).origin, reader,
+                     options.seed.value_or(0));
+    };
+    const Block prepared =
+        backend.Prepare(assemble(produce), workspace).value();
+    prepared(workspace);
+  };
+}
+
 // Reads or makes each tensor once, and holds it only until its last use.
 class Supplier {
  public:
@@ -37,7 +67,8 @@ class Supplier {
   HostTensor Supply(const TensorSpec& spec) {
     const TensorOrigin& origin = manifest_.needs.at(spec.name).origin;
     Held& held = held_.at(origin.identity);
-    HostTensor tensor = held.tensor ? *held.tensor : Produce(spec, origin);
+    HostTensor tensor =
+        held.tensor ? *held.tensor : Produce(spec, origin, reader_, seed_);
     held.tensor = --held.uses_left > 0 ? std::optional(tensor) : std::nullopt;
     return tensor;
   }
@@ -49,11 +80,6 @@ class Supplier {
     std::optional<HostTensor> tensor;
     int uses_left = 0;
   };
-
-  HostTensor Produce(const TensorSpec& spec, const TensorOrigin& origin) {
-    if (origin.stored != nullptr) return reader_.Read(*origin.stored);
-    return spec.compute ? spec.compute() : Initialise(spec, seed_);
-  }
 
   const Manifest& manifest_;
   const uint64_t seed_;
@@ -73,27 +99,34 @@ absl::Status LoadModel(const std::filesystem::path& folder,
                        const ModelPlan& plan, const Placement& placement,
                        const LoadOptions& options, const Workspaces& workspaces,
                        LoadedModel& model) {
-  ABSL_ASSIGN_OR_RETURN(const Checkpoint checkpoint, Checkpoint::Open(folder));
-  ABSL_ASSIGN_OR_RETURN(Manifest manifest,
+  const auto source = std::make_shared<WeightSource>();
+  auto& [checkpoint, manifest] = *source;
+  ABSL_ASSIGN_OR_RETURN(checkpoint, Checkpoint::Open(folder));
+  ABSL_ASSIGN_OR_RETURN(manifest,
                         WithContext(checkpoint.path().string(),
                                     MakeManifest(plan, placement, checkpoint,
                                                  options.seed.has_value())));
   model.description = plan.description;
   model.report = std::move(manifest.report);
   model.contact_head = ReadContactHead(plan, checkpoint);
+  const bool streams = options.stream_weights && model.backends.size() == 1 &&
+                       model.backends.front()->CanPrepareWhileRunning();
   Supplier supplier(manifest, options);
+  const auto supply = [&](const TensorSpec& spec) {
+    return supplier.Supply(spec);
+  };
   for (size_t i = 0; i < plan.blocks.size(); ++i) {
     const BlockPlan& block = plan.blocks[i];
-    const auto backend = static_cast<int>(
+    const auto index = static_cast<int>(
         std::ranges::find(placement.devices, placement.block_devices[i]) -
         placement.devices.begin());
-    const BlockSpec spec = block.assemble(
-        [&](const TensorSpec& tensor) { return supplier.Supply(tensor); });
+    Backend& backend = *model.backends[index];
     ABSL_ASSIGN_OR_RETURN(
-        Block prepared,
-        WithContext(block.module, model.backends[backend]->Prepare(
-                                      spec, *workspaces[backend])));
-    model.blocks.push_back({std::move(prepared), backend, KindOf(spec),
+        Block run, streams ? StreamedBlock(block, source, options, backend)
+                           : WithContext(block.module,
+                                         backend.Prepare(block.assemble(supply),
+                                                         *workspaces[index])));
+    model.blocks.push_back({std::move(run), index, KindOf(block.Outline()),
                             block.ends_layer, block.stage});
   }
   model.report.tensor_reads = supplier.reads();

@@ -43,6 +43,7 @@ struct LoadedModel {
 struct LoadOptions {
   int threads = 1;
   std::optional<uint64_t> seed;  // If set, missing tensors are initialised.
+  bool stream_weights = false;   // As in EngineOptions.
 };
 
 // Checks every tensor's name and shape, then reads and prepares one block at a

@@ -118,9 +118,10 @@ absl::Status ModelRunner::FindAndLoad(const std::string& name,
         "one backend cannot serve several devices");
   }
   return Serve([&](const Workspaces& workspaces, BlockSeconds& /*seconds*/) {
-    return LoadModel(folder, plan, placement,
-                     {options.threads, options.init_missing}, workspaces,
-                     model_);
+    return LoadModel(
+        folder, plan, placement,
+        {options.threads, options.init_missing, options.stream_weights},
+        workspaces, model_);
   });
 }
 

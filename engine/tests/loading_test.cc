@@ -88,6 +88,23 @@ TEST(LoadingTest, SeededWeightsHaveTheSpreadThatTransformersGives) {
   EXPECT_NEAR(std::sqrt(squares / 4000), 0.02, 0.001);
 }
 
+TEST(LoadingTest, StreamedWeightsGiveTheSameBitsInEveryPass) {
+  for (const std::string& name : FamilyModel::Names()) {
+    const FamilyModel model(name);
+    for (const Precision precision : {Precision::kFp32, Precision::kBf16}) {
+      Engine kept = Must(Engine::Load(model.path(), {.precision = precision}));
+      Engine streamed = Must(Engine::Load(
+          model.path(), {.precision = precision, .stream_weights = true}));
+      // Only the fast backend streams, and it reads nothing beforehand.
+      EXPECT_EQ(streamed.report().tensor_reads == 0,
+                kept.notes()["backend"] == "fast")
+          << name;
+      for (int pass = 0; pass < 2; ++pass)
+        EXPECT_EQ(LogitsOf(streamed), LogitsOf(kept)) << name;
+    }
+  }
+}
+
 TEST(LoadingTest, TheFastBackendRefusesWhatItDoesNotImplement) {
   const auto load_onto_fast = [](const std::string& family) {
     return Engine::LoadOnto(

@@ -92,6 +92,8 @@ class CpuBackend final : public Backend {
         spec);
   }
 
+  bool CanPrepareWhileRunning() const override { return true; }
+
   std::unique_ptr<Workspace> NewWorkspace() const override {
     return std::make_unique<CpuWorkspace>(isa_, format_, threads_, spin_time_);
   }
