@@ -43,8 +43,9 @@ def _with_sources(query: str) -> str:
 
 
 def all_targets() -> list[str]:
-    """Returns those with sources. The larger models' tests would fetch weights."""
-    return output("./bazelw", "query", _with_sources("//...")).split()
+    """Returns those with sources, so that no weights or wheels are fetched."""
+    targets = "//... except attr(tags, other_libtorch, //libtorch:all)"
+    return output("./bazelw", "query", _with_sources(targets)).split()
 
 
 def with_dependencies(target: str) -> list[str]:
