@@ -60,7 +60,10 @@ TEST_F(WithoutLibTorchTest, WhatNeedsItIsIncompleteAndSaysWhatToInstall) {
   EXPECT_FALSE(ResultIn("out").software.contains("libtorch"));
   // No speed is reported that could not be checked.
   EXPECT_EQ(Slim("bench $M --filter 'latency/*/50' --rounds 1 --out out"), 3);
-  EXPECT_EQ(Slim("inspect $M --libtorch typo"), 2);
+  EXPECT_EQ(Slim("conform $M --filter 'parity/*' --device all --out all"), 3);
+  for (const std::string typo :
+       {"--libtorch typo", "--device gpu", "--device-map atuo"})
+    EXPECT_EQ(Slim("inspect $M " + typo), 2) << typo;
 }
 
 TEST_F(WithoutLibTorchTest, AReleaseWithoutAModuleSaysHowToBuildOne) {
@@ -71,6 +74,14 @@ TEST_F(WithoutLibTorchTest, AReleaseWithoutAModuleSaysHowToBuildOne) {
   EXPECT_EQ(Slim("inspect $M --backend reference --libtorch future"), 3);
   EXPECT_THAT(Read("stderr"), AllOf(HasSubstr("no module for its release 9.8"),
                                     HasSubstr("build //libtorch:module")));
+
+  // Its devices are not passed over in silence, and it is not recorded as used.
+  Write("future/lib/libtorch_hip" + std::string(kSharedLibrarySuffix), "");
+  EXPECT_EQ(Slim("inspect $M --device-map auto --libtorch future"), 3);
+  ASSERT_EQ(
+      Slim("conform $M --filter 'mask/*/one' --libtorch future --out out"), 0);
+  EXPECT_FALSE(ResultIn("out").software.contains("libtorch"));
+  EXPECT_FALSE(ResultIn("out").subjects.front().software.contains("libtorch"));
 }
 
 TEST_F(WithoutLibTorchTest, ANamedLibTorchIsUsedAndRecorded) {
@@ -89,6 +100,14 @@ TEST_F(WithoutLibTorchTest, ANamedLibTorchIsUsedAndRecorded) {
       Shell("cp $ESMARK_PLUGIN lib/esmark/" + ModuleFileName(ours.release)), 0);
   EXPECT_EQ(Slim("inspect $M --backend reference" + flag), 3);
   EXPECT_THAT(Read("stderr"), HasSubstr("another version of esmark"));
+}
+
+TEST_F(CliTest, ACopyOfTheProgramKeepsItsLibTorchAndIgnoresNearbyModules) {
+  Write("lib/esmark/" + ModuleFileName(EmbeddedModuleRelease()),
+        "not a module");
+  EXPECT_EQ(Shell("mkdir copy && cp $ROOT/esmark copy && "
+                  "copy/esmark inspect $M --backend reference"),
+            0);
 }
 
 #ifdef __linux__

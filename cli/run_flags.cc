@@ -8,8 +8,11 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "base/process/system.h"
+#include "base/text/flag_names.h"
+#include "base/text/printable.h"
 #include "cli/delivery.h"
 #include "engine/hub/pins.h"
+#include "engine/module/loader.h"
 #include "qualify/plan.h"
 #include "qualify/run.h"
 
@@ -65,6 +68,11 @@ absl::StatusOr<int> RunFlags::Act() {
       std::cerr << "No id matches. A filter is a glob, such as '*/mixed' or "
                    "'parity/*'.\n";
     return ids.empty() ? kExitIncomplete : kExitPass;
+  }
+  // The summary comes minutes later, and shortens long reasons.
+  if (const auto libtorch = LoadLibTorch(); !libtorch.ok()) {
+    std::cerr << "warning: many checks cannot run: "
+              << Printable(WithFlagNames(libtorch.status().message())) << "\n";
   }
   request_.esmark = OwnProgram();
   request_.esmark_commit = EsmarkCommit();

@@ -16,6 +16,7 @@
 #include "absl/types/span.h"
 #include "engine/device/device.h"
 #include "engine/module/loader.h"
+#include "engine/module/open_module.h"
 #include "engine/runtime/model_runner.h"
 
 namespace esmark {
@@ -33,7 +34,10 @@ absl::StatusOr<Engine> SuiteHooks::LoadOnto(std::unique_ptr<Backend> backend,
   return Engine(std::move(runner));
 }
 
-bool Engine::HasAccelerator() { return !Accelerators().empty(); }
+bool Engine::HasAccelerator() {
+  const absl::StatusOr<std::vector<std::string>> present = Accelerators();
+  return present.ok() && !present->empty();
+}
 
 Engine::Engine(std::unique_ptr<ModelRunner> runner)
     : SuiteHooks(std::move(runner)) {}
@@ -91,7 +95,7 @@ std::map<std::string, std::string> Engine::notes() const {
 std::string_view LibTorchVersion() {
   const absl::StatusOr<const LibTorchInstallation*> libtorch =
       SelectedLibTorch();
-  if (!libtorch.ok()) return "";
+  if (!libtorch.ok() || !HasModuleFor(**libtorch)) return "";
   return (*libtorch)->version;
 }
 

@@ -85,7 +85,7 @@ class Engine : public SuiteHooks {
 };
 
 // The version of the LibTorch that this process uses, or would load if it
-// needed one. Empty if there is none.
+// needed one. Empty if there is none that it has a module for.
 std::string_view LibTorchVersion();
 
 }  // namespace esmark

@@ -50,7 +50,7 @@ def libtorch_module(name, headers, srcs, hdrs, deps, tags = []):
 def _interface_digest_impl(ctx):
     contexts = [dep[_CcInfo].compilation_context for dep in ctx.attr.deps]
     headers = _cc_common.merge_compilation_contexts(compilation_contexts = contexts).headers
-    own = [
+    own = ctx.files.srcs + [
         file
         for file in headers.to_list()
         if file.is_source and file.owner.workspace_name == ctx.label.workspace_name
@@ -66,6 +66,6 @@ def _interface_digest_impl(ctx):
 
 interface_digest = rule(
     implementation = _interface_digest_impl,
-    doc = "Writes a header with a checksum of every header of ours that `deps` expose.",
-    attrs = {"deps": attr.label_list(providers = [_CcInfo]), "out": attr.output()},
+    doc = "Writes a header with a checksum of `srcs`, and of every header of ours that `deps` expose.",
+    attrs = {"deps": attr.label_list(providers = [_CcInfo]), "out": attr.output(), "srcs": attr.label_list(allow_files = True)},
 )

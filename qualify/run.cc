@@ -23,6 +23,7 @@
 #include "base/stopwatch.h"
 #include "conformance/waivers.h"
 #include "engine/hub/pins.h"
+#include "engine/module/loader.h"
 #include "hw/doctor/doctor.h"
 #include "hw/machine.h"
 #include "qualify/caveats.h"
@@ -149,8 +150,8 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
       .testbed = request.testbed,
       .machine = DescribeMachine(),
       .software = {{"system", OperatingSystem()}, {"compiler", __VERSION__}}};
-  if (!LibTorchVersion().empty())
-    result.software["libtorch"] = LibTorchVersion();
+  // It is recorded only if it really loads.
+  if (LoadLibTorch().ok()) result.software["libtorch"] = LibTorchVersion();
   ABSL_ASSIGN_OR_RETURN(result.waivers, ReadWaivers(request.waivers));
   ABSL_ASSIGN_OR_RETURN(const std::vector<Program> programs,
                         FindPrograms(request));

@@ -29,8 +29,8 @@ int CountDevicesLike(const EngineOptions& options) {
   const std::string kind = KindOfDevice(options.device);
   // The subject will say what is wrong with a plug-in.
   if (kind == kCpu || !LoadAnyPlugin(options).ok()) return 0;
-  return static_cast<int>(
-      std::ranges::count(Accelerators(), kind, KindOfDevice));
+  return static_cast<int>(std::ranges::count(
+      Accelerators().value_or(std::vector<std::string>()), kind, KindOfDevice));
 }
 
 bool NamesSeveralDevices(std::string_view device) {
@@ -43,7 +43,7 @@ absl::StatusOr<std::vector<std::string>> ListDevices(
   ABSL_RETURN_IF_ERROR(LoadAnyPlugin(options));
   std::vector<std::string> devices;
   if (absl::EqualsIgnoreCase(options.device, "all")) {
-    devices = Accelerators();
+    ABSL_ASSIGN_OR_RETURN(devices, Accelerators());
     devices.insert(devices.begin(), kCpu);
     return devices;
   }

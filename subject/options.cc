@@ -101,7 +101,8 @@ void AddSubjectFlags(CLI::App& app, SubjectOptions& options) {
                  "Test another implementation: transformers, openvino, "
                  "onnxruntime, or cmd:LINE");
   app.add_option("--python", options.python,
-                 "The Python that runs adapters (python3)")
+                 "The Python that runs adapters, and whose torch is used if "
+                 "esmark has no LibTorch (python3)")
       ->envname("ESMARK_PYTHON");
   app.add_option(
          "--timeout", options.timeout,

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -29,19 +30,20 @@ namespace {
 // LibTorch keeps an index in 8 bits, and would wrap a larger one around.
 constexpr int kMaxIndex = 127;
 
+constexpr auto kUsualKinds = std::to_array<std::string_view>(
+    {"cuda", "hip", "hpu", "mps", "mtia", "xla", "xpu"});
+
 // Whether it is worth loading LibTorch to ask. That takes longer than loading a
 // small model, and hundreds of megabytes.
-bool MayHaveAccelerators() {
+bool MayHaveAccelerators(
+    [[maybe_unused]] const LibTorchInstallation& libtorch) {
   if (LoadedLibTorch() != nullptr) return true;
-  const absl::StatusOr<const LibTorchInstallation*> libtorch =
-      SelectedLibTorch();
-  if (!libtorch.ok()) return false;
 #ifdef __APPLE__
   return true;  // MPS is a part of libtorch_cpu.
 #else
   const auto has = [&](const char* library) {
     std::error_code error;
-    return std::filesystem::exists((*libtorch)->Library(library), error);
+    return std::filesystem::exists(libtorch.Library(library), error);
   };
   return has("torch_hip") || has("torch_xpu") ||
          (has("torch_cuda") && dlopen("libcuda.so.1", RTLD_LAZY) != nullptr);
@@ -77,7 +79,7 @@ absl::StatusOr<std::string> CanonicalDevice(std::string_view name) {
         "\"", text,
         "\" is not supported: every tensor must be in a device's memory"));
   }
-  const absl::Status unknown = absl::InvalidArgumentError(absl::StrCat(
+  absl::Status unknown = absl::InvalidArgumentError(absl::StrCat(
       "unknown device \"", absl::CHexEscape(name),
       "\"; try cpu, cuda, cuda:1 or mps, or name its back end with "
       "EngineOptions::plugin"));
@@ -89,12 +91,15 @@ absl::StatusOr<std::string> CanonicalDevice(std::string_view name) {
       !(absl::SimpleAtoi(parts[1], &index) && index >= 0 && index <= kMaxIndex))
     return unknown;
   if (parts[0] == kCpu) return kCpu;
-  const auto is_letter = [](char c) {
-    return absl::ascii_isalnum(c) || c == '_';
-  };
-  if (!std::ranges::all_of(parts[0], is_letter)) return unknown;
 
-  ABSL_ASSIGN_OR_RETURN(const LibTorchModule* libtorch, LoadLibTorch());
+  const absl::StatusOr<const LibTorchModule*> loaded = LoadLibTorch();
+  if (!loaded.ok()) {
+    // Installing LibTorch would not mend a typing mistake.
+    return is_index || absl::c_linear_search(kUsualKinds, parts[0])
+               ? loaded.status()
+               : unknown;
+  }
+  const LibTorchModule* libtorch = *loaded;
   const std::optional<std::string> kind =
       is_index ? libtorch->AcceleratorKind().value_or("cuda")
                : libtorch->FindDeviceKind(parts[0]);
@@ -105,7 +110,7 @@ absl::StatusOr<std::string> CanonicalDevice(std::string_view name) {
 absl::Status CheckPresent(const std::string& device) {
   if (device == kCpu) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(const LibTorchModule* libtorch, LoadLibTorch());
-  const std::vector<std::string> present = Accelerators();
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> present, Accelerators());
   if (absl::c_linear_search(present, device)) return absl::OkStatus();
   if (libtorch->AcceleratorKind() != device.substr(0, device.find(':'))) {
     return absl::UnavailableError(absl::StrCat(
@@ -117,11 +122,11 @@ absl::Status CheckPresent(const std::string& device) {
       "no device ", device, ": this machine has ", present.size()));
 }
 
-std::vector<std::string> Accelerators() {
-  if (!MayHaveAccelerators()) return {};
-  const LibTorchModule* libtorch = LoadLibTorch().value_or(nullptr);
-  if (libtorch == nullptr) return {};
+absl::StatusOr<std::vector<std::string>> Accelerators() {
   std::vector<std::string> names;
+  ABSL_ASSIGN_OR_RETURN(const LibTorchInstallation* chosen, SelectedLibTorch());
+  if (!MayHaveAccelerators(*chosen)) return names;
+  ABSL_ASSIGN_OR_RETURN(const LibTorchModule* libtorch, LoadLibTorch());
   if (const std::optional<std::string> kind = libtorch->AcceleratorKind()) {
     for (int i = 0; i < libtorch->CountAccelerators(); ++i)
       names.push_back(absl::StrCat(*kind, ":", i));

@@ -32,9 +32,9 @@ absl::StatusOr<std::string> CanonicalDevice(std::string_view name);
 // Unavailable if LibTorch or the machine lacks `device`, which is canonical.
 absl::Status CheckPresent(const std::string& device);
 
-// The canonical names of all that are present, by index. Without a LibTorch
-// there are none.
-std::vector<std::string> Accelerators();
+// The canonical names of all that are present, by index. Unavailable if there
+// is no LibTorch to ask, or if one that may have some cannot be loaded.
+absl::StatusOr<std::vector<std::string>> Accelerators();
 
 // An accelerator's free memory, and the most that this process has allocated on
 // it, where its runtime tells.

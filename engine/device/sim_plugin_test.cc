@@ -16,7 +16,7 @@ TEST(SimPluginTest, OffersFourDevicesThatDoNotMix) {
   EXPECT_THAT(CanonicalDevice("sim:1"), IsBadInput("EngineOptions::plugin"));
   EXPECT_THAT(LoadPlugin("absent.so"), IsBadInput("absent.so"));
   ABSL_ASSERT_OK(LoadPlugin("engine/device/sim_plugin.so"));
-  EXPECT_THAT(Accelerators(),
+  EXPECT_THAT(Must(Accelerators()),
               testing::ElementsAre("sim:0", "sim:1", "sim:2", "sim:3"));
 
   const at::Tensor host = at::ones({2, 2});

@@ -29,6 +29,7 @@
 #include "engine/jobs/provenance.h"
 #include "engine/jobs/shards.h"
 #include "engine/jobs/tensor_file.h"
+#include "engine/module/loader.h"
 #include "engine/proteins/protein_model.h"
 #include "engine/runtime/batching.h"
 #include "result/result.h"
@@ -46,6 +47,10 @@ Metadata Hardware(const EngineOptions& options) {
   Metadata hardware = {{"device", KindOfDevice(options.device)}};
   if (!options.device_map.empty()) hardware["device_map"] = options.device_map;
   if (!options.isa.empty()) hardware["isa"] = options.isa;
+  if (LoadedLibTorch() != nullptr) {
+    const LibTorchInstallation& libtorch = *SelectedLibTorch().value();
+    if (!libtorch.is_bundled) hardware["libtorch"] = libtorch.version;
+  }
   return hardware;
 }
 

@@ -21,6 +21,7 @@
 #include "absl/strings/str_split.h"
 #include "base/text/json.h"
 #include "engine/device/device.h"
+#include "engine/module/loader.h"
 
 namespace esmark {
 namespace {
@@ -61,11 +62,18 @@ absl::StatusOr<int64_t> ParseSize(std::string_view text) {
       absl::StrCat(DumpJson(text), " is not a size, such as 500MB or 10GiB"));
 }
 
+// An automatic map still works for a user who has no LibTorch at all.
+absl::StatusOr<std::vector<std::string>> AcceleratorsToFill() {
+  if (LacksLibTorch()) return std::vector<std::string>();
+  return Accelerators();
+}
+
 absl::StatusOr<JsonMembers> SizesByDevice(std::string_view text) {
   if (text.starts_with('{')) return ParseJsonMembers(text);
   JsonMembers sizes;
   if (!absl::StrContains(text, '=')) {
-    for (const std::string& device : Accelerators())
+    ABSL_ASSIGN_OR_RETURN(const auto accelerators, AcceleratorsToFill());
+    for (const std::string& device : accelerators)
       sizes.emplace_back(device, text);
     if (sizes.empty()) sizes.emplace_back(kCpu, text);
     return sizes;
@@ -77,9 +85,10 @@ absl::StatusOr<JsonMembers> SizesByDevice(std::string_view text) {
   return sizes;
 }
 
-std::vector<MemoryLimit> FreeMemory() {
+absl::StatusOr<std::vector<MemoryLimit>> FreeMemory() {
+  ABSL_ASSIGN_OR_RETURN(const auto accelerators, AcceleratorsToFill());
   std::vector<MemoryLimit> limits;
-  for (const std::string& device : Accelerators()) {
+  for (const std::string& device : accelerators) {
     const std::optional<int64_t> free = FreeBytes(device);
     limits.push_back(
         {device,

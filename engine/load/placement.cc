@@ -20,6 +20,7 @@
 #include "engine/device/device.h"
 #include "engine/load/automatic_map.h"
 #include "engine/models/model_classes.h"
+#include "engine/module/loader.h"
 
 namespace esmark {
 namespace {
@@ -131,6 +132,10 @@ absl::StatusOr<Placement> PlaceAutomatically(const ModelPlan& plan,
       const std::vector<std::string> devices,
       (balanced ? MapInBalance : MapInSequence)(modules, limits));
   Placement placement;
+  if (LacksLibTorch()) {
+    placement.warnings.emplace_back(
+        "there is no LibTorch, so the automatic map has only the CPU");
+  }
   for (const size_t module : module_of_block)
     placement.block_devices.push_back(devices[module]);
   std::ranges::unique_copy(devices, std::back_inserter(placement.devices));

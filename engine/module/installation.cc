@@ -56,6 +56,17 @@ std::string BuildTag(const fs::path& folder) {
   return version.substr(plus, version.find_first_of("'\"\r\n", plus) - plus);
 }
 
+absl::StatusOr<LibTorchInstallation> FindLibTorchOfPython(
+    const std::string& python) {
+  ABSL_ASSIGN_OR_RETURN(const std::string output,
+                        OutputOf({python, "-c", kPrintTorchFolder}));
+  const std::optional<std::string> origin = RestOfLine(output, "torch:");
+  if (!origin)
+    return absl::InvalidArgumentError(python + " is not a Python interpreter");
+  if (origin->empty()) return absl::UnavailableError(python + " has no torch");
+  return FindLibTorchInFolder(fs::path(*origin).parent_path());
+}
+
 }  // namespace
 
 fs::path LibTorchInstallation::Library(const std::string& name) const {
@@ -96,31 +107,26 @@ absl::StatusOr<LibTorchInstallation> FindLibTorchInFolder(
   return found;
 }
 
-absl::StatusOr<LibTorchInstallation> FindLibTorchOfPython(
-    const std::string& python) {
-  ABSL_ASSIGN_OR_RETURN(const std::string output,
-                        OutputOf({python, "-c", kPrintTorchFolder}));
-  const std::optional<std::string> origin = RestOfLine(output, "torch:");
-  if (!origin)
-    return absl::InvalidArgumentError(python + " is not a Python interpreter");
-  if (origin->empty()) return absl::UnavailableError(python + " has no torch");
-  return FindLibTorchInFolder(fs::path(*origin).parent_path());
-}
-
 absl::StatusOr<LibTorchInstallation> FindLibTorch(const std::string& path) {
   std::error_code error;
-  if (!fs::is_directory(path, error)) return FindLibTorchOfPython(path);
-  const fs::path folder = fs::absolute(path, error);
-  absl::StatusOr<LibTorchInstallation> found = FindLibTorchInFolder(folder);
+  // A bare name that is not in the working directory is a command on the PATH.
+  if (!fs::exists(path, error)) return FindLibTorchOfPython(path);
+  fs::path named = fs::absolute(path, error);
+  if (named.extension() == kSharedLibrarySuffix) named = named.parent_path();
+  if (!fs::is_directory(named, error)) return FindLibTorchOfPython(named);
+
+  absl::StatusOr<LibTorchInstallation> found = FindLibTorchInFolder(named);
   if (found.ok()) return found;
-  if (fs::exists(folder / "bin/python", error))
-    return FindLibTorchOfPython(folder / "bin/python");
+  for (const char* python : {"bin/python", "python"}) {
+    if (fs::is_regular_file(named / python, error))
+      return FindLibTorchOfPython(named / python);
+  }
   // The user may have named site-packages, or LibTorch's lib folder.
-  if (fs::is_directory(folder / "torch/lib", error))
-    return FindLibTorchInFolder(folder / "torch");
-  if (fs::exists(folder / absl::StrCat("libtorch_cpu", kSharedLibrarySuffix),
+  if (fs::is_directory(named / "torch/lib", error))
+    return FindLibTorchInFolder(named / "torch");
+  if (fs::exists(named / absl::StrCat("libtorch_cpu", kSharedLibrarySuffix),
                  error))
-    return FindLibTorchInFolder(folder / "..");
+    return FindLibTorchInFolder(named / "..");
   return found;
 }
 

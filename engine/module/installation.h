@@ -17,6 +17,7 @@ struct LibTorchInstallation {
   std::filesystem::path folder;  // It holds lib/ and include/.
   std::string release;           // Such as "2.11", which chooses the module.
   std::string version;           // Such as "2.11.0+cu130", for the records.
+  bool is_bundled = false;       // Whether it is the program's own default.
 };
 
 // `folder` is an unpacked LibTorch, the `torch` folder of a Python package, or
@@ -24,13 +25,10 @@ struct LibTorchInstallation {
 absl::StatusOr<LibTorchInstallation> FindLibTorchInFolder(
     const std::filesystem::path& folder);
 
-// Asks an interpreter where its `torch` is, without importing it. Unavailable
-// if it has none, and InvalidArgument if it cannot be started.
-absl::StatusOr<LibTorchInstallation> FindLibTorchOfPython(
-    const std::string& python);
-
-// Takes what a user may name: such a folder or its lib/, a Python environment's
-// folder, or an interpreter. A path that does not exist is InvalidArgument.
+// Takes what a user may name: such a folder, its lib/ or a library in that, a
+// Python interpreter, or its environment's folder. Python is asked where its
+// `torch` is, without importing it. A path that is none of those kinds, or does
+// not exist, is InvalidArgument.
 absl::StatusOr<LibTorchInstallation> FindLibTorch(const std::string& path);
 
 }  // namespace esmark

@@ -52,8 +52,9 @@ TEST_F(InstallationTest, EveryWayOfNamingAWheelFindsIt) {
   const fs::path python =
       WritePython("my env/bin/python", torch / "__init__.py");
   for (const fs::path& path :
-       {torch, torch / "", torch / "lib", torch.parent_path(), python,
-        folder_.path() / "my env"}) {
+       {torch, torch / "", torch / "lib",
+        LibTorchInstallation{torch}.Library("torch_cpu"), python.parent_path(),
+        torch.parent_path(), python, folder_.path() / "my env"}) {
     const LibTorchInstallation found = Must(FindLibTorch(path));
     EXPECT_EQ(found.folder, torch) << path;
     EXPECT_EQ(found.release, "2.11");

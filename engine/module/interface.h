@@ -67,7 +67,8 @@ class LibTorchModule {
 }  // namespace esmark
 
 // The module's entry points, which the loader looks up by name. A module is
-// used only if its digest of the interface's headers is the program's.
+// used only if its digest of the interface and of its own sources is the
+// program's.
 extern "C" const char* EsmarkInterfaceDigest();
 extern "C" const esmark::LibTorchModule* EsmarkLibTorchModule();
 

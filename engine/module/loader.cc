@@ -34,7 +34,12 @@ class LibTorchLoader {
     const std::lock_guard lock(mutex_);
     if (path.empty() || path == selected_path_) return absl::OkStatus();
     absl::StatusOr<LibTorchInstallation> found = FindLibTorch(path);
-    if (absl::IsInvalidArgument(found.status())) return found.status();
+    if (absl::IsInvalidArgument(found.status())) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(found.status().message(),
+                       ". Give a Python that has torch, its environment's "
+                       "folder, or a LibTorch folder"));
+    }
     if (opened_ && !(found.ok() && found->folder == opened_folder_)) {
       return absl::InvalidArgumentError(
           absl::StrCat("a process can hold only one LibTorch, and this one has "
@@ -54,6 +59,11 @@ class LibTorchLoader {
   absl::StatusOr<const LibTorchInstallation*> Selected() {
     const std::lock_guard lock(mutex_);
     return SelectedLocked();
+  }
+
+  bool HasNone() {
+    const std::lock_guard lock(mutex_);
+    return selected_path_.empty() && !SelectedLocked().ok();
   }
 
   absl::StatusOr<OpenedModule> Load() {
@@ -77,7 +87,8 @@ class LibTorchLoader {
     if (choices_.empty()) {
       const auto bundled = BundledLibTorchFolder();
       choices_.push_back(bundled ? FindLibTorchInFolder(*bundled)
-                                 : FindLibTorchOfPython(python_));
+                                 : FindLibTorch(python_));
+      if (bundled && choices_.back().ok()) choices_.back()->is_bundled = true;
     }
     const absl::StatusOr<LibTorchInstallation>& choice = choices_.back();
     if (choice.ok()) return &*choice;
@@ -109,6 +120,8 @@ void SetFallbackPython(const std::string& python) {
 absl::StatusOr<const LibTorchInstallation*> SelectedLibTorch() {
   return LibTorchLoader::Instance().Selected();
 }
+
+bool LacksLibTorch() { return LibTorchLoader::Instance().HasNone(); }
 
 absl::StatusOr<const LibTorchModule*> LoadLibTorch() {
   ABSL_ASSIGN_OR_RETURN(const OpenedModule module,

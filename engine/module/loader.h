@@ -30,6 +30,9 @@ void SetFallbackPython(const std::string& python);
 // Finds the chosen LibTorch without loading it. The result is never freed.
 absl::StatusOr<const LibTorchInstallation*> SelectedLibTorch();
 
+// Whether no LibTorch was named, and none was found either.
+bool LacksLibTorch();
+
 // Loads the chosen LibTorch and its module, for the rest of the process.
 absl::StatusOr<const LibTorchModule*> LoadLibTorch();
 

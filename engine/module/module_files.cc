@@ -18,19 +18,39 @@ namespace {
 constexpr std::string_view kModulePrefix = "esmark_libtorch_";
 constexpr std::string_view kModuleSuffix = ".so";
 
-// The top folder of the archive that this program is in.
+// The top folder of the archive that this program is in. Code is loaded from
+// there, so a folder that merely lies near a copy of the program does not
+// count.
 std::optional<std::filesystem::path> ArchiveFolder() {
-  const std::filesystem::path top = OwnProgram().parent_path().parent_path();
+  const std::filesystem::path program = OwnProgram();
+  std::filesystem::path top = program.parent_path().parent_path();
   std::error_code error;
-  if (!std::filesystem::is_directory(top / "lib/esmark", error))
+  if (program.parent_path().filename() != "bin" ||
+      !program.filename().string().starts_with("esmark") ||
+      !std::filesystem::is_directory(top / "lib/esmark", error))
     return std::nullopt;
   return top;
+}
+
+// Where Bazel puts //libtorch's files, if this program is among its outputs.
+std::optional<std::filesystem::path> BazelModuleFolder() {
+  for (std::filesystem::path bin = OwnProgram(); bin.has_relative_path();
+       bin = bin.parent_path()) {
+    // The outputs are under bazel-out/CONFIGURATION/bin.
+    if (bin.parent_path().parent_path().filename() != "bazel-out") continue;
+    const std::filesystem::path as_dependency =
+        bin / "external/esmark/libtorch";
+    std::error_code error;
+    return std::filesystem::exists(as_dependency, error) ? as_dependency
+                                                         : bin / "libtorch";
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::optional<std::filesystem::path> BundledLibTorchFolder() {
-  const std::filesystem::path folder =
+  std::filesystem::path folder =
       ArchiveFolder().value_or(ESMARK_LIBTORCH_FOLDER);
   std::error_code error;
   if (!std::filesystem::is_directory(folder / "include/torch", error))
@@ -40,12 +60,7 @@ std::optional<std::filesystem::path> BundledLibTorchFolder() {
 
 std::optional<std::filesystem::path> ModuleFolder() {
   if (const auto archive = ArchiveFolder()) return *archive / "lib/esmark";
-  // A copy of the program must not load code from a folder that happens to be
-  // beside it.
-  const std::filesystem::path bin = OwnProgram().parent_path();
-  if (bin.parent_path().parent_path().filename() != "bazel-out")
-    return std::nullopt;
-  return bin / "libtorch";
+  return BazelModuleFolder();
 }
 
 std::map<std::string, std::filesystem::path> ModuleFiles() {

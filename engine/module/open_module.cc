@@ -9,10 +9,12 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/process/system.h"
@@ -41,6 +43,24 @@ std::string AdviceToBuildModule(const LibTorchInstallation& libtorch) {
                       " ./bazelw build //libtorch:module` in esmark's source, "
                       "and put ",
                       file, " in ", modules->string());
+}
+
+absl::Status NoModuleFor(const LibTorchInstallation& libtorch) {
+  constexpr int kOldestMinor = 11;
+  int minor = 0;
+  const bool too_old = libtorch.release.starts_with("1.") ||
+                       (libtorch.release.starts_with("2.") &&
+                        absl::SimpleAtoi(libtorch.release.substr(2), &minor) &&
+                        minor < kOldestMinor);
+  if (too_old) {
+    return absl::UnavailableError(
+        absl::StrCat("this needs LibTorch, but its release ", libtorch.release,
+                     " is too old. ", AdviceToInstallTorch()));
+  }
+  return absl::UnavailableError(absl::StrCat(
+      "this needs LibTorch, but esmark has no module for its release ",
+      libtorch.release, ". ", AdviceToInstallTorch(), ". To use ",
+      libtorch.release, ", ", AdviceToBuildModule(libtorch)));
 }
 
 absl::Status CannotLoad(std::string_view what) {
@@ -114,13 +134,12 @@ absl::StatusOr<void*> OpenModuleLibrary(const std::string& release) {
 
 }  // namespace
 
+bool HasModuleFor(const LibTorchInstallation& libtorch) {
+  return ReleasesWithAModule().contains(libtorch.release);
+}
+
 absl::StatusOr<OpenedModule> OpenModule(const LibTorchInstallation& libtorch) {
-  if (!ReleasesWithAModule().contains(libtorch.release)) {
-    return absl::UnavailableError(absl::StrCat(
-        "this needs LibTorch, but there is no module for its release ",
-        libtorch.release, ". ", AdviceToInstallTorch(), ". Or ",
-        AdviceToBuildModule(libtorch)));
-  }
+  if (!HasModuleFor(libtorch)) return NoModuleFor(libtorch);
   // Under OMP_PROC_BIND and its like, OpenMP binds the thread that loads or
   // starts it to one core. Our own threads would inherit that.
   const ScopedCpus restored;
@@ -148,8 +167,11 @@ absl::StatusOr<OpenedModule> OpenModule(const LibTorchInstallation& libtorch) {
 
 std::string AdviceToInstallTorch() {
   const std::set<std::string> releases = ReleasesWithAModule();
-  return absl::StrCat("Install torch ", absl::StrJoin(releases, " or "),
-                      ", as with `pip install 'torch==", *releases.rbegin(),
+  const std::vector<std::string> older(releases.begin(), --releases.end());
+  const std::string& newest = *releases.rbegin();
+  return absl::StrCat("Install torch ", absl::StrJoin(older, ", "),
+                      older.empty() ? "" : " or ", newest,
+                      ", as with `pip install 'torch==", newest,
                       ".*'`, and give that Python to EngineOptions::libtorch");
 }
 

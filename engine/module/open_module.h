@@ -14,6 +14,8 @@ struct OpenedModule {
   const LibTorchModule* interface = nullptr;
 };
 
+bool HasModuleFor(const LibTorchInstallation& libtorch);
+
 // Loads `libtorch`, and then the module for its release, and starts OpenMP.
 // Neither is ever unloaded. Every failure is Unavailable.
 absl::StatusOr<OpenedModule> OpenModule(const LibTorchInstallation& libtorch);

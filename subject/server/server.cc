@@ -128,12 +128,14 @@ class Server {
     auto notes = servant_->engine().notes();
     notes.insert(servant_->notes().begin(), servant_->notes().end());
     const auto device_name = notes.extract("device_name");
+    Json software = Json::object();
+    if (!LibTorchVersion().empty()) software["libtorch"] = LibTorchVersion();
     return Json{{"protocol", 1},
                 {"device_name", device_name ? device_name.mapped() : ""},
                 {"name", "esmark"},
                 {"version", version_},
                 {"supports", FeaturesOf(*servant_)},
-                {"software", {{"libtorch", LibTorchVersion()}}},
+                {"software", software},
                 {"notes", notes}};
   }
 
