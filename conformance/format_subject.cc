@@ -7,11 +7,12 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "engine/kernels/cpu/backend.h"
-#include "engine/testing/matrix_unit.h"
+#include "engine/kernels/cpu/emulation.h"
 #include "subject/server/server.h"
 
 namespace esmark {
@@ -26,7 +27,9 @@ int Main(std::string_view name) {
     return 2;
   }
   const auto format = static_cast<cpu::Format>(traits - cpu::kFormats.begin());
-  const cpu::Isa isa = WithMatrixUnit(cpu::AvailableIsas().front());
+  const std::vector<cpu::Isa> isas = cpu::IsasWithEmulation();
+  const cpu::Isa& isa = *std::ranges::find_if(
+      isas, [&](const cpu::Isa& each) { return each.Has(format); });
   ServeStandardStreams(
       name,
       [&](const std::string& model, const EngineOptions& options)

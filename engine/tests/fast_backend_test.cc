@@ -1,5 +1,5 @@
-// The fast backend against the reference one in fp64, in every format, on every
-// instruction set that this machine has.
+// The fast backend against the reference one in fp64, in every format of every
+// instruction set that this machine has, and in every format emulated.
 
 #include <algorithm>
 #include <array>
@@ -22,7 +22,7 @@
 #include "base/testing.h"
 #include "engine/engine.h"
 #include "engine/kernels/cpu/backend.h"
-#include "engine/testing/matrix_unit.h"
+#include "engine/kernels/cpu/emulation.h"
 #include "engine/testing/tiny_model.h"
 #include "gtest/gtest.h"
 
@@ -235,14 +235,10 @@ std::string NameOf(
 
 std::vector<FastBackendTest::ParamType> EveryIsaAndFormat() {
   std::vector<FastBackendTest::ParamType> all;
-  for (const cpu::Isa& isa : cpu::AvailableIsas()) {
-    for (size_t format = 0; format < cpu::kFormats.size(); ++format) {
-      // The emulated matrix unit is slow, and AMX comes with the widest
-      // vectors.
-      if (static_cast<Format>(format) == Format::kBf16Matrices &&
-          &isa != &cpu::AvailableIsas().front())
-        continue;
-      all.emplace_back(WithMatrixUnit(isa), static_cast<Format>(format));
+  for (const cpu::Isa& isa : cpu::IsasWithEmulation()) {
+    for (size_t index = 0; index < cpu::kFormats.size(); ++index) {
+      const auto format = static_cast<Format>(index);
+      if (isa.Has(format)) all.emplace_back(isa, format);
     }
   }
   return all;

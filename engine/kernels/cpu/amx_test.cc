@@ -6,8 +6,8 @@
 #include <random>
 #include <vector>
 
+#include "engine/kernels/cpu/emulation.h"
 #include "engine/kernels/cpu/operand.h"
-#include "engine/testing/matrix_unit.h"
 #include "gtest/gtest.h"
 
 namespace esmark::cpu {

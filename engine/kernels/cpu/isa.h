@@ -13,6 +13,12 @@ namespace esmark::cpu {
 
 // An instruction set that this machine runs.
 struct Isa {
+  bool Has(Format format) const {
+    return kernels[static_cast<int>(format)] != nullptr;
+  }
+
+  // Requires Has(format), which holds for fp32 and for what FormatFor()
+  // returns.
   const Kernels& KernelsFor(Format format) const {
     return *kernels[static_cast<int>(format)];
   }
@@ -22,8 +28,7 @@ struct Isa {
 
   std::string_view name;
 
-  // Products that the hardware lacks are emulated, slowly, so that any machine
-  // can test any format.
+  // By format. Null for those that this instruction set has no use for.
   std::array<const Kernels*, kFormats.size()> kernels = {};
   MatrixUnit matrix_unit = nullptr;
 

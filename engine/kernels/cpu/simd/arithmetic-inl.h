@@ -100,12 +100,13 @@ struct Bf16PairMath {
   }
 };
 
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+// With AVX-512, integer products are VNNI instructions. Targets() offers those
+// kernels only to a CPU that has them.
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 #define ESMARK_VNNI 1
 #else
 #define ESMARK_VNNI 0
 #endif
-inline constexpr bool kHasVnni = ESMARK_VNNI;
 
 // Two int16 features, summed in int32. No sum of products exceeds the product
 // of the two vectors' lengths, so holding those down rules out overflow.
