@@ -172,7 +172,7 @@ class HeadAttention {
       ESMARK_UNROLL
       for (int i = 0; i < kRows; ++i) weights[i] = LoadAt(in, i, 0);
       ClampAroundZero(weights, kMinExponent, kMaxExponent);
-      Exp2<Math>(weights);
+      Exp2<Math::kExact ? 5 : 3>(weights);
       ESMARK_UNROLL
       for (int i = 0; i < kRows; i += Math::kPack)
         StoreAt(Math::Pack(&weights[i]), column, i / Math::kPack, 0);

@@ -55,7 +55,7 @@ HWY_INLINE void Exponentiate(float* scores, int keys,
       totals[v] = hn::Add(totals[v], hn::Sub(distance, distance));
       x[v] = hn::Max(distance, lowest);
     }
-    Exp2<Fp32Math>(x);
+    Exp2<5>(x);
     ESMARK_UNROLL
     for (int v = 0; v < kTileVectors; ++v) {
       totals[v] = hn::Add(totals[v], x[v]);

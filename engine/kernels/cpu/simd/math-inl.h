@@ -1,5 +1,5 @@
-// exp2 and GELU, each as exact as its Math needs and no more. The polynomials
-// are minimax fits.
+// exp2 and GELU, each as accurate as its precision needs and no more.
+// tools/fit_polynomials.py makes the polynomials.
 
 #if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_MATH_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -41,31 +41,60 @@ HWY_INLINE void Polynomial(const Vectors<kCount>& x,
   }
 }
 
-// x = 2^x for |x| < 126. The relative error is 9e-8 before rounding, or 1e-4
-// where Math is not exact.
-template <class Math, int kCount>
-HWY_INLINE void Exp2(Vectors<kCount>& x) {
-  const Vector magic = Splat(kRoundingMagic);
-  Vectors<kCount> whole;
-  Vectors<kCount> fraction;
-  ESMARK_UNROLL
-  for (int i = 0; i < kCount; ++i) whole[i] = hn::Add(x[i], magic);
-  ESMARK_UNROLL
-  for (int i = 0; i < kCount; ++i)
-    fraction[i] = hn::Sub(x[i], hn::Sub(whole[i], magic));
-  if constexpr (Math::kExact) {
-    Polynomial(fraction,
-               {1, 0.693147004f, 0.240222424f, 0.0555073358f, 0.00967151579f,
-                0.00132647355f},
-               x);
+// Whether Exp2() takes any number, as AVX-512's instructions do.
+inline constexpr bool kExp2HasFullRange =
+    HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3;
+
+// Returns x - floor(x).
+HWY_INLINE Vector Fraction(Vector x) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  return Vector{_mm512_reduce_ps(x.raw, _MM_FROUND_FLOOR | _MM_FROUND_NO_EXC)};
+#else
+  return hn::Sub(x, hn::Floor(x));
+#endif
+}
+
+// Returns y * 2^floor(x).
+HWY_INLINE Vector ScaleByFloor(Vector y, Vector x) {
+  if constexpr (kExp2HasFullRange) {
+    return hn::MulByFloorPow2(y, x);
   } else {
-    Polynomial(fraction, {1, 0.693282962f, 0.242211208f, 0.0550090261f}, x);
+    const auto exponent =
+        hn::ShiftLeft<23>(hn::ConvertInRangeTo(Ints(), hn::Floor(x)));
+    return hn::BitCast(Floats(), hn::Add(As<int32_t>(y), exponent));
   }
-  const hn::RebindToSigned<Floats> words;
+}
+
+// Sets x = 2^x. Without kExp2HasFullRange, it requires |x| < 126. Before
+// rounding, the relative error is 9e-8 at degree 5, 9e-5 at degree 3, and 2e-3
+// at degree 2.
+template <int kDegree, int kCount>
+HWY_INLINE void Exp2(Vectors<kCount>& x) {
+  Vectors<kCount> fraction;
+  Vectors<kCount> power;
   ESMARK_UNROLL
-  for (int i = 0; i < kCount; ++i) {
-    const auto exponent = hn::ShiftLeft<23>(hn::BitCast(words, whole[i]));
-    x[i] = hn::BitCast(Floats(), hn::Add(hn::BitCast(words, x[i]), exponent));
+  for (int i = 0; i < kCount; ++i) fraction[i] = Fraction(x[i]);
+  if constexpr (kDegree == 5) {
+    Polynomial(fraction,
+               {1, 0.693151295f, 0.240164444f, 0.0557999164f, 0.00901702698f,
+                0.00186713168f},
+               power);
+  } else if constexpr (kDegree == 3) {
+    Polynomial(fraction, {1, 0.695116818f, 0.227644816f, 0.0770671964f}, power);
+  } else {
+    static_assert(kDegree == 2);
+    Polynomial(fraction, {1, 0.665960252f, 0.329933614f}, power);
+  }
+  ESMARK_UNROLL
+  for (int i = 0; i < kCount; ++i) x[i] = ScaleByFloor(power[i], x[i]);
+}
+
+// Returns the larger of the two, or NaN if `x` is.
+HWY_INLINE Vector AtLeast(float least, Vector x) {
+  if constexpr (HWY_ARCH_X86) {
+    return hn::Max(Splat(least), x);  // Given a NaN, it returns the second.
+  } else {
+    return hn::IfThenElse(hn::Lt(x, Splat(least)), Splat(least), x);
   }
 }
 
@@ -85,7 +114,7 @@ HWY_INLINE void ClampAroundZero(Vectors<kCount>& x, float low, float high) {
 
 // The erf form, as max(x, 0) - |x| * Phi(-|x|). The logarithm of that tail of
 // the normal distribution is nearly a parabola, so it needs no division and no
-// table. The error is 5e-8 before rounding, or else 5e-5.
+// table. Before rounding, the error is 5e-8, or 7e-5 where Math is not exact.
 template <class Math, int kCount>
 HWY_INLINE void Gelu(Vectors<kCount>& x) {
   Vectors<kCount> size;
@@ -95,21 +124,17 @@ HWY_INLINE void Gelu(Vectors<kCount>& x) {
   for (int i = 0; i < kCount; ++i) size[i] = hn::Min(hn::Abs(x[i]), Splat(6));
   if constexpr (Math::kExact) {
     Polynomial(size,
-               {-1, -1.15111816f, -0.459088117f, -0.0528657064f, 0.00759576913f,
-                -0.00054073747f, -2.089587e-05f, 5.00754368e-06f},
+               {-1, -1.15112698f, -0.45904392f, -0.0529485606f, 0.00767078111f,
+                -0.000575785059f, -1.27984722e-05f, 4.27876739e-06f},
                tail);
+    Exp2<5>(tail);
   } else {
-    Polynomial(size,
-               {-1, -1.1475836f, -0.470320553f, -0.0417319089f, 0.00330327172f},
-               tail);
+    Polynomial(size, {-1, -1.14091647f, -0.488260418f, -0.0276291594f}, tail);
+    Exp2<3>(tail);
   }
-  Exp2<Math>(tail);
   ESMARK_UNROLL
-  for (int i = 0; i < kCount; ++i) {
-    // ZeroIfNegative would hide a NaN whose sign is set, as x86 makes them.
-    const Vector positive = hn::IfThenZeroElse(hn::Lt(x[i], Splat(0)), x[i]);
-    x[i] = hn::NegMulAdd(size[i], tail[i], positive);
-  }
+  for (int i = 0; i < kCount; ++i)
+    x[i] = hn::NegMulAdd(size[i], tail[i], AtLeast(0, x[i]));
 }
 
 }  // namespace esmark::cpu::HWY_NAMESPACE
