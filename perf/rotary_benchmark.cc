@@ -46,16 +46,20 @@ class Projection {
                            width, cpu::Format::kFp32)),
         table_(std::vector(layout_.size / 2, 0.5f)) {
     executor_.Begin(batch);
-    in_ = executor_.Allocate(buffers_[0], width);
+    in_ = executor_.Allocate<cpu::Word>(buffers_[0], width);
     out_ = executor_.Allocate(buffers_[1], 3 * width);
     turns_ = executor_.Allocate(buffers_[2], layout_.size);
   }
 
   void LayOutTurns() { table_.LayOut(executor_.batch(), turns_); }
 
-  void Run(cpu::Epilogue epilogue) {
-    executor_.Linear(nullptr, in_, linear_,
-                     {epilogue, out_, {layout_, turns_}});
+  void RunWithoutRotation() {
+    executor_.Linear(in_, linear_, cpu::StoreTo{out_});
+  }
+
+  void RunWithRotation() {
+    executor_.Linear(in_, linear_,
+                     cpu::RotateTo{cpu::AsFp32Operand(out_), layout_, turns_});
   }
 
  private:
@@ -65,7 +69,7 @@ class Projection {
   cpu::PackedLinear linear_;
   cpu::RotaryTable table_;
   std::array<cpu::Buffer, 3> buffers_;
-  cpu::Tiles in_;
+  cpu::Operand in_;
   cpu::Tiles out_;
   cpu::Tiles turns_;
 };
@@ -89,10 +93,10 @@ void Rotary(benchmark::State& state, Engine& engine) {
     if (!status.ok()) return state.SkipWithError(std::string(status.message()));
     double fused = Seconds([&] { projection.LayOutTurns(); });
     double separate = 0;
-    projection.Run(cpu::Epilogue::kStore);  // So that both find warm caches.
+    projection.RunWithoutRotation();  // So that both find warm caches.
     for (int layer = 0; layer < layers; ++layer) {
-      fused += Seconds([&] { projection.Run(cpu::Epilogue::kRotate); });
-      fused -= Seconds([&] { projection.Run(cpu::Epilogue::kStore); });
+      fused += Seconds([&] { projection.RunWithRotation(); });
+      fused -= Seconds([&] { projection.RunWithoutRotation(); });
     }
     // Once for the queries, and once for the keys.
     for (int call = 0; call < 2 * layers; ++call) {

@@ -58,7 +58,7 @@ def _fit_gelu(degree: int) -> None:
 def main() -> None:
     for degree in (5, 3, 2):
         _fit_exp2(degree)
-    for degree in (7, 3):
+    for degree in (7, 4):
         _fit_gelu(degree)
 
 

@@ -20,11 +20,7 @@ struct AmxInstructions {
   void Release() { asm volatile("tilerelease"); }
 
   template <int kTile>
-  void Zero() {
-    asm volatile("tilezero %%tmm%c0" : : "i"(kTile));
-  }
-  template <int kTile>
-  void Load(const float* from, size_t stride) {
+  void Load(const void* from, size_t stride) {
     asm volatile("tileloadd (%0,%1,1), %%tmm%c2"
                  :
                  : "r"(from), "r"(stride * sizeof(float)), "i"(kTile)

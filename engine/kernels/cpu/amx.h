@@ -68,10 +68,10 @@ void MultiplyInAmxRegisters(const MatrixProduct& product, Instructions& amx) {
       }
       amx.Configure(config);
     }
-    const float* weights = product.weights + ptrdiff_t{output} * product.steps;
+    const Word* weights = product.weights + ptrdiff_t{output} * product.steps;
     float* sums = product.sums + ptrdiff_t{output} * product.tokens;
     const auto multiply = [&]<int kLeft, int kRight>(int step) {
-      const float* operand = product.operand + ptrdiff_t{step} * product.tokens;
+      const Word* operand = product.operand + ptrdiff_t{step} * product.tokens;
       amx.template Load<kLeft>(weights + step, product.steps);
       for_each_sum([&]<int kSum>() {
         amx.template Load<kRight>(operand + kSum * kSide, product.tokens);
@@ -80,11 +80,7 @@ void MultiplyInAmxRegisters(const MatrixProduct& product, Instructions& amx) {
     };
 
     for_each_sum([&]<int kSum>() {
-      if (product.add) {
-        amx.template Load<kSum>(sums + kSum * kSide, product.tokens);
-      } else {
-        amx.template Zero<kSum>();
-      }
+      amx.template Load<kSum>(sums + kSum * kSide, product.tokens);
     });
     for (int step = 0; step < whole_steps; step += kSide)
       multiply.template operator()<kWeights, kOperand>(step);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <random>
 #include <vector>
 
@@ -27,15 +28,12 @@ class EmulatedAmx {
   }
   void Release() { Configure({}); }
 
-  template <int kTile>
-  void Zero() {
-    tiles_[kTile] = {};
-  }
-  template <int kTile>
-  void Load(const float* from, size_t stride) {
+  template <int kTile, typename Element>
+  void Load(const Element* from, size_t stride) {
     ASSERT_GT(Rows(kTile), 0);
     for (int row = 0; row < Rows(kTile); ++row)
-      std::copy_n(from + row * stride, Words(kTile), tiles_[kTile][row].data());
+      std::memcpy(tiles_[kTile][row].data(), from + row * stride,
+                  Words(kTile) * sizeof(Word));
   }
   template <int kTile>
   void Store(float* to, size_t stride) {
@@ -50,8 +48,8 @@ class EmulatedAmx {
       for (int k = 0; k < 2 * Words(kLeft); ++k) {
         for (int n = 0; n < Words(kSum); ++n) {
           tiles_[kSum][m][n] +=
-              FeatureInWord(tiles_[kLeft][m][k / 2], k, Format::kBf16Pairs) *
-              FeatureInWord(tiles_[kRight][k / 2][n], k, Format::kBf16Pairs);
+              FeatureInWord({tiles_[kLeft][m][k / 2]}, k, Format::kBf16Pairs) *
+              FeatureInWord({tiles_[kRight][k / 2][n]}, k, Format::kBf16Pairs);
         }
       }
     }
@@ -70,32 +68,29 @@ TEST(AmxTest, MultipliesWholeAndPartialRegisters) {
   std::mt19937 random(1);
   // Small whole numbers have exact sums in any order.
   const auto pairs = [&](int count) {
-    std::vector<float> words(count);
-    for (float& word : words)
+    std::vector<Word> words(count);
+    for (Word& word : words)
       word = PackBf16Pair(random() % 9 - 4.0f, random() % 9 - 4.0f);
     return words;
   };
   for (const int outputs : {8, 16, 40}) {
     for (const int steps : {4, 16, 44}) {
-      const std::vector<float> weights = pairs(outputs * steps);
-      const std::vector<float> operand = pairs(steps * kTokens);
-      const auto multiply = [&](bool add, auto unit) {
+      const std::vector<Word> weights = pairs(outputs * steps);
+      const std::vector<Word> operand = pairs(steps * kTokens);
+      const auto multiply = [&](auto unit) {
         std::vector<float> sums(outputs * kTokens, 7);
         unit({outputs, kTokens, steps, weights.data(), operand.data(),
-              sums.data(), add});
+              sums.data()});
         return sums;
       };
-      for (const bool add : {false, true}) {
-        const std::vector<float> expected = multiply(add, MultiplyInScalars);
-        EXPECT_EQ(multiply(add,
-                           [](const MatrixProduct& product) {
-                             EmulatedAmx amx;
-                             MultiplyInAmxRegisters(product, amx);
-                           }),
-                  expected);
-        if (HasAmx()) {
-          EXPECT_EQ(multiply(add, MultiplyOnAmx), expected);
-        }
+      const std::vector<float> expected = multiply(MultiplyInScalars);
+      EXPECT_EQ(multiply([](const MatrixProduct& product) {
+                  EmulatedAmx amx;
+                  MultiplyInAmxRegisters(product, amx);
+                }),
+                expected);
+      if (HasAmx()) {
+        EXPECT_EQ(multiply(MultiplyOnAmx), expected);
       }
     }
   }

@@ -28,9 +28,10 @@ class Buffer {
 
   // The same in whole huge pages, for what must stay in the L2 cache: small
   // pages land at random, and so collide in its sets.
-  float* ReserveScratch(size_t count) {
-    constexpr size_t kPage = kHugePageBytes / sizeof(float);
-    return Reserve<float>((count + kPage - 1) / kPage * kPage);
+  template <typename T = float>
+  T* ReserveScratch(size_t count) {
+    constexpr size_t kPage = kHugePageBytes / sizeof(T);
+    return Reserve<T>((count + kPage - 1) / kPage * kPage);
   }
 
   template <typename T>

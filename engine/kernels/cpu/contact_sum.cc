@@ -23,7 +23,7 @@ ContactSum::ContactSum(int first_token, int length, Executor& executor)
                                   geometry_.tile_tokens()),
            padded_length_, geometry_.tile_tokens()} {}
 
-void ContactSum::AddLayer(Tiles qkv, HeadLayout layout, Format format,
+void ContactSum::AddLayer(Operand qkv, HeadLayout layout, Format format,
                           absl::Span<const float> weights) {
   if (length_ <= 2) return;  // There is nothing between cls and eos.
   SubtractCorrection(AddMaps(qkv, layout, format, weights), weights);
@@ -34,14 +34,14 @@ ptrdiff_t ContactSum::PanelIndex(int row, int step, int steps) const {
   return (ptrdiff_t{row / panel} * steps + step) * panel + row % panel;
 }
 
-Array ContactSum::AddMaps(Tiles qkv, HeadLayout layout, Format format,
+Array ContactSum::AddMaps(Operand qkv, HeadLayout layout, Format format,
                           absl::Span<const float> weights) {
   const Kernels& kernels = executor_.isa().KernelsFor(Format::kFp32);
   const int tile_tokens = geometry_.tile_tokens();
   // Copies one head of a token's queries or keys to every `stride`th float.
   const auto copy_head = [&](int token, int head, float* to, int stride) {
     const int per_word = FeaturesPerLane(format);
-    const float* words =
+    const Word* words =
         &qkv.At(first_token_ + token, head * layout.size / per_word);
     for (int i = 0; i < layout.size; ++i) {
       const int word = per_word == 1 ? i : i / 2;

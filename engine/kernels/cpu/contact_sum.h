@@ -21,7 +21,7 @@ class ContactSum {
   ContactSum(int first_token, int length, Executor& executor);
 
   // Adds the maps of one layer. `qkv` is its fused projection, after RoPE.
-  void AddLayer(Tiles qkv, HeadLayout layout, Format format,
+  void AddLayer(Operand qkv, HeadLayout layout, Format format,
                 absl::Span<const float> weights);
 
   // [residues, residues]
@@ -33,7 +33,7 @@ class ContactSum {
 
   // Adds each head's weighted map. Returns [heads, tokens]: the row sums of
   // each map plus its transpose.
-  Array AddMaps(Tiles qkv, HeadLayout layout, Format format,
+  Array AddMaps(Operand qkv, HeadLayout layout, Format format,
                 absl::Span<const float> weights);
 
   // Subtracts each head's average product correction.

@@ -23,17 +23,6 @@ PackedLinear Executor::Pack(absl::Span<const LinearRow> rows, int inputs,
   return linear;
 }
 
-Tiles Executor::Allocate(Buffer& buffer, int rows) const {
-  return Allocate(buffer, rows, {.vectors = tiles() * kTileVectors});
-}
-
-Tiles Executor::Allocate(Buffer& buffer, int rows,
-                         const LinearSlice& slice) const {
-  const int tile_tokens = geometry().tile_tokens();
-  const size_t count = DivideUp(slice.vectors, kTileVectors);
-  return {buffer.ReserveScratch(count * rows * tile_tokens), rows, tile_tokens};
-}
-
 void Executor::Write(Tiles tiles, int features,
                      absl::FunctionRef<TokenSource(int token)> source) {
   pool_.Run(this->tiles(), [&](int tile, int /*thread*/) {
@@ -67,7 +56,8 @@ Array Executor::Read(Tiles tiles, int features) {
 void Executor::Normalize(const PackedNorm& norm, Tiles tiles) {
   pool_.Run(this->tiles(), [&](int tile, int /*thread*/) {
     isa_.KernelsFor(Format::kFp32)
-        .Normalize(norm, tiles.From(tile), kTileVectors, tiles.From(tile));
+        .Normalize(norm, tiles.From(tile), kTileVectors,
+                   AsFp32Operand(tiles.From(tile)));
   });
 }
 
@@ -78,8 +68,28 @@ void Executor::Tanh(Tiles tiles) {
   });
 }
 
-void Executor::Linear(const PackedNorm* norm, Tiles in,
-                      const PackedLinear& linear, const Destination& to) {
+void Executor::Linear(Operand in, const PackedLinear& linear,
+                      const Epilogue& epilogue) {
+  MultiplySlices(linear, epilogue, [&](const LinearSlice& slice, Scratch&) {
+    return in.From(slice.first_tile);
+  });
+}
+
+void Executor::Linear(const PackedNorm& norm, Tiles in,
+                      const PackedLinear& linear, const Epilogue& epilogue) {
+  MultiplySlices(
+      linear, epilogue, [&](const LinearSlice& slice, Scratch& scratch) {
+        const Operand normed = Allocate<Word>(
+            scratch.normed, linear.operand_rows(), slice.vectors);
+        isa_.KernelsFor(linear.format())
+            .Normalize(norm, in.From(slice.first_tile), slice.vectors, normed);
+        return normed;
+      });
+}
+
+void Executor::MultiplySlices(
+    const PackedLinear& linear, const Epilogue& epilogue,
+    absl::FunctionRef<Operand(const LinearSlice&, Scratch&)> inputs) {
   const Kernels& kernels = isa_.KernelsFor(linear.format());
   SplitLinear(batch_->tokens(), linear.outputs(), geometry(), pool_.threads(),
               linear_slices_);
@@ -87,15 +97,10 @@ void Executor::Linear(const PackedNorm* norm, Tiles in,
       static_cast<int>(linear_slices_.size()), [&](int index, int thread) {
         const LinearSlice& slice = linear_slices_[index];
         Scratch& scratch = scratch_[thread];
-        Tiles operand = in.From(slice.first_tile);
-        if (norm != nullptr) {
-          operand = Allocate(scratch.normed, linear.operand_rows(), slice);
-          kernels.Normalize(*norm, in.From(slice.first_tile), slice.vectors,
-                            operand);
-        }
-        kernels.Linear({&linear, operand, to.From(slice.first_tile),
-                        slice.vectors, slice.first_output, slice.end_output,
-                        &scratch.kernel, isa_.matrix_unit});
+        kernels.Linear({&linear, inputs(slice, scratch),
+                        FromTile(epilogue, slice.first_tile), slice.vectors,
+                        slice.first_output, slice.end_output, &scratch.kernel,
+                        isa_.matrix_unit});
       });
 }
 
@@ -104,9 +109,9 @@ void Executor::FeedForward(const PackedNorm& norm, const PackedLinear& up,
                            Buffer& spare) {
   if (!SplitTokens(batch_->tokens(), geometry(), pool_.threads(),
                    linear_slices_)) {
-    const Tiles inner = Allocate(spare, down.operand_rows());
-    Linear(&norm, stream, up, {Epilogue::kGelu, inner});
-    Linear(nullptr, inner, down, {Epilogue::kAdd, stream});
+    const Operand inner = Allocate<Word>(spare, down.operand_rows());
+    Linear(norm, stream, up, GeluTo{inner});
+    Linear(inner, down, AddTo{stream});
     return;
   }
   // The wide inner activations then never leave the core that made them.
@@ -116,20 +121,23 @@ void Executor::FeedForward(const PackedNorm& norm, const PackedLinear& up,
         const LinearSlice& slice = linear_slices_[index];
         Scratch& scratch = scratch_[thread];
         const Tiles block = stream.From(slice.first_tile);
-        const Tiles normed = Allocate(scratch.normed, up.operand_rows(), slice);
-        const Tiles inner = Allocate(scratch.inner, down.operand_rows(), slice);
+        const Operand normed =
+            Allocate<Word>(scratch.normed, up.operand_rows(), slice.vectors);
+        const Operand inner =
+            Allocate<Word>(scratch.inner, down.operand_rows(), slice.vectors);
         kernels.Normalize(norm, block, slice.vectors, normed);
-        const auto multiply = [&](const PackedLinear& linear, Tiles in,
-                                  const Destination& to) {
-          kernels.Linear({&linear, in, to, slice.vectors, 0, linear.outputs(),
-                          &scratch.kernel, isa_.matrix_unit});
+        const auto multiply = [&](const PackedLinear& linear, Operand in,
+                                  const Epilogue& epilogue) {
+          kernels.Linear({&linear, in, epilogue, slice.vectors, 0,
+                          linear.outputs(), &scratch.kernel, isa_.matrix_unit});
         };
-        multiply(up, normed, {Epilogue::kGelu, inner});
-        multiply(down, inner, {Epilogue::kAdd, block});
+        multiply(up, normed, GeluTo{inner});
+        multiply(down, inner, AddTo{block});
       });
 }
 
-void Executor::Attend(Format format, HeadLayout layout, Tiles qkv, Tiles out) {
+void Executor::Attend(Format format, HeadLayout layout, Operand qkv,
+                      Operand out) {
   SplitAttention(*batch_, layout.heads, geometry(), pool_.threads(),
                  attention_slices_);
   pool_.Run(static_cast<int>(attention_slices_.size()),

@@ -2,6 +2,7 @@
 #define ESMARK_ENGINE_KERNELS_CPU_EXECUTOR_H_
 
 #include <chrono>
+#include <cstddef>
 #include <utility>
 #include <vector>
 
@@ -44,7 +45,10 @@ class Executor {
                     Format format);
 
   // Returns `rows` rows for each token of the batch, in `buffer`.
-  Tiles Allocate(Buffer& buffer, int rows) const;
+  template <typename Element = float>
+  BasicTiles<Element> Allocate(Buffer& buffer, int rows) const {
+    return Allocate<Element>(buffer, rows, tiles() * kTileVectors);
+  }
 
   // Overwrites `tiles` with `features` values for each token. Unused rows and
   // lanes become zero.
@@ -58,16 +62,18 @@ class Executor {
   void Normalize(const PackedNorm& norm, Tiles tiles);
   void Tanh(Tiles tiles);
 
-  // Multiplies `in` by `linear`. With a `norm`, `in` is fp32 and is normed on
-  // the way, a block at a time; without, it is an operand.
-  void Linear(const PackedNorm* norm, Tiles in, const PackedLinear& linear,
-              const Destination& to);
+  // Multiplies `in` by `linear`.
+  void Linear(Operand in, const PackedLinear& linear, const Epilogue& epilogue);
+
+  // Multiplies norm(in) by `linear`. It normalises a block at a time.
+  void Linear(const PackedNorm& norm, Tiles in, const PackedLinear& linear,
+              const Epilogue& epilogue);
 
   // stream += down(gelu(up(norm(stream)))). May use `spare`.
   void FeedForward(const PackedNorm& norm, const PackedLinear& up,
                    const PackedLinear& down, Tiles stream, Buffer& spare);
 
-  void Attend(Format format, HeadLayout layout, Tiles qkv, Tiles out);
+  void Attend(Format format, HeadLayout layout, Operand qkv, Operand out);
 
   // Runs tasks 0 to `count` - 1 on all threads, each with its thread's scratch.
   void ForEach(int count, absl::FunctionRef<void(int, Buffer& scratch)> task) {
@@ -83,8 +89,20 @@ class Executor {
     Buffer kernel;
   };
 
-  // Returns `rows` rows for each token of `slice`, in `buffer`.
-  Tiles Allocate(Buffer& buffer, int rows, const LinearSlice& slice) const;
+  // Returns `rows` rows for `vectors` vectors of tokens, in `buffer`.
+  template <typename Element>
+  BasicTiles<Element> Allocate(Buffer& buffer, int rows, int vectors) const {
+    const int tile_tokens = geometry().tile_tokens();
+    const size_t count = DivideUp(vectors, kTileVectors);
+    return {buffer.ReserveScratch<Element>(count * rows * tile_tokens), rows,
+            tile_tokens};
+  }
+
+  // Cuts `linear` into slices, and multiplies each by what `inputs` gives for
+  // it.
+  void MultiplySlices(
+      const PackedLinear& linear, const Epilogue& epilogue,
+      absl::FunctionRef<Operand(const LinearSlice&, Scratch&)> inputs);
 
   int tiles() const {
     return DivideUp(batch_->tokens(), geometry().tile_tokens());

@@ -4,6 +4,8 @@
 #ifndef ESMARK_ENGINE_KERNELS_CPU_KERNELS_H_
 #define ESMARK_ENGINE_KERNELS_CPU_KERNELS_H_
 
+#include <variant>
+
 #include "absl/types/span.h"
 #include "engine/kernels/cpu/buffer.h"
 #include "engine/kernels/cpu/layout.h"
@@ -12,61 +14,62 @@
 namespace esmark::cpu {
 
 // The fused projection holds all queries, then all keys, then all values.
-// Within a head of the first two, the features that rotary pairs are adjacent.
-// Queries and keys are stored as operands, and values in fp32.
+// Within a head of the first two, the features that RoPE pairs are adjacent.
 struct HeadLayout {
   int width() const { return heads * size; }
-  int Rows(int features_per_lane) const {
-    return 2 * width() / features_per_lane + width();
-  }
 
   int heads = 0;
   int size = 0;  // Padded.
 };
 
-struct RotaryArguments {
+// What becomes of a linear layer's result y.
+
+struct StoreTo {  // out = y
+  Tiles out;
+};
+
+struct AddTo {  // out += y
+  Tiles out;
+};
+
+struct GeluTo {  // out = gelu(y)
+  Operand out;
+};
+
+// out = y, with RoPE applied to the queries and keys of a fused projection.
+struct RotateTo {
+  Operand out;
   HeadLayout layout;
   Tiles turns;  // Rows 2i and 2i + 1 are the cosine and sine of pair i.
   float query_scale = 1;
 };
 
-// What becomes of a linear layer's result y.
-enum class Epilogue {
-  kStore,   // out = y
-  kAdd,     // out += y
-  kGelu,    // out = gelu(y), as an operand.
-  kRotate,  // Queries and keys are turned, and stored as HeadLayout describes.
-};
+using Epilogue = std::variant<StoreTo, AddTo, GeluTo, RotateTo>;
 
-struct Destination {
-  Destination From(int tile) const {
-    return {epilogue,
-            out.From(tile),
-            {rotary.layout, rotary.turns.From(tile), rotary.query_scale}};
-  }
-
-  Epilogue epilogue = Epilogue::kStore;
-  Tiles out;
-  RotaryArguments rotary;  // For kRotate.
-};
+// Returns `epilogue` for the tokens from `tile` on.
+inline Epilogue FromTile(Epilogue epilogue, int tile) {
+  std::visit([&](auto& to) { to.out = to.out.From(tile); }, epilogue);
+  if (auto* rotate = std::get_if<RotateTo>(&epilogue))
+    rotate->turns = rotate->turns.From(tile);
+  return epilogue;
+}
 
 // One tile of a product in bf16. Each word of its factors is a pair.
 struct MatrixProduct {
   int outputs = 0;
   int tokens = 0;
   int steps = 0;
-  const float* weights = nullptr;  // [outputs][steps]
-  const float* operand = nullptr;  // [steps][tokens]
-  float* sums = nullptr;           // [outputs][tokens]
-  bool add = false;                // Whether to add to `sums`, or to set them.
+  const Word* weights = nullptr;  // [outputs][steps]
+  const Word* operand = nullptr;  // [steps][tokens]
+  float* sums = nullptr;  // [outputs][tokens], to which the product is added.
 };
 using MatrixUnit = void (*)(const MatrixProduct&);
 
 // Some strips of a linear layer, on the first `vectors` vectors of `in`.
 struct LinearTask {
   const PackedLinear* weights = nullptr;
-  Tiles in;  // An operand.
-  Destination to;
+  Operand in;
+  Epilogue epilogue;
   int vectors = 0;
   int first_output = 0;
   int end_output = 0;
@@ -78,8 +81,8 @@ struct LinearTask {
 // powers of 2, so queries must carry a factor of log2(e).
 struct AttentionTask {
   HeadLayout layout;
-  Tiles qkv;
-  Tiles out;  // An operand.
+  Operand qkv;
+  Operand out;
   int head = 0;
   int first_token = 0;
   int length = 0;
@@ -117,9 +120,9 @@ class Kernels {
 
   virtual Geometry geometry() const = 0;
 
-  // Writes norm(in) as an operand. In fp32, `out` may be `in`.
+  // Writes norm(in). In fp32, `out` may be `in`.
   virtual void Normalize(const PackedNorm& norm, Tiles in, int vectors,
-                         Tiles out) const = 0;
+                         Operand out) const = 0;
 
   // Fills some whole strips of `linear`, from `first_output` on.
   virtual void Pack(absl::Span<const LinearRow> rows, int first_output,
@@ -128,7 +131,7 @@ class Kernels {
   virtual void Linear(const LinearTask& task) const = 0;
 
   // The epilogue of Linear() alone, on all rows of `y`.
-  virtual void Finish(Tiles y, int vectors, const Destination& to) const = 0;
+  virtual void Finish(Tiles y, int vectors, const Epilogue& epilogue) const = 0;
 
   virtual void Attend(const AttentionTask& task) const = 0;
 

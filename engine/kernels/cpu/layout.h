@@ -1,8 +1,34 @@
-// How the CPU backend lays out its data.
+// How the CPU backend lays out its data, and the terms for it.
 //
-// Tokens lie along the vector lanes, and weights are broadcast. So norms,
-// rotary and softmax need no step across lanes, any head size is as good as any
-// other, and a token's bits cannot depend on its neighbours.
+// Tokens lie along the vector lanes, and weights are broadcast. So norms, RoPE
+// and softmax need no step across lanes, any head size is as good as any other,
+// and a token's bits cannot depend on its neighbours.
+//
+// This is a linear layer, outputs = weights x inputs:
+//
+//                                           |<------ block ------>|
+//                                           |<- tile ->|<- tile ->|
+//                                           +----------+----------+
+//                                    step 0 | v  v  v  |          |
+//                                    step 1 | v  v  v  | operand  | chunk 0
+//                                       ... +----------+----------+
+//                                           |          |          | chunk 1
+//                 |<- chunk 0 ->|<- chunk 1 +----------+----------+
+//          -      +-------------+---------+ +----------+----------+
+//          | panel| step 0 1 ...|         | |   sums   |          |
+//    strip |      +-------------+---------+ +----------+----------+
+//          | panel|   weights   |         | |          |          |
+//          -      +-------------+---------+ +----------+----------+
+//
+//   word     32 bits: one fp32 number, two bf16 or int16 ones, or four int8.
+//   step     One word of input features, which one instruction multiplies.
+//   tile     Three vectors (v) of tokens: 48 with AVX-512, and 24 with AVX2.
+//   panel    The outputs computed together: 8 with 32 registers, or else 4. The
+//            sums of one panel and one tile are held in registers.
+//   strip    8 features. All feature counts are padded to whole strips.
+//   chunk    As many steps as keep a block's inputs in the L2 cache.
+//   block    The tiles that one task takes through a layer: about 96 tokens.
+//   operand  Activations whose rows are words, ready to be multiplied.
 
 #ifndef ESMARK_ENGINE_KERNELS_CPU_LAYOUT_H_
 #define ESMARK_ENGINE_KERNELS_CPU_LAYOUT_H_
@@ -11,15 +37,13 @@
 
 namespace esmark::cpu {
 
-// Every product is built from one register tile: a panel of outputs by this
-// many vectors of tokens.
+// The vectors of tokens in a tile.
 inline constexpr int kTileVectors = 3;
 
-// Feature counts are padded with zeros to a multiple of this, which is called a
-// strip. It is as wide as the widest panel.
+// The features in a strip, which is as wide as the widest panel.
 inline constexpr int kFeatureMultiple = 8;
 
-// The inner loop of a product takes this many rows of an operand at a time.
+// The inner loop of a product takes this many steps at a time.
 inline constexpr int kStepMultiple = 4;
 
 constexpr int DivideUp(int value, int divisor) {
@@ -40,22 +64,38 @@ struct Geometry {
   int panel = 0;  // Outputs computed at once.
 };
 
-// A view of activations as [tile][row][token of the tile], in 32-bit words. A
-// row is one fp32 feature or, in an operand, as many as its format packs.
-struct Tiles {
-  float* Row(int tile, int row) const {
+// One or more numbers in a Format's packing. Only in fp32 is `bits` a number.
+struct Word {
+  float bits;
+};
+
+// A view of activations as [tile][row][token of the tile].
+template <typename Element>
+struct BasicTiles {
+  Element* Row(int tile, int row) const {
     return data + (ptrdiff_t{tile} * rows + row) * tile_tokens;
   }
-  float& At(int token, int row) const {
+  Element& At(int token, int row) const {
     return Row(token / tile_tokens, row)[token % tile_tokens];
   }
-  Tiles From(int tile) const { return {Row(tile, 0), rows, tile_tokens}; }
-  Tiles FromRow(int row) const { return {Row(0, row), rows, tile_tokens}; }
+  BasicTiles From(int tile) const { return {Row(tile, 0), rows, tile_tokens}; }
+  BasicTiles FromRow(int row) const { return {Row(0, row), rows, tile_tokens}; }
 
-  float* data = nullptr;
+  Element* data = nullptr;
   int rows = 0;
   int tile_tokens = 0;
 };
+
+// Each row is one feature in fp32.
+using Tiles = BasicTiles<float>;
+
+// Each row is FeaturesPerLane() features.
+using Operand = BasicTiles<Word>;
+
+// In fp32, the two kinds have the same bits.
+inline Operand AsFp32Operand(Tiles tiles) {
+  return {reinterpret_cast<Word*>(tiles.data), tiles.rows, tiles.tile_tokens};
+}
 
 }  // namespace esmark::cpu
 

@@ -61,22 +61,24 @@ class SingleOperator {
   Array Linear(const Array& x, const Array& weight, const Array& bias) {
     const PackedLinear linear =
         PackLinear({HostTensor(weight), HostTensor(bias)}, format_, executor_);
-    const Tiles in = Input(x, InOrder(x.columns()), format_);
+    const FeaturePlaces inputs = InOrder(x.columns());
+    const Operand in = NewOperand(in_, inputs.padded);
+    Write(x, inputs, format_, in);
     const Tiles out = executor_.Allocate(out_, linear.outputs());
-    executor_.Linear(nullptr, in, linear, {Epilogue::kStore, out});
-    return Read(out, InOrder(weight.rows()), Format::kFp32,
+    executor_.Linear(in, linear, StoreTo{out});
+    return Read(AsFp32Operand(out), InOrder(weight.rows()), Format::kFp32,
                 {x.rows(), weight.rows()});
   }
 
   Array LayerNorm(const Array& x, const PackedNorm& norm) {
-    return Transform(x, InOrder(x.columns()), [&](Tiles in, Tiles out) {
+    return Transform(x, InOrder(x.columns()), [&](Tiles in, Operand out) {
       kernels_.Normalize(norm, in, vectors_, out);
     });
   }
 
   Array Gelu(const Array& x) {
-    return Transform(x, InOrder(x.columns()), [&](Tiles in, Tiles out) {
-      kernels_.Finish(in, vectors_, {Epilogue::kGelu, out});
+    return Transform(x, InOrder(x.columns()), [&](Tiles in, Operand out) {
+      kernels_.Finish(in, vectors_, GeluTo{out});
     });
   }
 
@@ -86,9 +88,8 @@ class SingleOperator {
     const Tiles turns = executor_.Allocate(buffer, layout.size);
     RotaryTable(inv_freq.values).LayOut(batch_, turns);
     return Transform(
-        x, ByHead(x, /*in_rotary_pairs=*/true), [&](Tiles in, Tiles out) {
-          kernels_.Finish(in, vectors_,
-                          {Epilogue::kRotate, out, {layout, turns}});
+        x, ByHead(x, /*in_rotary_pairs=*/true), [&](Tiles in, Operand out) {
+          kernels_.Finish(in, vectors_, RotateTo{out, layout, turns});
         });
   }
 
@@ -97,12 +98,11 @@ class SingleOperator {
     const FeaturePlaces features = ByHead(query, /*in_rotary_pairs=*/false);
     const int rows = layout.width() / FeaturesPerLane(format_);
     for (float& each : query.values) each *= std::numbers::log2e_v<float>;
-    const Tiles qkv =
-        executor_.Allocate(in_, layout.Rows(FeaturesPerLane(format_)));
+    const Operand qkv = NewOperand(in_, 3 * layout.width());
     Write(query, features, format_, qkv);
     Write(key, features, format_, qkv.FromRow(rows));
-    Write(value, features, Format::kFp32, qkv.FromRow(2 * rows));
-    const Tiles out = executor_.Allocate(out_, rows);
+    Write(value, features, format_, qkv.FromRow(2 * rows));
+    const Operand out = NewOperand(out_, layout.width());
     executor_.Attend(format_, layout, qkv, out);
     return Read(out, features, format_, query.shape);
   }
@@ -110,22 +110,21 @@ class SingleOperator {
  private:
   // Runs a kernel that turns fp32 features into as many features of an operand.
   Array Transform(const Array& x, const FeaturePlaces& features,
-                  absl::FunctionRef<void(Tiles in, Tiles out)> kernel) {
-    const Tiles out =
-        executor_.Allocate(out_, features.padded / FeaturesPerLane(format_));
-    kernel(Input(x, features, Format::kFp32), out);
+                  absl::FunctionRef<void(Tiles in, Operand out)> kernel) {
+    const Tiles in = executor_.Allocate(in_, features.padded);
+    Write(x, features, Format::kFp32, AsFp32Operand(in));
+    const Operand out = NewOperand(out_, features.padded);
+    kernel(in, out);
     return Read(out, features, format_, x.shape);
   }
 
-  Tiles Input(const Array& x, const FeaturePlaces& features, Format format) {
-    const Tiles in =
-        executor_.Allocate(in_, features.padded / FeaturesPerLane(format));
-    Write(x, features, format, in);
-    return in;
+  Operand NewOperand(Buffer& buffer, int features) const {
+    return executor_.Allocate<Word>(buffer,
+                                    features / FeaturesPerLane(format_));
   }
 
   void Write(const Array& x, const FeaturePlaces& features, Format format,
-             Tiles to) const {
+             Operand to) const {
     const bool pairs = FeaturesPerLane(format) == 2;
     std::vector<float> padded(features.padded);
     const float* value = x.values.data();
@@ -135,12 +134,12 @@ class SingleOperator {
            ++row) {
         to.At(token, row) =
             pairs ? PackBf16Pair(padded[2 * row], padded[2 * row + 1])
-                  : padded[row];
+                  : Word{padded[row]};
       }
     }
   }
 
-  Array Read(Tiles from, const FeaturePlaces& features, Format format,
+  Array Read(Operand from, const FeaturePlaces& features, Format format,
              std::vector<int64_t> shape) const {
     Array y(std::move(shape));
     float* value = y.values.data();

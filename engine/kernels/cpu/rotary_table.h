@@ -19,7 +19,7 @@ class RotaryTable {
 
   const std::vector<float>& inv_freq() const { return inv_freq_; }
 
-  // Writes each token's turns, as RotaryArguments describes them.
+  // Writes each token's turns, as RotateTo describes them.
   void LayOut(const Batch& batch, Tiles out);
 
  private:

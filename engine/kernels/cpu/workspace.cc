@@ -48,19 +48,15 @@ void CpuWorkspace::Run(const PackedEmbedding& embedding) {
 
 void CpuWorkspace::Run(const PackedAttention& attention) {
   const HeadLayout layout = attention.layout;
-  const Tiles qkv =
-      executor_.Allocate(wide_buffer_, layout.Rows(FeaturesPerLane(format_)));
-  const Tiles context =
-      executor_.Allocate(narrow_buffer_, attention.output.operand_rows());
+  const int rows = attention.output.operand_rows();
+  const Operand qkv = executor_.Allocate<Word>(wide_buffer_, 3 * rows);
+  const Operand context = executor_.Allocate<Word>(narrow_buffer_, rows);
   executor_.Linear(
-      &attention.norm, stream_, attention.qkv,
-      {Epilogue::kRotate,
-       qkv,
-       {layout, Turns(attention.inv_freq), attention.query_scale}});
+      attention.norm, stream_, attention.qkv,
+      RotateTo{qkv, layout, Turns(attention.inv_freq), attention.query_scale});
   if (!contact_weights_.empty()) AddContacts(qkv, layout);
   executor_.Attend(format_, layout, qkv, context);
-  executor_.Linear(nullptr, context, attention.output,
-                   {Epilogue::kAdd, stream_});
+  executor_.Linear(context, attention.output, AddTo{stream_});
 }
 
 void CpuWorkspace::Run(const PackedFeedForward& feed_forward) {
@@ -76,9 +72,9 @@ void CpuWorkspace::Run(const PackedHead& head) {
   const Tiles inner = executor_.Allocate(wide_buffer_, head.dense.outputs());
   logits_ = executor_.Allocate(narrow_buffer_, head.decoder.outputs());
   logit_count_ = head.logits;
-  executor_.Linear(nullptr, stream_, head.dense, {Epilogue::kGelu, inner});
-  executor_.Linear(&head.norm, inner, head.decoder,
-                   {Epilogue::kStore, logits_});
+  executor_.Linear(AsFp32Operand(stream_), head.dense,
+                   GeluTo{AsFp32Operand(inner)});
+  executor_.Linear(head.norm, inner, head.decoder, StoreTo{logits_});
 }
 
 void CpuWorkspace::Run(const PackedProjection& projection) {
@@ -86,12 +82,12 @@ void CpuWorkspace::Run(const PackedProjection& projection) {
   if (projection.pooler) {
     const PackedLinear& pooler = *projection.pooler;
     in = executor_.Allocate(wide_buffer_, pooler.outputs());
-    executor_.Linear(nullptr, stream_, pooler, {Epilogue::kStore, in});
+    executor_.Linear(AsFp32Operand(stream_), pooler, StoreTo{in});
     executor_.Tanh(in);
   }
   logits_ = executor_.Allocate(narrow_buffer_, projection.output.outputs());
   logit_count_ = projection.logits;
-  executor_.Linear(nullptr, in, projection.output, {Epilogue::kStore, logits_});
+  executor_.Linear(AsFp32Operand(in), projection.output, StoreTo{logits_});
 }
 
 void CpuWorkspace::Begin(const Batch& batch) {
@@ -150,7 +146,7 @@ Tiles CpuWorkspace::Turns(const std::vector<float>& inv_freq) {
   return turns;
 }
 
-void CpuWorkspace::AddContacts(Tiles qkv, HeadLayout layout) {
+void CpuWorkspace::AddContacts(Operand qkv, HeadLayout layout) {
   const Batch& batch = executor_.batch();
   for (int i = 0; i < batch.sequences(); ++i) {
     if (i == std::ssize(contact_sums_)) {

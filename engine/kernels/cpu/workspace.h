@@ -87,7 +87,7 @@ class CpuWorkspace final : public Workspace {
   // Returns RoPE's cosines and sines for each token of the batch.
   Tiles Turns(const std::vector<float>& inv_freq);
 
-  void AddContacts(Tiles qkv, HeadLayout layout);
+  void AddContacts(Operand qkv, HeadLayout layout);
 
   const Format format_;
   Executor executor_;

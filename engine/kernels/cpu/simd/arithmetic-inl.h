@@ -77,6 +77,19 @@ struct Bf16PairMath {
   static constexpr bool kExact = false;
 
   static HWY_INLINE Vector Pack(const Vector* features) {
+#if HWY_TARGET == HWY_AVX3_ZEN4
+    // One instruction rounds both vectors, and another interleaves them.
+    const hn::Repartition<uint16_t, Floats> halves;
+    const auto rounded = hn::OrderedDemote2To(
+        hn::Repartition<hwy::bfloat16_t, Floats>(), features[0], features[1]);
+    const auto order =
+        hn::MulAdd(hn::Iota(Words(), 0), hn::Set(Words(), 0x10001),
+                   hn::Set(Words(), kLanes << 16));
+    return hn::BitCast(
+        Floats(), hn::TableLookupLanes(
+                      hn::BitCast(halves, rounded),
+                      hn::IndicesFromVec(halves, hn::BitCast(halves, order))));
+#else
     const hn::Rebind<hwy::bfloat16_t, Floats> narrow;
     const auto bits = [&](Vector feature) HWY_ATTR {
       return As<uint32_t>(
@@ -84,6 +97,32 @@ struct Bf16PairMath {
     };
     return hn::BitCast(Floats(), hn::Or(hn::ShiftRight<16>(bits(features[0])),
                                         bits(features[1])));
+#endif
+  }
+
+  // As Pack(), but rounds towards zero, which is cheaper.
+  static HWY_INLINE Vector PackTruncated(const Vector* features) {
+#if HWY_TARGET == HWY_AVX3_ZEN4
+    const auto first = As<uint16_t>(features[0]).raw;
+    constexpr __mmask64 kLowHalves = 0x3333'3333'3333'3333;
+    return Vector{_mm512_castsi512_ps(_mm512_mask_alignr_epi8(
+        As<uint16_t>(features[1]).raw, kLowHalves, first, first, 2))};
+#else
+    return hn::BitCast(Floats(),
+                       hn::InterleaveOdd(hn::Repartition<uint16_t, Floats>(),
+                                         As<uint16_t>(features[0]),
+                                         As<uint16_t>(features[1])));
+#endif
+  }
+
+  // Takes two vectors of tokens whose words are a pair of features. Leaves a
+  // vector for each feature, whose words are a pair of tokens.
+  static HWY_INLINE void PairTokens(Vector* words) {
+    const hn::Repartition<uint16_t, Floats> halves;
+    const auto first = As<uint16_t>(words[0]);
+    const auto second = As<uint16_t>(words[1]);
+    words[0] = hn::BitCast(Floats(), hn::ConcatEven(halves, second, first));
+    words[1] = hn::BitCast(Floats(), hn::ConcatOdd(halves, second, first));
   }
 
   static HWY_INLINE void Unpack(Vector lanes, Vector* features) {

@@ -14,7 +14,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
+#include <cstdint>
 
 #include "engine/kernels/cpu/kernels.h"
 #include "engine/kernels/cpu/simd/gather-inl.h"
@@ -32,43 +32,50 @@ class HeadAttention {
         size_(task.layout.size),
         steps_(size_ / Math::kPack),
         padded_length_(RoundUp(task.length, kKeyMultiple)) {
-    const ptrdiff_t head_words = ptrdiff_t{steps_} * padded_length_;
-    staged_ = task.scratch->ReserveScratch(
-        kTileTokens * (2 * size_ + kKeysPerBlock) + 2 * head_words);
-    context_ = staged_ + ptrdiff_t{size_} * kTileTokens;
-    weights_ = context_ + ptrdiff_t{size_} * kTileTokens;
-    keys_ = weights_ + ptrdiff_t{kKeysPerBlock} * kTileTokens;
+    const ptrdiff_t head_words =
+        ptrdiff_t{steps_} * RoundUp(task.length, kKeysPerGroup);
+    context_ = task.scratch->ReserveScratch(
+        kTileTokens * (size_ + steps_ + kStepsPerGroup) + 2 * head_words);
+    queries_ =
+        reinterpret_cast<Word*>(context_ + ptrdiff_t{size_} * kTileTokens);
+    weights_ = queries_ + ptrdiff_t{steps_} * kTileTokens;
+    keys_ = weights_ + ptrdiff_t{kStepsPerGroup} * kTileTokens;
     values_ = keys_ + head_words;
   }
 
   HWY_NOINLINE void Run() {
     GatherKeysAndValues();
-    const Tiles queries = task_.qkv.FromRow(task_.head * steps_);
-    const Tiles out = task_.out.FromRow(task_.head * steps_);
-    const int total = task_.end_query - task_.first_query;
-    ForEachTile(DivideUp(total, kLanes), [&]<int kVectors>(int tile) HWY_ATTR {
-      const int first =
-          task_.first_token + task_.first_query + tile * kTileTokens;
-      const int count = std::min(kTileTokens, total - tile * kTileTokens);
-      GatherTile(queries, steps_, first, count, staged_);
-      AttendTile<kVectors>();
-      ScatterTile(staged_, steps_, first, count, out);
+    const int vectors = DivideUp(task_.end_query - task_.first_query, kLanes);
+    ForEachTile(vectors, [&]<int kVectors>(int tile) HWY_ATTR {
+      AttendTile<kVectors>(task_.first_query + tile * kTileTokens);
     });
   }
 
  private:
-  // The softmax weights of this many keys fit the L1 cache.
-  static constexpr int kKeysPerBlock = 128;
+  // Keys are taken in groups whose softmax weights fit the L1 cache. The second
+  // product sums over keys, so its steps are words of keys.
+  static constexpr int kStepsPerGroup = 96;
+  static constexpr int kKeysPerGroup = kStepsPerGroup * Math::kPack;
   static constexpr int kKeysToGuessFrom = 8;
 
   // Keys are padded to whole panels, and to whole rounds of Sums::Multiply().
   static constexpr int kKeyMultiple =
       std::max(kPanel, kStepMultiple* Math::kPack);
 
+  // Keys and values take the place of weights in the two products. Keys are
+  // [group][step][key], and values are [group][feature][word of keys].
+  static constexpr Strides kKeyStrides = {.step = kKeysPerGroup, .row = 1};
+  static constexpr Strides kValueStrides = {.step = 1, .row = kStepsPerGroup};
+
   // One weight is at least 1, so 2^-64 is as good as 0, and is no denormal.
   static constexpr float kMinExponent = -64;
   static constexpr float kMaxExponent = 100;
   static constexpr float kOverflowed = 0x1p99f;
+
+  // bf16 keeps less of a weight than degree 2 gives.
+  static constexpr int kExp2Degree = Math::kExact       ? 5
+                                     : Math::kPack == 1 ? 3
+                                                        : 2;
 
   template <int kVectors>
   struct PerQuery {
@@ -77,52 +84,63 @@ class HeadAttention {
     Vector at[kVectors];
   };
 
-  // Both take the place of weights in a product, so both are laid out as
-  // panels. Keys are [panel of keys][step][key]. The second product sums over
-  // keys, so values are [panel of features][step of keys][feature].
+  Word* Keys(int key) const {
+    const int within = key % kKeysPerGroup;
+    return keys_ + ptrdiff_t{key - within} * steps_ + within;
+  }
+
+  Word* Values(int key) const {
+    const int within = key % kKeysPerGroup;
+    return values_ + ptrdiff_t{key - within} * steps_ + within / Math::kPack;
+  }
+
+  // The sequence's tokens from `first` on, in this head's rows of `tiles`.
+  HWY_INLINE TokenWindow Window(Operand tiles, int first) const {
+    return TokenWindow(tiles.FromRow(task_.head * steps_),
+                       task_.first_token + first, task_.length - first);
+  }
+
   HWY_NOINLINE void GatherKeysAndValues() {
-    const int section = task_.layout.heads * steps_;
-    const Tiles keys = task_.qkv.FromRow(section + task_.head * steps_);
-    const Tiles values = task_.qkv.FromRow(2 * section + task_.head * size_);
-    constexpr int kRun = kTileTokens / kKeyMultiple * kKeyMultiple;
-    for (int first = 0; first < padded_length_; first += kRun) {
-      const int count = std::min(task_.length - first, kRun);
-      const int wanted = std::min(padded_length_ - first, kRun);
-      GatherTile(keys, steps_, task_.first_token + first, count, staged_);
-      float* out = keys_ + ptrdiff_t{first} * steps_;
-      for (int key = 0; key < wanted; key += kPanel) {
-        for (int step = 0; step < steps_; ++step, out += kPanel) {
-          std::memcpy(out, staged_ + step * kTileTokens + key,
-                      kPanel * sizeof(float));
+    const int steps = steps_;
+    const int key_row = task_.layout.heads * steps;
+    const int value_row = 2 * key_row;
+    for (int key = 0; key < padded_length_; key += kLanes * Math::kPack) {
+      const TokenWindow first = Window(task_.qkv, key);
+      const TokenWindow second = Window(task_.qkv, key + kLanes);
+      Word* keys = Keys(key);
+      Word* values = Values(key);
+      for (int step = 0; step < steps;
+           ++step, keys += kKeysPerGroup, values += kKeysPerGroup) {
+        StoreAt(first.Load(key_row + step), keys, 0, 0);
+        if constexpr (Math::kPack == 1) {
+          StoreAt(first.Load(value_row + step), values, 0, 0);
+        } else {
+          StoreAt(second.Load(key_row + step), keys, 0, 1);
+          Vector pair[] = {first.Load(value_row + step),
+                           second.Load(value_row + step)};
+          Math::PairTokens(pair);
+          StoreAt(pair[0], values, 0, 0);
+          StoreAt(pair[1], values + kValueStrides.row, 0, 0);
         }
-      }
-      GatherTile(values, size_, task_.first_token + first, count, staged_);
-      for (int feature = 0; feature < size_; feature += kPanel) {
-        TransposePanel<Math>(staged_ + ptrdiff_t{feature} * kTileTokens, wanted,
-                             Values(feature, first));
       }
     }
   }
 
-  float* Values(int feature, int key) const {
-    return values_ +
-           (ptrdiff_t{feature} * padded_length_ + ptrdiff_t{key} * kPanel) /
-               Math::kPack;
-  }
-
-  // Returns the scores of a panel of keys plus `start`. Keys past the end of
-  // the sequence score as low as can be.
+  // Returns the scores of the panel that starts at `key`, whose words are at
+  // `keys`, plus `start`. Keys past the sequence's end score as low as can be.
   template <int kVectors>
-  HWY_INLINE Sums<kVectors> Score(int key,
+  HWY_INLINE Sums<kVectors> Score(int key, const Word* keys,
                                   const PerQuery<kVectors>& start) const {
     Sums<kVectors> scores;
     scores.ForEach([&](Vector& score, int, int v)
                        HWY_ATTR { score = start.at[v]; });
-    scores.template Multiply<Math>(keys_ + ptrdiff_t{key} * steps_, staged_,
-                                   steps_);
+    scores.template Multiply<Math, kKeyStrides>(keys, queries_, steps_);
     if (HWY_UNLIKELY(key + kPanel > task_.length)) {
+      const Vector real_keys = Splat(static_cast<float>(task_.length - key));
       scores.ForEach([&](Vector& score, int row, int) HWY_ATTR {
-        if (key + row >= task_.length) score = Splat(hwy::LowestValue<float>());
+        score =
+            hn::IfThenElse(hn::Lt(Splat(static_cast<float>(row)), real_keys),
+                           score, Splat(hwy::LowestValue<float>()));
       });
     }
     return scores;
@@ -133,69 +151,101 @@ class HeadAttention {
   template <int kVectors>
   HWY_NOINLINE PerQuery<kVectors> Shift(int keys) const {
     PerQuery<kVectors> zero;
-    PerQuery<kVectors> shift;
+    PerQuery<kVectors> highest;
     for (Vector& each : zero.at) each = hn::Zero(Floats());
-    for (Vector& each : shift.at) each = Splat(hwy::HighestValue<float>());
+    for (Vector& each : highest.at) each = Splat(hwy::LowestValue<float>());
     PerQuery<kVectors> zero_or_nan = zero;
     for (int key = 0; key < keys; key += kPanel) {
-      Score(key, zero).ForEach([&](Vector& score, int, int v) HWY_ATTR {
-        shift.at[v] = hn::Min(shift.at[v], hn::Neg(score));
-        zero_or_nan.at[v] = hn::MulAdd(score, Splat(0), zero_or_nan.at[v]);
-      });
+      Score(key, Keys(key), zero)
+          .ForEach([&](Vector& score, int, int v) HWY_ATTR {
+            highest.at[v] = hn::Max(highest.at[v], score);
+            // With its full range, Exp2() passes a NaN on by itself.
+            if (!kExp2HasFullRange)
+              zero_or_nan.at[v] =
+                  hn::MulAdd(score, Splat(0), zero_or_nan.at[v]);
+          });
     }
+    PerQuery<kVectors> shift;
     for (int v = 0; v < kVectors; ++v)
-      shift.at[v] = hn::Add(shift.at[v], zero_or_nan.at[v]);
+      shift.at[v] = hn::Sub(zero_or_nan.at[v], highest.at[v]);
     return shift;
   }
 
-  // Fills `weights_` for keys [first, end), and adds their sum to `totals`.
-  template <int kVectors>
-  HWY_NOINLINE void Weigh(int first, int end, const PerQuery<kVectors>& shift,
-                          PerQuery<kVectors>& totals) {
-    float* const rows = weights_;
-    float* out = rows;
-    for (int key = first; key < end; key += kPanel, out += kPanel * kTileTokens)
-      Score(key, shift).Store(out);
-    for (int v = 0; v < kVectors; ++v)
-      totals.at[v] =
-          hn::Add(totals.at[v], Exponentiate(rows + v * kLanes, end - first));
+  // Turns a panel of shifted scores into softmax's unnormalised weights.
+  static HWY_INLINE void Exponentiate(Vectors<kPanel>& scores) {
+    MapInterleaved(scores, [](Vectors<kInterleaved>& x) HWY_ATTR {
+      if constexpr (!kExp2HasFullRange) {
+        ClampAroundZero(x, kMinExponent, kMaxExponent);
+      } else if constexpr (Math::kPack == 1) {
+        // Denormals would slow fp32 products down. bf16 ones take them as zero.
+        ESMARK_UNROLL
+        for (Vector& each : x) each = AtLeast(kMinExponent, each);
+      }
+      Exp2<kExp2Degree>(x);
+    });
   }
 
-  // Turns a column of scores into an operand of weights, and returns their sum.
-  static HWY_NOINLINE Vector Exponentiate(float* column, int keys) {
-    constexpr int kRows = kInterleaved;
-    Vector sum = hn::Zero(Floats());
-    const float* in = column;
-    for (; keys > 0; keys -= kRows, in += kRows * kTileTokens,
-                     column += kRows / Math::kPack * kTileTokens) {
-      Vectors<kRows> weights;
+  // Stores a panel of `weights` as vector `v` of `rows`, and adds them to
+  // `total`.
+  static HWY_INLINE void StoreWeights(Vectors<kPanel>& weights, Word* rows,
+                                      int v, Vector& total) {
+    if constexpr (Math::kPack == 1) {
       ESMARK_UNROLL
-      for (int i = 0; i < kRows; ++i) weights[i] = LoadAt(in, i, 0);
-      ClampAroundZero(weights, kMinExponent, kMaxExponent);
-      Exp2<Math::kExact ? 5 : 3>(weights);
+      for (int row = 0; row < kPanel; ++row)
+        StoreAt(weights[row], rows, row, v);
       ESMARK_UNROLL
-      for (int i = 0; i < kRows; i += Math::kPack)
-        StoreAt(Math::Pack(&weights[i]), column, i / Math::kPack, 0);
-      ESMARK_UNROLL
-      for (int width = kRows / 2; width > 0; width /= 2) {
+      for (int width = kPanel / 2; width > 0; width /= 2) {
         ESMARK_UNROLL
         for (int i = 0; i < width; ++i)
           weights[i] = hn::Add(weights[i], weights[i + width]);
       }
-      sum = hn::Add(sum, weights[0]);
+      total = hn::Add(total, weights[0]);
+    } else {
+      // Truncation lowers the weights, but their total has the same bias.
+      constexpr uint32_t kPairOfOnes = 0x3f80'3f80;
+      const Vector ones = hn::BitCast(Floats(), hn::Set(Words(), kPairOfOnes));
+      ESMARK_UNROLL
+      for (int row = 0; row < kPanel; row += 2) {
+        const Vector pair = Math::PackTruncated(&weights[row]);
+        StoreAt(pair, rows, row / 2, v);
+        total = Math::MultiplyAdd(ones, pair, total);
+      }
     }
-    return sum;
   }
 
-  // Adds the weighted values of keys [first, end) to `context_`.
+  // Fills `weights_` for the group of keys [first, end), and adds their sum to
+  // `totals`.
+  template <int kVectors>
+  HWY_NOINLINE void Weigh(int first, int end, const PerQuery<kVectors>& shift,
+                          PerQuery<kVectors>& totals) {
+    PerQuery<kVectors> sums;
+    for (Vector& sum : sums.at) sum = hn::Zero(Floats());
+    const Word* keys = Keys(first);
+    Word* rows = weights_;
+    for (int key = first; key < end; key += kPanel, keys += kPanel,
+             rows += kPanel / Math::kPack * kTileTokens) {
+      Sums<kVectors> scores = Score(key, keys, shift);
+      ESMARK_UNROLL
+      for (int v = 0; v < kVectors; ++v) {
+        Exponentiate(scores.at[v]);
+        StoreWeights(scores.at[v], rows, v, sums.at[v]);
+      }
+    }
+    for (int v = 0; v < kVectors; ++v)
+      totals.at[v] = hn::Add(totals.at[v], sums.at[v]);
+  }
+
+  // Adds the weighted values of the group of keys [first, end) to `context_`.
   template <int kVectors>
   HWY_NOINLINE void Mix(int first, int end) {
+    const Word* values = Values(first);
     for (int feature = 0; feature < size_; feature += kPanel) {
       float* context = context_ + ptrdiff_t{feature} * kTileTokens;
       Sums<kVectors> sums;
       sums.Clear();
-      sums.template Multiply<Math>(Values(feature, first), weights_,
-                                   (end - first) / Math::kPack);
+      sums.template Multiply<Math, kValueStrides>(
+          values + feature * kValueStrides.row, weights_,
+          (end - first) / Math::kPack);
       if (first > 0) sums.Add(context);
       sums.Store(context);
     }
@@ -205,56 +255,64 @@ class HeadAttention {
   template <int kVectors>
   HWY_INLINE PerQuery<kVectors> Accumulate(const PerQuery<kVectors>& shift) {
     PerQuery<kVectors> totals;
-    // The clamped weights are always finite, so a NaN must get in here.
+    // Clamped weights are always finite, so a NaN must get in here.
     for (int v = 0; v < kVectors; ++v)
       totals.at[v] = hn::Mul(shift.at[v], Splat(0));
-
-    for (int first = 0; first < padded_length_; first += kKeysPerBlock) {
-      const int end = std::min(first + kKeysPerBlock, padded_length_);
+    for (int first = 0; first < padded_length_; first += kKeysPerGroup) {
+      const int end = std::min(first + kKeysPerGroup, padded_length_);
       Weigh(first, end, shift, totals);
       Mix<kVectors>(first, end);
     }
     return totals;
   }
 
-  // Replaces the queries in `staged_` by their result, as an operand.
+  // Writes the results of the tile of queries that starts at `first`.
   template <int kVectors>
-  HWY_INLINE void AttendTile() {
+  HWY_INLINE void AttendTile(int first) {
+    const int steps = steps_;
+    for (int v = 0; v < kVectors; ++v) {
+      const TokenWindow in = Window(task_.qkv, first + v * kLanes);
+      const TokenWindow out = Window(task_.out, first + v * kLanes);
+      for (int step = 0; step < steps; ++step) {
+        StoreAt(in.Load(step), queries_, step, v);
+        out.PrepareToStore(step);
+      }
+    }
+
     PerQuery<kVectors> totals =
         Accumulate(Shift<kVectors>(std::min(kKeysToGuessFrom, task_.length)));
     bool overflowed = false;
-    for (const Vector& total : totals.at) {
+    for (const Vector& total : totals.at)
       overflowed |= !hn::AllTrue(Floats(), hn::Lt(total, Splat(kOverflowed)));
-    }
     if (HWY_UNLIKELY(overflowed))
       totals = Accumulate(Shift<kVectors>(task_.length));
 
     for (int v = 0; v < kVectors; ++v) {
+      const TokenWindow out = Window(task_.out, first + v * kLanes);
       const Vector scale = hn::Div(Splat(1), totals.at[v]);
-      for (int step = 0; step < steps_; ++step) {
+      for (int step = 0; step < steps; ++step) {
         Vector features[Math::kPack];
         ESMARK_UNROLL
-        for (int i = 0; i < Math::kPack; ++i) {
+        for (int i = 0; i < Math::kPack; ++i)
           features[i] =
               hn::Mul(LoadAt(context_, step * Math::kPack + i, v), scale);
-        }
-        StoreAt(Math::Pack(features), staged_, step, v);
+        out.Store(Math::Pack(features), step);
       }
     }
   }
 
   const AttentionTask& task_;
   const int size_;
-  const int steps_;  // Rows of one head's queries or keys.
+  const int steps_;  // The rows of one head in an operand.
   const int padded_length_;
 
   // A tile each.
-  float* staged_;  // Whatever is gathered passes through it.
   float* context_;
-  float* weights_;
+  Word* queries_;
+  Word* weights_;
 
-  float* keys_;
-  float* values_;
+  Word* keys_;
+  Word* values_;
 };
 
 }  // namespace esmark::cpu::HWY_NAMESPACE

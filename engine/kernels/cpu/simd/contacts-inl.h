@@ -18,12 +18,15 @@ HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 
 HWY_NOINLINE inline void MultiplyTileInFp32(const TileProduct& product) {
+  // In fp32, a word is one number.
+  const auto* panels = reinterpret_cast<const Word*>(product.panels);
+  const auto* tile = reinterpret_cast<const Word*>(product.tile);
   for (int row = 0; row < product.rows; row += kPanel) {
     float* out = product.out + ptrdiff_t{row} * kTileTokens;
     Sums<kTileVectors> sums;
     sums.Clear();
-    sums.Multiply<Fp32Math>(product.panels + ptrdiff_t{row} * product.steps,
-                            product.tile, product.steps);
+    sums.Multiply<Fp32Math>(panels + ptrdiff_t{row} * product.steps, tile,
+                            product.steps);
     if (product.add) sums.Add(out);
     sums.Store(out);
   }

@@ -1,6 +1,5 @@
 #include "engine/kernels/cpu/emulation.h"
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -42,15 +41,14 @@ namespace esmark::cpu {
 HWY_EXPORT(WithEveryFormat);
 
 void MultiplyInScalars(const MatrixProduct& product) {
-  const auto dot = [](float left, float right) {
-    const auto half = [](float pair, int shift) {
+  const auto dot = [](Word left, Word right) {
+    const auto half = [](Word pair, int shift) {
       return std::bit_cast<float>(std::bit_cast<uint32_t>(pair) >> shift << 16);
     };
     return half(left, 0) * half(right, 0) + half(left, 16) * half(right, 16);
   };
   for (int output = 0; output < product.outputs; ++output) {
     float* sums = product.sums + output * product.tokens;
-    if (!product.add) std::fill_n(sums, product.tokens, 0.0f);
     for (int step = 0; step < product.steps; ++step) {
       for (int token = 0; token < product.tokens; ++token) {
         sums[token] += dot(product.weights[output * product.steps + step],

@@ -16,7 +16,7 @@ namespace esmark::cpu::HWY_NAMESPACE {
 // Calls `visit(features, i)` for each kFeatureMultiple of the first `count`
 // features of vector `v`, where `i` is the first of them.
 template <class From, class Visit>
-HWY_INLINE void ForEachGroup(const float* rows, int v, int count,
+HWY_INLINE void ForEachGroup(const Word* rows, int v, int count,
                              const Visit& visit) {
   for (int first = 0; first < count; first += kFeatureMultiple) {
     Vector features[kFeatureMultiple];
@@ -31,7 +31,7 @@ HWY_INLINE void ForEachGroup(const float* rows, int v, int count,
 // Returns the value of a 1 in each token's fixed-point form. It is NaN for a
 // token that is not finite.
 template <class From, class To>
-HWY_INLINE Vector UnitOfTokens(const float* rows, int v, int count) {
+HWY_INLINE Vector UnitOfTokens(const Word* rows, int v, int count) {
   constexpr int kChains = 4;
   Vector squares[kChains];
   Vector largest[kChains];
@@ -63,10 +63,10 @@ HWY_INLINE Vector UnitOfTokens(const float* rows, int v, int count) {
 // Writes the first `count` features of `in` to `out`. In fixed point, the last
 // row of `out` gets the tokens' units.
 template <class From, class To>
-HWY_NOINLINE void Encode(Tiles in, int count, int vectors, Tiles out) {
+HWY_NOINLINE void Encode(Operand in, int count, int vectors, Operand out) {
   for (int vector = 0; vector < vectors; ++vector) {
-    const float* source = in.Row(vector / kTileVectors, 0);
-    float* target = out.Row(vector / kTileVectors, 0);
+    const Word* source = in.Row(vector / kTileVectors, 0);
+    Word* target = out.Row(vector / kTileVectors, 0);
     const int v = vector % kTileVectors;
     [[maybe_unused]] Vector scale;
     if constexpr (IsFixedPoint<To>) {

@@ -1,4 +1,7 @@
-// Finishes the sums of a linear layer while they are in the L1 cache.
+// Finishes the sums of a linear layer while they are still in registers.
+//
+// Each Finish() takes the panel that starts at `output`, for one tile. Math is
+// the arithmetic of the operands that it writes.
 
 #if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_EPILOGUE_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -8,7 +11,7 @@
 #define ESMARK_ENGINE_KERNELS_CPU_SIMD_EPILOGUE_INL_H_
 #endif
 
-#include <algorithm>
+#include <type_traits>
 
 #include "engine/kernels/cpu/kernels.h"
 #include "engine/kernels/cpu/simd/math-inl.h"
@@ -17,94 +20,81 @@
 HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 
-// A strip of outputs, for one vector of tokens.
-using Strip = Vectors<kFeatureMultiple>;
-
-// Returns the row of `to.out` in which `output` belongs.
-template <class Math>
-HWY_INLINE int RowOf(const Destination& to, int output) {
-  int packed = 0;
-  if (to.epilogue == Epilogue::kGelu) packed = output;
-  if (to.epilogue == Epilogue::kRotate)
-    packed = std::min(output, 2 * to.rotary.layout.width());
-  return packed / Math::kPack + output - packed;
+template <class Math, int kVectors>
+HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
+                       const StoreTo& to) {
+  y.Store(to.out.Row(tile, output));
 }
 
-HWY_INLINE void RotatePairs(const float* turns, int v, Vector scale,
-                            Strip& strip) {
+template <class Math, int kVectors>
+HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
+                       const AddTo& to) {
+  float* out = to.out.Row(tile, output);
+  y.Add(out);
+  y.Store(out);
+}
+
+template <class Math, int kVectors>
+HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
+                       const GeluTo& to) {
+  Word* out = to.out.Row(tile, output / Math::kPack);
   ESMARK_UNROLL
-  for (int row = 0; row < kFeatureMultiple; row += 2) {
-    const Vector cos = LoadAt(turns, row, v);
-    const Vector sin = LoadAt(turns, row + 1, v);
-    const Vector x = hn::Mul(strip[row], scale);
-    const Vector y = hn::Mul(strip[row + 1], scale);
-    strip[row] = hn::NegMulAdd(y, sin, hn::Mul(x, cos));
-    strip[row + 1] = hn::MulAdd(x, sin, hn::Mul(y, cos));
+  for (int v = 0; v < kVectors; ++v) {
+    MapInterleaved(y.at[v],
+                   [](Vectors<kInterleaved>& x) HWY_ATTR { Gelu<Math>(x); });
+    // Storing at once frees registers for the next vector.
+    ESMARK_UNROLL
+    for (int row = 0; row < kPanel; row += Math::kPack)
+      StoreAt(Math::Pack(&y.at[v][row]), out, row / Math::kPack, v);
   }
 }
 
-template <class Math>
-HWY_INLINE void GeluOfStrip(Strip& strip) {
+template <class Math, int kVectors>
+HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
+                       const RotateTo& to) {
+  Word* out = to.out.Row(tile, output / Math::kPack);
+  const int width = to.layout.width();
+  if (output >= 2 * width) return y.template Pack<Math>(out);
+  const float* turns = to.turns.Row(tile, output % to.layout.size);
+  const Vector scale = Splat(output < width ? to.query_scale : 1);
   ESMARK_UNROLL
-  for (int first = 0; first < kFeatureMultiple; first += kInterleaved) {
-    Vectors<kInterleaved> part;
+  for (int v = 0; v < kVectors; ++v) {
     ESMARK_UNROLL
-    for (int i = 0; i < kInterleaved; ++i) part[i] = strip[first + i];
-    Gelu<Math>(part);
-    ESMARK_UNROLL
-    for (int i = 0; i < kInterleaved; ++i) strip[first + i] = part[i];
-  }
-}
-
-// Adds `bias` to a strip of `sums`, applies `change(strip, tile, v)`, and
-// stores it in `out` as Math does.
-template <class Math, class Change>
-HWY_INLINE void MapStrip(Tiles sums, int vectors, const float* bias, Tiles out,
-                         const Change& change) {
-  for (int vector = 0; vector < vectors; ++vector) {
-    const int tile = vector / kTileVectors;
-    const int v = vector % kTileVectors;
-    Strip strip;
-    ESMARK_UNROLL
-    for (int row = 0; row < kFeatureMultiple; ++row) {
-      strip[row] = hn::Add(LoadAt(sums.Row(tile, 0), row, v), Splat(bias[row]));
-    }
-    change(strip, tile, v);
-    ESMARK_UNROLL
-    for (int row = 0; row < kFeatureMultiple; row += Math::kPack) {
-      StoreAt(Math::Pack(&strip[row]), out.Row(tile, 0), row / Math::kPack, v);
+    for (int row = 0; row < kPanel; row += 2) {
+      const Vector cos = LoadAt(turns, row, v);
+      const Vector sin = LoadAt(turns, row + 1, v);
+      const Vector first = hn::Mul(y.at[v][row], scale);
+      const Vector second = hn::Mul(y.at[v][row + 1], scale);
+      const Vector pair[] = {hn::NegMulAdd(second, sin, hn::Mul(first, cos)),
+                             hn::MulAdd(first, sin, hn::Mul(second, cos))};
+      ESMARK_UNROLL
+      for (int i = 0; i < 2; i += Math::kPack)
+        StoreAt(Math::Pack(&pair[i]), out, (row + i) / Math::kPack, v);
     }
   }
 }
 
-// Finishes the strip that starts at `output`, from the first rows of `sums`.
-template <class Math>
-HWY_NOINLINE void FinishStrip(Tiles sums, int vectors, int output,
-                              const float* bias, const Destination& to) {
-  const Tiles out = to.out.FromRow(RowOf<Math>(to, output));
-  const int width = to.rotary.layout.width();
-  if (to.epilogue == Epilogue::kAdd) {
-    MapStrip<Fp32Math>(
-        sums, vectors, bias, out, [&](Strip& strip, int tile, int v) HWY_ATTR {
-          ESMARK_UNROLL
-          for (int row = 0; row < kFeatureMultiple; ++row) {
-            strip[row] = hn::Add(strip[row], LoadAt(out.Row(tile, 0), row, v));
-          }
-        });
-  } else if (to.epilogue == Epilogue::kGelu) {
-    MapStrip<Math>(sums, vectors, bias, out,
-                   [](Strip& strip, int, int)
-                       HWY_ATTR { GeluOfStrip<Math>(strip); });
-  } else if (to.epilogue == Epilogue::kRotate && output < 2 * width) {
-    const Tiles turns = to.rotary.turns.FromRow(output % to.rotary.layout.size);
-    const Vector scale = Splat(output < width ? to.rotary.query_scale : 1);
-    MapStrip<Math>(sums, vectors, bias, out,
-                   [&](Strip& strip, int tile, int v) HWY_ATTR {
-                     RotatePairs(turns.Row(tile, 0), v, scale, strip);
-                   });
-  } else {
-    MapStrip<Fp32Math>(sums, vectors, bias, out, [](Strip&, int, int) {});
-  }
+// Starts fetching what Finish() will write, which is far away or which another
+// core had last.
+template <class Math, class To>
+HWY_INLINE void PrepareToFinish(int tile, int output, const To& to) {
+  constexpr int kPack =
+      std::is_same_v<decltype(to.out), Operand> ? Math::kPack : 1;
+  const auto* out = to.out.Row(tile, output / kPack);
+  ESMARK_UNROLL
+  for (int word = 0; word < kPanel / kPack * kTileTokens; word += kLineWords)
+    __builtin_prefetch(out + word, /*for writing*/ 1);
+}
+
+// Finishes the panel that starts at `output`, from the first rows of `y`.
+template <class Math, class To>
+HWY_NOINLINE void FinishFromMemory(Tiles y, int vectors, int output,
+                                   const To& to) {
+  ForEachTile(vectors, [&]<int kVectors>(int tile) HWY_ATTR {
+    Sums<kVectors> sums;
+    sums.Load(y.Row(tile, 0));
+    Finish<Math>(sums, tile, output, to);
+  });
 }
 
 }  // namespace esmark::cpu::HWY_NAMESPACE

@@ -8,6 +8,8 @@
 #define ESMARK_ENGINE_KERNELS_CPU_SIMD_KERNELS_INL_H_
 #endif
 
+#include <variant>
+
 #include "absl/base/no_destructor.h"
 #include "absl/types/span.h"
 #include "engine/kernels/cpu/isa.h"
@@ -29,7 +31,7 @@ class SimdKernels final : public Kernels {
   Geometry geometry() const override { return {kLanes, kPanel}; }
 
   void Normalize(const PackedNorm& norm, Tiles in, int vectors,
-                 Tiles out) const override {
+                 Operand out) const override {
     NormalizeTiles<Operands>(norm, in, vectors, out);
   }
 
@@ -42,10 +44,13 @@ class SimdKernels final : public Kernels {
     LinearLayer<kFormat>(task).Run();
   }
 
-  void Finish(Tiles y, int vectors, const Destination& to) const override {
-    constexpr float kNoBias[kFeatureMultiple] = {};
-    for (int row = 0; row < y.rows; row += kFeatureMultiple) {
-      FinishStrip<Operands>(y.FromRow(row), vectors, row, kNoBias, to);
+  void Finish(Tiles y, int vectors, const Epilogue& epilogue) const override {
+    for (int row = 0; row < y.rows; row += kPanel) {
+      std::visit(
+          [&](const auto& to) {
+            FinishFromMemory<Operands>(y.FromRow(row), vectors, row, to);
+          },
+          epilogue);
     }
   }
 

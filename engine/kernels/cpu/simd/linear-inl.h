@@ -1,4 +1,4 @@
-// Linear layers. A strip of weights stays in the L1 cache while the tiles of a
+// Linear layers. A panel of weights stays in the L1 cache while the tiles of a
 // block stream past it from L2.
 
 #if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_LINEAR_INL_H_) == \
@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <variant>
 
 #include "engine/kernels/cpu/kernels.h"
 #include "engine/kernels/cpu/simd/encode-inl.h"
@@ -21,41 +22,55 @@
 HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 
-// Enough work to pay for a call into the library that drives a matrix unit.
-inline constexpr int kMatrixOutputs = 64;
-
 // One chunk of one panel, ready to multiply by.
 struct PanelWeights {
-  const float* words;
-  const char* next;  // The packed panel after it, to be fetched meanwhile.
-  const FixedPoint* fixed_point;
+  const Word* words;
   int steps;
+  const void* next;  // The packed panel after it, to be fetched meanwhile.
+  const FixedPoint* fixed_point;
+  const float* bias;
 };
 
-// Sets the first rows of `out` to the product, or with `add`, adds it.
-template <class Math>
-HWY_NOINLINE void MultiplyPanel(const PanelWeights& weights, Tiles operand,
-                                int vectors, bool add, Tiles out) {
-  ForEachTile(vectors, [&]<int kVectors>(int tile) HWY_ATTR {
-    Sums<kVectors> sums;
-    sums.Clear();
-    sums.template Multiply<Math>(
-        weights.words, operand.Row(tile, 0), weights.steps,
-        weights.next - reinterpret_cast<const char*>(weights.words));
+// Returns the panel's product with one tile, plus its bias.
+template <class Math, int kVectors>
+HWY_INLINE Sums<kVectors> MultiplyTile(const PanelWeights& weights, Operand in,
+                                       int tile) {
+  Sums<kVectors> sums;
+  sums.ForEach([&](Vector& sum, int row, int) HWY_ATTR {
     if constexpr (IsFixedPoint<Math>) {
-      const float* units = operand.Row(tile, operand.rows - 1);
-      sums.ForEach([&](Vector& sum, int row, int v) HWY_ATTR {
-        const FixedPoint& weight = weights.fixed_point[row];
-        auto whole = As<int32_t>(sum);
-        if (Math::kOffset != 0)
-          whole = hn::Add(whole, hn::Set(Ints(), weight.start));
-        sum =
-            hn::Mul(hn::Mul(hn::ConvertTo(Floats(), whole), Splat(weight.unit)),
-                    LoadAt(units, 0, v));
-      });
+      sum = hn::BitCast(Floats(),
+                        hn::Set(Ints(), weights.fixed_point[row].start));
+    } else {
+      sum = Splat(weights.bias[row]);
     }
-    if (add) sums.Add(out.Row(tile, 0));
-    sums.Store(out.Row(tile, 0));
+  });
+  sums.template Multiply<Math>(
+      weights.words, in.Row(tile, 0), weights.steps,
+      static_cast<const char*>(weights.next) -
+          reinterpret_cast<const char*>(weights.words));
+  if constexpr (IsFixedPoint<Math>) {
+    const Word* token_units = in.Row(tile, in.rows - 1);
+    sums.ForEach([&](Vector& sum, int row, int v) HWY_ATTR {
+      const Vector scaled = hn::Mul(hn::ConvertTo(Floats(), As<int32_t>(sum)),
+                                    Splat(weights.fixed_point[row].unit));
+      sum = hn::MulAdd(scaled, LoadAt(token_units, 0, v),
+                       Splat(weights.bias[row]));
+    });
+  }
+  return sums;
+}
+
+// Multiplies a block by the panel that starts at `output`, and finishes it.
+// `earlier` has the panel's sums over earlier chunks, or is null.
+template <class Products, class Operands, class To>
+HWY_NOINLINE void MultiplyPanel(const PanelWeights& weights, Operand in,
+                                int vectors, Tiles earlier, int output,
+                                const To& to) {
+  ForEachTile(vectors, [&]<int kVectors>(int tile) HWY_ATTR {
+    PrepareToFinish<Operands>(tile, output, to);
+    Sums<kVectors> sums = MultiplyTile<Products, kVectors>(weights, in, tile);
+    if (earlier.data != nullptr) sums.Add(earlier.Row(tile, 0));
+    Finish<Operands>(sums, tile, output, to);
   });
 }
 
@@ -68,33 +83,25 @@ class LinearLayer {
         tiles_(DivideUp(task.vectors, kTileVectors)) {
     const int steps = linear_.Steps(0);
     // Sums that wait for another chunk need a place each. Others share one.
-    const int outputs = linear_.chunks() > 1
-                            ? task.end_output - task.first_output + kOutputs
-                            : kOutputs;
+    const int outputs =
+        linear_.chunks() > 1
+            ? RoundUp(task.end_output - task.first_output, kOutputs)
+            : kOutputs;
     const size_t row_words = size_t{kTileTokens} * tiles_;
     sums_ = task.scratch->ReserveScratch(row_words * (outputs + steps + 1) +
                                          steps * kPanel);
-    encoded_ = {sums_ + row_words * outputs, steps + 1, kTileTokens};
+    encoded_ = {reinterpret_cast<Word*>(sums_ + row_words * outputs), steps + 1,
+                kTileTokens};
     widened_ = encoded_.Row(tiles_, 0);
   }
 
   void Run() const {
     for (int chunk = 0; chunk < linear_.chunks(); ++chunk) {
-      const bool last = chunk + 1 == linear_.chunks();
-      const Tiles operand = Operand(chunk);
+      const Operand in = Inputs(chunk);
       Tiles sums = {sums_, kOutputs, kTileTokens};
       for (int first = task_.first_output; first < task_.end_output;
            first += kOutputs) {
-        const int count = std::min(kOutputs, task_.end_output - first);
-        if (linear_.chunks() > 1) PrepareToWrite(sums);
-        if (last)
-          PrepareToWrite(
-              task_.to.out.FromRow(RowOf<Operands>(task_.to, first)));
-        Multiply(chunk, first, count, operand, sums);
-        for (int row = 0; last && row < count; row += kFeatureMultiple) {
-          FinishStrip<Operands>(sums.FromRow(row), task_.vectors, first + row,
-                                linear_.bias() + first + row, task_.to);
-        }
+        Multiply(chunk, first, in, sums);
         if (linear_.chunks() > 1) sums = sums.From(tiles_);
       }
     }
@@ -104,23 +111,16 @@ class LinearLayer {
   using Operands = OperandMath<kFormat>;
   using Products = ProductMath<kFormat>;
 
-  static constexpr int kOutputs =
-      kFormat == Format::kBf16Matrices ? kMatrixOutputs : kFeatureMultiple;
+  static constexpr bool kOnMatrixUnit = kFormat == Format::kBf16Matrices;
 
-  // Starts fetching a strip, which is far away or which another core had last.
-  HWY_INLINE void PrepareToWrite(Tiles strip) const {
-    for (int tile = 0; tile < tiles_; ++tile) {
-      ESMARK_UNROLL
-      for (int word = 0; word < kFeatureMultiple * kTileTokens;
-           word += kLineWords) {
-        __builtin_prefetch(strip.Row(tile, 0) + word, /*for writing*/ 1);
-      }
-    }
-  }
+  // A matrix unit needs more work than a panel to pay for configuring it.
+  static constexpr int kOutputs = kOnMatrixUnit ? 64 : kPanel;
 
-  Tiles Operand(int chunk) const {
+  bool IsLast(int chunk) const { return chunk + 1 == linear_.chunks(); }
+
+  Operand Inputs(int chunk) const {
     const int first = linear_.FirstInput(chunk);
-    const Tiles in = task_.in.FromRow(first / Operands::kPack);
+    const Operand in = task_.in.FromRow(first / Operands::kPack);
     if constexpr (Operands::kPack == Products::kPack) {
       return in;
     } else {
@@ -132,6 +132,8 @@ class LinearLayer {
   }
 
   HWY_INLINE PanelWeights Panel(int chunk, int output) const {
+    static constexpr float kNoBias[kPanel] = {};
+    const float* bias = chunk == 0 ? linear_.bias() + output : kNoBias;
     const int steps = linear_.Steps(chunk);
     const int count = steps * kPanel;
     if constexpr (kFormat == Format::kFp16Weights) {
@@ -140,34 +142,59 @@ class LinearLayer {
       const auto* packed = linear_.Panel<hwy::float16_t>(chunk, output);
       for (int i = 0; i < count; i += kLanes) {
         hn::Store(hn::PromoteTo(Floats(), hn::LoadU(narrow, packed + i)),
-                  Floats(), widened_ + i);
+                  Floats(), &widened_[i].bits);
       }
-      return {widened_, reinterpret_cast<const char*>(packed + count), nullptr,
-              steps};
+      return {widened_, steps, packed + count, nullptr, bias};
     } else {
-      const float* words = linear_.Panel<float>(chunk, output);
-      return {words, reinterpret_cast<const char*>(words + count),
-              linear_.fixed_point(chunk) + output, steps};
+      const Word* words = linear_.Panel<Word>(chunk, output);
+      return {words, steps, words + count, linear_.fixed_point(chunk) + output,
+              bias};
     }
   }
 
-  HWY_INLINE void Multiply(int chunk, int first, int count, Tiles operand,
-                           Tiles sums) const {
-    if constexpr (kFormat == Format::kBf16Matrices) {
-      for (int tile = 0; tile < tiles_; ++tile) {
-        task_.matrix_unit({.outputs = count,
-                           .tokens = kTileTokens,
-                           .steps = linear_.Steps(chunk),
-                           .weights = linear_.Panel<float>(chunk, first),
-                           .operand = operand.Row(tile, 0),
-                           .sums = sums.Row(tile, 0),
-                           .add = chunk > 0});
+  // Multiplies one chunk for kOutputs outputs from `first` on. The last chunk
+  // finishes them, and the others leave them in `sums`.
+  HWY_INLINE void Multiply(int chunk, int first, Operand in, Tiles sums) const
+    requires(!kOnMatrixUnit)
+  {
+    const PanelWeights weights = Panel(chunk, first);
+    const Tiles earlier = chunk > 0 ? sums : Tiles();
+    if (!IsLast(chunk)) {
+      return MultiplyPanel<Products, Operands>(weights, in, task_.vectors,
+                                               earlier, 0, StoreTo{sums});
+    }
+    std::visit(
+        [&](const auto& to) {
+          MultiplyPanel<Products, Operands>(weights, in, task_.vectors, earlier,
+                                            first, to);
+        },
+        task_.epilogue);
+  }
+
+  HWY_INLINE void Multiply(int chunk, int first, Operand in, Tiles sums) const
+    requires(kOnMatrixUnit)
+  {
+    const int count = std::min(kOutputs, task_.end_output - first);
+    for (int tile = 0; tile < tiles_; ++tile) {
+      for (int row = 0; chunk == 0 && row < count; ++row) {
+        for (int v = 0; v < kTileVectors; ++v)
+          StoreAt(Splat(linear_.bias()[first + row]), sums.Row(tile, 0), row,
+                  v);
       }
-    } else {
-      for (int row = 0; row < count; row += kPanel) {
-        MultiplyPanel<Products>(Panel(chunk, first + row), operand,
-                                task_.vectors, chunk > 0, sums.FromRow(row));
-      }
+      task_.matrix_unit({.outputs = count,
+                         .tokens = kTileTokens,
+                         .steps = linear_.Steps(chunk),
+                         .weights = linear_.Panel<Word>(chunk, first),
+                         .operand = in.Row(tile, 0),
+                         .sums = sums.Row(tile, 0)});
+    }
+    for (int row = 0; IsLast(chunk) && row < count; row += kPanel) {
+      std::visit(
+          [&](const auto& to) {
+            FinishFromMemory<Operands>(sums.FromRow(row), task_.vectors,
+                                       first + row, to);
+          },
+          task_.epilogue);
     }
   }
 
@@ -177,8 +204,8 @@ class LinearLayer {
 
   // Scratch.
   float* sums_;
-  Tiles encoded_;
-  float* widened_;
+  Operand encoded_;
+  Word* widened_;
 };
 
 }  // namespace esmark::cpu::HWY_NAMESPACE

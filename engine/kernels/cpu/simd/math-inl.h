@@ -112,9 +112,24 @@ HWY_INLINE void ClampAroundZero(Vectors<kCount>& x, float low, float high) {
   }
 }
 
+// Applies `function(Vectors<kInterleaved>&)` to all of `x`.
+template <int kCount, class Function>
+HWY_INLINE void MapInterleaved(Vectors<kCount>& x, const Function& function) {
+  static_assert(kCount % kInterleaved == 0);
+  ESMARK_UNROLL
+  for (int first = 0; first < kCount; first += kInterleaved) {
+    Vectors<kInterleaved> part;
+    ESMARK_UNROLL
+    for (int i = 0; i < kInterleaved; ++i) part[i] = x[first + i];
+    function(part);
+    ESMARK_UNROLL
+    for (int i = 0; i < kInterleaved; ++i) x[first + i] = part[i];
+  }
+}
+
 // The erf form, as max(x, 0) - |x| * Phi(-|x|). The logarithm of that tail of
 // the normal distribution is nearly a parabola, so it needs no division and no
-// table. Before rounding, the error is 5e-8, or 7e-5 where Math is not exact.
+// table. Before rounding, the error is 5e-8, or 3e-5 where Math is not exact.
 template <class Math, int kCount>
 HWY_INLINE void Gelu(Vectors<kCount>& x) {
   Vectors<kCount> size;
@@ -129,7 +144,9 @@ HWY_INLINE void Gelu(Vectors<kCount>& x) {
                tail);
     Exp2<5>(tail);
   } else {
-    Polynomial(size, {-1, -1.14091647f, -0.488260418f, -0.0276291594f}, tail);
+    Polynomial(size,
+               {-1, -1.14956701f, -0.464930445f, -0.045735471f, 0.0041616722f},
+               tail);
     Exp2<3>(tail);
   }
   ESMARK_UNROLL

@@ -37,13 +37,14 @@ HWY_INLINE Vector MeanOfRows(const float* rows, int v, int width,
 }
 
 template <class Math>
-void NormalizeTiles(const PackedNorm& norm, Tiles in, int vectors, Tiles out) {
+void NormalizeTiles(const PackedNorm& norm, Tiles in, int vectors,
+                    Operand out) {
   const float* HWY_RESTRICT weight = norm.weight.data();
   const float* HWY_RESTRICT bias = norm.bias.data();
   const int width = norm.width;
   for (int vector = 0; vector < vectors; ++vector) {
     const float* source = in.Row(vector / kTileVectors, 0);
-    float* target = out.Row(vector / kTileVectors, 0);
+    Word* target = out.Row(vector / kTileVectors, 0);
     const int v = vector % kTileVectors;
 
     const Vector mean =

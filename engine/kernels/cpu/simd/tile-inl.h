@@ -35,15 +35,30 @@ HWY_INLINE Vector LoadAt(const float* rows, int row, int v) {
 HWY_INLINE void StoreAt(Vector value, float* rows, int row, int v) {
   hn::Store(value, Floats(), rows + ptrdiff_t{row} * kTileTokens + v * kLanes);
 }
+HWY_INLINE Vector LoadAt(const Word* rows, int row, int v) { return LoadAt(&rows->bits, row, v); }
+HWY_INLINE void StoreAt(Vector value, Word* rows, int row, int v) {
+  StoreAt(value, &rows->bits, row, v);
+}
+
+// How many words lie between a product's weights, from one step to the next and
+// from one row of the panel to the next. The default is a packed panel.
+struct Strides {
+  int step = kPanel;
+  int row = 1;
+};
 
 #if HWY_TARGET == HWY_AVX2
-// kSteps steps of a whole tile, which takes every register. Left to
+// kStepMultiple steps of a whole tile, which takes every register. Left to
 // itself, GCC shuffles the sums around until one spills, and loses a tenth.
-template <class Math, int kSteps>
-HWY_INLINE void MultiplyInAllRegisters(const float* weights, const float* tokens,
-                                       Vector (&at)[3][4]) {
+template <class Math, Strides kStrides>
+HWY_INLINE void MultiplyInAllRegisters(const Word* weights, const Word* tokens,
+                                       Vector (&at)[kTileVectors][kPanel]) {
+  static_assert(kTileVectors == 3 && kPanel == 4, "the assembly names each sum");
+  static_assert(sizeof(Vector) == 32 && kTileTokens * sizeof(Word) == 96,
+                "the assembly has these offsets");
   // clang-format off
-#define ESMARK_WEIGHT(row) "vbroadcastss 16*.Lstep+4*" #row "(%[w]), %%ymm15\n"
+#define ESMARK_WEIGHT(row) \
+  "vbroadcastss 4*(%c[by_step]*.Lstep+%c[by_row]*" #row ")(%[w]), %%ymm15\n"
 #define ESMARK_TOKENS(v) "96*.Lstep+32*" #v "(%[x])"
 #define ESMARK_FP32_ROW(row)                          \
   ESMARK_WEIGHT(row)                                  \
@@ -72,10 +87,9 @@ HWY_INLINE void MultiplyInAllRegisters(const float* weights, const float* tokens
       ".set .Lstep, .Lstep + 1\n"                                      \
       ".endr\n"                                                        \
       : ESMARK_SUMS(0), ESMARK_SUMS(1), ESMARK_SUMS(2), ESMARK_SUMS(3) \
-      : [w] "r"(weights), [x] "r"(tokens), [steps] "i"(kSteps),        \
-        "m"(*reinterpret_cast<const float(*)[4 * kSteps]>(weights)),   \
-        "m"(*reinterpret_cast<const float(*)[24 * kSteps]>(tokens))    \
-      : "xmm12", "xmm13", "xmm14", "xmm15")
+      : [w] "r"(weights), [x] "r"(tokens), [steps] "i"(kStepMultiple), \
+        [by_step] "i"(kStrides.step), [by_row] "i"(kStrides.row)       \
+      : "xmm12", "xmm13", "xmm14", "xmm15", "memory")
   if constexpr (Math::kPack == 1) {
     ESMARK_STEPS("vmovaps " ESMARK_TOKENS(2) ", %%ymm14\n", ESMARK_FP32_ROW);
   } else {
@@ -111,6 +125,10 @@ struct Sums {
     ForEach([](Vector& sum, int, int) HWY_ATTR { sum = hn::Zero(Floats()); });
   }
 
+  HWY_INLINE void Load(const float* rows) {
+    ForEach([&](Vector& sum, int row, int v) HWY_ATTR { sum = LoadAt(rows, row, v); });
+  }
+
   HWY_INLINE void Add(const float* rows) {
     ForEach([&](Vector& sum, int row, int v)
                 HWY_ATTR { sum = hn::Add(sum, LoadAt(rows, row, v)); });
@@ -120,39 +138,48 @@ struct Sums {
     ForEach([&](Vector& sum, int row, int v) HWY_ATTR { StoreAt(sum, rows, row, v); });
   }
 
-  // Adds the product of a panel of weights and a tile of an operand. `steps` is
-  // a multiple of kStepMultiple. With `ahead`, it fetches the weights that lie
-  // so many bytes further on.
+  // Stores the sums as kPanel / Math::kPack rows of an operand.
   template <class Math>
-  HWY_INLINE void Multiply(const float* weights, const float* tokens, int steps,
+  HWY_INLINE void Pack(Word* rows) {
+    ForEach([&](Vector& sum, int row, int v) HWY_ATTR {
+      if (row % Math::kPack == 0) StoreAt(Math::Pack(&sum), rows, row / Math::kPack, v);
+    });
+  }
+
+  // Adds the product of a panel of weights and a tile of an operand. `steps` is
+  // a positive multiple of kStepMultiple. With `ahead`, it fetches the weights that lie
+  // so many bytes further on.
+  template <class Math, Strides kStrides = Strides()>
+  HWY_INLINE void Multiply(const Word* weights, const Word* tokens, int steps,
                            std::optional<ptrdiff_t> ahead = std::nullopt) {
-    for (; steps > 0; steps -= kStepMultiple) {
+    do {
       ESMARK_UNROLL
       for (int word = 0; word < kStepMultiple * kPanel; word += kLineWords) {
         if (ahead) hwy::Prefetch(reinterpret_cast<const char*>(weights + word) + *ahead);
       }
-      MultiplySteps<Math, kStepMultiple>(weights, tokens);
-      weights += kStepMultiple * kPanel;
+      MultiplySteps<Math, kStrides>(weights, tokens);
+      weights += kStepMultiple * kStrides.step;
       tokens += kStepMultiple * kTileTokens;
-    }
+      steps -= kStepMultiple;
+    } while (steps > 0);
   }
 
-  template <class Math, int kSteps>
-  HWY_INLINE void MultiplySteps(const float* HWY_RESTRICT weights,
-                                const float* HWY_RESTRICT tokens) {
+  template <class Math, Strides kStrides>
+  HWY_INLINE void MultiplySteps(const Word* HWY_RESTRICT weights, const Word* HWY_RESTRICT tokens) {
 #if HWY_TARGET == HWY_AVX2
     if constexpr (kVectors == 3 && (Math::kPack == 1 || std::is_same_v<Math, Int16PairMath>)) {
-      MultiplyInAllRegisters<Math, kSteps>(weights, tokens, at);
+      MultiplyInAllRegisters<Math, kStrides>(weights, tokens, at);
       return;
     }
 #endif
     ESMARK_UNROLL
-    for (int step = 0; step < kSteps; ++step) {
+    for (int step = 0; step < kStepMultiple; ++step) {
       Vector operand[kVectors];
       ESMARK_UNROLL
       for (int v = 0; v < kVectors; ++v) operand[v] = LoadAt(tokens, step, v);
       ForEach([&](Vector& sum, int row, int v) HWY_ATTR {
-        sum = Math::MultiplyAdd(Splat(weights[step * kPanel + row]), operand[v], sum);
+        const Word& weight = weights[step * kStrides.step + row * kStrides.row];
+        sum = Math::MultiplyAdd(Splat(weight.bits), operand[v], sum);
       });
     }
   }
