@@ -1,6 +1,7 @@
 #include "engine/kernels/cpu/executor.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <utility>
@@ -9,6 +10,26 @@
 #include "absl/types/span.h"
 
 namespace esmark::cpu {
+namespace {
+
+// Sums a strip of rows over `count` tokens, in their order.
+std::array<double, kFeatureMultiple> SumTokens(Tiles strip, int first,
+                                               int count) {
+  std::array<double, kFeatureMultiple> sums = {};
+  for (int token = first; token < first + count;) {
+    const float* column = &strip.At(token, 0);
+    const int end =
+        std::min(first + count, RoundUp(token + 1, strip.tile_tokens));
+    for (; token < end; ++token, ++column) {
+#pragma GCC unroll kFeatureMultiple
+      for (int row = 0; row < kFeatureMultiple; ++row)
+        sums[row] += column[ptrdiff_t{row} * strip.tile_tokens];
+    }
+  }
+  return sums;
+}
+
+}  // namespace
 
 PackedLinear Executor::Pack(absl::Span<const LinearRow> rows, int inputs,
                             Format format) {
@@ -51,6 +72,23 @@ Array Executor::Read(Tiles tiles, int features) {
     }
   });
   return array;
+}
+
+Array Executor::ReadMeans(Tiles tiles, int features) {
+  Array means({batch_->sequences(), features});
+  const int strips = DivideUp(features, kFeatureMultiple);
+  pool_.Run(batch_->sequences(), [&](int sequence, int /*thread*/) {
+    const int first = batch_->offsets[sequence] + 1;
+    const int count = batch_->length(sequence) - 2;
+    for (int strip = 0; strip < strips; ++strip) {
+      const int row = strip * kFeatureMultiple;
+      const auto sums = SumTokens(tiles.FromRow(row), first, count);
+      for (int i = 0; i < std::min(kFeatureMultiple, features - row); ++i)
+        means.row(sequence)[row + i] =
+            static_cast<float>(sums[i] / std::max(count, 1));
+    }
+  });
+  return means;
 }
 
 void Executor::Normalize(const PackedNorm& norm, Tiles tiles) {

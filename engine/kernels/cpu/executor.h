@@ -58,6 +58,10 @@ class Executor {
   // Returns the first `features` fp32 rows, as [tokens, features].
   Array Read(Tiles tiles, int features);
 
+  // Returns [sequences, features]: the mean of each sequence's tokens, without
+  // its first and last.
+  Array ReadMeans(Tiles tiles, int features);
+
   // In place, in fp32.
   void Normalize(const PackedNorm& norm, Tiles tiles);
   void Tanh(Tiles tiles);

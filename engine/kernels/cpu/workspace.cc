@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <iterator>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -98,6 +99,10 @@ void CpuWorkspace::Begin(const Batch& batch) {
 }
 
 Array CpuWorkspace::ReadStream() { return executor_.Read(stream_, width_); }
+
+std::optional<Array> CpuWorkspace::ReadMeans() {
+  return executor_.ReadMeans(stream_, width_);
+}
 
 Array CpuWorkspace::ReadLogits() {
   return executor_.Read(logits_, logit_count_);

@@ -73,6 +73,7 @@ class CpuWorkspace final : public Workspace {
 
   void Begin(const Batch& batch) override;
   Array ReadStream() override;
+  std::optional<Array> ReadMeans() override;
   Array ReadLogits() override;
   std::unique_ptr<ExportedStream> ExportStream() override;
   void ImportStream(const ExportedStream& stream) override;
