@@ -108,6 +108,44 @@ TEST_P(FastBackendTest, MatchesWhereSumsAreCutIntoChunks) {
   ExpectMatch(TinyModel(48, 2, 2900), {5, 130});
 }
 
+// Multiplies channel 5 of one layer's output by `factor`, and divides the
+// weights of the layers that read it. The model then computes what it did
+// before.
+void UnbalanceChannel(TinyModel& model, const std::string& writer,
+                      const std::vector<std::string>& readers, float factor) {
+  constexpr int kChannel = 5;
+  const std::string layer = "esm.encoder.layer.0.";
+  Array& weight = model.tensors.at(layer + writer + ".weight");
+  const size_t row_size = weight.values.size() / weight.shape[0];
+  for (size_t i = 0; i < row_size; ++i)
+    weight.values[kChannel * row_size + i] *= factor;
+  model.tensors.at(layer + writer + ".bias").values[kChannel] *= factor;
+  for (const std::string& reader : readers) {
+    Array& weights = model.tensors.at(layer + reader + ".weight");
+    for (int64_t row = 0; row < weights.rows(); ++row)
+      weights.row(row)[kChannel] /= factor;
+  }
+}
+
+TEST_P(FastBackendTest, MatchesWithAnOutlierChannel) {
+  if (std::get<Format>(GetParam()) == Format::kFp16Weights)
+    GTEST_SKIP() << "such weights are beyond the range of fp16";
+  const std::map<std::string, std::vector<std::string>> readers_by_writer = {
+      {"attention.LayerNorm",
+       {"attention.self.query", "attention.self.key", "attention.self.value"}},
+      {"attention.self.value", {"attention.output.dense"}},
+      {"LayerNorm", {"intermediate.dense"}},
+  };
+  for (const auto& [writer, readers] : readers_by_writer) {
+    for (const float factor : {0x1p14f, 0x1p-14f}) {
+      SCOPED_TRACE(absl::StrCat(writer, " times ", factor));
+      TinyModel model;
+      UnbalanceChannel(model, writer, readers, factor);
+      ExpectMatch(model, {40});
+    }
+  }
+}
+
 TEST_P(FastBackendTest, GivesTheSameBitsInAnyBatchOnAnyThreads) {
   const TinyModel model(48, 2, 1300);
   std::vector<TokenIds> sequences = RandomSequences({3, 700, 49, 1, 16, 131});

@@ -1,15 +1,12 @@
 #include "engine/kernels/cpu/backend.h"
 
-#include <algorithm>
 #include <chrono>
 #include <map>
 #include <memory>
-#include <numbers>
 #include <optional>
 #include <string>
 #include <utility>
 #include <variant>
-#include <vector>
 
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
@@ -33,22 +30,11 @@ struct BlockPacker {
   }
 
   PackedAttention operator()(const AttentionSpec& spec) const {
-    const HeadLayout layout = {spec.heads,
-                               Padded(spec.query.weight.size(0) / spec.heads)};
-    std::vector<float> inv_freq(layout.size / 2);
-    if (spec.inv_freq)
-      std::ranges::copy(spec.inv_freq->values(), inv_freq.begin());
-    return {layout,
-            PackNorm(spec.norm),
-            PackQkv(spec, format, executor),
-            PackOutput(spec, format, executor),
-            std::move(inv_freq),
-            static_cast<float>(spec.scale * std::numbers::log2e)};
+    return PackAttention(spec, format, executor);
   }
 
   PackedFeedForward operator()(const FeedForwardSpec& spec) const {
-    return {PackNorm(spec.norm), PackLinear(spec.up, format, executor),
-            PackLinear(spec.down, format, executor)};
+    return PackFeedForward(spec, format, executor);
   }
 
   PackedNorm operator()(const NormSpec& spec) const { return PackNorm(spec); }

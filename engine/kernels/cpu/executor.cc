@@ -32,14 +32,15 @@ std::array<double, kFeatureMultiple> SumTokens(Tiles strip, int first,
 }  // namespace
 
 PackedLinear Executor::Pack(absl::Span<const LinearRow> rows, int inputs,
-                            Format format) {
+                            Format format,
+                            absl::Span<const float> input_factors) {
   constexpr int kRowsPerTask = 8 * kFeatureMultiple;
   const int count = static_cast<int>(rows.size());
   PackedLinear linear(inputs, count, format, geometry());
   pool_.Run(DivideUp(count, kRowsPerTask), [&](int task, int /*thread*/) {
     const int first = task * kRowsPerTask;
-    isa_.KernelsFor(format).Pack(rows.subspan(first, kRowsPerTask), first,
-                                 linear);
+    isa_.KernelsFor(format).Pack(rows.subspan(first, kRowsPerTask),
+                                 input_factors, first, linear);
   });
   return linear;
 }

@@ -40,9 +40,10 @@ class Executor {
   void Begin(const Batch& batch) { batch_ = &batch; }
 
   // Each of `rows` has `inputs` weights. Choosing the rows lets a caller fuse,
-  // reorder and pad layers without another copy.
-  PackedLinear Pack(absl::Span<const LinearRow> rows, int inputs,
-                    Format format);
+  // reorder and pad layers without another copy. `input_factors` is as for
+  // Kernels::Pack().
+  PackedLinear Pack(absl::Span<const LinearRow> rows, int inputs, Format format,
+                    absl::Span<const float> input_factors = {});
 
   // Returns `rows` rows for each token of the batch, in `buffer`.
   template <typename Element = float>

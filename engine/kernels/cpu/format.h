@@ -44,6 +44,11 @@ constexpr const FormatTraits& TraitsOf(Format format) {
   return kFormats[static_cast<int>(format)];
 }
 
+constexpr bool IsFixedPointFormat(Format format) {
+  return format == Format::kInt16Pairs ||
+         TraitsOf(format).features_per_step == 4;
+}
+
 constexpr int FeaturesPerLane(Format format) {
   return TraitsOf(format).features_per_lane;
 }

@@ -4,8 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <numbers>
 #include <utility>
 #include <vector>
+
+#include "absl/types/span.h"
+#include "engine/kernels/cpu/balance.h"
 
 namespace esmark::cpu {
 namespace {
@@ -15,21 +19,14 @@ LinearRow RowOf(const LinearSpec& linear, int output) {
           linear.bias.value().values()[output]};
 }
 
-}  // namespace
-
-PackedNorm PackNorm(const NormSpec& norm) {
-  return {norm.weight.values(), norm.bias.value().values(), norm.epsilon};
-}
-
-PackedLinear PackLinear(const LinearSpec& linear, Format format,
-                        Executor& executor) {
+std::vector<LinearRow> RowsOf(const LinearSpec& linear) {
   std::vector<LinearRow> rows(linear.weight.size(0));
   for (int i = 0; i < std::ssize(rows); ++i) rows[i] = RowOf(linear, i);
-  return executor.Pack(rows, linear.weight.size(1), format);
+  return rows;
 }
 
-PackedLinear PackQkv(const AttentionSpec& attention, Format format,
-                     Executor& executor) {
+// Fuses the three projections into one, as HeadLayout describes.
+std::vector<LinearRow> QkvRows(const AttentionSpec& attention) {
   const int size = attention.query.weight.size(0) / attention.heads;
   std::vector<LinearRow> rows;
   for (const LinearSpec* part :
@@ -43,22 +40,92 @@ PackedLinear PackQkv(const AttentionSpec& attention, Format format,
       }
     }
   }
-  return executor.Pack(rows, attention.query.weight.size(1), format);
+  return rows;
 }
 
-PackedLinear PackOutput(const AttentionSpec& attention, Format format,
-                        Executor& executor) {
-  LinearSpec output = attention.output;
-  const int size = output.weight.size(1) / attention.heads;
-  if (size != Padded(size)) {
-    const int outputs = output.weight.size(0);
-    Array padded({outputs, int64_t{attention.heads} * Padded(size)});
-    const float* from = output.weight.values().data();
-    for (int64_t i = 0; i < int64_t{outputs} * attention.heads; ++i)
-      std::copy_n(from + i * size, size, &padded.values[i * Padded(size)]);
-    output.weight = HostTensor(std::move(padded));
+// Returns the output projection, for inputs whose heads are padded.
+LinearSpec WithPaddedHeads(LinearSpec output, int heads) {
+  const int size = output.weight.size(1) / heads;
+  if (size == Padded(size)) return output;
+  const int outputs = output.weight.size(0);
+  Array padded({outputs, int64_t{heads} * Padded(size)});
+  const float* from = output.weight.values().data();
+  for (int64_t i = 0; i < int64_t{outputs} * heads; ++i)
+    std::copy_n(from + i * size, size, &padded.values[i * Padded(size)]);
+  output.weight = HostTensor(std::move(padded));
+  return output;
+}
+
+// Packs `rows`, which read the output of `norm`. Balancing changes `norm`.
+PackedLinear PackAfterNorm(PackedNorm& norm, absl::Span<const LinearRow> rows,
+                           Format format, Executor& executor) {
+  std::vector<float> factors;
+  if (IsFixedPointFormat(format))
+    factors = BalancingFactors(OutputMagnitudes(norm), rows, executor);
+  for (size_t i = 0; i < factors.size(); ++i) {
+    norm.weight[i] /= factors[i];
+    norm.bias[i] /= factors[i];
   }
-  return PackLinear(output, format, executor);
+  return executor.Pack(rows, norm.width, format, factors);
+}
+
+// Packs the output projection. Attention only averages the values, so balancing
+// can change the rows of `values` instead of its own input.
+PackedLinear PackAfterValues(const PackedNorm& norm,
+                             absl::Span<LinearRow> values,
+                             const LinearSpec& output, Format format,
+                             Executor& executor) {
+  const std::vector<LinearRow> rows = RowsOf(output);
+  std::vector<float> factors;
+  if (IsFixedPointFormat(format)) {
+    factors = BalancingFactors(
+        OutputMagnitudes(values, OutputMagnitudes(norm), executor), rows,
+        executor);
+  }
+  for (size_t i = 0; i < factors.size(); ++i) values[i].scale = 1 / factors[i];
+  return executor.Pack(rows, output.weight.size(1), format, factors);
+}
+
+}  // namespace
+
+PackedNorm PackNorm(const NormSpec& norm) {
+  return {norm.weight.values(), norm.bias.value().values(), norm.epsilon};
+}
+
+PackedLinear PackLinear(const LinearSpec& linear, Format format,
+                        Executor& executor) {
+  return executor.Pack(RowsOf(linear), linear.weight.size(1), format);
+}
+
+PackedAttention PackAttention(const AttentionSpec& attention, Format format,
+                              Executor& executor) {
+  const HeadLayout layout = {
+      attention.heads,
+      Padded(attention.query.weight.size(0) / attention.heads)};
+  std::vector<float> inv_freq(layout.size / 2);
+  if (attention.inv_freq)
+    std::ranges::copy(attention.inv_freq->values(), inv_freq.begin());
+  PackedNorm norm = PackNorm(attention.norm);
+  std::vector<LinearRow> rows = QkvRows(attention);
+  PackedLinear output = PackAfterValues(
+      norm, absl::MakeSpan(rows).last(layout.width()),
+      WithPaddedHeads(attention.output, attention.heads), format, executor);
+  PackedLinear qkv = PackAfterNorm(norm, rows, format, executor);
+  return {layout,
+          std::move(norm),
+          std::move(qkv),
+          std::move(output),
+          std::move(inv_freq),
+          static_cast<float>(attention.scale * std::numbers::log2e)};
+}
+
+PackedFeedForward PackFeedForward(const FeedForwardSpec& feed_forward,
+                                  Format format, Executor& executor) {
+  PackedNorm norm = PackNorm(feed_forward.norm);
+  PackedLinear up =
+      PackAfterNorm(norm, RowsOf(feed_forward.up), format, executor);
+  return {std::move(norm), std::move(up),
+          PackLinear(feed_forward.down, format, executor)};
 }
 
 }  // namespace esmark::cpu

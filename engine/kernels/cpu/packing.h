@@ -6,6 +6,7 @@
 
 #include "engine/kernels/blocks.h"
 #include "engine/kernels/cpu/executor.h"
+#include "engine/kernels/cpu/packed_blocks.h"
 
 namespace esmark::cpu {
 
@@ -20,13 +21,11 @@ PackedNorm PackNorm(const NormSpec& norm);
 PackedLinear PackLinear(const LinearSpec& linear, Format format,
                         Executor& executor);
 
-// Fuses the three projections into one, as HeadLayout describes.
-PackedLinear PackQkv(const AttentionSpec& attention, Format format,
-                     Executor& executor);
-
-// Packs the output projection, for inputs whose heads are padded.
-PackedLinear PackOutput(const AttentionSpec& attention, Format format,
-                        Executor& executor);
+// In fixed point, these two also balance the channels.
+PackedAttention PackAttention(const AttentionSpec& attention, Format format,
+                              Executor& executor);
+PackedFeedForward PackFeedForward(const FeedForwardSpec& feed_forward,
+                                  Format format, Executor& executor);
 
 }  // namespace esmark::cpu
 

@@ -19,6 +19,7 @@ namespace esmark::cpu {
 struct LinearRow {
   const float* weights = nullptr;
   float bias = 0;
+  float scale = 1;  // Multiplies both. Only fixed point may have another.
 };
 
 // What turns a sum of fixed-point products into a number.

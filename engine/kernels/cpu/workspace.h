@@ -12,47 +12,10 @@
 #include "engine/kernels/backend.h"
 #include "engine/kernels/cpu/contact_sum.h"
 #include "engine/kernels/cpu/executor.h"
+#include "engine/kernels/cpu/packed_blocks.h"
 #include "engine/kernels/cpu/rotary_table.h"
 
 namespace esmark::cpu {
-
-// The weights of each kind of block, as the kernels read them.
-
-struct PackedEmbedding {
-  int width = 0;
-  std::vector<float> table;
-  std::optional<TokenDropout> dropout;
-  std::optional<std::vector<float>> positions;
-  PositionRule position_rule;
-};
-
-struct PackedAttention {
-  HeadLayout layout;
-  PackedNorm norm;
-  PackedLinear qkv;
-  PackedLinear output;
-  std::vector<float> inv_freq;  // Padded with zeros. All zeros without RoPE.
-  float query_scale = 1;
-};
-
-struct PackedFeedForward {
-  PackedNorm norm;
-  PackedLinear up;
-  PackedLinear down;
-};
-
-struct PackedHead {
-  PackedLinear dense;
-  PackedNorm norm;
-  PackedLinear decoder;
-  int logits = 0;
-};
-
-struct PackedProjection {
-  std::optional<PackedLinear> pooler;
-  PackedLinear output;
-  int logits = 0;
-};
 
 // Runs blocks on one request's residual stream. Once its buffers have grown to
 // fit, no block allocates, unless it is asked for contacts.

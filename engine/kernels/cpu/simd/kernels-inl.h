@@ -35,9 +35,10 @@ class SimdKernels final : public Kernels {
     NormalizeTiles<Operands>(norm, in, vectors, out);
   }
 
-  void Pack(absl::Span<const LinearRow> rows, int first_output,
+  void Pack(absl::Span<const LinearRow> rows,
+            absl::Span<const float> input_factors, int first_output,
             PackedLinear& linear) const override {
-    PackRows<kFormat>(rows, first_output, linear);
+    PackRows<kFormat>(rows, input_factors, first_output, linear);
   }
 
   void Linear(const LinearTask& task) const override {

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <iterator>
@@ -67,9 +68,21 @@ HWY_INLINE float DemoteInPlace(float* weights, int count) {
   return hn::ReduceSum(Floats(), zeros);
 }
 
+// Multiplies each of `weights` by `scale`, and by its one of `factors`.
+HWY_INLINE void ScaleWeights(float scale, absl::Span<const float> factors,
+                             float* weights) {
+  for (size_t i = 0; i < factors.size(); i += kLanes) {
+    const Vector factor = hn::Mul(
+        hn::LoadN(Floats(), &factors[i], factors.size() - i), Splat(scale));
+    hn::Store(hn::Mul(hn::Load(Floats(), weights + i), factor), Floats(),
+              weights + i);
+  }
+}
+
 // Packs `rows`, which are whole panels from `first_output` on.
 template <Format kFormat>
-void PackRows(absl::Span<const LinearRow> rows, int first_output,
+void PackRows(absl::Span<const LinearRow> rows,
+              absl::Span<const float> input_factors, int first_output,
               PackedLinear& linear) {
   using Math = ProductMath<kFormat>;
   using Step =
@@ -78,7 +91,7 @@ void PackRows(absl::Span<const LinearRow> rows, int first_output,
   const int panel = linear.panel();
   for (int i = 0; i < std::ssize(rows); ++i) {
     const int output = first_output + i;
-    linear.bias()[output] = rows[i].bias;
+    linear.bias()[output] = rows[i].bias * rows[i].scale;
     for (int chunk = 0; rows[i].weights != nullptr && chunk < linear.chunks();
          ++chunk) {
       const int steps = linear.Steps(chunk);
@@ -90,6 +103,10 @@ void PackRows(absl::Span<const LinearRow> rows, int first_output,
                 weights + count, 0.0f);
 
       if constexpr (IsFixedPoint<Math>) {
+        if (!input_factors.empty())
+          ScaleWeights(rows[i].scale,
+                       input_factors.subspan(linear.FirstInput(chunk), real),
+                       weights);
         linear.fixed_point(chunk)[output] = ToFixedPoint<Math>(weights, count);
       } else if constexpr (Math::kPack == 2) {
         linear.bias()[output] += DemoteInPlace<hwy::bfloat16_t>(weights, count);
