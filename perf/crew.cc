@@ -83,6 +83,13 @@ absl::StatusOr<std::vector<Outputs>> Crew::Embed(
   return outputs;
 }
 
+double Crew::SkippedOperations() const {
+  double operations = 0;
+  for (const auto& engine : engines_)
+    operations += engine->skipped_operations();
+  return operations;
+}
+
 std::vector<pid_t> Crew::Processes() const {
   std::vector<pid_t> pids;
   for (const auto& engine : engines_)

@@ -36,6 +36,9 @@ class Crew {
   // Of the last Embed(), from the first request written to the last reply read.
   double seconds() const { return seconds_; }
 
+  // Those of the last Embed(), in all engines.
+  double SkippedOperations() const;
+
   // With their descendants.
   std::vector<pid_t> Processes() const;
   // Zero where the system does not tell.

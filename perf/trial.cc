@@ -167,6 +167,8 @@ absl::Status Trial::TimeModel(absl::Span<const std::string> texts,
       round.operations +=
           launch_.model.description.cost.Flops(sequences[i].size());
     }
+    round.operations =
+        std::max(round.operations - crew_.SkippedOperations(), 0.0);
   }
   round.value = workload_.kind == kThroughput
                     ? tokens / round.seconds

@@ -78,6 +78,10 @@ class Workspace {
   // Call it at most once for each sequence, and only if something was summed.
   virtual Array TakeContactSum(int sequence) = 0;
 
+  // How many of the operations that ModelCost counts were not done since the
+  // last call, because their results were already known.
+  virtual double TakeSkippedOperations() { return 0; }
+
   // `inputs` have the names and shapes that RunNamedOperator() checks.
   virtual Array RunOperator(Operator op, const Arrays& inputs) = 0;
 };

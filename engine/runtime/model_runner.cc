@@ -143,6 +143,9 @@ absl::Status ModelRunner::Serve(Request request) const {
   // On an accelerator, a block only queues its work.
   if (on_accelerator()) seconds.clear();
   const std::lock_guard lock(mutex_);
+  last_skipped_operations_ = 0;
+  for (const std::unique_ptr<Workspace>& workspace : workspaces)
+    last_skipped_operations_ += workspace->TakeSkippedOperations();
   idle_workspaces_.push_back(std::move(workspaces));
   last_seconds_ = std::move(seconds);
   return status;

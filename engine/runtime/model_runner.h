@@ -42,8 +42,9 @@ class ModelRunner {
   int batch_tokens() const { return batch_tokens_; }
   bool on_accelerator() const;
 
-  // Read it only while no request runs.
+  // Read these only while no request runs.
   const BlockSeconds& last_seconds() const { return last_seconds_; }
+  double last_skipped_operations() const { return last_skipped_operations_; }
 
  private:
   using Request =
@@ -61,9 +62,10 @@ class ModelRunner {
   LoadedModel model_;
   int batch_tokens_ = 0;
 
-  mutable std::mutex mutex_;  // Guards the two below.
+  mutable std::mutex mutex_;  // Guards the three below.
   mutable std::vector<Workspaces> idle_workspaces_;
   mutable BlockSeconds last_seconds_;
+  mutable double last_skipped_operations_ = 0;
 };
 
 }  // namespace esmark

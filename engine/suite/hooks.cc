@@ -62,4 +62,8 @@ const std::map<std::string_view, double>& SuiteHooks::seconds() const {
   return runner_->last_seconds();
 }
 
+double SuiteHooks::skipped_operations() const {
+  return runner_->last_skipped_operations();
+}
+
 }  // namespace esmark

@@ -46,6 +46,10 @@ class SuiteHooks {
   // on an accelerator. Read it only while no request runs.
   const std::map<std::string_view, double>& seconds() const;
 
+  // How many of the model's operations the last request did not have to do.
+  // Read it only while no request runs.
+  double skipped_operations() const;
+
  protected:
   explicit SuiteHooks(std::unique_ptr<ModelRunner> runner);
   SuiteHooks(SuiteHooks&&) noexcept;

@@ -162,6 +162,25 @@ TEST_P(FastBackendTest, GivesTheSameBitsInAnyBatchOnAnyThreads) {
   }
 }
 
+TEST_P(FastBackendTest, ProjectsEachDistinctTokenOnceWithTheSameBits) {
+  const TinyModel model;
+  const Engine engine = Fast(model);
+  // Ids 0 to 31, and no mask, so that all have one dropout scale.
+  TokenIds ids(32);
+  std::iota(ids.begin(), ids.end(), 0);
+  const Outputs multiplied = Must(engine.Run({ids}, kAllOutputs)).front();
+  EXPECT_EQ(engine.skipped_operations(), 0);
+
+  const auto looked_up = Must(engine.Run({ids, ids, ids}, kAllOutputs));
+  EXPECT_EQ(engine.skipped_operations(), 64 * 3 * 2 * 36 * 36);
+  for (const Outputs& outputs : looked_up) EXPECT_TRUE(outputs == multiplied);
+
+  // A mask changes the scale of the other tokens in its sequence.
+  const TokenIds masked = {0, 5, kMaskId, 6, 2};
+  EXPECT_TRUE(Must(engine.Run({ids, masked, ids, ids}, kAllOutputs))[1] ==
+              Must(engine.Run({masked}, kAllOutputs))[0]);
+}
+
 TEST_P(FastBackendTest, AttentionSurvivesAGuessThatIsFarTooLow) {
   Arrays inputs = {{"query", RandomArray({150, 2, 12}, 0.5, 1)},
                    {"key", RandomArray({150, 2, 12}, 0.5, 2)},

@@ -1,5 +1,6 @@
 #include "subject/client/replies.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -112,6 +113,12 @@ std::map<std::string, double> ReadStageSeconds(const Json& reply) {
   using Seconds = std::map<std::string, double>;
   return FromJson<Seconds>(Field(reply, "seconds", Json::object()))
       .value_or(Seconds());
+}
+
+double ReadSkippedOperations(const Json& reply) {
+  const Json count = reply.value("skipped_operations", Json());
+  // A negative count would raise the subject's share of the ceiling.
+  return count.is_number() ? std::max(count.get<double>(), 0.0) : 0;
 }
 
 std::optional<double> ReadPeakDeviceBytes(const Json& reply) {

@@ -60,6 +60,7 @@ absl::StatusOr<CpuFallbacks> ReadFallbacks(const Json& reply);
 // These only describe, so an ill-formed one is left out.
 std::map<std::string, double> ReadStageSeconds(const Json& reply);
 std::optional<double> ReadPeakDeviceBytes(const Json& reply);
+double ReadSkippedOperations(const Json& reply);
 
 }  // namespace esmark
 

@@ -146,6 +146,7 @@ absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration patience) {
   ABSL_RETURN_IF_ERROR(CheckAccepted(reply, /*loading=*/requests_ == 1));
   peak_device_bytes_ = ReadPeakDeviceBytes(reply).value_or(peak_device_bytes_);
   stage_seconds_ = ReadStageSeconds(reply);
+  skipped_operations_ = ReadSkippedOperations(reply);
   return reply;
 }
 

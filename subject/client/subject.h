@@ -95,6 +95,8 @@ class Subject {
   const std::map<std::string, double>& stage_seconds() const {
     return stage_seconds_;
   }
+  // How many of the model's operations it says that it did not have to do.
+  double skipped_operations() const { return skipped_operations_; }
 
   std::optional<int64_t> PeakMemoryBytes() const {
     return process_->PeakMemoryBytes();
@@ -129,6 +131,7 @@ class Subject {
   double seconds_ = 0;
   std::chrono::steady_clock::time_point replied_at_;
   std::map<std::string, double> stage_seconds_;
+  double skipped_operations_ = 0;
   double peak_device_bytes_ = 0;
   bool broken_ = false;
 };

@@ -173,7 +173,9 @@ class Server {
     for (const auto& [kind, spent] : servant_->engine().seconds())
       seconds[kind] = spent;
     if (request.contains("texts")) seconds["tokenizer"] = tokenizing;
-    Json reply = {{"seconds", seconds}};
+    Json reply = {
+        {"seconds", seconds},
+        {"skipped_operations", servant_->engine().skipped_operations()}};
     if (const auto bytes = servant_->engine().PeakDeviceBytes())
       reply["peak_device_bytes"] = *bytes;
     return reply;

@@ -4,6 +4,7 @@
 #ifndef ESMARK_ENGINE_KERNELS_CPU_KERNELS_H_
 #define ESMARK_ENGINE_KERNELS_CPU_KERNELS_H_
 
+#include <cstdint>
 #include <variant>
 
 #include "absl/types/span.h"
@@ -77,6 +78,15 @@ struct LinearTask {
   MatrixUnit matrix_unit = nullptr;  // For Format::kBf16Matrices.
 };
 
+// A fused projection whose results are known for each distinct input.
+struct LookupTask {
+  Tiles table;  // Each entry is laid out as one token.
+  int table_entries = 0;
+  const int32_t* entries = nullptr;  // For each token of `vectors` vectors.
+  int vectors = 0;
+  RotateTo epilogue;
+};
+
 // One head of one sequence, for a range of its queries. Scores are taken as
 // powers of 2, so queries must carry a factor of log2(e).
 struct AttentionTask {
@@ -131,6 +141,8 @@ class Kernels {
                     PackedLinear& linear) const = 0;
 
   virtual void Linear(const LinearTask& task) const = 0;
+
+  virtual void LookUp(const LookupTask& task) const = 0;
 
   // The epilogue of Linear() alone, on all rows of `y`.
   virtual void Finish(Tiles y, int vectors, const Epilogue& epilogue) const = 0;

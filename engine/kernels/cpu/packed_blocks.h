@@ -27,6 +27,7 @@ struct PackedAttention {
   PackedLinear output;
   std::vector<float> inv_freq;  // Padded with zeros. All zeros without RoPE.
   float query_scale = 1;
+  double qkv_operations = 0;  // For each token, without padding.
 };
 
 struct PackedFeedForward {

@@ -111,12 +111,14 @@ PackedAttention PackAttention(const AttentionSpec& attention, Format format,
       norm, absl::MakeSpan(rows).last(layout.width()),
       WithPaddedHeads(attention.output, attention.heads), format, executor);
   PackedLinear qkv = PackAfterNorm(norm, rows, format, executor);
-  return {layout,
-          std::move(norm),
-          std::move(qkv),
-          std::move(output),
-          std::move(inv_freq),
-          static_cast<float>(attention.scale * std::numbers::log2e)};
+  return {
+      layout,
+      std::move(norm),
+      std::move(qkv),
+      std::move(output),
+      std::move(inv_freq),
+      static_cast<float>(attention.scale * std::numbers::log2e),
+      3 * 2.0 * static_cast<double>(attention.query.weight.values().size())};
 }
 
 PackedFeedForward PackFeedForward(const FeedForwardSpec& feed_forward,

@@ -45,6 +45,8 @@ void CpuWorkspace::Run(const PackedEmbedding& embedding) {
             ? &(*embedding.positions)[position_rows_[token] * width]
             : nullptr};
   });
+  stream_has_few_distinct_tokens_ =
+      !embedding.positions && distinct_tokens_.Find(dropout_scales_, executor_);
 }
 
 void CpuWorkspace::Run(const PackedAttention& attention) {
@@ -52,9 +54,16 @@ void CpuWorkspace::Run(const PackedAttention& attention) {
   const int rows = attention.output.operand_rows();
   const Operand qkv = executor_.Allocate<Word>(wide_buffer_, 3 * rows);
   const Operand context = executor_.Allocate<Word>(narrow_buffer_, rows);
-  executor_.Linear(
-      attention.norm, stream_, attention.qkv,
-      RotateTo{qkv, layout, Turns(attention.inv_freq), attention.query_scale});
+  const RotateTo rotate = {qkv, layout, Turns(attention.inv_freq),
+                           attention.query_scale};
+  if (std::exchange(stream_has_few_distinct_tokens_, false)) {
+    distinct_tokens_.Project(stream_, attention, rotate, executor_);
+    skipped_operations_ +=
+        attention.qkv_operations *
+        (executor_.batch().tokens() - distinct_tokens_.count());
+  } else {
+    executor_.Linear(attention.norm, stream_, attention.qkv, rotate);
+  }
   if (!contact_weights_.empty()) AddContacts(qkv, layout);
   executor_.Attend(format_, layout, qkv, context);
   executor_.Linear(context, attention.output, AddTo{stream_});
@@ -127,6 +136,10 @@ Array CpuWorkspace::TakeContactSum(int sequence) {
   return std::exchange(contact_sums_.at(sequence), nullptr)->ToArray();
 }
 
+double CpuWorkspace::TakeSkippedOperations() {
+  return std::exchange(skipped_operations_, 0);
+}
+
 Array CpuWorkspace::RunOperator(Operator op, const Arrays& inputs) {
   return cpu::RunOperator(op, inputs, format_, executor_);
 }
@@ -134,6 +147,7 @@ Array CpuWorkspace::RunOperator(Operator op, const Arrays& inputs) {
 void CpuWorkspace::StartStream(
     int width, absl::FunctionRef<Executor::TokenSource(int token)> source) {
   width_ = width;
+  stream_has_few_distinct_tokens_ = false;
   stream_ = executor_.Allocate(stream_buffer_, Padded(width));
   executor_.Write(stream_, width, source);
 }

@@ -11,6 +11,7 @@
 #include "absl/types/span.h"
 #include "engine/kernels/backend.h"
 #include "engine/kernels/cpu/contact_sum.h"
+#include "engine/kernels/cpu/distinct_tokens.h"
 #include "engine/kernels/cpu/executor.h"
 #include "engine/kernels/cpu/packed_blocks.h"
 #include "engine/kernels/cpu/rotary_table.h"
@@ -42,6 +43,7 @@ class CpuWorkspace final : public Workspace {
   void ImportStream(const ExportedStream& stream) override;
   void SumContactsInNextAttention(absl::Span<const float> weights) override;
   Array TakeContactSum(int sequence) override;
+  double TakeSkippedOperations() override;
   Array RunOperator(Operator op, const Arrays& inputs) override;
 
  private:
@@ -66,6 +68,11 @@ class CpuWorkspace final : public Workspace {
   int logit_count_ = 0;
   std::vector<float> dropout_scales_;
   std::vector<int32_t> position_rows_;
+
+  // Only attention makes equal tokens differ, so this holds until the first.
+  bool stream_has_few_distinct_tokens_ = false;
+  DistinctTokens distinct_tokens_;
+  double skipped_operations_ = 0;
 
   RotaryTable rotary_table_;
   Buffer turns_buffer_;

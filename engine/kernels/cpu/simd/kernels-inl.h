@@ -16,6 +16,7 @@
 #include "engine/kernels/cpu/simd/attention-inl.h"
 #include "engine/kernels/cpu/simd/contacts-inl.h"
 #include "engine/kernels/cpu/simd/linear-inl.h"
+#include "engine/kernels/cpu/simd/lookup-inl.h"
 #include "engine/kernels/cpu/simd/norm-inl.h"
 #include "engine/kernels/cpu/simd/pack-inl.h"
 
@@ -43,6 +44,10 @@ class SimdKernels final : public Kernels {
 
   void Linear(const LinearTask& task) const override {
     LinearLayer<kFormat>(task).Run();
+  }
+
+  void LookUp(const LookupTask& task) const override {
+    LookUpTiles<Operands>(task);
   }
 
   void Finish(Tiles y, int vectors, const Epilogue& epilogue) const override {

@@ -1,0 +1,44 @@
+#ifndef ESMARK_ENGINE_KERNELS_CPU_DISTINCT_TOKENS_H_
+#define ESMARK_ENGINE_KERNELS_CPU_DISTINCT_TOKENS_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "engine/kernels/batch.h"
+#include "engine/kernels/cpu/executor.h"
+#include "engine/kernels/cpu/packed_blocks.h"
+
+namespace esmark::cpu {
+
+// Without a table of positions, a token's embedding depends only on its id and
+// its dropout scale. So do its first queries, keys and values before RoPE. This
+// computes those once for each distinct token of a batch, with the same bits.
+class DistinctTokens {
+ public:
+  // Finds them in the executor's batch. Returns false if there are too many for
+  // a table to pay. `scales` has each token's dropout scale.
+  bool Find(absl::Span<const float> scales, const Executor& executor);
+
+  // Does what Executor::Linear() does with the norm and the fused projection of
+  // `attention`. `embeddings` must be those of the batch that Find() accepted.
+  void Project(Tiles embeddings, const PackedAttention& attention,
+               const RotateTo& epilogue, Executor& executor);
+
+  int count() const { return distinct_.tokens(); }
+
+ private:
+  // A batch with one of each, and where each first occurs in the whole batch.
+  Batch distinct_;
+  std::vector<int> first_tokens_;
+
+  // For each token of the whole batch, its place in `distinct_`.
+  std::vector<int32_t> entries_;
+
+  Buffer inputs_;
+  Buffer table_;
+};
+
+}  // namespace esmark::cpu
+
+#endif  // ESMARK_ENGINE_KERNELS_CPU_DISTINCT_TOKENS_H_
