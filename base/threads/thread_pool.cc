@@ -7,18 +7,33 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "hwy/cache_control.h"
 
 namespace esmark {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+// About as long as the scheduler lets a thread run while another is waiting.
+constexpr std::chrono::milliseconds kTimeSlice{2};
+
+// Yielding costs a thread its turn on a shared CPU, so a short wait does not.
+constexpr std::chrono::microseconds kSpinTimeWithoutYielding{100};
+
 // Returns the value of `word` once it is no longer `old`.
 int AwaitChange(const std::atomic<int>& word, int old,
                 std::chrono::microseconds spin_time) {
-  const auto deadline = std::chrono::steady_clock::now() + spin_time;
-  while (word == old && std::chrono::steady_clock::now() < deadline) {
-    std::this_thread::yield();
+  const Clock::time_point start = Clock::now();
+  while (word == old) {
+    const Clock::duration waited = Clock::now() - start;
+    if (waited >= spin_time) {
+      word.wait(old);
+    } else if (waited >= kSpinTimeWithoutYielding) {
+      std::this_thread::yield();
+    } else {
+      hwy::Pause();
+    }
   }
-  word.wait(old);
   return word;
 }
 
@@ -27,13 +42,8 @@ int AwaitChange(const std::atomic<int>& word, int old,
 ThreadPool::ThreadPool(int threads, std::chrono::microseconds spin_time)
     : spin_time_(spin_time) {
   absl::Cleanup stop_if_one_fails_to_start = [this] { Stop(); };
-  for (int thread = 1; thread < threads; ++thread) {
-    workers_.emplace_back([this, thread] {
-      for (int seen = AwaitChange(round_, 0, spin_time_); !stopping_;
-           seen = AwaitChange(round_, seen, spin_time_))
-        Work(thread);
-    });
-  }
+  for (int thread = 1; thread < threads; ++thread)
+    workers_.emplace_back([this, thread] { Serve(thread); });
   std::move(stop_if_one_fails_to_start).Cancel();
 }
 
@@ -47,28 +57,44 @@ void ThreadPool::Stop() {
 }
 
 void ThreadPool::Run(int count, Task task) {
+  caller_cpu_ = CurrentCpu();
   task_ = &task;
   count_ = count;
   unfinished_ = count;
   unclaimed_ = count;
   ++round_;
   round_.notify_all();
-  Work(0);
+  while (RunOneTask(0)) {
+  }
   for (int left = unfinished_; left != 0;)
     left = AwaitChange(unfinished_, left, spin_time_);
   if (failed_.exchange(false)) std::rethrow_exception(failure_);
 }
 
-void ThreadPool::Work(int thread) {
-  // A decrement never has to be tried again, however many threads want a task.
-  for (int left = unclaimed_--; left > 0; left = unclaimed_--) {
-    try {
-      (*task_)(count_ - left, thread);
-    } catch (...) {
-      if (!failed_.exchange(true)) failure_ = std::current_exception();
-    }
-    if (--unfinished_ == 0) unfinished_.notify_one();
+void ThreadPool::Serve(int thread) {
+  Clock::time_point gave_way = Clock::now();
+  for (int seen = AwaitChange(round_, 0, spin_time_); !stopping_;
+       seen = AwaitChange(round_, seen, spin_time_)) {
+    do {
+      if (Clock::now() - gave_way >= kTimeSlice) {
+        if (!LeaveCpu(caller_cpu_)) std::this_thread::yield();
+        gave_way = Clock::now();
+      }
+    } while (RunOneTask(thread));
   }
+}
+
+bool ThreadPool::RunOneTask(int thread) {
+  // A decrement never has to be tried again, however many threads want a task.
+  const int left = unclaimed_--;
+  if (left <= 0) return false;
+  try {
+    (*task_)(count_ - left, thread);
+  } catch (...) {
+    if (!failed_.exchange(true)) failure_ = std::current_exception();
+  }
+  if (--unfinished_ == 0) unfinished_.notify_one();
+  return true;
 }
 
 }  // namespace esmark

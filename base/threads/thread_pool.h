@@ -8,12 +8,17 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "base/threads/current_cpu.h"
 
 namespace esmark {
 
 // Threads that take numbered tasks in order as they become free. A round ends
 // when its tasks are done, not when every thread has reported, so a thread that
 // has no core at the moment delays nobody.
+//
+// A worker that is preempted in the middle of a task does delay the round. So
+// workers give way to other threads between two tasks, before the scheduler
+// would make them, and they keep off the CPU of the thread that calls Run().
 class ThreadPool {
  public:
   // `thread` is below threads(), and no two tasks run under one at once.
@@ -35,7 +40,11 @@ class ThreadPool {
   void Run(int count, Task task);
 
  private:
-  void Work(int thread);
+  void Serve(int thread);
+
+  // Runs one task. Returns false if there was none left to take.
+  bool RunOneTask(int thread);
+
   void Stop();
 
   const std::chrono::microseconds spin_time_;
@@ -48,6 +57,7 @@ class ThreadPool {
   // What idle threads watch. Unlike the counts, it never returns to an old
   // value.
   alignas(64) std::atomic<int> round_ = 0;
+  std::atomic<int> caller_cpu_ = kUnknownCpu;
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;

@@ -216,8 +216,9 @@ class HeadAttention {
   // Fills `weights_` for the group of keys [first, end), and adds their sum to
   // `totals`.
   template <int kVectors>
-  HWY_NOINLINE void Weigh(int first, int end, const PerQuery<kVectors>& shift,
-                          PerQuery<kVectors>& totals) {
+  HWY_NOINLINE HWY_FLATTEN void Weigh(int first, int end,
+                                      const PerQuery<kVectors>& shift,
+                                      PerQuery<kVectors>& totals) {
     PerQuery<kVectors> sums;
     for (Vector& sum : sums.at) sum = hn::Zero(Floats());
     const Word* keys = Keys(first);
@@ -237,7 +238,7 @@ class HeadAttention {
 
   // Adds the weighted values of the group of keys [first, end) to `context_`.
   template <int kVectors>
-  HWY_NOINLINE void Mix(int first, int end) {
+  HWY_NOINLINE HWY_FLATTEN void Mix(int first, int end) {
     const Word* values = Values(first);
     for (int feature = 0; feature < size_; feature += kPanel) {
       float* context = context_ + ptrdiff_t{feature} * kTileTokens;

@@ -63,9 +63,10 @@ HWY_INLINE Sums<kVectors> MultiplyTile(const PanelWeights& weights, Operand in,
 // Multiplies a block by the panel that starts at `output`, and finishes it.
 // `earlier` has the panel's sums over earlier chunks, or is null.
 template <class Products, class Operands, class To>
-HWY_NOINLINE void MultiplyPanel(const PanelWeights& weights, Operand in,
-                                int vectors, Tiles earlier, int output,
-                                const To& to) {
+HWY_NOINLINE HWY_FLATTEN void MultiplyPanel(const PanelWeights& weights,
+                                            Operand in, int vectors,
+                                            Tiles earlier, int output,
+                                            const To& to) {
   ForEachTile(vectors, [&]<int kVectors>(int tile) HWY_ATTR {
     PrepareToFinish<Operands>(tile, output, to);
     Sums<kVectors> sums = MultiplyTile<Products, kVectors>(weights, in, tile);
