@@ -21,7 +21,7 @@ from typing import NamedTuple
 PEER_PRECISIONS = {"fp32": "fp32", "bf16": "bf16", "int8": "bf16"}
 
 # The larger the model, the longer and steadier a round.
-ROUNDS = {"esm2-8m": 6, "esm2-35m": 4, "esm2-150m": 3, "esm2-650m": 2}
+ROUNDS = {"esm2-8m": 12, "esm2-35m": 8, "esm2-150m": 4, "esm2-650m": 2}
 
 
 class Figures(NamedTuple):

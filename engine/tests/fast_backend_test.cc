@@ -283,6 +283,18 @@ TEST_P(FastBackendTest, GeluAndAttentionDoNotHideNan) {
   }
 }
 
+// The shift is guessed from the first keys, so it does not see a later one.
+TEST_P(FastBackendTest, AttentionDoesNotHideNanInALateKey) {
+  const Engine engine = Fast(TinyModel());
+  for (const float nan : {NAN, -NAN}) {
+    const Array sound = RandomArray({40, 1, 16}, 1, 1);
+    Arrays inputs = {{"query", sound}, {"key", sound}, {"value", sound}};
+    inputs["key"].row(30)[0] = nan;
+    EXPECT_FALSE(
+        std::isfinite(Must(engine.RunOperator("attention", inputs)).values[0]));
+  }
+}
+
 std::string NameOf(
     const testing::TestParamInfo<FastBackendTest::ParamType>& test) {
   const auto& [isa, format] = test.param;

@@ -13,9 +13,7 @@
 namespace esmark::cpu {
 namespace {
 
-// Trained channels differ by a few bits, and the estimates are too rough to
-// improve on that.
-constexpr float kLeastImbalanceBits = 3;
+// Bounds the factor of a channel that is all zero on one side.
 constexpr float kMostImbalanceBits = 40;
 
 // Returns the sum of squares of each column's weights.
@@ -89,9 +87,8 @@ std::vector<float> BalancingFactors(absl::Span<const float> inputs,
 
   std::vector<float> factors(count, 1);
   for (int i = 0; i < count; ++i) {
-    // It is infinite if one side is all zero, and NaN if both are.
     const float imbalance = bits[i] - median;
-    if (std::abs(imbalance) >= kLeastImbalanceBits)
+    if (!std::isnan(imbalance))
       factors[i] = std::exp2(std::round(
           std::clamp(imbalance, -kMostImbalanceBits, kMostImbalanceBits)));
   }

@@ -27,8 +27,8 @@ std::vector<float> OutputMagnitudes(absl::Span<const LinearRow> rows,
                                     Executor& executor);
 
 // Returns a factor for each input of `rows`, whose magnitudes are `inputs`. The
-// caller divides that input by it, and multiplies its weights by it. It is 1
-// unless the channel is far out of balance, compared with the median channel.
+// caller divides that input by it, and multiplies its weights by it. Every
+// channel then has about the same ratio of input to weights as the median one.
 std::vector<float> BalancingFactors(absl::Span<const float> inputs,
                                     absl::Span<const LinearRow> rows,
                                     Executor& executor);

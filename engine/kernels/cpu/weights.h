@@ -22,10 +22,10 @@ struct LinearRow {
   float scale = 1;  // Multiplies both. Only fixed point may have another.
 };
 
-// What turns a sum of fixed-point products into a number.
+// What turns one output's sum of fixed-point products into a number.
 struct FixedPoint {
-  float unit = 0;     // The value of a weight of 1.
-  int32_t start = 0;  // Cancels the offset of unsigned activations.
+  float scale = 0;  // The quantization scale: the value of the integer 1.
+  float sum = 0;    // Of the weights as integers.
 };
 
 // A linear layer as [chunk][panel][step][output of the panel], which is read

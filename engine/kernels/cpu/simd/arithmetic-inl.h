@@ -102,17 +102,10 @@ struct Bf16PairMath {
 
   // As Pack(), but rounds towards zero, which is cheaper.
   static HWY_INLINE Vector PackTruncated(const Vector* features) {
-#if HWY_TARGET == HWY_AVX3_ZEN4
-    const auto first = As<uint16_t>(features[0]).raw;
-    constexpr __mmask64 kLowHalves = 0x3333'3333'3333'3333;
-    return Vector{_mm512_castsi512_ps(_mm512_mask_alignr_epi8(
-        As<uint16_t>(features[1]).raw, kLowHalves, first, first, 2))};
-#else
     return hn::BitCast(Floats(),
                        hn::InterleaveOdd(hn::Repartition<uint16_t, Floats>(),
                                          As<uint16_t>(features[0]),
                                          As<uint16_t>(features[1])));
-#endif
   }
 
   // Takes two vectors of tokens whose words are a pair of features. Leaves a
@@ -147,13 +140,16 @@ struct Bf16PairMath {
 #define ESMARK_VNNI 0
 #endif
 
+// Keeps the quantization scale of a row of zeros from being zero.
+inline constexpr float kLeastScale = 1e-18f;
+
 // Two int16 features, summed in int32. No sum of products exceeds the product
 // of the two vectors' lengths, so holding those down rules out overflow.
 struct Int16PairMath {
   using Weight = int16_t;
 
   static constexpr int kPack = 2;
-  static constexpr int kOffset = 0;
+  static constexpr bool kHasZeroPoint = false;
   static constexpr float kLongestOperand = 32700;
   static constexpr float kLongestWeights = 65400;
 
@@ -175,12 +171,14 @@ struct Int16PairMath {
 };
 
 // Four int8 features, summed in int32. The hardware takes one side unsigned, so
-// activations are offset.
+// a token's integers span its own range, from its least feature to its
+// greatest. After GELU, that is twice as fine as a range that is symmetric
+// about zero.
 struct Int8QuadMath {
   using Weight = int8_t;
 
   static constexpr int kPack = 4;
-  static constexpr int kOffset = 128;
+  static constexpr bool kHasZeroPoint = true;
 
   static HWY_INLINE Vector Pack(const Vector* features) {
     return JoinLow<uint16_t>(JoinLow<uint8_t>(features[0], features[1]),
@@ -202,7 +200,7 @@ struct Int8QuadMath {
 #undef ESMARK_VNNI
 
 template <class Math>
-concept IsFixedPoint = requires { Math::kOffset; };
+concept IsFixedPoint = requires { Math::kHasZeroPoint; };
 
 // What the operands of a format hold.
 template <Format kFormat>

@@ -14,11 +14,10 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 
 #include "engine/kernels/cpu/kernels.h"
 #include "engine/kernels/cpu/simd/gather-inl.h"
-#include "engine/kernels/cpu/simd/math-inl.h"
+#include "engine/kernels/cpu/simd/softmax-inl.h"
 #include "engine/kernels/cpu/simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -66,16 +65,6 @@ class HeadAttention {
   // [group][step][key], and values are [group][feature][word of keys].
   static constexpr Strides kKeyStrides = {.step = kKeysPerGroup, .row = 1};
   static constexpr Strides kValueStrides = {.step = 1, .row = kStepsPerGroup};
-
-  // One weight is at least 1, so 2^-64 is as good as 0, and is no denormal.
-  static constexpr float kMinExponent = -64;
-  static constexpr float kMaxExponent = 100;
-  static constexpr float kOverflowed = 0x1p99f;
-
-  // bf16 keeps less of a weight than degree 2 gives.
-  static constexpr int kExp2Degree = Math::kExact       ? 5
-                                     : Math::kPack == 1 ? 3
-                                                        : 2;
 
   template <int kVectors>
   struct PerQuery {
@@ -127,13 +116,10 @@ class HeadAttention {
   }
 
   // Returns the scores of the panel that starts at `key`, whose words are at
-  // `keys`, plus `start`. Keys past the sequence's end score as low as can be.
+  // `keys`. Keys past the sequence's end score as low as can be.
   template <int kVectors>
-  HWY_INLINE Sums<kVectors> Score(int key, const Word* keys,
-                                  const PerQuery<kVectors>& start) const {
+  HWY_INLINE Sums<kVectors> Score(int key, const Word* keys) const {
     Sums<kVectors> scores;
-    scores.ForEach([&](Vector& score, int, int v)
-                       HWY_ATTR { score = start.at[v]; });
     scores.template Multiply<Math, kKeyStrides>(keys, queries_, steps_);
     if (HWY_UNLIKELY(key + kPanel > task_.length)) {
       const Vector real_keys = Splat(static_cast<float>(task_.length - key));
@@ -146,71 +132,28 @@ class HeadAttention {
     return scores;
   }
 
-  // Returns minus each query's highest score among the first `keys`, or NaN if
-  // one of those is not finite.
+  // Returns what to add to each query's scores, so that the highest among the
+  // first `keys` has a weight of 1. It is NaN if one of those is not finite.
   template <int kVectors>
   HWY_NOINLINE PerQuery<kVectors> Shift(int keys) const {
-    PerQuery<kVectors> zero;
+    PerQuery<kVectors> zero_or_nan;
     PerQuery<kVectors> highest;
-    for (Vector& each : zero.at) each = hn::Zero(Floats());
+    for (Vector& each : zero_or_nan.at) each = hn::Zero(Floats());
     for (Vector& each : highest.at) each = Splat(hwy::LowestValue<float>());
-    PerQuery<kVectors> zero_or_nan = zero;
     for (int key = 0; key < keys; key += kPanel) {
-      Score(key, Keys(key), zero)
+      Score<kVectors>(key, Keys(key))
           .ForEach([&](Vector& score, int, int v) HWY_ATTR {
             highest.at[v] = hn::Max(highest.at[v], score);
-            // With its full range, Exp2() passes a NaN on by itself.
-            if (!kExp2HasFullRange)
-              zero_or_nan.at[v] =
-                  hn::MulAdd(score, Splat(0), zero_or_nan.at[v]);
+            zero_or_nan.at[v] = hn::MulAdd(score, Splat(0), zero_or_nan.at[v]);
           });
     }
     PerQuery<kVectors> shift;
-    for (int v = 0; v < kVectors; ++v)
-      shift.at[v] = hn::Sub(zero_or_nan.at[v], highest.at[v]);
-    return shift;
-  }
-
-  // Turns a panel of shifted scores into softmax's unnormalised weights.
-  static HWY_INLINE void Exponentiate(Vectors<kPanel>& scores) {
-    MapInterleaved(scores, [](Vectors<kInterleaved>& x) HWY_ATTR {
-      if constexpr (!kExp2HasFullRange) {
-        ClampAroundZero(x, kMinExponent, kMaxExponent);
-      } else if constexpr (Math::kPack == 1) {
-        // Denormals would slow fp32 products down. bf16 ones take them as zero.
-        ESMARK_UNROLL
-        for (Vector& each : x) each = AtLeast(kMinExponent, each);
-      }
-      Exp2<kExp2Degree>(x);
-    });
-  }
-
-  // Stores a panel of `weights` as vector `v` of `rows`, and adds them to
-  // `total`.
-  static HWY_INLINE void StoreWeights(Vectors<kPanel>& weights, Word* rows,
-                                      int v, Vector& total) {
-    if constexpr (Math::kPack == 1) {
-      ESMARK_UNROLL
-      for (int row = 0; row < kPanel; ++row)
-        StoreAt(weights[row], rows, row, v);
-      ESMARK_UNROLL
-      for (int width = kPanel / 2; width > 0; width /= 2) {
-        ESMARK_UNROLL
-        for (int i = 0; i < width; ++i)
-          weights[i] = hn::Add(weights[i], weights[i + width]);
-      }
-      total = hn::Add(total, weights[0]);
-    } else {
-      // Truncation lowers the weights, but their total has the same bias.
-      constexpr uint32_t kPairOfOnes = 0x3f80'3f80;
-      const Vector ones = hn::BitCast(Floats(), hn::Set(Words(), kPairOfOnes));
-      ESMARK_UNROLL
-      for (int row = 0; row < kPanel; row += 2) {
-        const Vector pair = Math::PackTruncated(&weights[row]);
-        StoreAt(pair, rows, row / 2, v);
-        total = Math::MultiplyAdd(ones, pair, total);
-      }
+    for (int v = 0; v < kVectors; ++v) {
+      shift.at[v] =
+          hn::Add(zero_or_nan.at[v],
+                  hn::Sub(Splat(Softmax<Math>::kScoreOffset), highest.at[v]));
     }
+    return shift;
   }
 
   // Fills `weights_` for the group of keys [first, end), and adds their sum to
@@ -225,11 +168,12 @@ class HeadAttention {
     Word* rows = weights_;
     for (int key = first; key < end; key += kPanel, keys += kPanel,
              rows += kPanel / Math::kPack * kTileTokens) {
-      Sums<kVectors> scores = Score(key, keys, shift);
+      Sums<kVectors> scores = Score<kVectors>(key, keys);
       ESMARK_UNROLL
       for (int v = 0; v < kVectors; ++v) {
-        Exponentiate(scores.at[v]);
-        StoreWeights(scores.at[v], rows, v, sums.at[v]);
+        ESMARK_UNROLL
+        for (Vector& score : scores.at[v]) score = hn::Add(score, shift.at[v]);
+        Softmax<Math>::Weigh(scores.at[v], rows, v, sums.at[v]);
       }
     }
     for (int v = 0; v < kVectors; ++v)
@@ -243,7 +187,6 @@ class HeadAttention {
     for (int feature = 0; feature < size_; feature += kPanel) {
       float* context = context_ + ptrdiff_t{feature} * kTileTokens;
       Sums<kVectors> sums;
-      sums.Clear();
       sums.template Multiply<Math, kValueStrides>(
           values + feature * kValueStrides.row, weights_,
           (end - first) / Math::kPack);
@@ -267,6 +210,19 @@ class HeadAttention {
     return totals;
   }
 
+  // The scale is a power of two, so this rounds nothing.
+  static HWY_INLINE Vector ScaleQueries(Vector words) {
+    if constexpr (Softmax<Math>::kScoreScale == 1) {
+      return words;
+    } else {
+      Vector features[Math::kPack];
+      Math::Unpack(words, features);
+      for (Vector& feature : features)
+        feature = hn::Mul(feature, Splat(Softmax<Math>::kScoreScale));
+      return Math::Pack(features);
+    }
+  }
+
   // Writes the results of the tile of queries that starts at `first`.
   template <int kVectors>
   HWY_INLINE void AttendTile(int first) {
@@ -275,7 +231,7 @@ class HeadAttention {
       const TokenWindow in = Window(task_.qkv, first + v * kLanes);
       const TokenWindow out = Window(task_.out, first + v * kLanes);
       for (int step = 0; step < steps; ++step) {
-        StoreAt(in.Load(step), queries_, step, v);
+        StoreAt(ScaleQueries(in.Load(step)), queries_, step, v);
         out.PrepareToStore(step);
       }
     }
@@ -284,7 +240,8 @@ class HeadAttention {
         Accumulate(Shift<kVectors>(std::min(kKeysToGuessFrom, task_.length)));
     bool overflowed = false;
     for (const Vector& total : totals.at)
-      overflowed |= !hn::AllTrue(Floats(), hn::Lt(total, Splat(kOverflowed)));
+      overflowed |=
+          !hn::AllTrue(Floats(), hn::Lt(total, Splat(kOverflowedTotal)));
     if (HWY_UNLIKELY(overflowed))
       totals = Accumulate(Shift<kVectors>(task_.length));
 

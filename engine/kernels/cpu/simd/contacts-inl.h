@@ -24,7 +24,6 @@ HWY_NOINLINE inline void MultiplyTileInFp32(const TileProduct& product) {
   for (int row = 0; row < product.rows; row += kPanel) {
     float* out = product.out + ptrdiff_t{row} * kTileTokens;
     Sums<kTileVectors> sums;
-    sums.Clear();
     sums.Multiply<Fp32Math>(panels + ptrdiff_t{row} * product.steps, tile,
                             product.steps);
     if (product.add) sums.Add(out);

@@ -8,7 +8,7 @@
 #define ESMARK_ENGINE_KERNELS_CPU_SIMD_ENCODE_INL_H_
 #endif
 
-#include "engine/kernels/cpu/simd/tile-inl.h"
+#include "engine/kernels/cpu/simd/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
@@ -28,57 +28,78 @@ HWY_INLINE void ForEachGroup(const Word* rows, int v, int count,
   }
 }
 
-// Returns the value of a 1 in each token's fixed-point form. It is NaN for a
-// token that is not finite.
+// A token's feature is scale * integer + zero. Both are NaN for a token that is
+// not finite. An operand in fixed point ends with a row for each.
+struct Quantization {
+  Vector scale;
+  Vector zero;
+};
+inline constexpr int kQuantizationRows = 2;
+
 template <class From, class To>
-HWY_INLINE Vector UnitOfTokens(const Word* rows, int v, int count) {
+HWY_INLINE Quantization QuantizationOfTokens(const Word* rows, int v,
+                                             int count) {
   constexpr int kChains = 4;
-  Vector squares[kChains];
-  Vector largest[kChains];
+  Vectors<kChains> squares;
+  Vectors<kChains> least;
+  Vectors<kChains> greatest;
   ESMARK_UNROLL
   for (int i = 0; i < kChains; ++i)
-    squares[i] = largest[i] = hn::Zero(Floats());
+    squares[i] = least[i] = greatest[i] = hn::Zero(Floats());
   ForEachGroup<From>(rows, v, count, [&](const Vector* x, int) HWY_ATTR {
     ESMARK_UNROLL
     for (int i = 0; i < kFeatureMultiple; ++i) {
       squares[i % kChains] = hn::MulAdd(x[i], x[i], squares[i % kChains]);
-      largest[i % kChains] = hn::Max(largest[i % kChains], hn::Abs(x[i]));
+      least[i % kChains] = hn::Min(least[i % kChains], x[i]);
+      greatest[i % kChains] = hn::Max(greatest[i % kChains], x[i]);
     }
   });
   ESMARK_UNROLL
   for (int i = 1; i < kChains; ++i) {
     squares[0] = hn::Add(squares[0], squares[i]);
-    largest[0] = hn::Max(largest[0], largest[i]);
+    least[0] = hn::Min(least[0], least[i]);
+    greatest[0] = hn::Max(greatest[0], greatest[i]);
   }
-  Vector unit;
-  if constexpr (To::kPack == 2) {
-    unit = hn::Mul(hn::Sqrt(squares[0]), Splat(1 / To::kLongestOperand));
+  const Vector zero_or_nan = hn::Mul(squares[0], hn::Zero(Floats()));
+  const auto usable = [&](Vector scale) HWY_ATTR {
+    return hn::Add(hn::Max(scale, Splat(kLeastScale)), zero_or_nan);
+  };
+  if constexpr (To::kHasZeroPoint) {
+    // A whole number of steps lies below 0, so that 0 itself is exact. That
+    // shifts the range by up to one step, which is kept spare.
+    const Vector scale =
+        usable(hn::Mul(hn::Sub(greatest[0], least[0]), Splat(1.0f / 254)));
+    return {scale, hn::Mul(hn::Floor(hn::Div(least[0], scale)), scale)};
   } else {
-    unit = hn::Mul(largest[0], Splat(1.0f / 127));
+    return {
+        usable(hn::Mul(hn::Sqrt(squares[0]), Splat(1 / To::kLongestOperand))),
+        zero_or_nan};
   }
-  return hn::MulAdd(squares[0], hn::Zero(Floats()),
-                    hn::Max(unit, Splat(kLeastUnit)));
 }
 
 // Writes the first `count` features of `in` to `out`. In fixed point, the last
-// row of `out` gets the tokens' units.
+// rows of `out` get the tokens' Quantization.
 template <class From, class To>
 HWY_NOINLINE void Encode(Operand in, int count, int vectors, Operand out) {
   for (int vector = 0; vector < vectors; ++vector) {
     const Word* source = in.Row(vector / kTileVectors, 0);
     Word* target = out.Row(vector / kTileVectors, 0);
     const int v = vector % kTileVectors;
-    [[maybe_unused]] Vector scale;
+    [[maybe_unused]] Vector inverse_scale;
+    [[maybe_unused]] Vector offset;
     if constexpr (IsFixedPoint<To>) {
-      const Vector unit = UnitOfTokens<From, To>(source, v, count);
-      StoreAt(unit, target, out.rows - 1, v);
-      scale = hn::Div(Splat(1), unit);
+      const auto [scale, zero] =
+          QuantizationOfTokens<From, To>(source, v, count);
+      StoreAt(scale, target, out.rows - kQuantizationRows, v);
+      StoreAt(zero, target, out.rows - kQuantizationRows + 1, v);
+      inverse_scale = hn::Div(Splat(1), scale);
+      offset = hn::NegMulAdd(zero, inverse_scale, Splat(kRoundingMagic));
     }
     ForEachGroup<From>(source, v, count, [&](Vector* x, int first) HWY_ATTR {
       if constexpr (IsFixedPoint<To>) {
         ESMARK_UNROLL
         for (int i = 0; i < kFeatureMultiple; ++i) {
-          x[i] = hn::MulAdd(x[i], scale, Splat(kRoundingMagic + To::kOffset));
+          x[i] = hn::MulAdd(x[i], inverse_scale, offset);
         }
       }
       ESMARK_UNROLL

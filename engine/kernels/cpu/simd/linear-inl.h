@@ -36,27 +36,26 @@ template <class Math, int kVectors>
 HWY_INLINE Sums<kVectors> MultiplyTile(const PanelWeights& weights, Operand in,
                                        int tile) {
   Sums<kVectors> sums;
-  sums.ForEach([&](Vector& sum, int row, int) HWY_ATTR {
-    if constexpr (IsFixedPoint<Math>) {
-      sum = hn::BitCast(Floats(),
-                        hn::Set(Ints(), weights.fixed_point[row].start));
-    } else {
-      sum = Splat(weights.bias[row]);
-    }
-  });
   sums.template Multiply<Math>(
       weights.words, in.Row(tile, 0), weights.steps,
       static_cast<const char*>(weights.next) -
           reinterpret_cast<const char*>(weights.words));
-  if constexpr (IsFixedPoint<Math>) {
-    const Word* token_units = in.Row(tile, in.rows - 1);
-    sums.ForEach([&](Vector& sum, int row, int v) HWY_ATTR {
-      const Vector scaled = hn::Mul(hn::ConvertTo(Floats(), As<int32_t>(sum)),
-                                    Splat(weights.fixed_point[row].unit));
-      sum = hn::MulAdd(scaled, LoadAt(token_units, 0, v),
-                       Splat(weights.bias[row]));
-    });
-  }
+  sums.ForEach([&](Vector& sum, int row, int v) HWY_ATTR {
+    const Vector bias = Splat(weights.bias[row]);
+    if constexpr (IsFixedPoint<Math>) {
+      // With x = scale * integer + zero, the product is
+      // scale * (w . integers) + zero * (the sum of w).
+      const FixedPoint& weight = weights.fixed_point[row];
+      const Word* scales = in.Row(tile, in.rows - kQuantizationRows);
+      sum = hn::Mul(hn::ConvertTo(Floats(), As<int32_t>(sum)),
+                    LoadAt(scales, 0, v));
+      if (Math::kHasZeroPoint)
+        sum = hn::MulAdd(LoadAt(scales, 1, v), Splat(weight.sum), sum);
+      sum = hn::MulAdd(sum, Splat(weight.scale), bias);
+    } else {
+      sum = hn::Add(sum, bias);
+    }
+  });
   return sums;
 }
 
@@ -89,10 +88,10 @@ class LinearLayer {
             ? RoundUp(task.end_output - task.first_output, kOutputs)
             : kOutputs;
     const size_t row_words = size_t{kTileTokens} * tiles_;
-    sums_ = task.scratch->ReserveScratch(row_words * (outputs + steps + 1) +
-                                         steps * kPanel);
-    encoded_ = {reinterpret_cast<Word*>(sums_ + row_words * outputs), steps + 1,
-                kTileTokens};
+    sums_ = task.scratch->ReserveScratch(
+        row_words * (outputs + steps + kQuantizationRows) + steps * kPanel);
+    encoded_ = {reinterpret_cast<Word*>(sums_ + row_words * outputs),
+                steps + kQuantizationRows, kTileTokens};
     widened_ = encoded_.Row(tiles_, 0);
   }
 

@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "engine/kernels/cpu/simd/tables.h"
 #include "engine/kernels/cpu/simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -98,18 +99,10 @@ HWY_INLINE Vector AtLeast(float least, Vector x) {
   }
 }
 
-// Clamps `x` to [low, high], where low < 0 < high. Integer minima do it on the
-// bits, and leave the multipliers' ports to the products.
-template <int kCount>
-HWY_INLINE void ClampAroundZero(Vectors<kCount>& x, float low, float high) {
-  const auto top = As<int32_t>(Splat(high));
-  const auto bottom = As<uint32_t>(Splat(low));
-  ESMARK_UNROLL
-  for (Vector& each : x) {
-    each = hn::BitCast(
-        Floats(),
-        hn::Min(hn::BitCast(Words(), hn::Min(As<int32_t>(each), top)), bottom));
-  }
+// Returns the smaller of the two, or `most` if `x` is NaN. Highway leaves that
+// open for Min(), but both x86 and Arm do so.
+HWY_INLINE Vector AtMost(float most, Vector x) {
+  return hn::Min(x, Splat(most));
 }
 
 // Applies `function(Vectors<kInterleaved>&)` to all of `x`.
@@ -127,11 +120,11 @@ HWY_INLINE void MapInterleaved(Vectors<kCount>& x, const Function& function) {
   }
 }
 
-// The erf form, as max(x, 0) - |x| * Phi(-|x|). The logarithm of that tail of
-// the normal distribution is nearly a parabola, so it needs no division and no
-// table. Before rounding, the error is 5e-8, or 3e-5 where Math is not exact.
+// GELU's erf form, as max(x, 0) - |x| * Phi(-|x|). The logarithm of that tail
+// of the normal distribution is nearly a parabola, so it needs no division.
+// Before rounding, the error is 5e-8, or 3e-5 where Math is not exact.
 template <class Math, int kCount>
-HWY_INLINE void Gelu(Vectors<kCount>& x) {
+HWY_INLINE void GeluByExp2(Vectors<kCount>& x) {
   Vectors<kCount> size;
   Vectors<kCount> tail;
   // Beyond 6, the tail is under 1e-9.
@@ -152,6 +145,35 @@ HWY_INLINE void Gelu(Vectors<kCount>& x) {
   ESMARK_UNROLL
   for (int i = 0; i < kCount; ++i)
     x[i] = hn::NegMulAdd(size[i], tail[i], AtLeast(0, x[i]));
+}
+
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+HWY_INLINE Vector GeluByTable(Vector x) {
+  const Vector size = hn::Min(hn::Abs(x), Splat(GeluTable::kLimit));
+  // The permutation reads only the low bits, where rounding leaves the
+  // interval.
+  const auto interval = As<int32_t>(
+      hn::MulAdd(size, Splat(1 / GeluTable::kSpacing), Splat(kRoundingMagic)));
+  const auto coefficient = [&](int power) HWY_ATTR {
+    const float* table = kGeluTable.coefficients[power].data();
+    return Vector{_mm512_permutex2var_ps(_mm512_load_ps(table), interval.raw,
+                                         _mm512_load_ps(table + kLanes))};
+  };
+  return hn::MulAdd(hn::MulAdd(coefficient(2), size, coefficient(1)), size,
+                    hn::Add(coefficient(0), AtLeast(0, x)));
+}
+#endif
+
+template <class Math, int kCount>
+HWY_INLINE void Gelu(Vectors<kCount>& x) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  if constexpr (!Math::kExact) {
+    ESMARK_UNROLL
+    for (Vector& each : x) each = GeluByTable(each);
+    return;
+  }
+#endif
+  GeluByExp2<Math>(x);
 }
 
 }  // namespace esmark::cpu::HWY_NAMESPACE

@@ -35,23 +35,22 @@ HWY_INLINE FixedPoint ToFixedPoint(float* weights, int count) {
     squares = hn::MulAdd(weight, weight, squares);
   }
   const float length = std::sqrt(hn::ReduceSum(Floats(), squares));
-  float unit = hn::ReduceMax(Floats(), largest) / hwy::LimitsMax<Weight>();
+  float scale = hn::ReduceMax(Floats(), largest) / hwy::LimitsMax<Weight>();
   if constexpr (Math::kPack == 2)
-    unit = std::max(unit, length / Math::kLongestWeights);
-  // A weight that is not finite makes the unit NaN, and so the output too.
-  unit = std::max(unit, kLeastUnit) + 0 * length;
+    scale = std::max(scale, length / Math::kLongestWeights);
+  // A weight that is not finite makes the scale NaN, and so the output too.
+  scale = std::max(scale, kLeastScale) + 0 * length;
 
   const hn::Rebind<Weight, Floats> narrow;
   auto total = hn::Zero(Ints());
   for (int i = 0; i < count; i += kLanes) {
     const auto whole = hn::NearestInt(
-        hn::Mul(hn::Load(Floats(), weights + i), Splat(1 / unit)));
+        hn::Mul(hn::Load(Floats(), weights + i), Splat(1 / scale)));
     total = hn::Add(total, whole);
     hn::StoreU(hn::DemoteTo(narrow, whole), narrow,
                reinterpret_cast<Weight*>(weights) + i);
   }
-  return {unit, hn::GetLane(hn::Mul(hn::SumOfLanes(Ints(), total),
-                                    hn::Set(Ints(), -Math::kOffset)))};
+  return {scale, static_cast<float>(hn::ReduceSum(Ints(), total))};
 }
 
 // Returns 0, or NaN if a weight is not finite. Emulated fp16 would hide that.
