@@ -3,7 +3,7 @@
 Example: tools/throughput_table.py bazel-bin/esmark --python venv/bin/python
 
 Each cell is the median of several runs of `esmark bench` against OpenVINO. Flags
-that this program does not know, such as --python and --isa, are passed on.
+that follow the program and are not listed here, such as --python, are passed on.
 """
 
 from __future__ import annotations

@@ -17,7 +17,8 @@ using Clock = std::chrono::steady_clock;
 // About as long as the scheduler lets a thread run while another is waiting.
 constexpr std::chrono::milliseconds kTimeSlice{2};
 
-// Yielding costs a thread its turn on a shared CPU, so a short wait does not.
+// Yielding costs a thread its turn on a shared CPU, so a short wait spins
+// without yielding.
 constexpr std::chrono::microseconds kSpinTimeWithoutYielding{100};
 
 // Returns the value of `word` once it is no longer `old`.
@@ -72,12 +73,14 @@ void ThreadPool::Run(int count, Task task) {
 }
 
 void ThreadPool::Serve(int thread) {
+  // A worker that sleeps after each round is placed anew whenever it wakes.
+  const bool may_move = spin_time_.count() > 0;
   Clock::time_point gave_way = Clock::now();
   for (int seen = AwaitChange(round_, 0, spin_time_); !stopping_;
        seen = AwaitChange(round_, seen, spin_time_)) {
     do {
       if (Clock::now() - gave_way >= kTimeSlice) {
-        if (!LeaveCpu(caller_cpu_)) std::this_thread::yield();
+        if (!may_move || !LeaveCpu(caller_cpu_)) std::this_thread::yield();
         gave_way = Clock::now();
       }
     } while (RunOneTask(thread));

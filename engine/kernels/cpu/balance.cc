@@ -14,7 +14,7 @@ namespace esmark::cpu {
 namespace {
 
 // Bounds the factor of a channel that is all zero on one side.
-constexpr float kMostImbalanceBits = 40;
+constexpr float kMaxLog2Factor = 40;
 
 // Returns the sum of squares of each column's weights.
 std::vector<float> ColumnSquares(absl::Span<const LinearRow> rows, int columns,
@@ -79,7 +79,7 @@ std::vector<float> BalancingFactors(absl::Span<const float> inputs,
                                     Executor& executor) {
   const auto count = static_cast<int>(inputs.size());
   const std::vector<float> squares = ColumnSquares(rows, count, executor);
-  // Moving this many bits would make an input as large as its weights.
+  // The log2 of the factor that would make each input as large as its weights.
   std::vector<float> bits(count);
   for (int i = 0; i < count; ++i)
     bits[i] = std::log2(inputs[i] / std::sqrt(squares[i])) / 2;
@@ -89,8 +89,8 @@ std::vector<float> BalancingFactors(absl::Span<const float> inputs,
   for (int i = 0; i < count; ++i) {
     const float imbalance = bits[i] - median;
     if (!std::isnan(imbalance))
-      factors[i] = std::exp2(std::round(
-          std::clamp(imbalance, -kMostImbalanceBits, kMostImbalanceBits)));
+      factors[i] = std::exp2(
+          std::round(std::clamp(imbalance, -kMaxLog2Factor, kMaxLog2Factor)));
   }
   return factors;
 }

@@ -15,7 +15,8 @@ Buffer::~Buffer() {
 
 void Buffer::Grow(size_t bytes) {
   const Buffer old = std::move(*this);
-  // The slack for alignment is never touched, so it costs only addresses.
+  // The slack is for alignment. At least a small page of it is left at the end,
+  // where vector loads may run over.
   size_t room = bytes + kHugePageBytes;
   void* start = mmap(nullptr, room, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

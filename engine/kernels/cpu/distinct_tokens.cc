@@ -21,6 +21,7 @@ constexpr int kMaxDistinctTokens = 48;
 bool DistinctTokens::Find(absl::Span<const float> scales,
                           const Executor& executor) {
   const Batch& batch = executor.batch();
+  // The lookup costs time too, so it must spare at least half of the matmul.
   const int most = std::min(kMaxDistinctTokens, batch.tokens() / 2);
   distinct_.ids.clear();
   first_tokens_.clear();

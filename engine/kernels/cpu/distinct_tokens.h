@@ -17,7 +17,7 @@ namespace esmark::cpu {
 class DistinctTokens {
  public:
   // Finds them in the executor's batch. Returns false if there are too many for
-  // a table to pay. `scales` has each token's dropout scale.
+  // a table to be faster. `scales` has each token's dropout scale.
   bool Find(absl::Span<const float> scales, const Executor& executor);
 
   // Does what Executor::Linear() does with the norm and the fused projection of

@@ -134,8 +134,9 @@ class Kernels {
   virtual void Normalize(const PackedNorm& norm, Tiles in, int vectors,
                          Operand out) const = 0;
 
-  // Fills some whole strips of `linear`, from `first_output` on. Fixed point
-  // takes `input_factors`, each of which multiplies the weights of one input.
+  // Fills some whole strips of `linear`, from `first_output` on.
+  // `input_factors` may be empty. Otherwise the format must be fixed point, and
+  // each multiplies the weights of one input.
   virtual void Pack(absl::Span<const LinearRow> rows,
                     absl::Span<const float> input_factors, int first_output,
                     PackedLinear& linear) const = 0;

@@ -19,7 +19,7 @@ namespace esmark::cpu {
 struct LinearRow {
   const float* weights = nullptr;
   float bias = 0;
-  float scale = 1;  // Multiplies both. Only fixed point may have another.
+  float scale = 1;  // Multiplies both. It must be 1 without input factors.
 };
 
 // What turns one output's sum of fixed-point products into a number.

@@ -69,7 +69,8 @@ class CpuWorkspace final : public Workspace {
   std::vector<float> dropout_scales_;
   std::vector<int32_t> position_rows_;
 
-  // Only attention makes equal tokens differ, so this holds until the first.
+  // Only attention makes equal tokens differ, so this holds until the first
+  // attention block.
   bool stream_has_few_distinct_tokens_ = false;
   DistinctTokens distinct_tokens_;
   double skipped_operations_ = 0;

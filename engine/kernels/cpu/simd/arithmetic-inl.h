@@ -54,7 +54,8 @@ HWY_INLINE Vector JoinLow(Vector low, Vector high) {
 // One fp32 feature.
 struct Fp32Math {
   static constexpr int kPack = 1;
-  static constexpr bool kExact = true;  // Whether exp2 and GELU must be.
+  static constexpr bool kExact =
+      true;  // Whether exp2 and GELU must be exact to fp32.
 
   static HWY_INLINE Vector Pack(const Vector* features) { return features[0]; }
   static HWY_INLINE void Unpack(Vector lanes, Vector* features) {
@@ -200,7 +201,7 @@ struct Int8QuadMath {
 #undef ESMARK_VNNI
 
 template <class Math>
-concept IsFixedPoint = requires { Math::kHasZeroPoint; };
+concept IsFixedPoint = std::is_integral_v<typename Math::Weight>;
 
 // What the operands of a format hold.
 template <Format kFormat>

@@ -61,8 +61,9 @@ class HeadAttention {
   static constexpr int kKeyMultiple =
       std::max(kPanel, kStepMultiple* Math::kPack);
 
-  // Keys and values take the place of weights in the two products. Keys are
-  // [group][step][key], and values are [group][feature][word of keys].
+  // Keys and values take the place of a linear layer's weights in the two
+  // products. Keys are [group][step][key], and values are [group][feature][word
+  // of keys].
   static constexpr Strides kKeyStrides = {.step = kKeysPerGroup, .row = 1};
   static constexpr Strides kValueStrides = {.step = 1, .row = kStepsPerGroup};
 
@@ -199,7 +200,8 @@ class HeadAttention {
   template <int kVectors>
   HWY_INLINE PerQuery<kVectors> Accumulate(const PerQuery<kVectors>& shift) {
     PerQuery<kVectors> totals;
-    // Clamped weights are always finite, so a NaN must get in here.
+    // Where weights are clamped they are always finite, so a NaN must get in
+    // here.
     for (int v = 0; v < kVectors; ++v)
       totals.at[v] = hn::Mul(shift.at[v], Splat(0));
     for (int first = 0; first < padded_length_; first += kKeysPerGroup) {
@@ -267,7 +269,7 @@ class HeadAttention {
   // A tile each.
   float* context_;
   Word* queries_;
-  Word* weights_;
+  Word* weights_;  // Softmax's, for one group of keys.
 
   Word* keys_;
   Word* values_;

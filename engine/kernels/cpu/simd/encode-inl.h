@@ -28,11 +28,11 @@ HWY_INLINE void ForEachGroup(const Word* rows, int v, int count,
   }
 }
 
-// A token's feature is scale * integer + zero. Both are NaN for a token that is
-// not finite. An operand in fixed point ends with a row for each.
+// A token's feature is scale * integer + offset. Both are NaN for a token that
+// is not finite. An operand in fixed point ends with a row for each.
 struct Quantization {
   Vector scale;
-  Vector zero;
+  Vector offset;
 };
 inline constexpr int kQuantizationRows = 2;
 
@@ -65,8 +65,8 @@ HWY_INLINE Quantization QuantizationOfTokens(const Word* rows, int v,
     return hn::Add(hn::Max(scale, Splat(kLeastScale)), zero_or_nan);
   };
   if constexpr (To::kHasZeroPoint) {
-    // A whole number of steps lies below 0, so that 0 itself is exact. That
-    // shifts the range by up to one step, which is kept spare.
+    // The offset is a multiple of the scale, so that 0 is exact. That moves the
+    // range by up to one integer, which is kept spare.
     const Vector scale =
         usable(hn::Mul(hn::Sub(greatest[0], least[0]), Splat(1.0f / 254)));
     return {scale, hn::Mul(hn::Floor(hn::Div(least[0], scale)), scale)};
@@ -86,20 +86,20 @@ HWY_NOINLINE void Encode(Operand in, int count, int vectors, Operand out) {
     Word* target = out.Row(vector / kTileVectors, 0);
     const int v = vector % kTileVectors;
     [[maybe_unused]] Vector inverse_scale;
-    [[maybe_unused]] Vector offset;
+    [[maybe_unused]] Vector addend;
     if constexpr (IsFixedPoint<To>) {
-      const auto [scale, zero] =
+      const auto [scale, offset] =
           QuantizationOfTokens<From, To>(source, v, count);
       StoreAt(scale, target, out.rows - kQuantizationRows, v);
-      StoreAt(zero, target, out.rows - kQuantizationRows + 1, v);
+      StoreAt(offset, target, out.rows - kQuantizationRows + 1, v);
       inverse_scale = hn::Div(Splat(1), scale);
-      offset = hn::NegMulAdd(zero, inverse_scale, Splat(kRoundingMagic));
+      addend = hn::NegMulAdd(offset, inverse_scale, Splat(kRoundingMagic));
     }
     ForEachGroup<From>(source, v, count, [&](Vector* x, int first) HWY_ATTR {
       if constexpr (IsFixedPoint<To>) {
         ESMARK_UNROLL
         for (int i = 0; i < kFeatureMultiple; ++i) {
-          x[i] = hn::MulAdd(x[i], inverse_scale, offset);
+          x[i] = hn::MulAdd(x[i], inverse_scale, addend);
         }
       }
       ESMARK_UNROLL

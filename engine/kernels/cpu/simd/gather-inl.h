@@ -31,19 +31,21 @@ class TokenWindow {
     tile_words_ = ptrdiff_t{tiles.rows} * kTileTokens;
     in_first_tile_ = hn::FirstN(Floats(), here);
     owned_ = hn::FirstN(Floats(), count);
-    is_contiguous_ = here == kLanes;
+    count_ = count;
+    count_in_first_tile_ = here;
     first_tile_ = &tiles.Row(first / kTileTokens, 0)[column].bits;
     next_tile_ =
         here < count ? first_tile_ + tile_words_ - kTileTokens : first_tile_;
   }
 
-  // Lanes beyond the caller's tokens are zero.
+  // Lanes beyond the caller's tokens are zero. It may read up to a vector past
+  // the end of the tiles, which a Buffer allows.
   HWY_INLINE Vector Load(int row) const {
     const ptrdiff_t offset = ptrdiff_t{row} * kTileTokens;
     // A head's rows are too far apart for the hardware to guess the next tile.
     hwy::Prefetch(first_tile_ + offset + 2 * tile_words_);
     const Vector tokens = hn::LoadU(Floats(), first_tile_ + offset);
-    if (is_contiguous_) return tokens;
+    if (count_in_first_tile_ == kLanes) return tokens;
     return hn::IfThenElseZero(
         owned_, hn::IfThenElse(in_first_tile_, tokens,
                                hn::LoadU(Floats(), next_tile_ + offset)));
@@ -57,17 +59,27 @@ class TokenWindow {
   // Touches only the caller's tokens, since other threads own the rest.
   HWY_INLINE void Store(Vector tokens, int row) const {
     const ptrdiff_t offset = ptrdiff_t{row} * kTileTokens;
-    if (is_contiguous_)
+    if (count_in_first_tile_ == kLanes)
       return hn::StoreU(tokens, Floats(), first_tile_ + offset);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
     hn::BlendedStore(tokens, in_first_tile_, Floats(), first_tile_ + offset);
     hn::BlendedStore(tokens, hn::AndNot(in_first_tile_, owned_), Floats(),
                      next_tile_ + offset);
+#else
+    // On Arm, BlendedStore() rewrites the whole vector, which would be a race.
+    HWY_ALIGN float lanes[kLanes];
+    hn::Store(tokens, Floats(), lanes);
+    for (int lane = 0; lane < count_; ++lane)
+      (lane < count_in_first_tile_ ? first_tile_ : next_tile_)[offset + lane] =
+          lanes[lane];
+#endif
   }
 
  private:
   hn::Mask<Floats> in_first_tile_;
   hn::Mask<Floats> owned_;
-  bool is_contiguous_;
+  int count_;
+  int count_in_first_tile_;
   ptrdiff_t tile_words_;
 
   // Where lane 0 of row 0 would be, for the lanes in each tile.

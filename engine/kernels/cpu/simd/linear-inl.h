@@ -43,8 +43,8 @@ HWY_INLINE Sums<kVectors> MultiplyTile(const PanelWeights& weights, Operand in,
   sums.ForEach([&](Vector& sum, int row, int v) HWY_ATTR {
     const Vector bias = Splat(weights.bias[row]);
     if constexpr (IsFixedPoint<Math>) {
-      // With x = scale * integer + zero, the product is
-      // scale * (w . integers) + zero * (the sum of w).
+      // With x = scale * integer + offset, the product is
+      // scale * (w . integers) + offset * (the sum of w).
       const FixedPoint& weight = weights.fixed_point[row];
       const Word* scales = in.Row(tile, in.rows - kQuantizationRows);
       sum = hn::Mul(hn::ConvertTo(Floats(), As<int32_t>(sum)),

@@ -52,8 +52,8 @@ struct GeluTable {
 inline constexpr GeluTable kGeluTable;
 
 // Read as a bf16 number, the integer 128 (x + 127) is 2^x at each whole x, and
-// a straight line in between. Subtracting the entry for its 7 low bits puts it
-// on the curve.
+// a straight line in between. For each value of its 7 low bits, this has how
+// far the line lies above the curve, rounded to units in the last place.
 struct Exp2Table {
   static constexpr int kEntries = 128;
 

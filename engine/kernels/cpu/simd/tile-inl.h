@@ -64,7 +64,7 @@ struct Sums {
 
   // Sets the sums to the product of a panel of weights and a tile of an
   // operand. `steps` is a positive multiple of kStepMultiple. It prefetches the
-  // weights that lie so many bytes further on.
+  // weights that lie `ahead` bytes further on.
   template <class Math, Strides kStrides = Strides()>
   HWY_INLINE void Multiply(const Word* weights, const Word* tokens, int steps,
                            ptrdiff_t ahead = 0) {
