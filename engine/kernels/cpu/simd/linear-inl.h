@@ -172,7 +172,7 @@ class LinearLayer {
   }
 
   HWY_INLINE void Multiply(int chunk, int first, Operand in, Tiles sums) const
-    requires(kOnMatrixUnit)
+    requires kOnMatrixUnit
   {
     const int count = std::min(kOutputs, task_.end_output - first);
     for (int tile = 0; tile < tiles_; ++tile) {
