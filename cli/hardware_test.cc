@@ -28,17 +28,30 @@ class HardwareTest : public CliTest {
   const std::string tiny_ = " --model " + model_.Save() + " ";
 };
 
-TEST_F(HardwareTest, TheAcceleratorBackendQualifiesOnADeviceWithoutFp64) {
-  ASSERT_EQ(Shell("ESMARK_SIM_LACKS=fp64 esmark qualify $M $SIM --device sim:2 "
+TEST_F(HardwareTest, QualifiesOneExclusiveDeviceWithoutFp64AndTouchesNoOther) {
+  ASSERT_EQ(Shell("mkdir locks; ESMARK_SIM_LOCKS=$PWD/locks "
+                  "ESMARK_SIM_LACKS=fp64 esmark qualify $M $SIM --device sim:2 "
                   "--rounds 1 --out r"),
             0)
       << Read("stdout");
+  EXPECT_TRUE(Exists("locks/2"));
+  EXPECT_FALSE(Exists("locks/0"));
   EXPECT_THAT(
       Read("stdout"),
       AllOf(HasSubstr("(fast), fp32 on sim:2"), HasSubstr("0 failed\n"),
             HasSubstr("has no fp64"), HasSubstr("fall back to the CPU")));
   EXPECT_EQ(ResultIn("r").subjects.at(0).notes.at("tf32"), "off");
   EXPECT_EQ(Shell("esmark verify r"), 0) << Read("stdout");
+}
+
+// Hosted Mac runners report MPS, and cannot allocate on it.
+TEST_F(HardwareTest, ARunOnTheCpuLeavesABrokenAcceleratorAlone) {
+  const std::string run =
+      "ESMARK_SIM_LOCKS=/no/such esmark conform $SIM --filter 'map/*'" + tiny_;
+  EXPECT_EQ(Shell(run), 0) << Read("stdout");
+  EXPECT_THAT(Read("stdout"), HasSubstr("2 passed, 0 failed, 1 skipped"));
+  EXPECT_EQ(Shell(run + "--device sim"), 1);
+  EXPECT_THAT(Read("stdout"), HasSubstr("busy or unavailable"));
 }
 
 TEST_F(HardwareTest, ADeviceThatLeavesItsWorkToTheCpuFails) {

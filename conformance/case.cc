@@ -16,8 +16,8 @@ namespace {
 absl::StatusOr<Evidence> Collect(const Case& test, Session& session,
                                  bool& required) {
   ABSL_RETURN_IF_ERROR(CheckInterrupt());
-  ABSL_ASSIGN_OR_RETURN(const Subject* subject, session.subject());
-  required = IsRequired(test.needs, subject->record());
+  ABSL_ASSIGN_OR_RETURN(const SubjectRecord* subject, session.record());
+  required = IsRequired(test.needs, *subject);
   if (required) return test.collect(session);
   return absl::UnimplementedError(
       absl::StrCat("the subject does not support \"", test.needs, "\""));

@@ -26,19 +26,24 @@ bool Passes(const Case& test, const Evidence& evidence,
   return record.status == CaseStatus::kPass;
 }
 
+Launch OnSim(const std::vector<std::string>& command) {
+  Launch launch = LaunchOn8m(command);
+  launch.device = "sim:1";
+  return launch;
+}
+
 TEST(RegistryTest, IdsAreUnique) {
   for (const Case& test : AllCases())
     EXPECT_EQ(FindCase(test.id), &test) << test.id;
 }
 
 TEST(RegistryTest, EveryCaseFailsEvidenceThatIsMissingMisshapenOrNan) {
-  Session on_cpu(LaunchOn8m({kEsmark, "serve", "--plugin", kSimPlugin}),
-                 /*seed=*/1);
-  Session on_sim(
-      LaunchOn8m({kEsmark, "serve", "--plugin", kSimPlugin, "--device=sim"}),
-      /*seed=*/1);
+  Session on_cpu(LaunchOn8m({kEsmark, "serve"}), /*seed=*/1);
+  Session on_sim(OnSim({kEsmark, "serve", "--plugin", kSimPlugin}), /*seed=*/1);
   for (const Case& test : AllCases()) {
-    Session& session = test.needs == "fallbacks" ? on_sim : on_cpu;
+    const bool needs_device =
+        test.needs == "fallbacks" || test.needs == "several-devices";
+    Session& session = needs_device ? on_sim : on_cpu;
     if (!test.AppliesTo("esm2-8m")) {
       EXPECT_FALSE(Passes(test, {}, session.standard())) << test.id;
       continue;
@@ -91,7 +96,7 @@ TEST(RegistryTest, TheRulesOfLoadingFailASubjectThatBreaksThem) {
   for (const auto& [id, edit] : edits) {
     const std::string script = absl::StrCat("sed -u '", edit, "' | ", kEsmark,
                                             " serve --plugin ", kSimPlugin);
-    Session session(LaunchOn8m({"/bin/sh", "-c", script}), /*seed=*/1);
+    Session session(OnSim({"/bin/sh", "-c", script}), /*seed=*/1);
     const CaseRecord record = RunById(id, session);
     EXPECT_EQ(record.status, CaseStatus::kFail) << id;
     EXPECT_FALSE(record.checks.empty()) << id << ": " << record.reason;

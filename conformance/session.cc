@@ -1,6 +1,7 @@
 #include "conformance/session.h"
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -40,7 +41,18 @@ Session::Session(Launch launch, uint32_t seed)
 absl::StatusOr<Subject*> Session::subject() {
   if (subject_.ok() && *subject_ == nullptr) subject_ = Subject::Start(launch_);
   if (!subject_.ok()) return subject_.status();
+  if (!record_) record_ = (*subject_)->record();
   return subject_->get();
+}
+
+absl::StatusOr<const SubjectRecord*> Session::record() {
+  ABSL_RETURN_IF_ERROR(record_ ? start_status() : subject().status());
+  return &record_.value();
+}
+
+absl::StatusOr<std::unique_ptr<Subject>> Session::StartInstead(Launch launch) {
+  StopSubject();
+  return Subject::Start(std::move(launch));
 }
 
 absl::StatusOr<std::vector<Outputs>> Session::Run(

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,13 @@ class Session {
   // Starts the subject if it is not running. A failure to start is final.
   absl::StatusOr<Subject*> subject();
 
+  // What the subject said of itself. It is started only if it never has been.
+  absl::StatusOr<const SubjectRecord*> record();
+
+  // Starts a process that the caller owns. The session's own subject is stopped
+  // first, because a device may admit only one process, or fit only one model.
+  absl::StatusOr<std::unique_ptr<Subject>> StartInstead(Launch launch);
+
   // The next use starts it again.
   void StopSubject() {
     if (subject_.ok()) subject_->reset();
@@ -59,6 +67,7 @@ class Session {
   const Standard standard_;
   Oracle oracle_;
   absl::StatusOr<std::unique_ptr<Subject>> subject_ = nullptr;
+  std::optional<SubjectRecord> record_;
   std::string digests_;
   std::vector<Finding> findings_;
   int hangs_in_a_row_ = 0;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
 
 namespace esmark {
 
@@ -32,6 +33,11 @@ bool IsOwn(const Result& result, std::string_view subject) {
 
 std::string KindOfDevice(std::string_view device) {
   return absl::AsciiStrToLower(device.substr(0, device.find(':')));
+}
+
+std::vector<std::string> DevicesOf(const SubjectRecord& subject) {
+  if (!subject.notes.contains("devices")) return {};
+  return absl::StrSplit(subject.notes.at("devices"), ", ", absl::SkipEmpty());
 }
 
 std::vector<const BenchmarkRecord*> OwnBenchmarks(const Result& result) {

@@ -173,6 +173,9 @@ const std::string& PrecisionOf(const Result& result, std::string_view subject);
 // Such as "cuda" for "CUDA:1".
 std::string KindOfDevice(std::string_view device);
 
+// The devices that `subject` says it runs on, if it does.
+std::vector<std::string> DevicesOf(const SubjectRecord& subject);
+
 // The value as a share of the limit. Infinite for NaN, or over a limit of zero.
 double ShareOfLimit(const Check& check);
 

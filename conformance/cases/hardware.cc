@@ -70,10 +70,10 @@ constexpr int kUnpinned = -1;
 constexpr float kMostCpus = 1 << 16;
 
 absl::StatusOr<Evidence> RunOnEachCore(Session& session) {
-  session.StopSubject();
   Launch launch = session.launch();
   launch.threads = 1;
-  ABSL_ASSIGN_OR_RETURN(const auto subject, Subject::Start(std::move(launch)));
+  ABSL_ASSIGN_OR_RETURN(const auto subject,
+                        session.StartInstead(std::move(launch)));
   const std::vector<TokenIds> input = TokenizeAll(Fragments(1, 100));
   const std::vector<int> cpus =
       PinningOrder(ReadThisMachine().topology, Pinning::kOnePerCore);

@@ -59,11 +59,10 @@ Run AfterOtherWork(Session& session, const std::vector<TokenIds>& sequences) {
 }
 
 Run OnOtherThreads(Session& session, const std::vector<TokenIds>& sequences) {
-  // A device may have room for only one copy of the model.
-  session.StopSubject();
   Launch launch = session.launch();
   launch.threads = launch.threads == 1 ? 2 : 1;
-  ABSL_ASSIGN_OR_RETURN(const auto other, Subject::Start(std::move(launch)));
+  ABSL_ASSIGN_OR_RETURN(const auto other,
+                        session.StartInstead(std::move(launch)));
   return other->Run(sequences, kWanted);
 }
 

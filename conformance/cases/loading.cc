@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "base/text/json.h"
 #include "conformance/cases/cases.h"
 #include "conformance/cases/evidence.h"
 #include "conformance/cases/small_model.h"
@@ -162,11 +163,23 @@ absl::Status BadMaps(Probing& probing) {
       "disk");
 }
 
+// Returns an accelerator that the run uses anyway, as a device map's JSON has
+// it. Any other may be absent, broken or somebody else's.
+absl::StatusOr<std::string> AcceleratorUnderTest(Session& session) {
+  ABSL_ASSIGN_OR_RETURN(const SubjectRecord* subject, session.record());
+  std::vector<std::string> devices = DevicesOf(*subject);
+  devices.insert(devices.begin(), session.launch().device);
+  std::erase(devices, "cpu");
+  return devices.empty() ? "0" : DumpJson(devices.front());
+}
+
 absl::Status Split(Probing& probing) {
-  ABSL_ASSIGN_OR_RETURN(
-      const Inspection inspection,
-      probing.Load("split", {{"device_map",
-                              R"({"esm.encoder.layer.1": 0, "": "cpu"})"}}));
+  ABSL_ASSIGN_OR_RETURN(const std::string accelerator,
+                        AcceleratorUnderTest(probing.session));
+  const std::string map =
+      absl::StrFormat(R"({"esm.encoder.layer.1": %s, "": "cpu"})", accelerator);
+  ABSL_ASSIGN_OR_RETURN(const Inspection inspection,
+                        probing.Load("split", {{"device_map", map}}));
   const std::vector<std::string>& devices = inspection.devices;
   const bool ordered = devices.size() == 2 && devices[1] == "cpu";
   probing.Note("first_seen_order", ordered);

@@ -48,14 +48,14 @@ absl::Status SmallModel::Write(std::string_view bytes) const {
 }
 
 absl::StatusOr<std::unique_ptr<Subject>> SmallModel::Start(
-    const Session& session, Labels options) const {
+    Session& session, Labels options) const {
   Launch launch = session.launch();
   launch.model = {.folder = folder_.path(), .description = description_};
   launch.options = std::move(options);
-  return Subject::Start(std::move(launch));
+  return session.StartInstead(std::move(launch));
 }
 
-absl::StatusOr<int> SmallModel::Refuses(const Session& session, Labels options,
+absl::StatusOr<int> SmallModel::Refuses(Session& session, Labels options,
                                         std::string_view cause) const {
   absl::Status status = Start(session, std::move(options)).status();
   if (!status.ok() && !absl::IsInvalidArgument(status)) return status;

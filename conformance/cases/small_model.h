@@ -35,11 +35,11 @@ class SmallModel {
   absl::Status Write(std::string_view bytes) const;
 
   // Starts the subject of `session` on this model, with `options` for its load.
-  absl::StatusOr<std::unique_ptr<Subject>> Start(const Session& session,
+  absl::StatusOr<std::unique_ptr<Subject>> Start(Session& session,
                                                  Labels options = {}) const;
 
   // Returns 1 if that load is refused as bad input, in words that hold `cause`.
-  absl::StatusOr<int> Refuses(const Session& session, Labels options,
+  absl::StatusOr<int> Refuses(Session& session, Labels options,
                               std::string_view cause) const;
 
  private:

@@ -5,11 +5,20 @@
 //
 // ESMARK_SIM_LACKS makes poorer devices: it may list "kernels", "fp64" and
 // "memory".
+//
+// ESMARK_SIM_LOCKS names a folder, and makes each device admit one process at a
+// time, as a GPU does in exclusive-process mode. The folder gets a file for
+// each device that is used.
+
+#include <fcntl.h>
+#include <sys/file.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -45,6 +54,19 @@ bool Lacks(std::string_view feature) {
          std::string_view(list).find(feature) != std::string_view::npos;
 }
 
+// Takes the current device's lock, which lasts until the process ends.
+void ClaimDevice() {
+  const char* folder = std::getenv("ESMARK_SIM_LOCKS");
+  if (folder == nullptr) return;
+  static std::array<std::once_flag, kDevices> claimed;
+  std::call_once(claimed.at(current_index), [&] {
+    const std::string path = c10::str(folder, "/", int{current_index});
+    const int lock = open(path.c_str(), O_CREAT | O_WRONLY | O_CLOEXEC, 0600);
+    TORCH_CHECK(lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0,
+                "sim is busy or unavailable");
+  });
+}
+
 // Tells LibTorch which device is current, and how many there are.
 class Guard final : public c10::impl::DeviceGuardImplInterface {
  public:
@@ -78,6 +100,7 @@ class Guard final : public c10::impl::DeviceGuardImplInterface {
 class Allocator final : public c10::Allocator {
  public:
   c10::DataPtr allocate(size_t bytes) override {
+    ClaimDevice();
     // Enough for any weight of the smallest model, and not for a long sequence.
     constexpr size_t kLargestScarceBlock = 4 << 20;
     TORCH_CHECK_WITH(OutOfMemoryError,

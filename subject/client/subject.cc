@@ -111,6 +111,10 @@ absl::Status Subject::Load() {
         "the subject does not support \"loading\", so it cannot take " +
         needed.begin()->first);
   }
+  // A run on the CPU must not touch an accelerator that the subject also has.
+  if (launch_.device == "cpu" && asked.device_map.empty() &&
+      !asked.model_parallel)
+    std::erase(record_.supports, "several-devices");
   return absl::OkStatus();
 }
 

@@ -49,7 +49,7 @@ std::vector<std::string> FeaturesOf(Servant& servant) {
   if (servant.engine().has_contact_head()) features.emplace_back("contacts");
   features.emplace_back("operators");
   if (servant.loads_as_asked()) features.emplace_back("loading");
-  if (servant.loads_as_asked() && Engine::HasAccelerator())
+  if (servant.loads_as_asked() && servant.engine().on_accelerator())
     features.emplace_back("several-devices");
   if (servant.engine().on_accelerator()) features.emplace_back("fallbacks");
   if (servant.repeats_bits()) features.emplace_back("same-bits");
