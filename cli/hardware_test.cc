@@ -40,7 +40,9 @@ TEST_F(HardwareTest, QualifiesOneExclusiveDeviceWithoutFp64AndTouchesNoOther) {
       Read("stdout"),
       AllOf(HasSubstr("(fast), fp32 on sim:2"), HasSubstr("0 failed\n"),
             HasSubstr("has no fp64"), HasSubstr("fall back to the CPU")));
-  EXPECT_EQ(ResultIn("r").subjects.at(0).notes.at("tf32"), "off");
+  for (const char* note :
+       {"tf32", "reduced_precision_reduction", "cudnn_attention"})
+    EXPECT_EQ(ResultIn("r").subjects.at(0).notes.at(note), "off") << note;
   EXPECT_EQ(Shell("esmark verify r"), 0) << Read("stdout");
 }
 

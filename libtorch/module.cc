@@ -19,6 +19,7 @@
 #include "libtorch/accelerator/backend.h"
 #include "libtorch/device/facts.h"
 #include "libtorch/device/operator_watch.h"
+#include "libtorch/device/settings.h"
 #include "libtorch/interface_digest.h"
 #include "libtorch/reference/backend.h"
 
@@ -45,6 +46,7 @@ class AtenModule final : public LibTorchModule {
       return absl::UnimplementedError(options.device + " has no fp64");
     const at::TensorOptions tensors = at::device(c10::Device(options.device))
                                           .dtype(ScalarTypeOf(options.dtype));
+    if (!tensors.device().is_cpu()) ApplyAcceleratorSettings();
     if (options.kind == TensorBackendOptions::Kind::kReference) {
       return NewReferenceBackend(std::make_unique<ReferenceOperators>(tensors),
                                  options.threads);

@@ -42,7 +42,8 @@ std::optional<int64_t> FreeBytes(const std::string& device);
 std::optional<int64_t> PeakBytes(const std::string& device);
 
 // For the records, as far as they are told: "device_name", "device_memory",
-// "driver", "pci_bus", "tf32" and "fp64". Nothing for the CPU.
+// "driver", "pci_bus", "fp64", and LibTorch's switches such as "tf32". Nothing
+// for the CPU.
 std::map<std::string, std::string> DescribeDevice(const std::string& device);
 
 }  // namespace esmark

@@ -9,14 +9,13 @@
 #include <optional>
 #include <string>
 
-#include "ATen/Context.h"
 #include "ATen/DeviceAccelerator.h"
 #include "ATen/ops/empty.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "base/process/environment.h"
 #include "c10/core/Device.h"
 #include "c10/util/Exception.h"
+#include "libtorch/device/settings.h"
 
 namespace esmark::facts {
 namespace {
@@ -71,15 +70,10 @@ bool HasFp64(const std::string& device) {
 
 Facts DescribeDevice(const std::string& device) {
   const c10::Device parsed(device);
-  const bool tf32 = at::globalContext().float32Precision(
-                        at::Float32Backend::CUDA, at::Float32Op::MATMUL) ==
-                    at::Float32Precision::TF32;
-  Facts facts = {
-      {"device_name", c10::DeviceTypeName(parsed.type(), /*lower_case=*/true)},
-      {"fp64", HasFp64(device) ? "yes" : "no"},
-      {"tf32", tf32 ? "on" : "off"}};
-  if (const auto forced = GetEnv({"NVIDIA_TF32_OVERRIDE"}))
-    absl::StrAppend(&facts["tf32"], ", with NVIDIA_TF32_OVERRIDE=", *forced);
+  Facts facts = DescribeAcceleratorSettings();
+  facts["device_name"] =
+      c10::DeviceTypeName(parsed.type(), /*lower_case=*/true);
+  facts["fp64"] = HasFp64(device) ? "yes" : "no";
   if (const auto memory = IfOffered(
           [&] { return at::accelerator::getMemoryInfo(parsed.index()); })) {
     facts["device_memory"] = absl::StrFormat(
