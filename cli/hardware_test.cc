@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -65,6 +66,19 @@ TEST_F(HardwareTest, ADeviceThatLeavesItsWorkToTheCpuFails) {
   EXPECT_EQ(std::ranges::count(ResultIn("r").cases.at(0).checks, false,
                                &Check::passed),
             2);
+}
+
+TEST_F(HardwareTest, TheMatmulAddsTheResidualWhereTheDeviceCan) {
+  for (const auto& [lacks, residual] :
+       {std::pair("", "added by the matmul"), {"addmm", "added apart"}}) {
+    EXPECT_EQ(
+        Shell(absl::StrCat("ESMARK_SIM_LACKS=", lacks,
+                           " esmark conform $M $SIM --device sim --out r "
+                           "--precision bf16 --filter 'parity/*/layers'")),
+        0)
+        << Read("stdout");
+    EXPECT_EQ(ResultIn("r").subjects.at(0).notes.at("residual"), residual);
+  }
 }
 
 TEST_F(HardwareTest, OutOfMemoryAndAnAbsentDeviceAreRecords) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdlib>
+#include <functional>
 #include <map>
 #include <random>
 #include <string>
@@ -127,7 +128,9 @@ TEST_F(AcceleratorTest,
   EXPECT_THAT(calls(1), Contains(Key("aten::cos")));
   const std::map<std::string, int> few = calls(2);
   EXPECT_THAT(few, Not(Contains(Key("aten::cos"))));
-  EXPECT_EQ(few.at("aten::linear"), 2 * 4);
+  EXPECT_EQ(few.at("aten::linear"), 2 * 2);
+  EXPECT_EQ(few.at("aten::addmm_"), 2 * 2);
+  EXPECT_THAT(few, Not(Contains(Key("aten::flip"))));
   EXPECT_EQ(few.at("aten::scaled_dot_product_attention"), 2 * 2);
   EXPECT_EQ(calls(30), few);
 }
@@ -141,9 +144,38 @@ TEST_F(AcceleratorTest, TakesTheFirstPackedKernelThatRunsAndIsRight) {
   Engine engine = Must(Engine::LoadOnto(
       accelerator::NewBackend(at::dtype(at::kFloat), kernels, 1), folder_));
   EXPECT_EQ(engine.notes()["attention"], "right");
+  EXPECT_EQ(engine.notes()["wrong_kernels"], "wrong");
   packed_launches = 0;
   ExpectTheReferencesOutputs(engine);
   EXPECT_EQ(packed_launches, 2);
+}
+
+// A stream in bf16 would round away whatever the blocks add to this embedding.
+TEST_F(AcceleratorTest, KeepsTheResidualStreamInFp32) {
+  TinyModel model;
+  for (float& value :
+       model.tensors.at("esm.embeddings.word_embeddings.weight").values)
+    value *= 1000;
+  const std::string folder = model.Save();
+  const auto first_layers_part = [&](const EngineOptions& options) {
+    const Array layers = Must(Must(Engine::Load(folder, options))
+                                  .Run(Sequences({10}), {Output::kLayers}))[0]
+                             .at(Output::kLayers);
+    Array part = layers.Rows(10, 10);
+    std::ranges::transform(part.values, layers.values, part.values.begin(),
+                           std::minus());
+    return part;
+  };
+  const Array exact = first_layers_part(
+      {.precision = Precision::kFp64, .backend = "reference"});
+  const auto error = [&](const char* backend, const char* device) {
+    return WorstError(first_layers_part({.precision = Precision::kBf16,
+                                         .backend = backend,
+                                         .device = device}),
+                      exact);
+  };
+  EXPECT_LT(error("fast", "sim"), 0.1);
+  EXPECT_GT(error("reference", "cpu"), 1);
 }
 
 TEST_F(AcceleratorTest, ASequenceOfNanSparesItsBucket) {

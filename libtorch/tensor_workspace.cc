@@ -21,20 +21,20 @@ namespace {
 
 class TensorStream final : public ExportedStream {
  public:
-  explicit TensorStream(at::Tensor rows) : rows_(std::move(rows)) {}
+  explicit TensorStream(DeviceStream parts) : parts_(std::move(parts)) {}
 
-  const at::Tensor& rows() const { return rows_; }
+  const DeviceStream& parts() const { return parts_; }
 
-  Array ToArray() const override { return esmark::ToArray(rows_); }
+  Array ToArray() const override { return esmark::ToArray(parts_.Sum()); }
 
   void KeepRows(absl::Span<const int> rows) override {
     const at::Tensor indices =
         at::tensor(at::ArrayRef(rows.data(), rows.size()));
-    rows_ = rows_.index_select(0, indices.to(rows_.device()));
+    parts_.rows = parts_.rows.index_select(0, indices.to(parts_.rows.device()));
   }
 
  private:
-  at::Tensor rows_;
+  DeviceStream parts_;
 };
 
 }  // namespace
@@ -60,6 +60,7 @@ TensorWorkspace::TensorWorkspace(const ReferenceOperators& operators,
 void TensorWorkspace::Begin(const Batch& batch) {
   UseOwnThreadCount();
   batch_ = &batch;
+  stream_.pending_bias.reset();
   contact_weights_ = {};
   contact_sums_.reset();
 }
@@ -68,8 +69,8 @@ std::unique_ptr<ExportedStream> TensorWorkspace::ExportStream() {
   return std::make_unique<TensorStream>(stream_);
 }
 
-void TensorWorkspace::ImportStream(const ExportedStream& stream) {
-  stream_ = Receive(stream);
+void TensorWorkspace::ImportStream(const ExportedStream& exported) {
+  stream_ = Receive(exported);
 }
 
 void TensorWorkspace::SumContactsInNextAttention(
@@ -106,24 +107,31 @@ Array TensorWorkspace::RunOperator(Operator op, const Arrays& inputs) {
 }
 
 void TensorWorkspace::Run(const DeviceNorm& norm) {
-  stream_ = ops_.Normalize(stream_, norm);
+  stream() = ops_.Normalize(stream(), norm);
 }
 
 void TensorWorkspace::Run(const DeviceHead& head) {
-  const at::Tensor inner = ops_.Gelu(ops_.Linear(stream_, head.dense));
+  const at::Tensor inner = ops_.Gelu(ops_.Linear(stream(), head.dense));
   logits_ = ops_.Linear(ops_.Normalize(inner, head.norm), head.decoder);
 }
 
 void TensorWorkspace::Run(const DeviceProjection& projection) {
-  at::Tensor x = stream_.mul(projection.scale);
+  at::Tensor x = stream().mul(projection.scale);
   if (projection.pooler) x = ops_.Linear(x, *projection.pooler).tanh();
   logits_ = ops_.Linear(x, projection.output);
 }
 
-at::Tensor TensorWorkspace::Receive(const ExportedStream& stream) const {
-  if (const auto* own = dynamic_cast<const TensorStream*>(&stream))
-    return ops_.Import(own->rows());
-  return ops_.Import(ViewOf(stream.ToArray()));
+at::Tensor& TensorWorkspace::stream() {
+  if (stream_.pending_bias.defined())
+    stream_.rows.add_(std::exchange(stream_.pending_bias, {}));
+  return stream_.rows;
+}
+
+DeviceStream TensorWorkspace::Receive(const ExportedStream& stream) const {
+  const auto* own = dynamic_cast<const TensorStream*>(&stream);
+  if (own == nullptr) return {ImportForStream(ViewOf(stream.ToArray()))};
+  const auto& [rows, bias] = own->parts();
+  return {ImportForStream(rows), bias.defined() ? ImportForStream(bias) : bias};
 }
 
 void TensorWorkspace::AddContacts(const at::Tensor& query,

@@ -3,8 +3,8 @@
 // an operator whose tensors are on different devices. They have kernels for
 // linear layers and attention, and fall back for the rest.
 //
-// ESMARK_SIM_LACKS makes poorer devices: it may list "kernels", "fp64" and
-// "memory".
+// ESMARK_SIM_LACKS makes poorer devices: it may list "kernels", "addmm", "fp64"
+// and "memory".
 //
 // ESMARK_SIM_LOCKS names a folder, and makes each device admit one process at a
 // time, as a GPU does in exclusive-process mode. The folder gets a file for
@@ -209,6 +209,23 @@ at::Tensor Linear(const at::Tensor& x, const at::Tensor& weight,
   return at::linear(operand(x), operand(weight), operand(bias)).to(x.device());
 }
 
+// As on CUDA, 16-bit factors may be added to an fp32 tensor.
+at::Tensor& AddMatmulOut(const at::Tensor& sums, const at::Tensor& left,
+                         const at::Tensor& right, at::ScalarType type,
+                         const at::Scalar& beta, const at::Scalar& alpha,
+                         at::Tensor& out) {
+  SameDevice operand("addmm");
+  operand(out).copy_(operand(sums).addmm(operand(left).to(type),
+                                         operand(right).to(type), beta, alpha));
+  return out;
+}
+
+at::Tensor& AddMatmulInPlace(at::Tensor& sums, const at::Tensor& left,
+                             const at::Tensor& right, const at::Scalar& beta,
+                             const at::Scalar& alpha) {
+  return AddMatmulOut(sums, left, right, sums.scalar_type(), beta, alpha, sums);
+}
+
 at::Tensor Attention(const at::Tensor& query, const at::Tensor& key,
                      const at::Tensor& value,
                      const std::optional<at::Tensor>& mask, double dropout,
@@ -252,6 +269,9 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   if (Lacks("kernels")) return;
   library.impl("linear", Linear);
   library.impl("scaled_dot_product_attention", Attention);
+  if (Lacks("addmm")) return;
+  library.impl("addmm_", AddMatmulInPlace);
+  library.impl("addmm.dtype_out", AddMatmulOut);
 }
 
 TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {

@@ -90,6 +90,10 @@ class Workspace {
 // the backend that prepared the block. Several threads may call it at once.
 using Block = absl::AnyInvocable<void(Workspace&) const>;
 
+// The note in which a backend lists the kernels that gave wrong values when it
+// checked them, and that it therefore does not use.
+inline constexpr char kWrongKernelsNote[] = "wrong_kernels";
+
 // A device and a precision. Its const methods are thread-safe.
 class Backend {
  public:

@@ -1,57 +1,69 @@
 #include "libtorch/accelerator/operators.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <mutex>
-#include <vector>
+#include <set>
+#include <string_view>
 
-#include "ATen/ops/arange.h"
-#include "c10/util/Exception.h"
+#include "ATen/ops/addmm.h"
 #include "libtorch/accelerator/device_batch.h"
 #include "libtorch/accelerator/rotary_table.h"
 
 namespace esmark::accelerator {
 
-bool DeviceOperators::Works(const PackedKernel& kernel,
-                            int64_t head_size) const {
-  constexpr int kHeads = 2;
-  constexpr double kScale = 0.5;
-  Batch batch;
-  for (const int length : {5, 70, 19}) batch.Add(std::vector<int32_t>(length));
-  // Strided, as the blocks have them.
-  const at::Tensor sample =
-      Import(at::arange(batch.tokens() * 3 * kHeads * head_size, at::kDouble)
-                 .square()
-                 .sin())
-          .view({-1, 3, kHeads, head_size});
-  const Qkv qkv = {sample.select(1, 0).contiguous(), sample.select(1, 1),
-                   sample.select(1, 2), kScale};
-  const DeviceBatch layout(batch, options());
-  try {
-    const double tolerance = sample.element_size() < 4 ? 0.05 : 1e-4;
-    return layout.Attend(qkv, &kernel)
-        .cpu()
-        .allclose(layout.Attend(qkv, nullptr).cpu(), /*rtol=*/0, tolerance);
-  } catch (const c10::Error&) {
-    return false;
+at::TensorOptions StreamOptions(const at::TensorOptions& options) {
+  return options.dtype() == at::kDouble ? options : options.dtype(at::kFloat);
+}
+
+void AddMatmul(const at::Tensor& x, const at::Tensor& weight,
+               at::Tensor& sums) {
+  if (x.dtype() == sums.dtype()) {
+    sums.addmm_(x, weight.t());
+  } else {
+    at::addmm_out(sums, sums, x, weight.t(), sums.scalar_type());
   }
 }
 
 const PackedKernel* DeviceOperators::KernelFor(int64_t head_size) const {
   const std::lock_guard lock(mutex_);
-  const auto [chosen, is_new] = chosen_.try_emplace(head_size, nullptr);
-  for (const PackedKernel& kernel : kernels_) {
-    if (is_new && chosen->second == nullptr && Works(kernel, head_size))
-      chosen->second = &kernel;
+  if (!kernel_by_head_size_.contains(head_size)) {
+    const auto* found =
+        std::ranges::find_if(kernels_, [&](const PackedKernel& kernel) {
+          return Passed(kernel.name,
+                        CheckAttention(kernel, head_size, options()));
+        });
+    kernel_by_head_size_[head_size] = found != kernels_.end() ? found : nullptr;
   }
-  return chosen->second;
+  return kernel_by_head_size_[head_size];
+}
+
+bool DeviceOperators::CanAddInMatmul() const {
+  const std::lock_guard lock(mutex_);
+  if (!can_add_in_matmul_)
+    can_add_in_matmul_ = Passed("addmm", CheckAddMatmul(options()));
+  return *can_add_in_matmul_;
+}
+
+std::set<std::string_view> DeviceOperators::WrongKernels() const {
+  const std::lock_guard lock(mutex_);
+  return wrong_kernels_;
+}
+
+bool DeviceOperators::Passed(std::string_view kernel,
+                             KernelCheck outcome) const {
+  if (outcome == KernelCheck::kWrong) wrong_kernels_.insert(kernel);
+  return outcome == KernelCheck::kPassed;
 }
 
 at::Tensor DeviceOperators::Rotate(const at::Tensor& x,
                                    const at::Tensor& inv_freq,
                                    const Batch& batch) const {
-  return RotaryTable(inv_freq, options())
+  at::Tensor rotated = x.clone();
+  RotaryTable(inv_freq, options())
       .For(DeviceBatch(batch, options()))
-      .Rotate(x);
+      .Rotate(rotated);
+  return rotated;
 }
 
 at::Tensor DeviceOperators::Attend(const at::Tensor& query,

@@ -4,16 +4,29 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <optional>
+#include <set>
+#include <string_view>
 
 #include "ATen/core/Tensor.h"
 #include "absl/types/span.h"
+#include "libtorch/accelerator/kernel_checks.h"
 #include "libtorch/accelerator/packed_kernels.h"
 #include "libtorch/reference/operators.h"
 
 namespace esmark::accelerator {
 
-// The reference operators, but for the rotary and the attention that the
-// accelerator backend really uses.
+// The options of the residual stream, given those of the matmuls. It is never
+// below fp32, because every block's rounding error would stay in it.
+at::TensorOptions StreamOptions(const at::TensorOptions& options);
+
+// Adds `x` times the transpose of `weight` to `sums`, within one matmul. `sums`
+// may be fp32 where the factors have 16 bits. Throws if the device cannot.
+void AddMatmul(const at::Tensor& x, const at::Tensor& weight, at::Tensor& sums);
+
+// The reference operators, but with the RoPE and the attention that the
+// accelerator backend really uses. It also chooses that backend's kernels. All
+// methods are thread-safe.
 class DeviceOperators final : public ReferenceOperators {
  public:
   // `kernels` must outlive this.
@@ -21,10 +34,15 @@ class DeviceOperators final : public ReferenceOperators {
                   absl::Span<const PackedKernel> kernels)
       : ReferenceOperators(options), kernels_(kernels) {}
 
-  // The first kernel that runs heads of this size, and agrees with plain
-  // attention on a sample. Null if none does. They are private to LibTorch, and
-  // what they accept differs by release and by GPU.
+  // Returns the first kernel that passes its check with heads of this size, or
+  // null if none does.
   const PackedKernel* KernelFor(int64_t head_size) const;
+
+  // Whether AddMatmul() passes its check.
+  bool CanAddInMatmul() const;
+
+  // The kernels that have run in a check, and gave wrong values.
+  std::set<std::string_view> WrongKernels() const;
 
   at::Tensor Rotate(const at::Tensor& x, const at::Tensor& inv_freq,
                     const Batch& batch) const override;
@@ -32,11 +50,14 @@ class DeviceOperators final : public ReferenceOperators {
                     const at::Tensor& value, const Batch& batch) const override;
 
  private:
-  bool Works(const PackedKernel& kernel, int64_t head_size) const;
+  // Notes the outcome of a check. `mutex_` must be held.
+  bool Passed(std::string_view kernel, KernelCheck outcome) const;
 
   const absl::Span<const PackedKernel> kernels_;
-  mutable std::mutex mutex_;  // Guards `chosen_`.
-  mutable std::map<int64_t, const PackedKernel*> chosen_;
+  mutable std::mutex mutex_;  // Guards the three below.
+  mutable std::map<int64_t, const PackedKernel*> kernel_by_head_size_;
+  mutable std::optional<bool> can_add_in_matmul_;
+  mutable std::set<std::string_view> wrong_kernels_;
 };
 
 }  // namespace esmark::accelerator

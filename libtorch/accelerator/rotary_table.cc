@@ -3,29 +3,35 @@
 #include <bit>
 #include <cstdint>
 
+#include "ATen/ops/addcmul.h"
 #include "ATen/ops/arange.h"
-#include "ATen/ops/cat.h"
+#include "ATen/ops/stack.h"
 
 namespace esmark::accelerator {
 
-at::Tensor Turns::Rotate(const at::Tensor& x) const {
+void RotaryFactors::Rotate(const at::Tensor& x) const {
   const at::Tensor halves = x.unflatten(-1, {2, -1});
-  return halves.mul(cos).addcmul_(halves.flip(-2), sin).flatten(-2);
+  // Each half, times the sine, is added to the other half.
+  const at::Tensor cross_terms = halves.mul(sin);
+  for (const int index : {0, 1}) {
+    at::Tensor half = halves.select(-2, index);
+    at::addcmul_out(half, cross_terms.select(-2, 1 - index), half, cos);
+  }
 }
 
-Turns RotaryTable::For(const DeviceBatch& batch) {
+RotaryFactors RotaryTable::For(const DeviceBatch& batch) {
   if (!by_position_.cos.defined() ||
       by_position_.cos.size(0) < batch.longest()) {
     // In fp64, which only the host is sure to have.
     const at::Tensor angles =
         at::arange(std::bit_ceil<uint32_t>(batch.longest()), at::kDouble)
-            .view({-1, 1, 1, 1})
+            .view({-1, 1, 1})
             .mul(inv_freq_);
     const auto upload = [&](const at::Tensor& values) {
       return Upload(values.to(options_.dtype()), options_.device());
     };
     by_position_ = {upload(angles.cos()),
-                    upload(at::cat({angles.sin().neg(), angles.sin()}, 2))};
+                    upload(at::stack({angles.sin(), angles.sin().neg()}, 2))};
   }
   return {by_position_.cos.index_select(0, batch.positions()),
           by_position_.sin.index_select(0, batch.positions())};

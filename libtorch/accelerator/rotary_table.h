@@ -6,27 +6,27 @@
 
 namespace esmark::accelerator {
 
-// The cosine and sine for each token of a batch.
-struct Turns {
-  // On [tokens, heads, head size].
-  at::Tensor Rotate(const at::Tensor& x) const;
+// RoPE's cosines and sines, with a row for each token of a batch.
+struct RotaryFactors {
+  // Rotates `x` in place. It is [tokens, heads, head size], and may be a view.
+  void Rotate(const at::Tensor& x) const;
 
-  at::Tensor cos;
-  at::Tensor sin;  // Negated for the first half of a head.
+  at::Tensor cos;  // [tokens, 1, head size / 2]
+  at::Tensor sin;  // [tokens, 1, 2, head size / 2], negated in the second half.
 };
 
-// Rotary's cosines and sines for every position so far, kept on the device.
+// RoPE's cosines and sines for every position so far, kept on the device.
 class RotaryTable {
  public:
   RotaryTable(const at::Tensor& inv_freq, const at::TensorOptions& options)
       : inv_freq_(inv_freq.clone()), options_(options) {}
 
-  Turns For(const DeviceBatch& batch);
+  RotaryFactors For(const DeviceBatch& batch);
 
  private:
   const at::Tensor inv_freq_;
   const at::TensorOptions options_;
-  Turns by_position_;
+  RotaryFactors by_position_;
 };
 
 }  // namespace esmark::accelerator

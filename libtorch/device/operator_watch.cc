@@ -35,7 +35,8 @@ bool CopiesToHost(const at::RecordFunction& call) {
 }
 
 const char* PartOfModel(std::string_view outermost) {
-  if (outermost == "aten::linear") return "linear";
+  if (outermost == "aten::linear" || outermost.starts_with("aten::addmm"))
+    return "linear";
   return absl::StrContains(outermost, "attention") ? "attention" : "other";
 }
 

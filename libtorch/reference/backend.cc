@@ -25,7 +25,7 @@ class ReferenceWorkspace final : public TensorWorkspace {
 
   void ImportEncoderOutput(const ExportedStream& output,
                            const Batch& batch) override {
-    encoder_output_ = Receive(output);
+    encoder_output_ = Receive(output).Sum();
     encoder_batch_ = &batch;
   }
 
