@@ -10,7 +10,7 @@ namespace esmark {
 void DeriveCaveats(Result& result) {
   std::erase_if(result.findings, [](const Finding& finding) {
     return finding.id == "no-goldens" || finding.id == "other-precision" ||
-           finding.id == "no-fp64";
+           finding.id == "no-fp64" || finding.id == "wrong-kernels";
   });
   for (const ModelRecord& model : result.models) {
     if (model.truth == "goldens") continue;
@@ -28,6 +28,14 @@ void DeriveCaveats(Result& result) {
            "The device has no fp64, so what needs it was computed on the CPU.",
            "That is the truth for fresh inputs, and rotary's angles. No case "
            "is lost."});
+    }
+    if (subject.notes.contains("wrong_kernels")) {
+      result.findings.push_back(
+          {"wrong-kernels", "error",
+           absl::StrCat("These kernels gave wrong values in a self-check: ",
+                        subject.notes.at("wrong_kernels"), "."),
+           "Slower ones ran in their place, and the verdict is about those. "
+           "Either the kernels or the hardware are at fault."});
     }
     const std::string& asked = PrecisionOf(result, subject.label);
     const auto real = subject.notes.find("precision");

@@ -6,7 +6,7 @@
 namespace esmark {
 
 // Sets what a reader of the verdict should know of how it was reached: the
-// blind spots, and the findings "no-goldens", "no-fp64" and "other-precision".
+// blind spots, and findings such as "no-goldens" and "other-precision".
 // They follow from the other records, and replace any that are there.
 void DeriveCaveats(Result& result);
 

@@ -9,6 +9,7 @@
 #include "conformance/testing.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "qualify/caveats.h"
 #include "qualify/run.h"
 
 namespace esmark {
@@ -141,6 +142,14 @@ TEST_F(VerifyTest, AcceptsAWaiverOnlyIfItWasInForce) {
   ExpectObjection("no waiver in force");
   result_.waivers[0].expires = result_.started.substr(0, 10);
   EXPECT_THAT(Must(Verify(bundle_)), IsEmpty());
+}
+
+TEST(CaveatsTest, NameTheKernelsThatFailedTheirSelfCheck) {
+  Result result = {.subjects = {{.notes = {{"wrong_kernels", "amx"}}}}};
+  DeriveCaveats(result);
+  DeriveCaveats(result);
+  ASSERT_EQ(result.findings.size(), 1);
+  EXPECT_THAT(result.findings[0].message, testing::HasSubstr("amx"));
 }
 
 }  // namespace

@@ -130,6 +130,15 @@ absl::Status LoadModel(const std::filesystem::path& folder,
                             block.ends_layer, block.stage});
   }
   model.report.tensor_reads = supplier.reads();
+  for (const std::unique_ptr<Backend>& backend : model.backends) {
+    if (const auto notes = backend->notes();
+        notes.contains(kWrongKernelsNote)) {
+      model.report.warnings.push_back(
+          "these kernels gave wrong values in a self-check, so slower ones are "
+          "used: " +
+          notes.at(kWrongKernelsNote));
+    }
+  }
   return absl::OkStatus();
 }
 

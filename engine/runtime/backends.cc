@@ -8,6 +8,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
 #include "base/threads/thread_pool.h"
 #include "engine/device/device.h"
 #include "engine/kernels/cpu/backend.h"
@@ -61,10 +62,12 @@ absl::StatusOr<std::unique_ptr<Backend>> NewBackend(
   const bool fast = options.backend == "fast" && FastBackendsImplement(plan);
   if (fast && device == kCpu) {
     ABSL_ASSIGN_OR_RETURN(const cpu::Isa* isa, cpu::FindIsa(options.isa));
-    ABSL_ASSIGN_OR_RETURN(const cpu::Format format,
-                          isa->FormatFor(options.precision));
-    return cpu::NewBackend(*isa, format, options.threads,
-                           options.spin_time.value_or(ThreadPool::kSpinTime));
+    // Whoever names an instruction set wants no other in its place.
+    return cpu::NewCheckedBackend(
+        options.isa.empty() ? cpu::AvailableIsas()
+                            : absl::MakeConstSpan(isa, 1),
+        options.precision, options.threads,
+        options.spin_time.value_or(ThreadPool::kSpinTime));
   }
   using Kind = TensorBackendOptions::Kind;
   ABSL_ASSIGN_OR_RETURN(const LibTorchModule* libtorch, LoadLibTorch());

@@ -8,9 +8,13 @@
 #include <utility>
 #include <variant>
 
+#include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
 #include "engine/kernels/cpu/packing.h"
+#include "engine/kernels/cpu/self_check.h"
 #include "engine/kernels/cpu/workspace.h"
 #include "engine/kernels/fast_blocks.h"
 
@@ -61,8 +65,12 @@ struct BlockPacker {
 class CpuBackend final : public Backend {
  public:
   CpuBackend(const Isa& isa, Format format, int threads,
-             std::chrono::microseconds spin_time)
-      : isa_(isa), format_(format), threads_(threads), spin_time_(spin_time) {}
+             std::chrono::microseconds spin_time, std::string wrong_isas = "")
+      : isa_(isa),
+        format_(format),
+        threads_(threads),
+        spin_time_(spin_time),
+        wrong_isas_(std::move(wrong_isas)) {}
 
   absl::StatusOr<Block> Prepare(const BlockSpec& spec,
                                 Workspace& workspace) override {
@@ -85,9 +93,12 @@ class CpuBackend final : public Backend {
   }
 
   std::map<std::string, std::string> notes() const override {
-    return {{"backend", "fast"},
-            {"isa", std::string(isa_.name)},
-            {"arithmetic", std::string(TraitsOf(format_).description)}};
+    std::map<std::string, std::string> notes = {
+        {"backend", "fast"},
+        {"isa", std::string(isa_.name)},
+        {"arithmetic", std::string(TraitsOf(format_).description)}};
+    if (!wrong_isas_.empty()) notes[kWrongKernelsNote] = wrong_isas_;
+    return notes;
   }
 
  private:
@@ -95,6 +106,7 @@ class CpuBackend final : public Backend {
   const Format format_;
   const int threads_;
   const std::chrono::microseconds spin_time_;
+  const std::string wrong_isas_;
 };
 
 }  // namespace
@@ -102,6 +114,24 @@ class CpuBackend final : public Backend {
 std::unique_ptr<Backend> NewBackend(const Isa& isa, Format format, int threads,
                                     std::chrono::microseconds spin_time) {
   return std::make_unique<CpuBackend>(isa, format, threads, spin_time);
+}
+
+absl::StatusOr<std::unique_ptr<Backend>> NewCheckedBackend(
+    absl::Span<const Isa> isas, Precision precision, int threads,
+    std::chrono::microseconds spin_time) {
+  std::string wrong_isas;
+  for (const Isa& isa : isas) {
+    ABSL_ASSIGN_OR_RETURN(const Format format, isa.FormatFor(precision));
+    if (!isa.needs_self_check || PassesSelfCheck(isa, format)) {
+      return std::make_unique<CpuBackend>(isa, format, threads, spin_time,
+                                          std::move(wrong_isas));
+    }
+    absl::StrAppend(&wrong_isas, wrong_isas.empty() ? "" : ", ", isa.name);
+  }
+  return absl::UnavailableError(absl::StrCat(
+      "the kernels for ", wrong_isas, " give wrong values in ", Name(precision),
+      " on this CPU; leave EngineOptions::isa unset, or set "
+      "EngineOptions::backend to reference"));
 }
 
 }  // namespace esmark::cpu

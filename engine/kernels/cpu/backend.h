@@ -4,6 +4,8 @@
 #include <chrono>
 #include <memory>
 
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "base/threads/thread_pool.h"
 #include "engine/kernels/backend.h"
 #include "engine/kernels/cpu/isa.h"
@@ -15,6 +17,13 @@ namespace esmark::cpu {
 // threads.
 std::unique_ptr<Backend> NewBackend(
     const Isa& isa, Format format, int threads,
+    std::chrono::microseconds spin_time = ThreadPool::kSpinTime);
+
+// Returns that backend for `precision`, with the first of `isas` that needs no
+// self-check or passes it. Its notes name those that failed. Returns
+// Unavailable if all of them do.
+absl::StatusOr<std::unique_ptr<Backend>> NewCheckedBackend(
+    absl::Span<const Isa> isas, Precision precision, int threads,
     std::chrono::microseconds spin_time = ThreadPool::kSpinTime);
 
 }  // namespace esmark::cpu

@@ -29,7 +29,9 @@ absl::Span<const Isa> AvailableIsas() {
     std::vector<Isa> isas;
     for (const Target& target : Targets()) {
       if (target.describe == nullptr) continue;
-      isas.emplace_back(target.describe()).name = target.name;
+      Isa& isa = isas.emplace_back(target.describe());
+      isa.name = target.name;
+      isa.needs_self_check = target.needs_self_check;
     }
     return isas;
   }());

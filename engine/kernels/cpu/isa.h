@@ -28,6 +28,10 @@ struct Isa {
 
   std::string_view name;
 
+  // Whether esmark's tests have never run on a CPU that has it. Its kernels
+  // must then pass PassesSelfCheck() before a model relies on them.
+  bool needs_self_check = false;
+
   // By format. Null for those that this instruction set has no use for.
   std::array<const Kernels*, kFormats.size()> kernels = {};
   MatrixUnit matrix_unit = nullptr;

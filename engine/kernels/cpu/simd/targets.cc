@@ -91,16 +91,20 @@ std::vector<Target> Targets() {
   // Highway reports AVX3_ZEN4 on AMD alone. That suits: Intel's bf16 products
   // are slower than its fp32 ones, short of AMX.
   return {
-      {"amx", HasAmx() ? IfVnniIsSupported(HWY_CHOOSE_AVX3(DescribeWithAmx))
-                       : nullptr},
+      {"amx",
+       HasAmx() ? IfVnniIsSupported(HWY_CHOOSE_AVX3(DescribeWithAmx)) : nullptr,
+       /*needs_self_check=*/true},
       {"avx512-bf16",
        IfSupported(HWY_AVX3_ZEN4, HWY_CHOOSE_AVX3_ZEN4(Describe))},
       {"avx512-vnni", IfVnniIsSupported(HWY_CHOOSE_AVX3(DescribeWithVnni))},
       {"avx512", IfSupported(HWY_AVX3, HWY_CHOOSE_AVX3(Describe))},
       {"avx2", IfSupported(HWY_AVX2, HWY_CHOOSE_AVX2(Describe))},
-      {"neon-bf16", IfSupported(HWY_NEON_BF16, HWY_CHOOSE_NEON_BF16(Describe))},
-      {"neon", IfSupported(HWY_NEON, HWY_CHOOSE_NEON(Describe))},
-      {"baseline", &HWY_STATIC_DISPATCH(Describe)},
+      {"neon-bf16", IfSupported(HWY_NEON_BF16, HWY_CHOOSE_NEON_BF16(Describe)),
+       /*needs_self_check=*/true},
+      {"neon", IfSupported(HWY_NEON, HWY_CHOOSE_NEON(Describe)),
+       /*needs_self_check=*/true},
+      {"baseline", &HWY_STATIC_DISPATCH(Describe),
+       /*needs_self_check=*/!HWY_ARCH_X86},
   };
 }
 

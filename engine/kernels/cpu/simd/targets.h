@@ -11,6 +11,7 @@ namespace esmark::cpu {
 struct Target {
   std::string_view name;
   Isa (*describe)();  // Null unless it was compiled and this machine runs it.
+  bool needs_self_check = false;  // As in Isa.
 };
 
 // Every instruction set that esmark knows, best first.
