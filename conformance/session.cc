@@ -36,7 +36,7 @@ Session::Session(Launch launch, uint32_t seed)
     : launch_(std::move(launch)),
       seed_(seed),
       standard_(RecordOf(launch_.model), launch_.precision),
-      oracle_(launch_.model.folder, standard_) {}
+      oracle_(launch_.model, standard_) {}
 
 absl::StatusOr<Subject*> Session::subject() {
   if (subject_.ok() && *subject_ == nullptr) subject_ = Subject::Start(launch_);

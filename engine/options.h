@@ -61,7 +61,7 @@ struct EngineOptions {
   // that came with the program, or else that of $ESMARK_PYTHON or python3.
   std::string libtorch;
 
-  // For the fast CPU backend: reads each block's weights when a forward pass
+  // On the CPU: reads each block's weights when a forward pass
   // reaches it, and keeps none. The outputs have the same bits. It suits a job
   // of one batch, which then needs far less memory; every further pass pays for
   // loading again. The checkpoint must not change while the engine lives.

@@ -175,7 +175,7 @@ void Contest::AddEfficiencies(absl::Span<Outcome> outcomes) const {
 std::vector<Contest::Outcome> Contest::Finish() {
   const Launch& first = entrants_.front().trial.launch();
   const ModelRecord model = RecordOf(first.model);
-  Oracle oracle(first.model.folder, Standard(model, first.precision));
+  Oracle oracle(first.model, Standard(model, first.precision));
   std::vector<Outcome> outcomes;
   for (Entrant& entrant : entrants_) {
     const Workload& workload = entrant.trial.workload();

@@ -105,8 +105,8 @@ class Backend {
   virtual absl::StatusOr<Block> Prepare(const BlockSpec& spec,
                                         Workspace& workspace) = 0;
 
-  // Whether Prepare() leaves the backend as it is, and so may be called by any
-  // request, between two of its blocks.
+  // Whether Prepare() is thread-safe and keeps no weights itself, and so may be
+  // called by any request, between two of its blocks.
   virtual bool CanPrepareWhileRunning() const { return false; }
 
   // The workspace must not outlive the backend.

@@ -95,10 +95,7 @@ TEST(LoadingTest, StreamedWeightsGiveTheSameBitsInEveryPass) {
       Engine kept = Must(Engine::Load(model.path(), {.precision = precision}));
       Engine streamed = Must(Engine::Load(
           model.path(), {.precision = precision, .stream_weights = true}));
-      // Only the fast backend streams, and it reads nothing beforehand.
-      EXPECT_EQ(streamed.report().tensor_reads == 0,
-                kept.notes()["backend"] == "fast")
-          << name;
+      EXPECT_EQ(streamed.report().tensor_reads, 0) << name;
       for (int pass = 0; pass < 2; ++pass)
         EXPECT_EQ(LogitsOf(streamed), LogitsOf(kept)) << name;
     }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <utility>
 #include <variant>
@@ -93,6 +94,9 @@ class ReferenceBackend final : public Backend {
 
   absl::StatusOr<Block> Prepare(const BlockSpec& spec,
                                 Workspace& /*workspace*/) override {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(imported_,
+                  [](const auto& entry) { return entry.first.expired(); });
     const auto import_once = [&](const HostTensor& weight) {
       at::Tensor& imported = imported_[weight.owner()];
       if (!imported.defined()) imported = ops_->Import(ViewOf(weight));
@@ -106,6 +110,10 @@ class ReferenceBackend final : public Backend {
           };
         },
         spec);
+  }
+
+  bool CanPrepareWhileRunning() const override {
+    return ops_->options().device().is_cpu();
   }
 
   std::unique_ptr<Workspace> NewWorkspace() const override {
@@ -124,6 +132,7 @@ class ReferenceBackend final : public Backend {
  private:
   const std::unique_ptr<const ReferenceOperators> ops_;
   const int threads_;
+  std::mutex mutex_;  // Guards `imported_`.
   // So that tied tensors stay one tensor.
   std::map<std::weak_ptr<const void>, at::Tensor, std::owner_less<>> imported_;
 };
