@@ -14,6 +14,10 @@ inline float Fp16BitsToFloat(uint16_t bits) {
   return static_cast<float>(std::bit_cast<_Float16>(bits));
 }
 
+inline uint16_t FloatToFp16Bits(float value) {
+  return std::bit_cast<uint16_t>(static_cast<_Float16>(value));
+}
+
 inline float RoundToFp16(float value) {
   return static_cast<float>(static_cast<_Float16>(value));
 }

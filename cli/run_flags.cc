@@ -15,8 +15,26 @@
 #include "engine/module/loader.h"
 #include "qualify/plan.h"
 #include "qualify/run.h"
+#include "subject/random_weights.h"
 
 namespace esmark {
+namespace {
+
+// Any printed id is a valid filter, so one may be what chooses the model.
+void TakeModelFromFilter(RunRequest& request) {
+  for (const ModelPin& pin : ModelPins()) {
+    if (absl::StrContains(request.filter, pin.name))
+      request.options.model = pin.name;
+  }
+  for (const Esm2Shape& shape : kEsm2Shapes) {
+    if (absl::StrContains(request.filter, shape.RandomName())) {
+      request.options.model = shape.name;
+      request.options.random_weights = true;
+    }
+  }
+}
+
+}  // namespace
 
 RunFlags::RunFlags(CLI::App& app) : app_(app) {
   request_.command = app.get_name();
@@ -53,13 +71,7 @@ void RunFlags::AddRounds() {
 
 absl::StatusOr<int> RunFlags::Act() {
   ABSL_RETURN_IF_ERROR(SelectLibTorchOf(request_.options));
-  // Any printed id is a valid filter, so one may be what chooses the model.
-  for (const ModelPin& pin : ModelPins()) {
-    if (app_.count("--model") == 0 &&
-        absl::StrContains(request_.filter, pin.name)) {
-      request_.options.model = pin.name;
-    }
-  }
+  if (app_.count("--model") == 0) TakeModelFromFilter(request_);
   if (list_) {
     ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
                           ListRun(request_));

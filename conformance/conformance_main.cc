@@ -96,7 +96,7 @@ absl::StatusOr<std::map<std::string, Launch>> Launches(
     const std::string& esmark) {
   ABSL_RETURN_IF_ERROR(SelectLibTorchOf(suites.begin()->second));
   ABSL_ASSIGN_OR_RETURN(const Model model,
-                        OpenModelToTest(suites.begin()->second.model));
+                        OpenModelToTest(suites.begin()->second));
   std::map<std::string, Launch> launches;
   for (const auto& [name, options] : suites) {
     ABSL_ASSIGN_OR_RETURN(Program program,

@@ -44,7 +44,7 @@ bool RunWorkload(benchmark::State& state, const Workload& workload,
 absl::StatusOr<Launch> LaunchFor(const SubjectOptions& options,
                                  const std::string& esmark) {
   ABSL_RETURN_IF_ERROR(SelectLibTorchOf(options));
-  ABSL_ASSIGN_OR_RETURN(Model model, OpenModelToTest(options.model));
+  ABSL_ASSIGN_OR_RETURN(Model model, OpenModelToTest(options));
   ABSL_ASSIGN_OR_RETURN(Program program,
                         FindProgram(options.subject, options, esmark));
   return MakeLaunch(std::move(program), std::move(model), options);

@@ -10,10 +10,20 @@ namespace esmark {
 void DeriveCaveats(Result& result) {
   std::erase_if(result.findings, [](const Finding& finding) {
     return finding.id == "no-goldens" || finding.id == "other-precision" ||
-           finding.id == "no-fp64" || finding.id == "wrong-kernels";
+           finding.id == "no-fp64" || finding.id == "wrong-kernels" ||
+           finding.id == "random-weights";
   });
+  if (result.settings.random_weights) {
+    result.findings.insert(
+        result.findings.begin(),
+        {"random-weights", "warning",
+         "The weights were random, so this is no qualification with pretrained "
+         "weights.",
+         "Answers were judged against the reference backend in fp64, with the "
+         "budgets of the pinned model nearest in size."});
+  }
   for (const ModelRecord& model : result.models) {
-    if (model.truth == "goldens") continue;
+    if (model.truth == "goldens" || result.settings.random_weights) continue;
     result.findings.push_back(
         {"no-goldens", "warning",
          absl::StrCat(model.name,

@@ -81,13 +81,13 @@ std::vector<std::string> BenchList(const Result& run) {
 // A line names a pinned ESM-2 model, or leaves the choice to the user. It is a
 // case's id, or a glob of `workloads`.
 absl::StatusOr<std::vector<Step>> StepsFor(
-    std::string line, const std::string& chosen_model,
+    std::string line, const Settings& settings,
     absl::Span<const Workload> workloads) {
-  std::string model = chosen_model;
+  std::string model = settings.model;
   for (const ModelPin& pin : ModelPins()) {
     if (IsEsm2(pin.name) &&
         absl::StrReplaceAll({{pin.name, kModelInId}}, &line) > 0)
-      model = pin.name;
+      model = settings.random_weights ? WithRandomWeights(pin.name) : pin.name;
   }
   std::vector<Step> steps;
   if (const Case* test = FindCase(line))
@@ -132,7 +132,7 @@ absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
   std::vector<std::string> models;
   for (const std::string& line : lines) {
     ABSL_ASSIGN_OR_RETURN(std::vector<Step> listed,
-                          StepsFor(line, settings.model, workloads));
+                          StepsFor(line, settings, workloads));
     for (Step& step : listed) {
       const bool applies = step.test != nullptr
                                ? step.test->AppliesTo(step.model)

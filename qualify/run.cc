@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
+#include <optional>
 #include <random>
 #include <string>
 #include <utility>
@@ -33,6 +34,7 @@
 #include "subject/client/log.h"
 #include "subject/devices.h"
 #include "subject/protocol/load_options.h"
+#include "subject/random_weights.h"
 
 namespace esmark {
 namespace {
@@ -46,6 +48,7 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
       .level = request.level,
       .filter = request.filter,
       .model = model,
+      .random_weights = request.options.random_weights,
       .precision = std::string(Name(engine.precision)),
       .peer_precision = request.peer_precision,
       .device = engine.device,
@@ -62,13 +65,15 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
       .strict = request.strict};
 }
 
-// The name in ids of a model whose weights may be out of reach.
-std::string NameOf(const absl::StatusOr<Model>& model,
-                   const std::string& request) {
-  if (model.ok()) return model->name;
-  const ModelPin* pin = FindPin(request);
-  return pin != nullptr ? pin->name
-                        : absl::StrReplaceAll(request, {{"/", "-"}});
+// Returns the model's name in ids, where that does not depend on its weights.
+absl::StatusOr<std::optional<std::string>> KnownName(
+    const SubjectOptions& options) {
+  if (options.random_weights) {
+    ABSL_ASSIGN_OR_RETURN(const Esm2Shape shape, FindEsm2Shape(options.model));
+    return shape.RandomName();
+  }
+  const ModelPin* pin = FindPin(options.model);
+  return pin != nullptr ? std::optional(pin->name) : std::nullopt;
 }
 
 absl::StatusOr<std::vector<Waiver>> ReadWaivers(const std::string& path) {
@@ -93,7 +98,7 @@ absl::StatusOr<std::vector<Program>> FindPrograms(const RunRequest& request) {
   return programs;
 }
 
-absl::Status RunSteps(absl::Span<const Step> steps,
+absl::Status RunSteps(absl::Span<const Step> steps, SubjectOptions options,
                       const absl::StatusOr<Model>& chosen, Runner& runner,
                       Result& result) {
   while (!steps.empty()) {
@@ -102,7 +107,9 @@ absl::Status RunSteps(absl::Span<const Step> steps,
         TakeWhile(steps, [&](const Step& step) { return step.model == name; });
     absl::StatusOr<Model> model = chosen;
     if (name != result.settings.model) {
-      model = CheckInterrupt().ok() ? OpenModelToTest(name) : CheckInterrupt();
+      options.model = name;
+      model =
+          CheckInterrupt().ok() ? OpenModelToTest(options) : CheckInterrupt();
     }
     if (!model.ok()) {
       runner.Skip(own, model.status());
@@ -118,18 +125,16 @@ absl::Status RunSteps(absl::Span<const Step> steps,
 }  // namespace
 
 absl::StatusOr<std::vector<std::string>> ListRun(const RunRequest& request) {
-  std::string name;
-  if (const ModelPin* pin = FindPin(request.options.model)) {
-    name = pin->name;
-  } else {
-    ABSL_ASSIGN_OR_RETURN(const Model model,
-                          OpenModelToTest(request.options.model));
+  ABSL_ASSIGN_OR_RETURN(std::optional<std::string> name,
+                        KnownName(request.options));
+  if (!name) {
+    ABSL_ASSIGN_OR_RETURN(const Model model, OpenModelToTest(request.options));
     name = model.name;
   }
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
                         Plan({.command = request.command,
                               .machine = DescribeMachine(),
-                              .settings = SettingsOf(request, name)}));
+                              .settings = SettingsOf(request, *name)}));
   std::vector<std::string> ids;
   ids.reserve(steps.size());
   for (const Step& step : steps) ids.push_back(step.id);
@@ -158,11 +163,16 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
   for (const Program& program : programs)
     result.subjects.push_back({.label = program.label});
 
-  const absl::StatusOr<Model> model = OpenModelToTest(request.options.model);
+  ABSL_ASSIGN_OR_RETURN(const std::optional<std::string> known_name,
+                        KnownName(request.options));
+  const absl::StatusOr<Model> model = OpenModelToTest(request.options);
   if (!model.ok() && !absl::IsUnavailable(model.status()) &&
       !absl::IsCancelled(model.status()))
     return model.status();
-  result.settings = SettingsOf(request, NameOf(model, request.options.model));
+  result.settings = SettingsOf(
+      request, model.ok() ? model->name
+                          : known_name.value_or(absl::StrReplaceAll(
+                                request.options.model, {{"/", "-"}})));
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps, Plan(result));
   if (!request.baseline.empty()) {
     ABSL_RETURN_IF_ERROR(AdoptBaseline(request.baseline, result));
@@ -184,7 +194,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
       steps, [](const Step& step) { return step.workload != nullptr; });
   Runner runner(request, programs, logs.path(), static_cast<int>(workloads),
                 bundle);
-  ABSL_RETURN_IF_ERROR(RunSteps(steps, model, runner, result));
+  ABSL_RETURN_IF_ERROR(RunSteps(steps, request.options, model, runner, result));
   for (size_t i = 0; i < programs.size(); ++i) {
     bundle.logs[Runner::LogName(i)] =
         ReadTail(logs.path() / Runner::LogName(i), kLogTailBytes);

@@ -137,6 +137,8 @@ class Verifier {
         (pin != nullptr && pin->name != model.name)) {
       Object(model.name, "these are not its weights");
     }
+    if (HasRandomWeights(model.name) != result_.settings.random_weights)
+      Object(model.name, "the settings disagree on whether it is pretrained");
     if ((model.truth == "goldens") != (pin != nullptr))
       Object(model.name, "its truth is not the ", model.truth);
   }

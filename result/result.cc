@@ -7,9 +7,15 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 
 namespace esmark {
+namespace {
+
+constexpr std::string_view kRandomSuffix = "-random";
+
+}  // namespace
 
 const std::string& PrecisionOf(const Result& result, std::string_view subject) {
   const Settings& settings = result.settings;
@@ -29,6 +35,14 @@ const std::string& CommitOf(const Result& result) {
 
 bool IsOwn(const Result& result, std::string_view subject) {
   return result.subjects.empty() || subject == result.subjects.front().label;
+}
+
+std::string WithRandomWeights(std::string_view model) {
+  return absl::StrCat(model, kRandomSuffix);
+}
+
+bool HasRandomWeights(std::string_view model) {
+  return model.ends_with(kRandomSuffix);
 }
 
 std::string KindOfDevice(std::string_view device) {

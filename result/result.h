@@ -118,6 +118,7 @@ struct Settings {
   std::string level;
   std::string filter;
   std::string model;
+  bool random_weights = false;  // Of all models, whose names then say so.
   std::string precision;
   std::string peer_precision;  // Of all subjects but the first, if it differs.
   std::string device;
@@ -169,6 +170,11 @@ struct Result {
 
 // The precision that `subject` was asked for.
 const std::string& PrecisionOf(const Result& result, std::string_view subject);
+
+// The name of a model's shape with seeded weights, such as "esm2-3b-random". It
+// is in every id, so that no figure can pass for that of the pretrained model.
+std::string WithRandomWeights(std::string_view model);
+bool HasRandomWeights(std::string_view model);
 
 // Such as "cuda" for "CUDA:1".
 std::string KindOfDevice(std::string_view device);

@@ -92,12 +92,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MachineRecord, host,
                                                 cores, hardware_threads,
                                                 memory_bytes, usable_threads,
                                                 topology)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Settings, level, filter, model,
-                                                precision, peer_precision,
-                                                device, load_options, backend,
-                                                isa, threads, seed, devices,
-                                                soak_seconds, gate, threshold,
-                                                strict)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
+    Settings, level, filter, model, random_weights, precision, peer_precision,
+    device, load_options, backend, isa, threads, seed, devices, soak_seconds,
+    gate, threshold, strict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Result, schema, command, verdict, started, seconds, esmark_commit, suite,
     commit, testbed, machine, software, settings, subjects, models, findings,

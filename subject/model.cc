@@ -1,11 +1,14 @@
 #include "subject/model.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <filesystem>
 #include <iterator>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
@@ -13,13 +16,17 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "base/text/format_bytes.h"
 #include "base/text/json.h"
 #include "engine/checkpoint/checkpoint.h"
+#include "engine/device/device.h"
 #include "engine/hub/hub.h"
 #include "engine/hub/pins.h"
 #include "engine/load/config.h"
 #include "engine/models/esm_config.h"
 #include "engine/text/tokenizer.h"
+#include "hw/machine.h"
+#include "subject/random_weights.h"
 
 namespace esmark {
 namespace {
@@ -55,6 +62,37 @@ std::string NameOf(std::string_view request, const std::string& sha256) {
   return absl::StrCat(name, "-", sha256.substr(0, 8));
 }
 
+// It is kinder to say so at once than to let the system kill the subject.
+absl::Status CheckFitsInMemory(const Esm2Shape& shape,
+                               const EngineOptions& engine) {
+  if (engine.device != kCpu || !engine.device_map.empty() ||
+      engine.model_parallel)
+    return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(const ModelPlan plan, PlanModel(shape.Config()));
+  const int least_bytes_per_weight = engine.precision == Precision::kFp32   ? 4
+                                     : engine.precision == Precision::kInt8 ? 1
+                                                                            : 2;
+  const int64_t bytes =
+      plan.description.cost.parameters * least_bytes_per_weight;
+  const int64_t available = AvailableMemoryBytes().value_or(bytes);
+  if (bytes <= available) return absl::OkStatus();
+  return absl::UnavailableError(
+      absl::StrCat(shape.name, " needs ", FormatBytes(bytes), " of memory in ",
+                   Name(engine.precision), ", and ", FormatBytes(available),
+                   " are available"));
+}
+
+absl::StatusOr<Model> MakeRandomModel(const SubjectOptions& options) {
+  ABSL_ASSIGN_OR_RETURN(const Esm2Shape shape, FindEsm2Shape(options.model));
+  ABSL_RETURN_IF_ERROR(CheckFitsInMemory(shape, options.engine));
+  ABSL_ASSIGN_OR_RETURN(TempFolder folder, TempFolder::Create());
+  ABSL_RETURN_IF_ERROR(WriteRandomModel(shape, folder.path()));
+  ABSL_ASSIGN_OR_RETURN(Model model, OpenModel(folder.path()));
+  model.name = shape.RandomName();
+  model.random_weights = std::make_shared<TempFolder>(std::move(folder));
+  return model;
+}
+
 }  // namespace
 
 absl::StatusOr<Model> OpenModel(const std::string& request) {
@@ -78,8 +116,9 @@ absl::StatusOr<Model> OpenModel(const std::string& request) {
                config.has_value()};
 }
 
-absl::StatusOr<Model> OpenModelToTest(const std::string& request) {
-  ABSL_ASSIGN_OR_RETURN(Model model, OpenModel(request));
+absl::StatusOr<Model> OpenModelToTest(const SubjectOptions& options) {
+  if (options.random_weights) return MakeRandomModel(options);
+  ABSL_ASSIGN_OR_RETURN(Model model, OpenModel(options.model));
   if (FindPinByWeights(model.weights_sha256) != nullptr) return model;
   const std::string config = model.folder / "config.json";
   if (!model.is_esm2) {

@@ -2,10 +2,13 @@
 #define ESMARK_SUBJECT_MODEL_H_
 
 #include <filesystem>
+#include <memory>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "base/files/file.h"
 #include "engine/models/description.h"
+#include "subject/options.h"
 
 namespace esmark {
 
@@ -19,13 +22,16 @@ struct Model {
   std::string
       weights_sha256;    // Of several shards, that of their hashes in a row.
   bool is_esm2 = false;  // With its language-model head.
+  // Set if `folder` holds random weights, which go with the model's last copy.
+  std::shared_ptr<const TempFolder> random_weights;
 };
 
 // Finds, checks and hashes a model: a name, a hub id or a folder.
 absl::StatusOr<Model> OpenModel(const std::string& request);
 
 // The same for the suites, which know ESM-2 and the other pinned models.
-absl::StatusOr<Model> OpenModelToTest(const std::string& request);
+// It is `options.model`, or with `options.random_weights` only its shape.
+absl::StatusOr<Model> OpenModelToTest(const SubjectOptions& options);
 
 }  // namespace esmark
 

@@ -97,6 +97,9 @@ void AddHeadFlags(CLI::App& app, EngineOptions& options) {
 
 void AddSubjectFlags(CLI::App& app, SubjectOptions& options) {
   AddEngineFlags(app, options.model, options.engine);
+  app.add_flag("--random-weights", options.random_weights,
+               "Download nothing, and give seeded weights to the shape of "
+               "--model, from esm2-8m to esm2-15b. The verdict says so");
   app.add_option("--subject", options.subject,
                  "Test another implementation: transformers, openvino, "
                  "onnxruntime, or cmd:LINE");

@@ -24,6 +24,9 @@ struct SubjectOptions {
 
   // For each request, in seconds. Zero scales it to the work asked for.
   double timeout = 0;
+
+  // Whether to take only the shape of `model`, and seed its weights.
+  bool random_weights = false;
 };
 
 // Accepts the precisions that a user may ask for, in any letter case.

@@ -22,6 +22,7 @@
 #include "base/status.h"
 #include "base/text/json.h"
 #include "base/text/json_integers.h"
+#include "engine/kernels/host_tensor.h"
 
 namespace esmark {
 namespace {
@@ -139,20 +140,34 @@ absl::StatusOr<Arrays> ReadArrays(const std::filesystem::path& path) {
   return WithContext(path.string(), DecodeArrays(file->bytes()));
 }
 
-std::string EncodeArrays(const Arrays& arrays) {
+std::string EncodeSafetensorsHeader(const TensorViews& views) {
   Json entries = Json::object();
   int64_t end = 0;
-  for (const auto& [name, array] : arrays) {
-    const int64_t begin = std::exchange(end, end + std::ssize(array.bytes()));
-    entries[name] = Entry{"F32", array.shape, {begin, end}};
+  for (const auto& [name, view] : views) {
+    const int64_t bytes =
+        CountElements(view.shape) * BytesPerElement(view.dtype);
+    const int64_t begin = std::exchange(end, end + bytes);
+    entries[name] = Entry{view.dtype, view.shape, {begin, end}};
   }
-  std::string header = DumpJson(entries);
-  header.resize((header.size() + 7) / 8 * 8, ' ');  // Aligns the data.
+  std::string json = DumpJson(entries);
+  json.resize((json.size() + 7) / 8 * 8, ' ');  // Aligns the data.
+  const uint64_t length = json.size();
+  return std::string(reinterpret_cast<const char*>(&length), sizeof(length)) +
+         json;
+}
 
-  const uint64_t length = header.size();
-  std::string file(reinterpret_cast<const char*>(&length), sizeof(length));
-  file.reserve(file.size() + length + end);
-  file += header;
+std::string EncodeArrays(const Arrays& arrays) {
+  TensorViews views;
+  size_t bytes = 0;
+  for (const auto& [name, array] : arrays) {
+    // An array without a shape has no values either.
+    views[name] = {"F32", array.values.empty() && array.shape.empty()
+                              ? std::vector<int64_t>{0}
+                              : array.shape};
+    bytes += array.bytes().size();
+  }
+  std::string file = EncodeSafetensorsHeader(views);
+  file.reserve(file.size() + bytes);
   for (const auto& [name, array] : arrays) file += array.bytes();
   return file;
 }

@@ -24,6 +24,10 @@ absl::StatusOr<TensorViews> ParseSafetensors(
     std::string_view file,
     std::map<std::string, std::string>* metadata = nullptr);
 
+// Returns the start of a file whose tensors have the names, dtypes and shapes
+// of `views`. Their bytes must follow it, in the order of their names.
+std::string EncodeSafetensorsHeader(const TensorViews& views);
+
 // For files that hold fp32 tensors alone.
 absl::StatusOr<Arrays> DecodeArrays(std::string_view file);
 absl::StatusOr<Arrays> ReadArrays(const std::filesystem::path& path);

@@ -67,6 +67,7 @@ Labels SetupOf(const Result& result) {
   const Settings& settings = result.settings;
   Labels labels = settings.load_options;
   labels.insert({{"model", settings.model},
+                 {"weights", settings.random_weights ? "random" : ""},
                  {"precision", settings.precision},
                  {"device", KindOfDevice(settings.device)},
                  {"backend", settings.backend},

@@ -113,12 +113,13 @@ std::string RenderCsv(absl::Span<const Result> results) {
     absl::StrAppend(&text, "\n",
                     absl::FormatTime("%Y-%m-%d %H:%M:%S %z", StartOf(result),
                                      absl::UTCTimeZone()));
+    const std::string subject = absl::StrCat(
+        result.subjects.empty() ? "" : result.subjects.front().label,
+        result.settings.random_weights ? " with random weights" : "");
     for (const std::string& cell :
          {CommitOf(result), result.testbed, result.machine.host,
-          result.machine.fingerprint,
-          result.subjects.empty() ? "" : result.subjects.front().label,
-          result.settings.precision, result.settings.device,
-          std::string(Name(result.verdict))}) {
+          result.machine.fingerprint, subject, result.settings.precision,
+          result.settings.device, std::string(Name(result.verdict))}) {
       absl::StrAppend(&text, ",", CsvName(Printable(cell)));
     }
     for (const std::string& column : columns)

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <string>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -42,7 +41,7 @@ std::string OneResult(const Result& result) {
          DescribeSpeedup(result, record),
          absl::StrJoin(record.spoiled_by, ", ")});
   }
-  return absl::StrCat("### ", absl::AsciiStrToUpper(Name(result.verdict)),
+  return absl::StrCat("### ", DescribeVerdict(result),
                       EscapeMarkdown(absl::StrCat(": ", result.command, " ",
                                                   result.settings.model, " on ",
                                                   result.machine.host)),

@@ -30,6 +30,7 @@ Json CaseView(const CaseRecord& record) {
 
 Json ResultView(const Result& result) {
   Json view = Json::parse(SerializeResult(result));
+  view["headline"] = DescribeVerdict(result);
   view["subject"] = DescribeSubject(result);
   view["counts"] = CountCases(result.cases);
   view["cases"] = Json::array();

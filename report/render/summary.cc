@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -161,8 +160,8 @@ void AddBenchmarks(const Result& result, std::string& out) {
 std::string RenderSummary(const Result& result) {
   const Settings& settings = result.settings;
   std::string out = Printable(absl::StrCat(
-      absl::AsciiStrToUpper(Name(result.verdict)), ": ", result.command, " ",
-      settings.model, settings.level.empty() ? "" : ", level " + settings.level,
+      DescribeVerdict(result), ": ", result.command, " ", settings.model,
+      settings.level.empty() ? "" : ", level " + settings.level,
       settings.filter.empty() ? "" : ", only " + settings.filter,
       absl::StrFormat(", in %.0f s", result.seconds)));
   out += "\n";

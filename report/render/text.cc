@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -40,6 +41,11 @@ std::string FormatValue(double value, std::string_view unit) {
     ++prefix;
   }
   return absl::StrCat(ThreeDigits(value), " ", kPrefixes[prefix], unit);
+}
+
+std::string DescribeVerdict(const Result& result) {
+  return absl::AsciiStrToUpper(Name(result.verdict)) +
+         (result.settings.random_weights ? " with random weights" : "");
 }
 
 std::string CountCases(absl::Span<const CaseRecord> cases) {
@@ -75,7 +81,8 @@ std::string DescribeSubject(const Result& result) {
   const Settings& settings = result.settings;
   return absl::StrCat(text, settings.precision, " on ", devices, ", ",
                       settings.threads,
-                      settings.threads == 1 ? " thread" : " threads");
+                      settings.threads == 1 ? " thread" : " threads",
+                      settings.random_weights ? ", random weights" : "");
 }
 
 const Check* TightestCheck(const CaseRecord& record) {

@@ -15,6 +15,9 @@ namespace esmark {
 // ms".
 std::string FormatValue(double value, std::string_view unit);
 
+// Such as "PASS", or "PASS with random weights".
+std::string DescribeVerdict(const Result& result);
+
 // Such as "43 passed, 1 failed, 2 waived".
 std::string CountCases(absl::Span<const CaseRecord> cases);
 
