@@ -161,8 +161,8 @@ TEST_F(HardwareTest, SweepsHaveEfficienciesAndChartsAndVerify) {
   EXPECT_THAT(Read("r/report.html"),
               AllOf(HasSubstr("Scaling by threads"), HasSubstr("NUMA node 0")));
   EXPECT_EQ(Shell("esmark verify r"), 0);
-  ASSERT_EQ(Shell("esmark bench $SIM --device sim --filter "
-                  "'scaling/*/devices/[12]' --rounds 1 --out r" +
+  ASSERT_EQ(Shell("ESMARK_SIM_LOCKS=$PWD esmark bench $SIM --device sim "
+                  "--filter 'scaling/*/devices/[12]' --rounds 1 --out r" +
                   tiny_),
             0)
       << Read("stdout");

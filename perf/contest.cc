@@ -43,13 +43,6 @@ std::unique_ptr<Ceiling> CeilingFor(const Trial& trial,
       .value_or(nullptr);
 }
 
-// The median over rounds.
-double Ratio(const std::vector<double>& a, const std::vector<double>& b) {
-  std::vector<double> ratios(std::min(a.size(), b.size()));
-  for (size_t i = 0; i < ratios.size(); ++i) ratios[i] = a[i] / b[i];
-  return Median(std::move(ratios));
-}
-
 }  // namespace
 
 std::vector<double> Contest::Entrant::Rates() const {
@@ -72,6 +65,8 @@ Contest::Contest(absl::Span<const Workload> workloads,
                  absl::Span<const Launch> launches, const Options& options)
     : workloads_(workloads.begin(), workloads.end()) {
   for (const Workload& workload : workloads_) {
+    // All subjects get the rounds of the first one that works.
+    std::optional<int> scale;
     for (const Launch& launch : launches) {
       Entrant& entrant = entrants_.emplace_back(
           Trial(workload, launch, options.seed, options.esmark));
@@ -79,7 +74,8 @@ Contest::Contest(absl::Span<const Workload> workloads,
         entrant.ceiling = CeilingFor(entrant.trial, options.isa);
       entrant.status = CheckInterrupt();
       if (entrant.status.ok())
-        entrant.status = entrant.trial.Prepare(options.search_tunings);
+        entrant.status = entrant.trial.Prepare(options.search_tunings, scale);
+      if (entrant.status.ok()) scale = entrant.trial.scale();
     }
   }
 }
@@ -136,7 +132,7 @@ BenchmarkRecord Contest::Record(const Entrant& entrant) {
         {entrant.rounds[i].value, i, entrant.rounds[i].process});
   if (entrant.ceiling) {
     record.counters["share_of_ceiling"] =
-        Ratio(entrant.Rates(), entrant.ceilings);
+        MedianRatio(entrant.Rates(), entrant.ceilings);
     record.counters["ceiling_gflops"] = Median(entrant.ceilings) / 1e9;
   }
   if (workload.kind == Workload::Kind::kLatency)
@@ -151,27 +147,6 @@ BenchmarkRecord Contest::Record(const Entrant& entrant) {
   return record;
 }
 
-void Contest::AddEfficiencies(absl::Span<Outcome> outcomes) const {
-  for (size_t i = 0; i < outcomes.size(); ++i) {
-    const Entrant& wide = entrants_[i];
-    const Workload& workload = wide.trial.workload();
-    std::optional<BenchmarkRecord>& record = outcomes[i].benchmark;
-    for (size_t j = 0; j < outcomes.size(); ++j) {
-      const Entrant& serial = entrants_[j];
-      if (!record || !outcomes[j].benchmark ||
-          serial.trial.workload().id != workload.serial ||
-          outcomes[j].audit.subject != record->subject)
-        continue;
-      record->counters["workers"] = workload.workers;
-      record->counters["parallel_efficiency"] =
-          Ratio(wide.Rates(), serial.Rates()) / workload.workers;
-      if (wide.ceiling && serial.ceiling)
-        record->counters["ceiling_efficiency"] =
-            Ratio(wide.ceilings, serial.ceilings) / workload.workers;
-    }
-  }
-}
-
 std::vector<Contest::Outcome> Contest::Finish() {
   const Launch& first = entrants_.front().trial.launch();
   const ModelRecord model = RecordOf(first.model);
@@ -180,6 +155,9 @@ std::vector<Contest::Outcome> Contest::Finish() {
   for (Entrant& entrant : entrants_) {
     const Workload& workload = entrant.trial.workload();
     Outcome& outcome = outcomes.emplace_back();
+    outcome.workload = workload;
+    outcome.rates = entrant.Rates();
+    outcome.cpu_ceilings = entrant.ceilings;
     outcome.subject = entrant.trial.subject();
     outcome.audit = {
         .id = absl::StrCat(kAuditPrefix, IdFor(workload.id, first.model.name)),
@@ -203,7 +181,6 @@ std::vector<Contest::Outcome> Contest::Finish() {
                  outcome.audit);
     if (!outcome.audit.failed()) outcome.benchmark = Record(entrant);
   }
-  AddEfficiencies(absl::MakeSpan(outcomes));
   return outcomes;
 }
 

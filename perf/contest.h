@@ -36,10 +36,14 @@ class Contest {
   };
 
   struct Outcome {
+    Workload workload;
     SubjectRecord subject;
     CaseRecord audit;
     Evidence evidence;
     std::optional<BenchmarkRecord> benchmark;  // Only if the audit passed.
+    // In each round, in operations a second.
+    std::vector<double> rates;
+    std::vector<double> cpu_ceilings;
   };
 
   // Starts and warms up all entrants, which share a model.
@@ -82,7 +86,6 @@ class Contest {
   };
 
   static BenchmarkRecord Record(const Entrant& entrant);
-  void AddEfficiencies(absl::Span<Outcome> outcomes) const;
 
   const std::vector<Workload> workloads_;
   std::deque<Entrant> entrants_;

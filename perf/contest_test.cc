@@ -58,6 +58,29 @@ TEST(ContestTest, EachSubjectAnswersToItsOwnBudget) {
   EXPECT_TRUE(outcomes[1].benchmark);
 }
 
+// The first subject takes a tenth of a second for each request.
+TEST(ContestTest, RoundsGrowToFillADeviceAndAreAlikeForAllSubjects) {
+  const Workload workload = {
+      .id = "small/{model}",
+      .kind = Workload::Kind::kThroughput,
+      .proteins = [](const ModelCost&,
+                     int scale) { return Fragments(scale, 5); },
+      .batch_size = 1,
+      .fills_device = true};
+  Contest contest(
+      {workload},
+      {LaunchOn8m({"/bin/sh", "-c",
+                   "while read -r line; do sleep 0.1; echo \"$line\"; done | "
+                   "./esmark serve"}),
+       LaunchOn8m({kEsmark, "serve"})},
+      {});
+  contest.RunRound().IgnoreError();
+  const double sequences =
+      contest.Standing(0).counters.at("sequences_per_round");
+  EXPECT_THAT(sequences, testing::AnyOf(4, 8));
+  EXPECT_EQ(contest.Standing(1).counters.at("sequences_per_round"), sequences);
+}
+
 TEST(ContestTest, ACrashSparesTheOthers) {
   const auto outcomes = Hold(
       {{"/bin/sh", "-c", "sed -u 3q | ./esmark serve"}, {kEsmark, "serve"}});

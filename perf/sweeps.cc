@@ -1,6 +1,7 @@
 #include "perf/sweeps.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <iterator>
@@ -26,6 +27,9 @@ using Proteins = decltype(Workload::proteins);
 // Half a second on one core.
 constexpr double kOperationsPerWorker = 40e9;
 constexpr int kPeptideResidues = 50;
+constexpr int kDeviceRequestResidues = 16384;
+constexpr std::array kBatchSizes = {1, 4, 16, 64};
+constexpr std::array kLengths = {32, 128, 512, 2048};
 // Each holds a copy of the model.
 constexpr int kMostEngines = 16;
 constexpr int kMostLoaders = 12;
@@ -38,23 +42,40 @@ std::set<int> DoublingsTo(int last) {
   return counts;
 }
 
-// The same mix of proteins for each of `workers`.
+std::vector<std::string> Repeated(const std::vector<std::string>& share,
+                                  int times) {
+  std::vector<std::string> proteins;
+  for (int i = 0; i < times; ++i)
+    proteins.insert(proteins.end(), share.begin(), share.end());
+  return proteins;
+}
+
+// The same mix of proteins for each of `workers` threads.
 Proteins MixedFor(int workers) {
-  return [workers](const ModelCost& cost, int /*threads*/) {
-    const std::vector<std::string> share = MixedProteins(
-        CountFor(kOperationsPerWorker, cost, kMeanResidues, 1, 8));
-    std::vector<std::string> proteins;
-    for (int i = 0; i < workers; ++i)
-      proteins.insert(proteins.end(), share.begin(), share.end());
-    return proteins;
+  return [workers](const ModelCost& cost, int /*scale*/) {
+    return Repeated(MixedProteins(CountFor(kOperationsPerWorker, cost,
+                                           kMeanResidues, 1, 8)),
+                    workers);
   };
+}
+
+Proteins MixedForDevices(int devices) {
+  return [devices](const ModelCost& cost, int scale) {
+    return Repeated(MixedRound(cost, scale), devices);
+  };
+}
+
+// Version 1 of an accelerator's workloads took their size from the threads.
+void SizeForDevice(Workload& workload) {
+  workload.fills_device = true;
+  workload.version = 2;
 }
 
 // Whole requests of `batch_size` sequences.
 Proteins FragmentsFor(int residues, int batch_size) {
-  return [=](const ModelCost& cost, int threads) {
-    const int count = CountFor(kOperationsPerWorker * threads / 2, cost,
-                               residues, 1, 64 * threads);
+  return [=](const ModelCost& cost, int scale) {
+    const int count = CountFor(kOperationsPerWorker * scale / 2, cost, residues,
+                               1, 64 * scale);
     return Fragments((count + batch_size - 1) / batch_size * batch_size,
                      residues);
   };
@@ -78,8 +99,11 @@ class Planner {
       AddThreads();
       AddPlacements();
       AddEngines();
+      AddShapesOnCpu();
+    } else {
+      SizeForDevice(all_.front());
+      AddShapesOnDevice();
     }
-    AddShapes();
     AddDevices();
     if (on_cpu_) {
       AddOversubscription();
@@ -107,14 +131,14 @@ class Planner {
                  .workers = workers});
   }
 
-  // Adds a point on all threads. On a CPU it has a twin on one thread, to give
-  // it an efficiency.
+  // Adds a point on all threads, and the same on one thread to give it an
+  // efficiency.
   void AddWithTwin(std::string_view sweep, const std::string& point,
                    const std::function<Proteins(int threads)>& proteins,
                    int batch_size) {
     const std::string twin =
         point.empty() ? "one-thread" : point + "/one-thread";
-    const bool has_twin = on_cpu_ && threads_ > 1;
+    const bool has_twin = threads_ > 1;
     Add(sweep, point, proteins(threads_), threads_, has_twin ? twin : "")
         .batch_size = batch_size;
     if (!has_twin) return;
@@ -176,13 +200,13 @@ class Planner {
     }
   }
 
-  void AddShapes() {
-    for (const int size : {1, 4, 16, 64}) {
+  void AddShapesOnCpu() {
+    for (const int size : kBatchSizes) {
       AddWithTwin(
           "scaling/batch", absl::StrCat(size),
           [&](int) { return FragmentsFor(kPeptideResidues, size); }, size);
     }
-    for (const int residues : {32, 128, 512, 2048}) {
+    for (const int residues : kLengths) {
       AddWithTwin(
           "scaling/length", absl::StrCat(residues),
           [&](int) { return FragmentsFor(residues, 1); }, /*batch_size=*/1);
@@ -190,15 +214,42 @@ class Planner {
     AddWithTwin("scaling/size", "", MixedFor, /*batch_size=*/0);
   }
 
+  void AddShapesOnDevice() {
+    const auto add = [&](std::string_view sweep, std::string_view point,
+                         Proteins proteins, int batch_size) -> Workload& {
+      Workload& workload = Add(sweep, point, std::move(proteins));
+      workload.batch_size = batch_size;
+      SizeForDevice(workload);
+      return workload;
+    };
+    const auto add_batch = [&](int size) -> Workload& {
+      Workload& workload = add("scaling/batch", absl::StrCat(size),
+                               FragmentsFor(kPeptideResidues, size), size);
+      workload.seeks_saturation = true;
+      return workload;
+    };
+    for (const int size : kBatchSizes) add_batch(size);
+    for (const int size : {128, 256, 512, 1024})
+      add_batch(size).first_edition = 4;
+    // One sequence at a time would measure only the cost of launching kernels.
+    for (const int residues : kLengths) {
+      const int size = kDeviceRequestResidues / residues;
+      add("scaling/length", absl::StrCat(residues),
+          FragmentsFor(residues, size), size);
+    }
+    add("scaling/size", "", MixedRound, /*batch_size=*/0);
+  }
+
   void AddDevices() {
     if (devices_ == 0) return;
     const int threads = std::max(1, threads_ / devices_);
     for (const int count : DoublingsTo(devices_)) {
-      Add("scaling/devices", absl::StrCat(count), MixedFor(count * threads_),
-          count, "1")
-          .staffing = {.threads = threads,
-                       .engines = std::vector<CpuSet>(count),
-                       .own_devices = true};
+      Workload& point = Add("scaling/devices", absl::StrCat(count),
+                            MixedForDevices(count), count, "1");
+      point.staffing = {.threads = threads,
+                        .engines = std::vector<CpuSet>(count),
+                        .own_devices = true};
+      SizeForDevice(point);
     }
   }
 

@@ -10,6 +10,7 @@
 #include "gtest/gtest.h"
 #include "hw/topology.h"
 #include "perf/spoilers.h"
+#include "perf/sweep_counters.h"
 
 namespace esmark {
 namespace {
@@ -93,6 +94,39 @@ TEST(SweepsTest, EveryPointCanRunOnAnyMachine) {
       }
     }
   }
+}
+
+TEST(SweepsTest, AnAcceleratorsRoundsDoNotFollowTheHostsThreads) {
+  const std::vector<Workload> small = On({"core:1 pu:1"}, "cuda", 2);
+  const std::vector<Workload> large = On({kServer}, "cuda", 2);
+  ASSERT_EQ(small.size(), large.size());
+  for (size_t i = 0; i < small.size(); ++i) {
+    SCOPED_TRACE(small[i].id);
+    EXPECT_EQ(small[i].proteins(k8m, 2), large[i].proteins(k8m, 2));
+    EXPECT_EQ(small[i].fills_device,
+              small[i].proteins(k8m, 2) != small[i].proteins(k8m, 64));
+  }
+}
+
+TEST(SweepCountersTest, MarkTheFirstBatchSizeNearTheBestThroughput) {
+  const auto saturation = [](const std::vector<double>& throughputs) {
+    std::vector<Contest::Outcome> sweep;
+    for (const double value : throughputs) {
+      sweep.push_back({.workload = {.id = "batch",
+                                    .batch_size = 1 << sweep.size(),
+                                    .seeks_saturation = true},
+                       .benchmark = BenchmarkRecord{.samples = {{value}}}});
+    }
+    AddSweepCounters(absl::MakeSpan(sweep));
+    double sum = 0;
+    for (Contest::Outcome& point : sweep)
+      sum += point.benchmark.value_or(BenchmarkRecord())
+                 .counters["saturating_batch_size"];
+    return sum;
+  };
+  EXPECT_EQ(saturation({10, 40, 91, 100, 98}), 4);
+  EXPECT_EQ(saturation({10, 40, 89, 100, 98}), 8);
+  EXPECT_EQ(saturation({10, 20, 40}), 0);
 }
 
 TEST(SpoilersTest, MarkOnlyWhatWasNotMeant) {

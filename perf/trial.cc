@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <iterator>
 #include <map>
+#include <optional>
 #include <random>
 #include <string>
 #include <utility>
@@ -31,8 +32,14 @@ using enum Workload::Kind;
 constexpr double kTokenizerSeconds = 0.3;
 constexpr double kMaxPasses = 1e5;
 
-// So that the peers' own batching leaves the workload's batches whole.
-constexpr char kWholeBatchTokens[] = "16384";
+constexpr size_t kLeastBatchTokens = 16384;
+
+// A round that fills a device is long enough that its start and its last,
+// partial batch count for little. All answers are kept, so it has a limit too.
+constexpr double kFilledRoundSeconds = 0.5;
+constexpr size_t kMostProteinsPerEngine = 4096;
+constexpr int kFirstScale = 2;
+constexpr int kLastScale = 1 << 14;
 
 }  // namespace
 
@@ -41,11 +48,38 @@ Trial::Trial(const Workload& workload, Launch launch, uint32_t seed,
     : workload_(workload),
       launch_(Staffed(std::move(launch), workload.staffing)),
       seed_(seed),
-      proteins_(
-          workload.proteins(launch_.model.description.cost, launch_.threads)),
       esmark_(std::move(esmark)) {
-  if (workload.batch_size > 1)
-    launch_.options["batch_tokens"] = kWholeBatchTokens;
+  SetScale(workload.fills_device ? kFirstScale : launch_.threads);
+  // So that a subject's own batching leaves the workload's batches whole.
+  if (workload.batch_size > 1) {
+    launch_.options["batch_tokens"] = absl::StrCat(
+        std::max(kLeastBatchTokens,
+                 workload.batch_size * Tokenize(proteins_.front()).size()));
+  }
+}
+
+void Trial::SetScale(int scale) {
+  scale_ = scale;
+  proteins_ = workload_.proteins(launch_.model.description.cost, scale);
+}
+
+absl::Status Trial::GrowRounds() {
+  const size_t most =
+      kMostProteinsPerEngine * workload_.staffing.engines.size();
+  // A new size may be slow at first, so it takes two long rounds to stop.
+  for (int long_rounds = 0;
+       long_rounds < 2 && proteins_.size() < most && scale_ < kLastScale;) {
+    ABSL_ASSIGN_OR_RETURN(const Round round, Time(--warm_ups_));
+    if (round.seconds >= kFilledRoundSeconds) {
+      ++long_rounds;
+      continue;
+    }
+    long_rounds = 0;
+    const size_t size = proteins_.size();
+    while (proteins_.size() == size && scale_ < kLastScale)
+      SetScale(2 * scale_);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Trial::Restart() {
@@ -61,11 +95,16 @@ absl::Status Trial::Refresh() {
   return Time(--warm_ups_).status();
 }
 
-absl::Status Trial::Prepare(bool search) {
+absl::Status Trial::Prepare(bool search, std::optional<int> scale) {
   ABSL_RETURN_IF_ERROR(Restart());
   if (!IsRequired(workload_.needs(), record_)) {
     return absl::UnimplementedError(
         "the subject does not support \"tokenize\"");
+  }
+  if (workload_.fills_device && scale) {
+    SetScale(*scale);
+  } else if (workload_.fills_device) {
+    ABSL_RETURN_IF_ERROR(GrowRounds());
   }
   if (std::vector<Labels> tunings = crew_.first().tunings();
       workload_.tuned && !tunings.empty()) {
@@ -225,6 +264,8 @@ std::map<std::string, double> Trial::Counters() const {
     counters["peak_memory_bytes"] = totals_.peak_memory_bytes;
   if (totals_.peak_device_bytes > 0)
     counters["peak_device_bytes"] = totals_.peak_device_bytes;
+  if (workload_.fills_device)
+    counters["sequences_per_round"] = static_cast<double>(proteins_.size());
   if (loader_cpus_ > 0) counters["loader_cpus"] = loader_cpus_;
   for (const char* stage : {"tokenizer", "attention", "feed_forward"}) {
     if (const auto found = totals_.stage_seconds.find(stage);

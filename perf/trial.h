@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
@@ -39,8 +40,12 @@ class Trial {
 
   // Starts the subject and warms it up. Of the tunings that it offers for a
   // tuned workload, the first is used; with `search`, the one that proves
-  // fastest.
-  absl::Status Prepare(bool search);
+  // fastest. A workload that fills the device takes `scale`, which should be
+  // another subject's. Without one, its rounds are grown to suit this subject.
+  absl::Status Prepare(bool search, std::optional<int> scale = std::nullopt);
+
+  // As Workload::proteins takes it.
+  int scale() const { return scale_; }
 
   absl::StatusOr<Round> RunRound();
 
@@ -61,6 +66,8 @@ class Trial {
 
  private:
   absl::Status Restart();
+  void SetScale(int scale);
+  absl::Status GrowRounds();
   absl::Status Tune(const std::vector<Labels>& tunings);
   absl::StatusOr<Round> Time(int round);
   absl::Status TimeModel(absl::Span<const std::string> texts, Round& round);
@@ -70,7 +77,8 @@ class Trial {
   const Workload& workload_;
   Launch launch_;
   const uint32_t seed_;
-  const std::vector<std::string> proteins_;
+  int scale_ = 0;
+  std::vector<std::string> proteins_;
   const std::filesystem::path esmark_;
   Crew crew_;
   std::unique_ptr<Pipeline> pipeline_;

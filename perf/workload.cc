@@ -20,25 +20,11 @@ using enum Workload::Kind;
 constexpr int kCorpusSize = 256;
 constexpr int kBatchResidues = 250;
 
-// A second or two for 8M on any number of cores, and as little as keeps the mix
-// of lengths for the large models.
-std::vector<std::string> Mixed(const ModelCost& cost, int threads) {
-  const int count =
-      CountFor(330e9, cost, kMeanResidues, 6, 32) * ((threads + 1) / 2);
-  std::vector<std::string> proteins;
-  while (std::ssize(proteins) < count) {
-    const int more =
-        std::min(kCorpusSize, count - static_cast<int>(proteins.size()));
-    std::ranges::move(MixedProteins(more), std::back_inserter(proteins));
-  }
-  return proteins;
-}
-
 Workload Batch(int size) {
   return {.id = absl::StrCat("batch/{model}/", size),
           .kind = kThroughput,
           .proteins =
-              [size](const ModelCost& cost, int /*threads*/) {
+              [size](const ModelCost& cost, int /*scale*/) {
                 const int wanted = CountFor(90e9, cost, kBatchResidues, 2, 20);
                 return Fragments((wanted + size - 1) / size * size,
                                  kBatchResidues);
@@ -51,7 +37,7 @@ Workload Latency(int residues) {
   return {.id = absl::StrCat("latency/{model}/", residues),
           .kind = kLatency,
           .proteins =
-              [residues](const ModelCost& cost, int /*threads*/) {
+              [residues](const ModelCost& cost, int /*scale*/) {
                 return Fragments(CountFor(25e9, cost, residues, 1, 30),
                                  residues);
               },
@@ -60,6 +46,18 @@ Workload Latency(int residues) {
 }
 
 }  // namespace
+
+std::vector<std::string> MixedRound(const ModelCost& cost, int scale) {
+  const int count =
+      CountFor(330e9, cost, kMeanResidues, 6, 32) * ((scale + 1) / 2);
+  std::vector<std::string> proteins;
+  while (std::ssize(proteins) < count) {
+    const int more =
+        std::min(kCorpusSize, count - static_cast<int>(proteins.size()));
+    std::ranges::move(MixedProteins(more), std::back_inserter(proteins));
+  }
+  return proteins;
+}
 
 int CountFor(double operations, const ModelCost& cost, int residues, int least,
              int most) {
@@ -72,8 +70,8 @@ Workload Shortened(Workload workload) {
   const size_t unit =
       std::max<size_t>(workload.batch_size, workload.staffing.engines.size());
   workload.proteins = [unit, whole = workload.proteins](const ModelCost& cost,
-                                                        int threads) {
-    std::vector<std::string> all = whole(cost, threads);
+                                                        int scale) {
+    std::vector<std::string> all = whole(cost, scale);
     std::ranges::stable_sort(all, {}, &std::string::size);
     std::vector<std::string> some(
         std::max<size_t>(1, all.size() / kFraction / unit) * unit);
@@ -94,7 +92,7 @@ const std::vector<Workload>& FixedWorkloads() {
   static const absl::NoDestructor all(std::vector<Workload>{
       {.id = "throughput/{model}/mixed",
        .kind = kThroughput,
-       .proteins = Mixed,
+       .proteins = MixedRound,
        .tuned = true},
       {"tokenizer/mixed", kTokenizer,
        [](const ModelCost&, int) { return MixedProteins(64); }},

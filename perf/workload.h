@@ -45,9 +45,9 @@ struct Workload {
   std::string id;  // May hold "{model}".
   Kind kind;
 
-  // The proteins of a round, of which fresh mutants are timed.
-  std::function<std::vector<std::string>(const ModelCost&, int threads)>
-      proteins;
+  // The proteins of a round, of which fresh mutants are timed. `scale` is the
+  // subject's number of threads, unless the workload `fills_device`.
+  std::function<std::vector<std::string>(const ModelCost&, int scale)> proteins;
 
   int batch_size = 0;    // Sequences in a request; zero is all of them.
   bool as_text = false;  // Whether the subject also tokenizes.
@@ -64,7 +64,18 @@ struct Workload {
   // many this one has.
   std::string serial;
   int workers = 1;
+
+  // Whether the scale is doubled until a round keeps the device busy.
+  bool fills_device = false;
+  // Whether its sweep looks for the batch size at which the device saturates.
+  bool seeks_saturation = false;
+  // Bundles of an earlier edition of the suite do not have it.
+  int first_edition = 1;
 };
+
+// Proteins with a natural mix of lengths: a second or two of work for `scale`
+// cores with 8M, and as few as keep the mix for the large models.
+std::vector<std::string> MixedRound(const ModelCost& cost, int scale);
 
 // The workloads that are the same on any machine.
 const std::vector<Workload>& FixedWorkloads();

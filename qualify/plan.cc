@@ -35,8 +35,8 @@ namespace {
 // The digests of released suites, from edition 1 on. A list only ever grows,
 // under headings such as "[edition 2]", so that a stored bundle can still be
 // verified.
-constexpr std::array<std::string_view, 2> kEarlierSuites = {"089fea002b648826",
-                                                            "d9682141d743eae2"};
+constexpr std::array<std::string_view, 3> kEarlierSuites = {
+    "089fea002b648826", "d9682141d743eae2", "a363e4f81afa98ee"};
 constexpr int kFirstEditionWithSweeps = 3;
 
 absl::StatusOr<std::vector<std::string>> ListOf(std::string_view level,
@@ -126,8 +126,11 @@ absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
         absl::StrCat("unknown command \"", command, "\""));
   }
 
-  const std::vector<Workload> workloads =
+  std::vector<Workload> workloads =
       AllWorkloads(run.machine.topology, settings);
+  std::erase_if(workloads, [&](const Workload& workload) {
+    return workload.first_edition > EditionOf(run.suite);
+  });
   std::vector<Step> steps;
   std::vector<std::string> models;
   for (const std::string& line : lines) {

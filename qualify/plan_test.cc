@@ -66,6 +66,19 @@ TEST(PlanTest, AnEarlierSuiteKeepsItsLists) {
   EXPECT_EQ(count("qualify", "anything else"), count("qualify", SuiteDigest()));
 }
 
+TEST(PlanTest, AnEarlierSuiteKeepsItsShorterSweepOnAnAccelerator) {
+  const auto count = [](const std::string& suite) {
+    return Must(Plan({.command = "bench",
+                      .suite = suite,
+                      .settings = {.filter = "scaling/*/batch/*",
+                                   .model = "esm2-8m",
+                                   .device = "cuda"}}))
+        .size();
+  };
+  EXPECT_EQ(count("a363e4f81afa98ee"), 4);
+  EXPECT_EQ(count(SuiteDigest()), 8);
+}
+
 TEST(PlanTest, OtherModelsAreBenchmarkedOnlyOnRequest) {
   EXPECT_THAT(Ids("bench", "", "*"), Not(Contains("scaling/esm2-650m/size")));
   EXPECT_THAT(Ids("bench", "", "scaling/*"),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <string>
 #include <string_view>
@@ -18,6 +19,7 @@
 #include "conformance/diagnosis.h"
 #include "hw/machine.h"
 #include "perf/contest.h"
+#include "perf/sweep_counters.h"
 #include "qualify/gate.h"
 #include "result/verdict.h"
 
@@ -25,7 +27,11 @@ namespace esmark {
 
 namespace {
 
-size_t EnginesThatFit(const Model& model) {
+// How many engines may be alive at once for the points of a sweep. Zero leaves
+// each point to itself.
+size_t EnginesThatFit(const Model& model, const Settings& settings) {
+  // An accelerator may admit only one process, or have room for only one model.
+  if (MayUseAccelerator(settings)) return 0;
   // Four bytes for each weight, a process's own needs, and room to spare.
   const double bytes =
       1.5 *
@@ -66,9 +72,15 @@ Launch Runner::LaunchOf(size_t subject, const Model& model) const {
 
 absl::Status Runner::BadInput(const absl::Status& status) const {
   // Once there are records, losing them would be worse than any exit code.
-  if (absl::IsInvalidArgument(status) && bundle_.result.cases.empty())
+  if (absl::IsInvalidArgument(status) && !under_way_ &&
+      bundle_.result.cases.empty())
     return status;
   return absl::OkStatus();
+}
+
+void Runner::MarkUnderWay() {
+  under_way_ = true;
+  request_.on_under_way();
 }
 
 void Runner::Add(const CaseRecord& record, const Evidence& evidence) {
@@ -120,7 +132,7 @@ absl::Status Runner::RunCases(absl::Span<const Step> steps,
   Session session(LaunchOf(0, model), bundle_.result.settings.seed);
   const absl::StatusOr<Subject*> subject = session.subject();
   ABSL_RETURN_IF_ERROR(BadInput(subject.status()));
-  request_.on_under_way();
+  MarkUnderWay();
   if (subject.ok()) bundle_.result.subjects.front() = (*subject)->record();
 
   Progress progress = StartProgress(
@@ -164,44 +176,55 @@ void Runner::RunRounds(Contest& contest) const {
     contest.RunRound().IgnoreError();
 }
 
-absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
-                                  const Model& model) {
+absl::StatusOr<std::vector<Contest::Outcome>> Runner::TimeTogether(
+    absl::Span<const Step> steps, const Model& model, Progress& progress) {
   std::vector<Launch> launches;
   launches.reserve(programs_.size());
   for (size_t i = 0; i < programs_.size(); ++i)
     launches.push_back(LaunchOf(i, model));
-  const Contest::Options options = {.seed = bundle_.result.settings.seed,
-                                    .isa = request_.options.engine.isa,
-                                    .search_tunings = request_.search_tunings,
-                                    .esmark = request_.esmark,
-                                    .with_ceiling = !request_.gate};
+  std::vector<Workload> workloads;
+  for (const Step& step : steps) {
+    if (CheckInterrupt().ok()) progress.Step(step.id);
+    workloads.push_back(request_.gate ? Shortened(*step.workload)
+                                      : *step.workload);
+  }
+  Contest contest(workloads, launches,
+                  {.seed = bundle_.result.settings.seed,
+                   .isa = request_.options.engine.isa,
+                   .search_tunings = request_.search_tunings,
+                   .esmark = request_.esmark,
+                   .with_ceiling = !request_.gate});
+  for (size_t i = 0; i < launches.size(); ++i) {
+    ABSL_RETURN_IF_ERROR(BadInput(contest.status(i)));
+  }
+  MarkUnderWay();
+  RunRounds(contest);
+  return contest.Finish();
+}
+
+absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
+                                  const Model& model) {
+  Result& result = bundle_.result;
   Progress progress = StartProgress("benchmarks", steps.size());
   while (!steps.empty()) {
-    const auto together =
-        request_.gate
-            ? TakeSweep(steps, 0)
-            : TakeSweep(steps, EnginesThatFit(model) / launches.size());
-    std::vector<Workload> workloads;
-    for (const Step& step : together) {
-      if (CheckInterrupt().ok()) progress.Step(step.id);
-      workloads.push_back(request_.gate ? Shortened(*step.workload)
-                                        : *step.workload);
+    std::vector<Contest::Outcome> outcomes;
+    for (auto sweep = TakeSweep(steps, request_.gate ? 0 : SIZE_MAX);
+         !sweep.empty();) {
+      const size_t engines =
+          EnginesThatFit(model, result.settings) / programs_.size();
+      ABSL_ASSIGN_OR_RETURN(
+          std::vector<Contest::Outcome> more,
+          TimeTogether(TakeSweep(sweep, engines), model, progress));
+      std::ranges::move(more, std::back_inserter(outcomes));
     }
-    Contest contest(workloads, launches, options);
-    for (size_t i = 0; i < launches.size(); ++i) {
-      ABSL_RETURN_IF_ERROR(BadInput(contest.status(i)));
-    }
-    request_.on_under_way();
-    RunRounds(contest);
-    const std::vector<Contest::Outcome> outcomes = contest.Finish();
+    AddSweepCounters(absl::MakeSpan(outcomes));
     for (size_t i = 0; i < outcomes.size(); ++i) {
       const Contest::Outcome& outcome = outcomes[i];
-      SubjectRecord& known = bundle_.result.subjects[i % launches.size()];
+      SubjectRecord& known = result.subjects[i % programs_.size()];
       if (known.name.empty() && !outcome.subject.label.empty())
         known = outcome.subject;
       Add(outcome.audit, outcome.evidence);
-      if (outcome.benchmark)
-        bundle_.result.benchmarks.push_back(*outcome.benchmark);
+      if (outcome.benchmark) result.benchmarks.push_back(*outcome.benchmark);
     }
   }
   return absl::OkStatus();

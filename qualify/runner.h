@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "base/terminal/progress.h"
 #include "perf/contest.h"
@@ -45,8 +46,11 @@ class Runner {
  private:
   Launch LaunchOf(size_t subject, const Model& model) const;
   absl::Status BadInput(const absl::Status& status) const;
+  void MarkUnderWay();
   absl::Status RunCases(absl::Span<const Step> steps, const Model& model);
   absl::Status RunWorkloads(absl::Span<const Step> steps, const Model& model);
+  absl::StatusOr<std::vector<Contest::Outcome>> TimeTogether(
+      absl::Span<const Step> steps, const Model& model, Progress& progress);
   void RunRounds(Contest& contest) const;
   Progress StartProgress(std::string_view stage, size_t steps) const;
   void DiagnoseFailures(const Model& model, const Standard& standard);
@@ -57,6 +61,7 @@ class Runner {
   const std::filesystem::path logs_;
   const int workloads_;
   Bundle& bundle_;
+  bool under_way_ = false;
   absl::Status hopeless_;  // Why the first subject is not worth starting again.
 };
 

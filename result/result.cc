@@ -45,6 +45,12 @@ bool HasRandomWeights(std::string_view model) {
   return model.ends_with(kRandomSuffix);
 }
 
+bool MayUseAccelerator(const Settings& settings) {
+  return settings.device != "cpu" ||
+         settings.load_options.contains("device_map") ||
+         settings.load_options.contains("model_parallel");
+}
+
 std::string KindOfDevice(std::string_view device) {
   return absl::AsciiStrToLower(device.substr(0, device.find(':')));
 }

@@ -176,6 +176,9 @@ const std::string& PrecisionOf(const Result& result, std::string_view subject);
 std::string WithRandomWeights(std::string_view model);
 bool HasRandomWeights(std::string_view model);
 
+// Whether the run names an accelerator, or leaves the choice to a device map.
+bool MayUseAccelerator(const Settings& settings);
+
 // Such as "cuda" for "CUDA:1".
 std::string KindOfDevice(std::string_view device);
 

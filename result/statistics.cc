@@ -75,6 +75,12 @@ double StudentQuantile(double freedom, double tail) {
       boost::math::complement(boost::math::students_t(freedom), tail));
 }
 
+double MedianRatio(const std::vector<double>& a, const std::vector<double>& b) {
+  std::vector<double> ratios(std::min(a.size(), b.size()));
+  for (size_t i = 0; i < ratios.size(); ++i) ratios[i] = a[i] / b[i];
+  return Median(std::move(ratios));
+}
+
 Estimate EstimateMedian(std::vector<double> values) {
   std::erase_if(values, [](double value) { return std::isnan(value); });
   if (values.empty()) return {kNan, kNan, kNan};

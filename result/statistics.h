@@ -14,6 +14,9 @@ namespace esmark {
 double Mean(const std::vector<double>& values);
 double Median(std::vector<double> values);
 
+// The median of a[i] / b[i], over the rounds that both have.
+double MedianRatio(const std::vector<double>& a, const std::vector<double>& b);
+
 // The least value that `share` of the values do not exceed. NaN for none.
 double Quantile(std::vector<double> values, double share);
 

@@ -140,6 +140,8 @@ void AddBenchmarks(const Result& result, std::string& out) {
       absl::StrAppendFormat(&line, ", %.0f%% of the ceiling",
                             100 * record.counters.at("share_of_ceiling"));
     }
+    if (record.counters.contains("saturating_batch_size"))
+      absl::StrAppend(&line, "; the device saturates here");
     if (!record.spoiled_by.empty())
       absl::StrAppend(&line, "; spoiled by ",
                       absl::StrJoin(record.spoiled_by, ", "));

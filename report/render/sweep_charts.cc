@@ -155,6 +155,7 @@ Json SweepCharts(const Result& result) {
            {"efficiency",
             FormatCounter(*record, "parallel_efficiency", 100, "%")},
            {"ceiling", FormatCounter(*record, "ceiling_efficiency", 100, "%")},
+           {"saturates", record->counters.contains("saturating_batch_size")},
            {"spoiled_by", record->spoiled_by}});
     }
     charts.push_back(std::move(chart));

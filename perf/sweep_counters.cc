@@ -1,0 +1,67 @@
+#include "perf/sweep_counters.h"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "result/statistics.h"
+
+namespace esmark {
+namespace {
+
+// A device is saturated once it gives this share of its best throughput.
+constexpr double kSaturatedShare = 0.9;
+
+// A point that has figures.
+struct SweepPoint {
+  const Contest::Outcome* outcome;
+  BenchmarkRecord* record;
+};
+
+void AddEfficiencies(absl::Span<const SweepPoint> points) {
+  for (const auto& [wide, record] : points) {
+    const int workers = wide->workload.workers;
+    for (const SweepPoint& point : points) {
+      const Contest::Outcome& serial = *point.outcome;
+      if (serial.workload.id != wide->workload.serial) continue;
+      record->counters["workers"] = workers;
+      record->counters["parallel_efficiency"] =
+          MedianRatio(wide->rates, serial.rates) / workers;
+      if (wide->cpu_ceilings.empty() || serial.cpu_ceilings.empty()) continue;
+      record->counters["ceiling_efficiency"] =
+          MedianRatio(wide->cpu_ceilings, serial.cpu_ceilings) / workers;
+    }
+  }
+}
+
+void MarkSaturation(absl::Span<const SweepPoint> points) {
+  if (!points.front().outcome->workload.seeks_saturation) return;
+  double best = 0;
+  for (const SweepPoint& point : points)
+    best = std::max(best, Median(Values(*point.record)));
+  // The largest batch cannot show that a larger one would gain nothing.
+  for (const auto& [outcome, record] : points.first(points.size() - 1)) {
+    if (Median(Values(*record)) < kSaturatedShare * best) continue;
+    record->counters["saturating_batch_size"] = outcome->workload.batch_size;
+    return;
+  }
+}
+
+}  // namespace
+
+void AddSweepCounters(absl::Span<Contest::Outcome> sweep) {
+  std::map<std::string, std::vector<SweepPoint>> by_subject;
+  for (Contest::Outcome& outcome : sweep) {
+    if (!outcome.benchmark) continue;
+    by_subject[outcome.benchmark->subject].push_back(
+        {&outcome, &*outcome.benchmark});
+  }
+  for (const auto& [subject, points] : by_subject) {
+    AddEfficiencies(points);
+    MarkSaturation(points);
+  }
+}
+
+}  // namespace esmark

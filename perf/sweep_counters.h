@@ -1,0 +1,16 @@
+#ifndef ESMARK_PERF_SWEEP_COUNTERS_H_
+#define ESMARK_PERF_SWEEP_COUNTERS_H_
+
+#include "absl/types/span.h"
+#include "perf/contest.h"
+
+namespace esmark {
+
+// Adds the counters that compare one point of a sweep with the others of the
+// same subject: parallel efficiencies, and the batch size at which an
+// accelerator saturates. The points must be in the order of their plan.
+void AddSweepCounters(absl::Span<Contest::Outcome> sweep);
+
+}  // namespace esmark
+
+#endif  // ESMARK_PERF_SWEEP_COUNTERS_H_
