@@ -41,6 +41,7 @@ Action DefineCompare(CLI::App& app);
 Action DefineReport(CLI::App& app);
 Action DefineFleet(CLI::App& app);
 Action DefineLoader(CLI::App& app);
+Action DefineDeviceCeiling(CLI::App& app);
 Action DefineVerify(CLI::App& app);
 Action DefineInspect(CLI::App& app);
 Action DefineFetch(CLI::App& app);

@@ -44,6 +44,14 @@ TEST_F(HardwareTest, QualifiesOneExclusiveDeviceWithoutFp64AndTouchesNoOther) {
   for (const char* note :
        {"tf32", "reduced_precision_reduction", "cudnn_attention"})
     EXPECT_EQ(ResultIn("r").subjects.at(0).notes.at(note), "off") << note;
+  const Result result = ResultIn("r");
+  const DeviceCeiling& ceiling = result.device_ceilings.at(0);
+  EXPECT_GT(ceiling.memory_bytes_moved, 0);
+  EXPECT_GT(ceiling.host_to_device_bytes, 0);
+  const auto& counters = result.benchmarks.at(0).counters;
+  EXPECT_DOUBLE_EQ(counters.at("ceiling_gflops") * 1e9,
+                   ceiling.matmul_operations);
+  EXPECT_GT(counters.at("share_of_ceiling"), 0);
   EXPECT_EQ(Shell("esmark verify r"), 0) << Read("stdout");
 }
 

@@ -25,22 +25,24 @@ absl::StatusOr<int> RunCommand(int argc, char** argv) {
   // An example that was wrapped could not be pasted.
   app.get_formatter()->enable_footer_formatting(false);
   std::map<const CLI::App*, Action> actions;
-  for (const auto& [name, define] : {std::pair("qualify", &DefineQualify),
-                                     {"conform", &DefineConform},
-                                     {"bench", &DefineBench},
-                                     {"doctor", &DefineDoctor},
-                                     {"compare", &DefineCompare},
-                                     {"report", &DefineReport},
-                                     {"fleet", &DefineFleet},
-                                     {"verify", &DefineVerify},
-                                     {"inspect", &DefineInspect},
-                                     {"fetch", &DefineFetch},
-                                     {"embed", &DefineEmbed},
-                                     {"merge", &DefineMerge},
-                                     {"score", &DefineScore},
-                                     {"contacts", &DefineContacts},
-                                     {"serve", &DefineServe},
-                                     {"loader", &DefineLoader}}) {
+  for (const auto& [name, define] :
+       {std::pair("qualify", &DefineQualify),
+        {"conform", &DefineConform},
+        {"bench", &DefineBench},
+        {"doctor", &DefineDoctor},
+        {"compare", &DefineCompare},
+        {"report", &DefineReport},
+        {"fleet", &DefineFleet},
+        {"verify", &DefineVerify},
+        {"inspect", &DefineInspect},
+        {"fetch", &DefineFetch},
+        {"embed", &DefineEmbed},
+        {"merge", &DefineMerge},
+        {"score", &DefineScore},
+        {"contacts", &DefineContacts},
+        {"serve", &DefineServe},
+        {"loader", &DefineLoader},
+        {"device-ceiling", &DefineDeviceCeiling}}) {
     CLI::App* command = app.add_subcommand(name);
     actions[command] = define(*command);
   }

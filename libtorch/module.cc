@@ -11,6 +11,7 @@
 #include "absl/base/no_destructor.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "c10/core/Device.h"
@@ -18,10 +19,12 @@
 #include "engine/module/interface.h"
 #include "libtorch/accelerator/backend.h"
 #include "libtorch/device/facts.h"
+#include "libtorch/device/microbenchmarks.h"
 #include "libtorch/device/operator_watch.h"
 #include "libtorch/device/settings.h"
 #include "libtorch/interface_digest.h"
 #include "libtorch/reference/backend.h"
+#include "libtorch/tensor_workspace.h"
 
 namespace esmark {
 namespace {
@@ -30,6 +33,10 @@ at::ScalarType ScalarTypeOf(Dtype dtype) {
   if (dtype == Dtype::kFp64) return at::kDouble;
   if (dtype == Dtype::kFp32) return at::kFloat;
   return dtype == Dtype::kFp16 ? at::kHalf : at::kBFloat16;
+}
+
+at::TensorOptions TensorsOn(const std::string& device, Dtype dtype) {
+  return at::device(c10::Device(device)).dtype(ScalarTypeOf(dtype));
 }
 
 std::string NameOfKind(c10::DeviceType kind) {
@@ -44,8 +51,7 @@ class AtenModule final : public LibTorchModule {
       const TensorBackendOptions& options) const override {
     if (options.dtype == Dtype::kFp64 && !facts::HasFp64(options.device))
       return absl::UnimplementedError(options.device + " has no fp64");
-    const at::TensorOptions tensors = at::device(c10::Device(options.device))
-                                          .dtype(ScalarTypeOf(options.dtype));
+    const at::TensorOptions tensors = TensorsOn(options.device, options.dtype);
     if (!tensors.device().is_cpu()) ApplyAcceleratorSettings();
     if (options.kind == TensorBackendOptions::Kind::kReference) {
       return NewReferenceBackend(std::make_unique<ReferenceOperators>(tensors),
@@ -93,6 +99,17 @@ class AtenModule final : public LibTorchModule {
   std::map<std::string, std::string> DescribeDevice(
       const std::string& device) const override {
     return facts::DescribeDevice(device);
+  }
+
+  absl::StatusOr<PeakRates> MeasurePeakRates(const std::string& device,
+                                             Dtype dtype) const override {
+    ApplyAcceleratorSettings();
+    PeakRates rates;
+    ABSL_RETURN_IF_ERROR(GuardLibTorch([&] {
+      rates = RunMicrobenchmarks(TensorsOn(device, dtype));
+      return absl::OkStatus();
+    }));
+    return rates;
   }
 
   CpuFallbacks WatchForFallbacks(

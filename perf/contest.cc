@@ -43,6 +43,18 @@ std::unique_ptr<Ceiling> CeilingFor(const Trial& trial,
       .value_or(nullptr);
 }
 
+// Zero if none was measured, or a share of it means nothing.
+double DeviceCeilingFor(const Trial& trial,
+                        absl::Span<const DeviceCeiling> ceilings) {
+  const Workload& workload = trial.workload();
+  const auto* found = std::ranges::find(
+      ceilings, Name(trial.launch().precision), &DeviceCeiling::precision);
+  if (workload.kind != Workload::Kind::kThroughput || found == ceilings.end())
+    return 0;
+  return found->matmul_operations *
+         static_cast<double>(workload.staffing.engines.size());
+}
+
 }  // namespace
 
 std::vector<double> Contest::Entrant::Rates() const {
@@ -72,6 +84,8 @@ Contest::Contest(absl::Span<const Workload> workloads,
           Trial(workload, launch, options.seed, options.esmark));
       if (options.with_ceiling)
         entrant.ceiling = CeilingFor(entrant.trial, options.isa);
+      entrant.device_ceiling =
+          DeviceCeilingFor(entrant.trial, options.device_ceilings);
       entrant.status = CheckInterrupt();
       if (entrant.status.ok())
         entrant.status = entrant.trial.Prepare(options.search_tunings, scale);
@@ -130,10 +144,14 @@ BenchmarkRecord Contest::Record(const Entrant& entrant) {
   for (int i = 0; i < std::ssize(entrant.rounds); ++i)
     record.samples.push_back(
         {entrant.rounds[i].value, i, entrant.rounds[i].process});
-  if (entrant.ceiling) {
+  if (const std::vector<double> ceilings =
+          entrant.device_ceiling > 0
+              ? std::vector(entrant.rounds.size(), entrant.device_ceiling)
+              : entrant.ceilings;
+      !ceilings.empty()) {
     record.counters["share_of_ceiling"] =
-        MedianRatio(entrant.Rates(), entrant.ceilings);
-    record.counters["ceiling_gflops"] = Median(entrant.ceilings) / 1e9;
+        MedianRatio(entrant.Rates(), ceilings);
+    record.counters["ceiling_gflops"] = Median(ceilings) / 1e9;
   }
   if (workload.kind == Workload::Kind::kLatency)
     record.requests = entrant.Requests();

@@ -33,6 +33,7 @@ class Contest {
     bool search_tunings = false;   // As for Trial::Prepare().
     std::filesystem::path esmark;  // As for Trial.
     bool with_ceiling = true;
+    std::vector<DeviceCeiling> device_ceilings;  // On an accelerator.
   };
 
   struct Outcome {
@@ -83,6 +84,7 @@ class Contest {
     std::vector<Trial::Round> rounds;
     std::unique_ptr<Ceiling> ceiling;
     std::vector<double> ceilings;  // Around each round.
+    double device_ceiling = 0;     // In place of those, on an accelerator.
   };
 
   static BenchmarkRecord Record(const Entrant& entrant);

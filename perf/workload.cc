@@ -20,7 +20,7 @@ using enum Workload::Kind;
 constexpr int kCorpusSize = 256;
 constexpr int kBatchResidues = 250;
 
-Workload Batch(int size) {
+Workload BatchWorkload(int size) {
   return {.id = absl::StrCat("batch/{model}/", size),
           .kind = kThroughput,
           .proteins =
@@ -98,11 +98,11 @@ const std::vector<Workload>& FixedWorkloads() {
        [](const ModelCost&, int) { return MixedProteins(64); }},
       {"load/{model}/first-output", kStartUp,
        [](const ModelCost&, int) { return Fragments(1, 50); }},
-      Batch(1),
-      Batch(2),
-      Batch(10),
-      Batch(20),
-      Batch(50),
+      BatchWorkload(1),
+      BatchWorkload(2),
+      BatchWorkload(10),
+      BatchWorkload(20),
+      BatchWorkload(50),
       Latency(50),
       Latency(4000),
   });

@@ -19,6 +19,7 @@
 #include "conformance/diagnosis.h"
 #include "hw/machine.h"
 #include "perf/contest.h"
+#include "perf/device_ceiling.h"
 #include "perf/sweep_counters.h"
 #include "qualify/gate.h"
 #include "result/verdict.h"
@@ -193,7 +194,8 @@ absl::StatusOr<std::vector<Contest::Outcome>> Runner::TimeTogether(
                    .isa = request_.options.engine.isa,
                    .search_tunings = request_.search_tunings,
                    .esmark = request_.esmark,
-                   .with_ceiling = !request_.gate});
+                   .with_ceiling = !request_.gate,
+                   .device_ceilings = bundle_.result.device_ceilings});
   for (size_t i = 0; i < launches.size(); ++i) {
     ABSL_RETURN_IF_ERROR(BadInput(contest.status(i)));
   }
@@ -202,9 +204,36 @@ absl::StatusOr<std::vector<Contest::Outcome>> Runner::TimeTogether(
   return contest.Finish();
 }
 
+void Runner::MeasureDeviceCeilings() {
+  Result& result = bundle_.result;
+  if (std::exchange(measured_device_, true) || request_.gate ||
+      result.settings.device == "cpu")
+    return;
+  for (const Program& program : programs_) {
+    const std::string& precision = PrecisionOf(result, program.label);
+    if (std::ranges::count(result.device_ceilings, precision,
+                           &DeviceCeiling::precision) > 0)
+      continue;
+    SubjectOptions options = request_.options;
+    options.engine.precision = *ParsePrecision(precision);
+    const absl::StatusOr<DeviceCeiling> ceiling =
+        MeasureDeviceCeiling(options, request_.esmark);
+    if (!ceiling.ok()) {
+      result.findings.push_back(
+          {"no-ceiling", "warning",
+           absl::StrCat("The device's ceiling could not be measured: ",
+                        ceiling.status().message()),
+           "Its throughput is given without a share of the ceiling."});
+      return;
+    }
+    result.device_ceilings.push_back(*ceiling);
+  }
+}
+
 absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
                                   const Model& model) {
   Result& result = bundle_.result;
+  MeasureDeviceCeilings();
   Progress progress = StartProgress("benchmarks", steps.size());
   while (!steps.empty()) {
     std::vector<Contest::Outcome> outcomes;

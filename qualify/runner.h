@@ -51,6 +51,7 @@ class Runner {
   absl::Status RunWorkloads(absl::Span<const Step> steps, const Model& model);
   absl::StatusOr<std::vector<Contest::Outcome>> TimeTogether(
       absl::Span<const Step> steps, const Model& model, Progress& progress);
+  void MeasureDeviceCeilings();
   void RunRounds(Contest& contest) const;
   Progress StartProgress(std::string_view stage, size_t steps) const;
   void DiagnoseFailures(const Model& model, const Standard& standard);
@@ -62,6 +63,7 @@ class Runner {
   const int workloads_;
   Bundle& bundle_;
   bool under_way_ = false;
+  bool measured_device_ = false;
   absl::Status hopeless_;  // Why the first subject is not worth starting again.
 };
 

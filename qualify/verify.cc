@@ -106,6 +106,8 @@ class Verifier {
                                    return IsRequired(feature, subject);
                                  });
     };
+    if (result_.settings.random_weights || !result_.device_ceilings.empty())
+      return 4;
     if (supports("fallbacks") || !result_.machine.topology.cores.empty())
       return 3;
     return supports("loading") ? 2 : 1;

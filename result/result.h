@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "result/accelerator.h"
 #include "result/machine.h"
 
 namespace esmark {
@@ -166,6 +167,7 @@ struct Result {
   std::vector<Waiver> waivers;
   std::vector<ErrorMap> error_maps;
   std::vector<std::string> blind_spots;  // Faults that could not have shown.
+  std::vector<DeviceCeiling> device_ceilings;  // For each precision.
 };
 
 // The precision that `subject` was asked for.

@@ -30,9 +30,18 @@ Enum EnumFromJson(const Json& json, Enum last) {
 // JSON has no NaN, so a figure that is not finite was written as null. Any
 // other number is an integer.
 void PrepareNumbers(Json& json, bool holds_figures = false) {
-  constexpr std::array kFigures = {"cells",        "counters",  "limit",
-                                   "quota",        "requests",  "seconds",
-                                   "soak_seconds", "threshold", "value"};
+  constexpr std::array kFigures = {"cells",
+                                   "counters",
+                                   "limit",
+                                   "quota",
+                                   "requests",
+                                   "seconds",
+                                   "soak_seconds",
+                                   "threshold",
+                                   "value",
+                                   "matmul_operations",
+                                   "memory_bytes_moved",
+                                   "host_to_device_bytes"};
   if (holds_figures && json.is_null())
     json = std::numeric_limits<double>::quiet_NaN();
   if (!holds_figures && json.is_number_float()) KeepOnlyIntegers(json);
@@ -77,6 +86,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelRecord, name,
                                                 width)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ErrorMap, model, lengths,
                                                 tokens_per_cell, layers, cells)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DeviceCeiling, precision,
+                                                matmul_operations,
+                                                memory_bytes_moved,
+                                                host_to_device_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Waiver, id, reason, expires)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Baseline, source, benchmarks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Core, cpus, allowed, package,
@@ -99,7 +112,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Result, schema, command, verdict, started, seconds, esmark_commit, suite,
     commit, testbed, machine, software, settings, subjects, models, findings,
-    cases, benchmarks, baseline, waivers, error_maps, blind_spots)
+    cases, benchmarks, baseline, waivers, error_maps, blind_spots,
+    device_ceilings)
 
 std::string SerializeResult(const Result& result) {
   return DumpJson(result, /*indent=*/1) + "\n";

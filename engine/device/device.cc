@@ -150,4 +150,11 @@ std::map<std::string, std::string> DescribeDevice(const std::string& device) {
   return libtorch->DescribeDevice(device);
 }
 
+absl::StatusOr<PeakRates> MeasurePeakRates(const std::string& device,
+                                           Precision precision) {
+  ABSL_RETURN_IF_ERROR(CheckPresent(device));
+  ABSL_ASSIGN_OR_RETURN(const LibTorchModule* libtorch, LoadLibTorch());
+  return libtorch->MeasurePeakRates(device, DtypeFor(precision));
+}
+
 }  // namespace esmark

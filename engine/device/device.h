@@ -16,6 +16,8 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "engine/device/peak_rates.h"
+#include "engine/kernels/precision.h"
 
 namespace esmark {
 
@@ -45,6 +47,12 @@ std::optional<int64_t> PeakBytes(const std::string& device);
 // "driver", "pci_bus", "fp64", and LibTorch's switches such as "tf32". Nothing
 // for the CPU.
 std::map<std::string, std::string> DescribeDevice(const std::string& device);
+
+// Times large matmuls in the dtype that the accelerator backend uses for
+// `precision`, and large copies. That takes a few seconds, and leaves this
+// process holding the device.
+absl::StatusOr<PeakRates> MeasurePeakRates(const std::string& device,
+                                           Precision precision);
 
 }  // namespace esmark
 

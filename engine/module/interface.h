@@ -13,11 +13,21 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/device/fallbacks.h"
+#include "engine/device/peak_rates.h"
 #include "engine/kernels/backend.h"
+#include "engine/kernels/precision.h"
 
 namespace esmark {
 
 enum class Dtype { kFp64, kFp32, kFp16, kBf16 };
+
+// The dtype in which LibTorch's backends meet the budget of `precision`.
+inline Dtype DtypeFor(Precision precision) {
+  if (precision == Precision::kFp64) return Dtype::kFp64;
+  if (precision == Precision::kFp32) return Dtype::kFp32;
+  // bf16 is also within the budget of int8.
+  return precision == Precision::kFp16 ? Dtype::kFp16 : Dtype::kBf16;
+}
 
 struct TensorBackendOptions {
   enum class Kind { kReference, kAccelerator };
@@ -58,6 +68,8 @@ class LibTorchModule {
   virtual std::optional<int64_t> PeakBytes(const std::string& device) const = 0;
   virtual std::map<std::string, std::string> DescribeDevice(
       const std::string& device) const = 0;
+  virtual absl::StatusOr<PeakRates> MeasurePeakRates(const std::string& device,
+                                                     Dtype dtype) const = 0;
 
   // Runs `work`, and returns the operators that took its tensors to the host.
   virtual CpuFallbacks WatchForFallbacks(

@@ -18,13 +18,10 @@
 namespace esmark {
 namespace {
 
-// The dtype in which LibTorch's backends meet the budget of `precision`.
 Dtype DtypeFor(const ModelPlan& plan, Precision precision) {
-  if (precision == Precision::kFp64) return Dtype::kFp64;
-  if (precision == Precision::kFp32) return Dtype::kFp32;
-  if (precision == Precision::kFp16)
-    return plan.overflows_fp16 ? Dtype::kFp32 : Dtype::kFp16;
-  return Dtype::kBf16;  // Which is also within the budget of int8.
+  return precision == Precision::kFp16 && plan.overflows_fp16
+             ? Dtype::kFp32
+             : esmark::DtypeFor(precision);
 }
 
 bool FastBackendsImplement(const ModelPlan& plan) {

@@ -68,6 +68,8 @@ Json Facts(const Result& result) {
                       machine.usable_threads,
                       static_cast<double>(machine.memory_bytes) * 0x1p-30,
                       machine.fingerprint));
+  for (const DeviceCeiling& ceiling : result.device_ceilings)
+    add("Device ceiling", DescribeCeiling(ceiling));
   add("Software", join(result.software));
   for (const SubjectRecord& subject : result.subjects) {
     Labels all = subject.notes;

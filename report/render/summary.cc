@@ -194,6 +194,8 @@ std::string RenderSummary(const Result& result) {
                          absl::StrJoin(result.blind_spots, ", ")),
             out);
   }
+  for (const DeviceCeiling& ceiling : result.device_ceilings)
+    AddLine("ceiling", DescribeCeiling(ceiling), out);
   AddBenchmarks(result, out);
   return out;
 }

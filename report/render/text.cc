@@ -85,6 +85,14 @@ std::string DescribeSubject(const Result& result) {
                       settings.random_weights ? ", random weights" : "");
 }
 
+std::string DescribeCeiling(const DeviceCeiling& ceiling) {
+  return absl::StrCat("matmul ", FormatValue(ceiling.matmul_operations, "op/s"),
+                      " in ", ceiling.precision, "; memory ",
+                      FormatValue(ceiling.memory_bytes_moved, "bytes/s"),
+                      "; from the host ",
+                      FormatValue(ceiling.host_to_device_bytes, "bytes/s"));
+}
+
 const Check* TightestCheck(const CaseRecord& record) {
   const auto found = std::ranges::max_element(record.checks, {}, ShareOfLimit);
   return found == record.checks.end() ? nullptr : &*found;

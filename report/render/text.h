@@ -24,6 +24,10 @@ std::string CountCases(absl::Span<const CaseRecord> cases);
 // Such as "esmark 1a2b3c4 (fast, avx2), fp32 on cpu, 2 threads".
 std::string DescribeSubject(const Result& result);
 
+// Such as "matmul 790 T op/s in bf16; memory 3.01 T bytes/s; from the host 55.1
+// G bytes/s".
+std::string DescribeCeiling(const DeviceCeiling& ceiling);
+
 // The check that used most of its limit, or null.
 const Check* TightestCheck(const CaseRecord& record);
 

@@ -66,11 +66,13 @@ absl::StatusOr<Program> Adapter(const std::string& name,
                  std::make_shared<TempFolder>(std::move(folder))};
 }
 
-Program OurEngine(const SubjectOptions& options,
-                  const std::filesystem::path& esmark) {
+}  // namespace
+
+Program OwnCommand(const std::string& name, const SubjectOptions& options,
+                   const std::filesystem::path& esmark) {
   const EngineOptions& engine = options.engine;
   Program program = {
-      "esmark", {esmark, "serve"}, {"ESMARK_PYTHON=" + options.python}};
+      "esmark", {esmark, name}, {"ESMARK_PYTHON=" + options.python}};
   // Naming the folder spares each start of the subject a call to Python.
   const absl::StatusOr<const LibTorchInstallation*> libtorch =
       SelectedLibTorch();
@@ -86,12 +88,10 @@ Program OurEngine(const SubjectOptions& options,
   return program;
 }
 
-}  // namespace
-
 absl::StatusOr<Program> FindProgram(std::string_view subject,
                                     const SubjectOptions& options,
                                     const std::filesystem::path& esmark) {
-  if (IsOurEngine(subject)) return OurEngine(options, esmark);
+  if (IsOurEngine(subject)) return OwnCommand("serve", options, esmark);
   // One that this machine lacks is still a cap.
   if (absl::Status known = cpu::FindIsa(options.engine.isa).status();
       absl::IsInvalidArgument(known))

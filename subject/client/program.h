@@ -31,6 +31,11 @@ inline bool IsOurEngine(std::string_view subject) {
   return subject.empty() || subject == "esmark";
 }
 
+// One of the commands of `esmark`, such as "serve", with the backend,
+// instruction set, LibTorch and plug-in of `options`.
+Program OwnCommand(const std::string& name, const SubjectOptions& options,
+                   const std::filesystem::path& esmark);
+
 }  // namespace esmark
 
 #endif  // ESMARK_SUBJECT_CLIENT_PROGRAM_H_

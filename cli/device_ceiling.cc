@@ -1,0 +1,24 @@
+#include "perf/device_ceiling.h"
+
+#include <iostream>
+#include <memory>
+#include <string>
+
+#include "cli/command.h"
+#include "subject/options.h"
+
+namespace esmark {
+
+Action DefineDeviceCeiling(CLI::App& app) {
+  // Only the suites start it, so help leaves it out.
+  app.group("");
+  auto flags = std::make_shared<SubjectOptions>();
+  AddEngineFlags(app, flags->model, flags->engine);
+  return [flags] {
+    for (std::string request; std::getline(std::cin, request);)
+      std::cout << AnswerDeviceCeiling(flags->engine) << "\n" << std::flush;
+    return kExitPass;
+  };
+}
+
+}  // namespace esmark

@@ -1,0 +1,15 @@
+#ifndef ESMARK_LIBTORCH_DEVICE_MICROBENCHMARKS_H_
+#define ESMARK_LIBTORCH_DEVICE_MICROBENCHMARKS_H_
+
+#include "ATen/core/Tensor.h"
+#include "engine/device/peak_rates.h"
+
+namespace esmark {
+
+// Measures the device of `options`, with matmuls in its dtype. Sizes grow with
+// the device's speed, so a slow one takes no longer than a fast one.
+PeakRates RunMicrobenchmarks(const at::TensorOptions& options);
+
+}  // namespace esmark
+
+#endif  // ESMARK_LIBTORCH_DEVICE_MICROBENCHMARKS_H_
