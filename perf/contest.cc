@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
 #include "base/process/interrupt.h"
+#include "perf/spoilers.h"
 #include "result/statistics.h"
 #include "result/verdict.h"
 
@@ -75,7 +76,10 @@ std::vector<double> Contest::Entrant::Requests() const {
 
 Contest::Contest(absl::Span<const Workload> workloads,
                  absl::Span<const Launch> launches, const Options& options)
-    : workloads_(workloads.begin(), workloads.end()) {
+    : workloads_(workloads.begin(), workloads.end()),
+      gpus_(options.gpus),
+      other_gpu_processes_(gpus_ != nullptr ? gpus_->CountOtherProcesses()
+                                            : 0) {
   for (const Workload& workload : workloads_) {
     // All subjects get the rounds of the first one that works.
     std::optional<int> scale;
@@ -100,7 +104,9 @@ absl::StatusOr<double> Contest::RunRound() {
     Entrant& entrant = entrants_[(rounds_ + turn) % entrants_.size()];
     if (!entrant.status.ok()) continue;
     const double before = entrant.ceiling ? entrant.ceiling->Measure() : 0;
+    const GpuActivity gpus_before = ReadGpus();
     const absl::StatusOr<Trial::Round> round = entrant.trial.RunRound();
+    entrant.gpu_activity.Add(gpus_before, ReadGpus());
     entrant.status = round.status();
     if (!round.ok()) continue;
     entrant.rounds.push_back(*round);
@@ -129,7 +135,11 @@ void Contest::Refresh() {
   }
 }
 
-BenchmarkRecord Contest::Record(const Entrant& entrant) {
+GpuActivity Contest::ReadGpus() const {
+  return gpus_ != nullptr ? gpus_->ReadActivity() : GpuActivity();
+}
+
+BenchmarkRecord Contest::Record(const Entrant& entrant) const {
   const Launch& launch = entrant.trial.launch();
   const Workload& workload = entrant.trial.workload();
   BenchmarkRecord record = {
@@ -141,6 +151,9 @@ BenchmarkRecord Contest::Record(const Entrant& entrant) {
       .counters = entrant.trial.Counters(),
       .options = launch.options,
       .spoiled_by = entrant.trial.SpoiledBy()};
+  double seconds = 0;
+  for (const Trial::Round& round : entrant.rounds) seconds += round.seconds;
+  AddGpuActivity(entrant.gpu_activity, seconds, other_gpu_processes_, record);
   for (int i = 0; i < std::ssize(entrant.rounds); ++i)
     record.samples.push_back(
         {entrant.rounds[i].value, i, entrant.rounds[i].process});

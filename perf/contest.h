@@ -14,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "conformance/case.h"
+#include "hw/gpu/monitor.h"
 #include "perf/ceiling.h"
 #include "perf/trial.h"
 #include "perf/workload.h"
@@ -34,6 +35,7 @@ class Contest {
     std::filesystem::path esmark;  // As for Trial.
     bool with_ceiling = true;
     std::vector<DeviceCeiling> device_ceilings;  // On an accelerator.
+    GpuMonitor* gpus = nullptr;  // May be null, and must outlive the contest.
   };
 
   struct Outcome {
@@ -54,6 +56,11 @@ class Contest {
   // Why an entrant has dropped out, if it has.
   const absl::Status& status(size_t entrant) const {
     return entrants_[entrant].status;
+  }
+
+  // What an entrant said of itself, if it started.
+  const SubjectRecord& subject(size_t entrant) const {
+    return entrants_[entrant].trial.subject();
   }
 
   // Returns the seconds that the first entrant took, or why it is out.
@@ -85,11 +92,15 @@ class Contest {
     std::unique_ptr<Ceiling> ceiling;
     std::vector<double> ceilings;  // Around each round.
     double device_ceiling = 0;     // In place of those, on an accelerator.
+    GpuActivity gpu_activity;      // During the rounds.
   };
 
-  static BenchmarkRecord Record(const Entrant& entrant);
+  GpuActivity ReadGpus() const;
+  BenchmarkRecord Record(const Entrant& entrant) const;
 
   const std::vector<Workload> workloads_;
+  GpuMonitor* const gpus_;
+  const int other_gpu_processes_;
   std::deque<Entrant> entrants_;
   size_t rounds_ = 0;
   size_t refreshes_ = 0;

@@ -12,6 +12,8 @@ namespace {
 
 // What a regression gate would take for a change.
 constexpr double kSpoilingShare = 0.05;
+// The driver's total can creep up on a GPU that is not hot.
+constexpr double kLeastThermalShare = 0.01;
 
 double Share(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
@@ -53,6 +55,23 @@ std::vector<std::string> Spoilers(const Disturbance& seen, bool crowded) {
   }
   if (seen.overheatings > 0) spoilers.emplace_back("thermal throttling");
   return spoilers;
+}
+
+void AddGpuActivity(const GpuActivity& seen, double seconds,
+                    int other_processes, BenchmarkRecord& record) {
+  if (seen.clock_mhz > 0) {
+    record.counters["gpu_clock_mhz"] = seen.clock_mhz / seen.readings;
+    record.counters["gpu_power_capped_share"] =
+        seen.power_capped / seen.readings;
+  }
+  if (seen.too_hot > 0 ||
+      seen.thermal_throttle_seconds > kLeastThermalShare * seconds) {
+    record.spoiled_by.emplace_back("thermal throttling of the GPU");
+  } else if (seen.slowed_by_hardware > 0) {
+    record.spoiled_by.emplace_back("a hardware slowdown of the GPU");
+  }
+  if (other_processes > 0)
+    record.spoiled_by.emplace_back("another process on the GPU");
 }
 
 }  // namespace esmark

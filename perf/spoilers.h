@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "hw/disturbance.h"
+#include "hw/gpu/monitor.h"
+#include "result/result.h"
 
 namespace esmark {
 
@@ -18,6 +20,11 @@ std::map<std::string, double> DisturbanceCounters(const Disturbance& seen,
 // Says what took enough time to spoil the figure. Where the subject is
 // `crowded` on purpose, only what comes from outside the system counts.
 std::vector<std::string> Spoilers(const Disturbance& seen, bool crowded);
+
+// Adds the same for the GPUs to `record`. `other_processes` were on one of them
+// when the subject was started.
+void AddGpuActivity(const GpuActivity& seen, double seconds,
+                    int other_processes, BenchmarkRecord& record);
 
 }  // namespace esmark
 

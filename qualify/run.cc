@@ -30,6 +30,7 @@
 #include "qualify/caveats.h"
 #include "qualify/runner.h"
 #include "report/analysis/speed.h"
+#include "result/hardware_cases.h"
 #include "result/verdict.h"
 #include "subject/client/log.h"
 #include "subject/devices.h"
@@ -192,14 +193,18 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
   ABSL_ASSIGN_OR_RETURN(const TempFolder logs, TempFolder::Create());
   const auto workloads = std::ranges::count_if(
       steps, [](const Step& step) { return step.workload != nullptr; });
+  GpuWatch gpus;
+  ABSL_RETURN_IF_ERROR(gpus.Start(result, steps));
   Runner runner(request, programs, logs.path(), static_cast<int>(workloads),
-                bundle);
+                gpus, bundle);
   ABSL_RETURN_IF_ERROR(RunSteps(steps, request.options, model, runner, result));
   for (size_t i = 0; i < programs.size(); ++i) {
     bundle.logs[Runner::LogName(i)] =
         ReadTail(logs.path() / Runner::LogName(i), kLogTailBytes);
   }
 
+  gpus.Finish(result);
+  std::ranges::move(HardwareCasesOf(result), std::back_inserter(result.cases));
   std::ranges::move(JudgeSpeed(result), std::back_inserter(result.cases));
   const absl::CivilDay today = absl::ToCivilDay(start, absl::UTCTimeZone());
   std::ranges::move(

@@ -134,7 +134,10 @@ absl::Status Runner::RunCases(absl::Span<const Step> steps,
   const absl::StatusOr<Subject*> subject = session.subject();
   ABSL_RETURN_IF_ERROR(BadInput(subject.status()));
   MarkUnderWay();
-  if (subject.ok()) bundle_.result.subjects.front() = (*subject)->record();
+  if (subject.ok()) {
+    bundle_.result.subjects.front() = (*subject)->record();
+    gpus_.Follow((*subject)->record());
+  }
 
   Progress progress = StartProgress(
       steps.front().is_soak ? "soak" : "conformance", steps.size());
@@ -195,9 +198,11 @@ absl::StatusOr<std::vector<Contest::Outcome>> Runner::TimeTogether(
                    .search_tunings = request_.search_tunings,
                    .esmark = request_.esmark,
                    .with_ceiling = !request_.gate,
-                   .device_ceilings = bundle_.result.device_ceilings});
+                   .device_ceilings = bundle_.result.device_ceilings,
+                   .gpus = &gpus_.monitor()});
   for (size_t i = 0; i < launches.size(); ++i) {
     ABSL_RETURN_IF_ERROR(BadInput(contest.status(i)));
+    gpus_.Follow(contest.subject(i));
   }
   MarkUnderWay();
   RunRounds(contest);

@@ -14,6 +14,7 @@
 #include "base/terminal/progress.h"
 #include "perf/contest.h"
 #include "qualify/bundle.h"
+#include "qualify/gpu_watch.h"
 #include "qualify/plan.h"
 #include "qualify/request.h"
 
@@ -26,11 +27,13 @@ class Runner {
   // error goes to LogName() in `logs`. `workloads` counts those of the whole
   // run, which share a gate's chance of being wrong.
   Runner(const RunRequest& request, std::vector<Program> programs,
-         std::filesystem::path logs, int workloads, Bundle& bundle)
+         std::filesystem::path logs, int workloads, GpuWatch& gpus,
+         Bundle& bundle)
       : request_(request),
         programs_(std::move(programs)),
         logs_(std::move(logs)),
         workloads_(workloads),
+        gpus_(gpus),
         bundle_(bundle) {}
 
   static std::string LogName(size_t subject);
@@ -61,6 +64,7 @@ class Runner {
   const std::vector<Program> programs_;
   const std::filesystem::path logs_;
   const int workloads_;
+  GpuWatch& gpus_;
   Bundle& bundle_;
   bool under_way_ = false;
   bool measured_device_ = false;

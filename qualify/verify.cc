@@ -20,6 +20,7 @@
 #include "perf/audit.h"
 #include "qualify/plan.h"
 #include "report/analysis/speed.h"
+#include "result/hardware_cases.h"
 #include "result/verdict.h"
 
 namespace esmark {
@@ -61,7 +62,9 @@ class Verifier {
       }
     }
     for (const CaseRecord& judged : JudgeSpeed(result_))
-      planned.insert(VerifySpeed(judged));
+      planned.insert(VerifyDerived(judged, "its samples"));
+    for (const CaseRecord& judged : HardwareCasesOf(result_))
+      planned.insert(VerifyDerived(judged, "the hardware's records"));
     for (const CaseRecord& record : result_.cases) {
       if (!planned.contains(&record))
         Object(record.id, "it is repeated, or is no part of this run");
@@ -113,8 +116,10 @@ class Verifier {
     return supports("loading") ? 2 : 1;
   }
 
-  // Returns the record that stands for `judged`, or null.
-  const CaseRecord* VerifySpeed(const CaseRecord& judged) {
+  // Returns the record that stands for `judged`, or null. That was derived
+  // from the `source` in result.json, and not from evidence.
+  const CaseRecord* VerifyDerived(const CaseRecord& judged,
+                                  std::string_view source) {
     const CaseRecord* record = FindRecord(judged.id, judged.subject);
     if (record == nullptr) {
       Object(judged.id, "it is missing");
@@ -125,8 +130,8 @@ class Verifier {
                          IsWaived(*record);
     if ((record->status != judged.status && !excused) ||
         record->required != judged.required) {
-      Object(record->id, "it says ", Name(record->status),
-             ", but its samples give ", Name(judged.status));
+      Object(record->id, "it says ", Name(record->status), ", but ", source,
+             " give ", Name(judged.status));
     }
     VerifyChecks(*record, judged.checks);
     return record;

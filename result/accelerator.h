@@ -3,6 +3,8 @@
 #ifndef ESMARK_RESULT_ACCELERATOR_H_
 #define ESMARK_RESULT_ACCELERATOR_H_
 
+#include <map>
+#include <set>
 #include <string>
 
 namespace esmark {
@@ -14,6 +16,23 @@ struct DeviceCeiling {
   double memory_bytes_moved = 0;
   double host_to_device_bytes = 0;
 };
+
+// What NVML told of one NVIDIA GPU during a run. docs/formats.md lists the
+// counters. One that the GPU does not offer is absent.
+struct GpuRecord {
+  std::string device;  // Such as "cuda:0".
+  std::string name;
+  std::string pci_bus;
+  std::string compute_mode;  // Such as "default" or "exclusive-process".
+  std::map<std::string, double> counters;
+  std::set<std::string> throttle_reasons;  // All that were seen.
+  bool reports_xids = false;
+  std::set<int> xids;  // The driver's error codes.
+  bool lost = false;   // Whether it stopped answering.
+};
+
+// Whether an Xid error is the hardware's fault, and not a program's.
+bool IsHardwareXid(int xid);
 
 }  // namespace esmark
 

@@ -168,6 +168,7 @@ struct Result {
   std::vector<ErrorMap> error_maps;
   std::vector<std::string> blind_spots;  // Faults that could not have shown.
   std::vector<DeviceCeiling> device_ceilings;  // For each precision.
+  std::vector<GpuRecord> gpus;
 };
 
 // The precision that `subject` was asked for.

@@ -90,6 +90,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DeviceCeiling, precision,
                                                 matmul_operations,
                                                 memory_bytes_moved,
                                                 host_to_device_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GpuRecord, device, name,
+                                                pci_bus, compute_mode, counters,
+                                                throttle_reasons, reports_xids,
+                                                xids, lost)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Waiver, id, reason, expires)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Baseline, source, benchmarks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Core, cpus, allowed, package,
@@ -113,7 +117,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Result, schema, command, verdict, started, seconds, esmark_commit, suite,
     commit, testbed, machine, software, settings, subjects, models, findings,
     cases, benchmarks, baseline, waivers, error_maps, blind_spots,
-    device_ceilings)
+    device_ceilings, gpus)
 
 std::string SerializeResult(const Result& result) {
   return DumpJson(result, /*indent=*/1) + "\n";

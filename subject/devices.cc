@@ -1,6 +1,7 @@
 #include "subject/devices.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,8 +12,10 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "engine/device/device.h"
 #include "result/result.h"
 
@@ -55,6 +58,15 @@ absl::StatusOr<std::vector<std::string>> ListDevices(
     devices.push_back(std::move(device));
   }
   return devices;
+}
+
+std::optional<int> CudaIndexOf(const std::string& device) {
+  const std::string name = CanonicalDevice(device).value_or("");
+  std::string_view digits = name;
+  if (int index = 0;
+      absl::ConsumePrefix(&digits, "cuda:") && absl::SimpleAtoi(digits, &index))
+    return index;
+  return std::nullopt;
 }
 
 std::string DeviceAt(std::string_view device, int index) {

@@ -3,6 +3,7 @@
 #ifndef ESMARK_SUBJECT_DEVICES_H_
 #define ESMARK_SUBJECT_DEVICES_H_
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,9 @@ bool NamesSeveralDevices(std::string_view device);
 // every accelerator.
 absl::StatusOr<std::vector<std::string>> ListDevices(
     const EngineOptions& options);
+
+// Returns N if `device` is any name of cuda:N.
+std::optional<int> CudaIndexOf(const std::string& device);
 
 // Such as "cuda:2" for "cuda:0" and 2.
 std::string DeviceAt(std::string_view device, int index);

@@ -13,6 +13,7 @@
 #include "ATen/ops/empty.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/process/dynamic_call.h"
 #include "c10/core/Device.h"
 #include "c10/util/Exception.h"
 #include "libtorch/device/settings.h"
@@ -37,10 +38,7 @@ std::optional<std::invoke_result_t<Ask>> IfOffered(Ask ask) {
 void AskCudaDriver(int index, Facts& facts) {
   void* driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
   const auto call = [driver](const char* name, auto... arguments) {
-    void* function = driver != nullptr ? dlsym(driver, name) : nullptr;
-    return function != nullptr &&
-           reinterpret_cast<int (*)(decltype(arguments)...)>(function)(
-               arguments...) == 0;
+    return CallInLibrary(driver, name, arguments...) == 0;
   };
   constexpr int kRoom = 256;
   std::array<char, kRoom> text = {};

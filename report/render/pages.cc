@@ -68,6 +68,7 @@ Json Facts(const Result& result) {
                       machine.usable_threads,
                       static_cast<double>(machine.memory_bytes) * 0x1p-30,
                       machine.fingerprint));
+  for (const GpuRecord& gpu : result.gpus) add("GPU", DescribeGpu(gpu));
   for (const DeviceCeiling& ceiling : result.device_ceilings)
     add("Device ceiling", DescribeCeiling(ceiling));
   add("Software", join(result.software));

@@ -172,6 +172,8 @@ std::string RenderSummary(const Result& result) {
       "machine",
       absl::StrCat(result.machine.cpu, ", ", result.machine.cores, " cores"),
       out);
+  for (const GpuRecord& gpu : result.gpus)
+    AddLine("gpu", DescribeGpu(gpu), out);
   AddLine("cases",
           result.cases.empty()
               ? "none was selected; a filter is a glob over what --list prints"

@@ -93,6 +93,39 @@ std::string DescribeCeiling(const DeviceCeiling& ceiling) {
                       FormatValue(ceiling.host_to_device_bytes, "bytes/s"));
 }
 
+std::string DescribeGpu(const GpuRecord& gpu) {
+  const auto counter = [&](const char* name) {
+    return gpu.counters.contains(name)
+               ? absl::StrFormat("%.0f", gpu.counters.at(name))
+               : "?";
+  };
+  std::string text = absl::StrCat(
+      gpu.device, ", ", gpu.name, ": up to ", counter("highest_clock_mhz"),
+      " of ", counter("max_clock_mhz"), " MHz, ", counter("highest_watts"),
+      " of ", counter("power_limit_watts"), " W, ", counter("highest_celsius"),
+      " °C; ");
+  absl::StrAppend(
+      &text,
+      gpu.counters.contains("uncorrected_ecc_errors")
+          ? absl::StrCat("ECC errors: ", counter("corrected_ecc_errors"),
+                         " corrected, ", counter("uncorrected_ecc_errors"),
+                         " uncorrected")
+          : "no ECC",
+      "; Xids: ",
+      !gpu.xids.empty()  ? absl::StrJoin(gpu.xids, ", ")
+      : gpu.reports_xids ? "none"
+                         : "not reported");
+  if (!gpu.throttle_reasons.empty())
+    absl::StrAppend(&text, "; clocks held down by ",
+                    absl::StrJoin(gpu.throttle_reasons, ", "));
+  if (const std::string others = counter("other_processes");
+      others != "0" && others != "?")
+    absl::StrAppend(&text, "; other processes: ", others);
+  if (!gpu.compute_mode.empty() && gpu.compute_mode != "default")
+    absl::StrAppend(&text, "; ", gpu.compute_mode, " mode");
+  return text;
+}
+
 const Check* TightestCheck(const CaseRecord& record) {
   const auto found = std::ranges::max_element(record.checks, {}, ShareOfLimit);
   return found == record.checks.end() ? nullptr : &*found;

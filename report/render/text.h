@@ -28,6 +28,9 @@ std::string DescribeSubject(const Result& result);
 // G bytes/s".
 std::string DescribeCeiling(const DeviceCeiling& ceiling);
 
+// Such as "cuda:0, NVIDIA H100: up to 1980 of 1980 MHz, 690 of 700 W, ...".
+std::string DescribeGpu(const GpuRecord& gpu);
+
 // The check that used most of its limit, or null.
 const Check* TightestCheck(const CaseRecord& record);
 

@@ -1,0 +1,23 @@
+#ifndef ESMARK_BASE_PROCESS_DYNAMIC_CALL_H_
+#define ESMARK_BASE_PROCESS_DYNAMIC_CALL_H_
+
+#include <dlfcn.h>
+
+namespace esmark {
+
+inline constexpr int kNoSuchFunction = -1;
+
+// Calls a C function that returns a status code, in a library that dlopen() has
+// opened. Nothing checks the arguments, so each must have exactly the type that
+// the function declares. Returns kNoSuchFunction if `library` lacks it or is
+// null.
+template <typename... Arguments>
+int CallInLibrary(void* library, const char* name, Arguments... arguments) {
+  void* function = library != nullptr ? dlsym(library, name) : nullptr;
+  if (function == nullptr) return kNoSuchFunction;
+  return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_BASE_PROCESS_DYNAMIC_CALL_H_

@@ -1,0 +1,92 @@
+// NVIDIA's management library, NVML. It comes with the driver, and is opened at
+// run time. This has met only a stand-in, and never a real driver.
+
+#ifndef ESMARK_HW_GPU_NVML_H_
+#define ESMARK_HW_GPU_NVML_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace esmark {
+
+// NVML's bits for why a GPU's clocks are low.
+enum ThrottleReason : uint64_t {
+  kApplicationClocks = 0x2,
+  kPowerCap = 0x4,  // Normal under full load.
+  kHardwareSlowdown = 0x8,
+  kSyncBoost = 0x10,
+  kSoftwareThermal = 0x20,
+  kHardwareThermal = 0x40,
+  kPowerBrake = 0x80,
+  kDisplayClocks = 0x100,
+};
+
+// A GPU at one moment. What it does not offer is empty.
+struct GpuReading {
+  std::optional<double> clock_mhz;
+  std::optional<double> max_clock_mhz;
+  std::optional<double> memory_clock_mhz;
+  std::optional<double> celsius;
+  std::optional<double> watts;
+  std::optional<double> power_limit_watts;
+  uint64_t throttle_reasons = 0;
+  // Totals since the driver was loaded.
+  std::optional<double> thermal_throttle_seconds;
+  std::optional<double> corrected_ecc_errors;
+  std::optional<double> uncorrected_ecc_errors;
+};
+
+// One GPU. Using it creates no CUDA context, so it leaves a GPU in
+// exclusive-process mode free. Use it from one thread at a time.
+class NvmlGpu {
+ public:
+  // Opens the GPU that CUDA numbers `cuda_index`. NVML's own numbers differ, so
+  // they are matched by PCI address. Every failure is Unavailable.
+  static absl::StatusOr<std::unique_ptr<NvmlGpu>> Open(int cuda_index);
+
+  NvmlGpu(const NvmlGpu&) = delete;
+  NvmlGpu& operator=(const NvmlGpu&) = delete;
+  ~NvmlGpu();
+
+  const std::string& pci_bus() const { return pci_bus_; }
+  bool reports_xids() const { return reports_xids_; }
+
+  // Whether any call has found it fallen off the bus.
+  bool lost() const { return lost_; }
+
+  // These are empty if the GPU does not tell.
+  std::string ReadName();
+  std::string ReadComputeMode();
+  std::optional<int> CountComputeProcesses();
+
+  GpuReading Read();
+
+  // Returns the Xid errors since the last call, or since Open().
+  std::set<int> TakeXids();
+
+ private:
+  explicit NvmlGpu(void* nvml) : nvml_(nvml) {}
+
+  // Calls a function whose first argument is the GPU, and returns its status.
+  int Call(const char* function, auto... arguments);
+
+  // The same for one whose last argument receives a `Value`.
+  template <typename Value>
+  std::optional<Value> Get(const char* function, auto... arguments);
+
+  void* const nvml_;
+  void* handle_ = nullptr;
+  void* events_ = nullptr;
+  std::string pci_bus_;
+  bool reports_xids_ = false;
+  bool lost_ = false;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_HW_GPU_NVML_H_

@@ -1,0 +1,40 @@
+#ifndef ESMARK_QUALIFY_GPU_WATCH_H_
+#define ESMARK_QUALIFY_GPU_WATCH_H_
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "hw/gpu/monitor.h"
+#include "qualify/plan.h"
+#include "result/result.h"
+
+namespace esmark {
+
+// Decides which GPUs a run watches, and puts what they told into its result.
+// Devices of any kind but CUDA are ignored.
+class GpuWatch {
+ public:
+  // Watches the GPUs that `steps` will use. Call it before any subject starts.
+  // Returns InvalidArgument if `run` has several subjects, and a GPU admits
+  // only one process.
+  absl::Status Start(const Result& run, absl::Span<const Step> steps);
+
+  // Also watches those that a device map has given to `subject`.
+  void Follow(const SubjectRecord& subject);
+
+  GpuMonitor& monitor() { return monitor_; }
+
+  // Call it once all subjects have ended.
+  void Finish(Result& run);
+
+ private:
+  void Watch(const std::string& device);
+
+  GpuMonitor monitor_;
+  absl::Status first_failure_;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_QUALIFY_GPU_WATCH_H_

@@ -1,0 +1,15 @@
+#include "result/accelerator.h"
+
+#include <array>
+
+#include "absl/algorithm/container.h"
+
+namespace esmark {
+
+bool IsHardwareXid(int xid) {
+  // Those that NVIDIA's device plug-in for Kubernetes blames on the program.
+  constexpr std::array kProgramsXids = {13, 31, 43, 45, 68, 109};
+  return !absl::c_linear_search(kProgramsXids, xid);
+}
+
+}  // namespace esmark
