@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
 #include "cli/testing.h"
 #include "engine/testing/tiny_model.h"
 #include "gmock/gmock.h"
@@ -140,6 +141,25 @@ TEST_F(HardwareTest, ASoakOfAllDevicesFindsTheOneWithAFlippedBit) {
   EXPECT_THAT(
       Read("stdout"),
       HasSubstr("cpu pass, sim:0 pass, sim:1 pass, sim:2 pass, sim:3 pass"));
+}
+
+TEST_F(HardwareTest, AllDevicesAreIncompleteIfLibTorchCannotSeeAGpu) {
+  const std::string sets =
+      R"(os_index="0" cpuset="0x1" complete_cpuset="0x1" nodeset="0x1" complete_nodeset="0x1")";
+  Write("machine.xml", absl::Substitute(
+                           R"(<topology version="2.0"><object type="Machine" $0>
+               <object type="NUMANode" $0/><object type="PU" $0/>
+               <object type="PCIDev" pci_busid="0000:81:00.0" pci_type="0302 [10de:2330] [0000:0000] 00"/>
+               </object></topology>)",
+                           sets));
+  const std::string run =
+      "HWLOC_XMLFILE=machine.xml esmark conform --filter 'mask/*/one' --out r" +
+      tiny_;
+  EXPECT_EQ(Shell(run + "--device all"), 3);
+  EXPECT_THAT(Read("stdout"), HasSubstr("cannot see 1 of this machine's"));
+  EXPECT_EQ(Shell("esmark verify r"), 3);
+  EXPECT_EQ(Shell("esmark fleet r"), 3);
+  EXPECT_EQ(Shell(run + "--device cpu"), 0);
 }
 
 TEST_F(HardwareTest, WhereThreadsCannotBeBoundItCarriesOnAndSaysSo) {

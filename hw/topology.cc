@@ -88,20 +88,31 @@ std::vector<Cache> CachesOf(hwloc_topology_t hwloc) {
   return caches;
 }
 
-bool IsAccelerator(const hwloc_obj_attr_u::hwloc_pcidev_attr_s& pci) {
-  constexpr int kVga = 0x0300;
+using PciDevice = hwloc_obj_attr_u::hwloc_pcidev_attr_s;
+
+constexpr int kVga = 0x0300;
+constexpr int kNvidia = 0x10de;
+constexpr int kIntel = 0x8086;
+
+bool IsAccelerator(const PciDevice& pci) {
   constexpr int kCoprocessor = 0x0b40;
   constexpr int kDisplayClass = 0x03;
   constexpr int kAcceleratorClass = 0x12;
-  constexpr int kIntel = 0x8086;
   // A server's management chip is a VGA adapter too, but by none of these.
-  constexpr std::array kNvidiaAmdIntel = {0x10de, 0x1002, kIntel};
+  constexpr std::array kNvidiaAmdIntel = {kNvidia, 0x1002, kIntel};
   if (pci.class_id == kVga)
     return absl::c_linear_search(kNvidiaAmdIntel, pci.vendor_id);
   // Intel's are the engines for cryptography within a Xeon.
   if (pci.class_id == kCoprocessor) return pci.vendor_id != kIntel;
   return pci.class_id >> 8 == kDisplayClass ||
          pci.class_id >> 8 == kAcceleratorClass;
+}
+
+// All of NVIDIA's cards run CUDA. Another VGA adapter may be built into the
+// CPU, as is whatever Intel has on the first bus.
+bool IsForComputing(const PciDevice& pci) {
+  if (pci.vendor_id == kNvidia) return true;
+  return pci.class_id != kVga && !(pci.vendor_id == kIntel && pci.bus == 0);
 }
 
 std::vector<AcceleratorCard> AcceleratorsOf(hwloc_topology_t hwloc) {
@@ -114,7 +125,8 @@ std::vector<AcceleratorCard> AcceleratorsOf(hwloc_topology_t hwloc) {
                                 pci.dev, pci.func),
          .model = absl::StrFormat("%04x:%04x", pci.vendor_id, pci.device_id),
          .node = HolderOf(hwloc_get_non_io_ancestor_obj(hwloc, device)->cpuset,
-                          Objects(hwloc, HWLOC_OBJ_NUMANODE), -1)});
+                          Objects(hwloc, HWLOC_OBJ_NUMANODE), -1),
+         .computes = IsForComputing(pci)});
   }
   return cards;
 }

@@ -71,16 +71,17 @@ TEST(TopologyTest, FindsTheNodeOfEachAcceleratorAndNoOtherCard) {
   };
   const std::string management_and_network =
       card("01", "0300 [1a03:2000]") + card("02", "0200 [8086:1521]");
-  const std::string machine =
-      object("Machine", 0, 3,
-             package(0, management_and_network) +
-                 package(1, card("81", "0302 [10de:2330]")) +
-                 card("c1", "1200 [1da3:1020]"));
+  const std::string machine = object(
+      "Machine", 0, 3,
+      package(0, management_and_network) +
+          package(1, card("81", "0302 [10de:2330]")) +
+          card("c1", "1200 [1da3:1020]") + card("c2", "0300 [1002:15bf]"));
   EXPECT_THAT(Must(ReadMachine({R"(<topology version="2.0">)" + machine +
                                 "</topology>"}))
                   .topology.accelerators,
-              ElementsAre(FieldsAre("0000:81:00.0", "10de:2330", 1),
-                          FieldsAre("0000:c1:00.0", "1da3:1020", -1)));
+              ElementsAre(FieldsAre("0000:81:00.0", "10de:2330", 1, true),
+                          FieldsAre("0000:c1:00.0", "1da3:1020", -1, true),
+                          FieldsAre("0000:c2:00.0", "1002:15bf", -1, false)));
 }
 
 TEST(CpuListTest, ReadsWhatItWrites) {

@@ -40,6 +40,23 @@ def test_one_dead_node_spares_the_others(tmp_path):
 
 
 @pytest.mark.skipif(not can_run_slurm(), reason="it takes Slurm, and root")
+def test_each_node_gets_its_gpus_without_asking(tmp_path):
+    program = tmp_path / "print_gpus"
+    program.write_text('#!/bin/sh\necho "gpus: $CUDA_VISIBLE_DEVICES"\n')
+    program.chmod(0o755)
+    script = ROOT / "examples/slurm/qualify.sbatch"
+    subprocess.run(
+        [ROOT / "tools/local_slurm.sh", "sbatch", "--wait", "-wn1,n2", script, "out"],
+        cwd=tmp_path,
+        env=os.environ | {"ESMARK": str(program)},
+        timeout=120,
+        check=True,
+    )
+    assert (tmp_path / "out/n1.log").read_text() == "gpus: 0,1\n"
+    assert (tmp_path / "out/n2.log").read_text() == "gpus: \n"
+
+
+@pytest.mark.skipif(not can_run_slurm(), reason="it takes Slurm, and root")
 def test_an_array_embeds_what_one_job_would(tmp_path):
     fasta = tmp_path / "in.fasta"
     fasta.write_text("".join(f">p{i}\nM{'K' * i}\n" for i in range(20)))

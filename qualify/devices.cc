@@ -10,12 +10,24 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/types/span.h"
 #include "base/threads/concurrently.h"
 #include "hw/topology.h"
 #include "qualify/run.h"
 
 namespace esmark {
+namespace {
+
+// A scheduler or a container may hide them, or LibTorch may lack their runtime.
+int CountUnseenAccelerators(absl::Span<const std::string> cpu_and_seen) {
+  const auto cards = std::ranges::count(ReadThisMachine().topology.accelerators,
+                                        true, &AcceleratorCard::computes);
+  const auto seen = std::ssize(cpu_and_seen) - 1;
+  return static_cast<int>(cards > seen ? cards - seen : 0);
+}
+
+}  // namespace
 
 std::vector<absl::StatusOr<Bundle>> RunOnDevices(
     const RunRequest& request, absl::Span<const std::string> devices) {
@@ -29,6 +41,9 @@ std::vector<absl::StatusOr<Bundle>> RunOnDevices(
     engine.device = devices[i];
     if (engine.threads == 0)
       engine.threads = devices[i] == "cpu" ? cpu_threads : 1;
+    if (devices[i] == "cpu" &&
+        absl::EqualsIgnoreCase(request.options.engine.device, "all"))
+      own.unseen_accelerators = CountUnseenAccelerators(devices);
     bool arrived = false;
     own.await_other_devices = [&] {
       arrived = true;

@@ -32,6 +32,8 @@ struct RunRequest {
   double threshold = kDefaultThreshold;
   bool strict = false;
 
+  int unseen_accelerators = 0;  // As in Settings.
+
   // Set while other devices have runs of their own: waits until all are ready
   // to soak.
   std::function<void()> await_other_devices;

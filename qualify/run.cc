@@ -63,7 +63,8 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
       .gate = request.gate,
       .threshold =
           request.gate || !request.baseline.empty() ? request.threshold : 0,
-      .strict = request.strict};
+      .strict = request.strict,
+      .unseen_accelerators = request.unseen_accelerators};
 }
 
 // Returns the model's name in ids, where that does not depend on its weights.

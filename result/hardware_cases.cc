@@ -41,6 +41,15 @@ std::vector<CaseRecord> HardwareCasesOf(const Result& result) {
     if (CaseRecord health = HealthCase(gpu); health.failed())
       cases.push_back(std::move(health));
   }
+  if (const int unseen = result.settings.unseen_accelerators; unseen > 0) {
+    cases.push_back(
+        {.id = "device/all",
+         .reason = absl::StrCat(
+             "LibTorch cannot see ", unseen,
+             " of this machine's accelerators. Ask the scheduler for them, "
+             "give --libtorch a build for them, or give --device only those "
+             "to test")});
+  }
   for (CaseRecord& record : cases)
     record.subject = result.subjects.empty() ? "" : result.subjects[0].label;
   return cases;

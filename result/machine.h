@@ -31,9 +31,10 @@ struct Cache {
 };
 
 struct AcceleratorCard {
-  std::string bus;    // Such as "0000:3b:00.0".
-  std::string model;  // PCI's numbers for vendor and device.
-  int node = -1;      // -1 if it is equally near to several.
+  std::string bus;        // Such as "0000:3b:00.0".
+  std::string model;      // PCI's numbers for vendor and device.
+  int node = -1;          // -1 if it is equally near to several.
+  bool computes = false;  // False for what may be only a desktop's graphics.
 };
 
 struct Topology {

@@ -135,6 +135,9 @@ struct Settings {
   bool gate = false;
   double threshold = 0;  // The least slowdown that counts, such as 0.05.
   bool strict = false;   // Whether an inconclusive comparison is incomplete.
+  // In the CPU's part of a run on all devices: how many of the machine's
+  // compute accelerators LibTorch could not see.
+  int unseen_accelerators = 0;
 };
 
 // The figures that a run must not fall below.

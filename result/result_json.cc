@@ -100,7 +100,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Core, cpus, allowed, package,
                                                 node, l3, kind)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cache, level, bytes, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AcceleratorCard, bus, model,
-                                                node)
+                                                node, computes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Topology, cores, caches,
                                                 node_bytes, accelerators, quota,
                                                 binds)
@@ -112,7 +112,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MachineRecord, host,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Settings, level, filter, model, random_weights, precision, peer_precision,
     device, load_options, backend, isa, threads, seed, devices, soak_seconds,
-    gate, threshold, strict)
+    gate, threshold, strict, unseen_accelerators)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Result, schema, command, verdict, started, seconds, esmark_commit, suite,
     commit, testbed, machine, software, settings, subjects, models, findings,

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs a command on a real Slurm cluster of four virtual nodes, n1 to n4, and then
 # takes the cluster down. It has a network of its own, with nothing but loopback.
+# n1 has two GPUs, which are only names.
 #
 #   sudo tools/local_slurm.sh srun --nodes=4 printenv SLURMD_NODENAME
 #
@@ -46,9 +47,15 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
 MessageTimeout=5
-NodeName=n[1-4] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[17001-17004]
+SelectType=select/cons_tres
+GresTypes=gpu
+NodeName=DEFAULT NodeHostname=localhost NodeAddr=127.0.0.1
+NodeName=n1 Port=17001 Gres=gpu:fake:2
+NodeName=n[2-4] Port=[17002-17004]
 PartitionName=all Nodes=n[1-4] Default=YES State=UP
 END
+touch "$state"/gpu{0,1}
+echo "NodeName=n1 Name=gpu Type=fake File=$state/gpu[0-1]" >"$state/gres.conf"
 
 slurmctld
 for node in n1 n2 n3 n4; do

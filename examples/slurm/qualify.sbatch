@@ -26,10 +26,19 @@ if [[ -n $(ls -A "$out") ]]; then
 fi
 scontrol show hostnames "$SLURM_JOB_NODELIST" >"$out/hosts.txt"
 
+# A step does not inherit the GPUs that --exclusive only implies, so it asks for them.
+# sinfo describes them as, for example, gpu:h100:8(S:0-1).
+gpus_of() {
+  sinfo --noheader --Node --nodes="$1" --format=%G | sed -n '1s/([^)]*)//g; 1s/,/\n/g; 1p' |
+    awk -F: '$1 == "gpu" { sum += $NF } END { if (sum) print sum }'
+}
+
 # A step for each node: a single step would not start if any of its nodes were dead.
 while read -r node; do
+  gpus=${SLURM_GPUS_PER_NODE:-$(gpus_of "$node")}
   timeout --kill-after=60 "${NODE_SECONDS:-1800}" \
     srun --nodes=1 --ntasks=1 --nodelist="$node" --whole --cpu-bind=none \
+    ${gpus:+"--gpus-per-node=$gpus"} \
     "$esmark" qualify --out "$out/$node" "$@" </dev/null >"$out/$node.log" 2>&1 &
 done <"$out/hosts.txt"
 wait
