@@ -101,7 +101,8 @@ void AddSubjectFlags(CLI::App& app, SubjectOptions& options) {
                "Download nothing, and give seeded weights to the shape of "
                "--model, from esm2-8m to esm2-15b. The verdict says so");
   app.add_option("--subject", options.subject,
-                 "Test another implementation: transformers, openvino, "
+                 "Test another implementation: transformers, "
+                 "transformers_compiled, openvino, "
                  "onnxruntime, or cmd:LINE");
   app.add_option("--python", options.python,
                  "The Python that runs adapters, and whose torch is used if "

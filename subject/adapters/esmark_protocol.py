@@ -84,6 +84,9 @@ def serve(load: Callable[[Settings], Subject]) -> None:
     """
     replies = _reserve_standard_output()
     _stay_offline()
+    # The adapter's folder outlasts its process, so a restart compiles nothing again.
+    inductor_cache = Path(__file__).with_name("inductor")
+    os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(inductor_cache))
     connection = _Connection(load)
     for line in sys.stdin.buffer:
         if line.strip():

@@ -1,0 +1,16 @@
+"""Hugging Face transformers under `torch.compile`, as an esmark subject."""
+
+import esmark_protocol
+
+
+def _load(settings: esmark_protocol.Settings) -> esmark_protocol.Subject:
+    esmark_protocol.require("torch", "transformers")
+
+    import esmark_subject
+    import esmark_transformers
+
+    return esmark_subject.Subject(settings, esmark_transformers.CompiledRuntime)
+
+
+if __name__ == "__main__":
+    esmark_protocol.serve(_load)
