@@ -97,7 +97,7 @@ absl::StatusOr<double> TimePlainRead(const fs::path& path) {
 
 void DropFromCache(const fs::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  fdatasync(descriptor);
+  fsync(descriptor);
   DropCachedPages(descriptor);
   close(descriptor);
 }

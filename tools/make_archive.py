@@ -12,7 +12,10 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-_SYSTEM = ("/lib", "/usr/lib")  # The C library, and a GPU's driver.
+_SYSTEM = ("/lib", "/usr/lib")  # Where the C library is.
+
+# A GPU's driver must be the target machine's own, wherever the builder has one.
+_DRIVER = ("libcuda.so", "libnvidia-")
 
 # What ldd does not list, by the library in whose folder it lies: those that are opened
 # later, and a second name for one file.
@@ -32,7 +35,7 @@ def _libraries(binary: Path, found: dict[str, Path]) -> None:
     """Adds to `found` what `binary` needs, by the name that it asks for."""
     listing = subprocess.check_output(["ldd", binary], text=True)
     for name, location in re.findall(r"^\t(\S+) => (/.*) \(0x", listing, re.MULTILINE):
-        if name in found or location.startswith(_SYSTEM):
+        if name in found or location.startswith(_SYSTEM) or name.startswith(_DRIVER):
             continue
         path = found[name] = Path(location).resolve()
         if pattern := _UNLISTED.get(name.partition(".")[0]):
