@@ -1,4 +1,7 @@
-"""Installs conda-forge packages. Usage: conda_install.py PREFIX CACHE SPEC..."""
+"""Installs conda-forge packages.
+
+Usage: conda_install.py PLATFORM PREFIX CACHE SPEC...
+"""
 
 from __future__ import annotations
 
@@ -7,20 +10,28 @@ import os
 import sys
 from pathlib import Path
 
-from rattler import Gateway, VirtualPackage, install, solve
+from rattler import Gateway, Platform, VirtualPackage, install, solve
 
 
-async def _install(prefix: Path, cache: Path, specs: list[str]) -> None:
+async def _install(platform: str, prefix: Path, cache: Path, specs: list[str]) -> None:
     records = await solve(
         ["conda-forge"],
         specs,
         gateway=Gateway(cache_dir=cache / "index"),
+        platforms=[platform, "noarch"],
         virtual_packages=VirtualPackage.detect(),
     )
-    await install(records, prefix, cache_dir=cache, show_progress=sys.stderr.isatty())
+    await install(
+        records,
+        prefix,
+        cache_dir=cache,
+        platform=Platform(platform),
+        show_progress=sys.stderr.isatty(),
+    )
 
 
 if __name__ == "__main__":
-    asyncio.run(_install(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
+    platform, prefix, cache, *specs = sys.argv[1:]
+    asyncio.run(_install(platform, Path(prefix), Path(cache), specs))
     # Skips interpreter shutdown, which can race with rattler's own threads.
     os._exit(0)

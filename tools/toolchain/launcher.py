@@ -69,10 +69,11 @@ def _compiler_environment(prefix: Path) -> dict[str, str]:
             "BAZEL_USE_CPP_ONLY_TOOLCHAIN": "1",
             "SDKROOT": subprocess.check_output(xcrun, text=True).strip(),
         }
+    triple = f"{os.uname().machine}-conda-linux-gnu"
     return {
-        "CC": f"{prefix}/bin/x86_64-conda-linux-gnu-gcc",
+        "CC": f"{prefix}/bin/{triple}-gcc",
         # A wider PATH would let in the host's linker.
-        "PATH": f"{prefix}/x86_64-conda-linux-gnu/bin",
+        "PATH": f"{prefix}/{triple}/bin",
     }
 
 

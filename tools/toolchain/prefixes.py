@@ -16,7 +16,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 _HERE = Path(__file__).resolve().parent
-PLATFORM = "osx-arm64" if sys.platform == "darwin" else "linux-64"
+
+# conda's names for the platforms that have pins.
+_PLATFORMS = {
+    ("Linux", "x86_64"): "linux-64",
+    ("Linux", "aarch64"): "linux-aarch64",
+    ("Darwin", "arm64"): "osx-arm64",
+}
+_SYSTEM = os.uname().sysname, os.uname().machine
+if _SYSTEM not in _PLATFORMS:
+    sys.exit(
+        f"esmark builds on x86-64 or Arm Linux and on Apple silicon, not on {' '.join(_SYSTEM)}"
+    )
+PLATFORM = _PLATFORMS[_SYSTEM]
 
 
 def environments() -> dict[str, dict[str, list[str]]]:
@@ -27,10 +39,15 @@ def environments() -> dict[str, dict[str, list[str]]]:
 
 
 def pins_of(name: str, platform: str = PLATFORM) -> dict[str, list[str]]:
-    """Returns an environment's pins, with those of `platform` among conda's."""
+    """Returns an environment's pins, with those of `platform` among conda's.
+
+    An environment with a `target` holds that platform's packages on every machine.
+    """
     pins = environments()[name]
     chosen = {"conda": pins.get(platform, []) + pins.get("conda", [])}
-    chosen |= {key: value for key, value in pins.items() if key.startswith("pip")}
+    chosen |= {
+        key: value for key, value in pins.items() if key.startswith(("pip", "target"))
+    }
     return {key: value for key, value in chosen.items() if value}
 
 
@@ -77,7 +94,9 @@ def ensure(name: str) -> Path:
         if "conda" in pins:
             installer = ensure("installer") / "bin/python"
             packages = cache_root() / "packages"
-            run(installer, _HERE / "conda_install.py", prefix, packages, *pins["conda"])
+            target = pins.get("target", [PLATFORM])[0]
+            script = _HERE / "conda_install.py"
+            run(installer, script, target, prefix, packages, *pins["conda"])
         else:
             run(sys.executable, "-m", "venv", prefix)
         pip: list[str | Path] = [prefix / "bin/python", "-m", "pip", "install", "-q"]

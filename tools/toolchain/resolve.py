@@ -18,6 +18,7 @@ from rattler.package import BuildString
 # The oldest systems that esmark is meant for.
 _SYSTEMS = {
     "linux-64": {"__linux": "4.18", "__glibc": "2.28", "__unix": "0"},
+    "linux-aarch64": {"__linux": "4.18", "__glibc": "2.28", "__unix": "0"},
     "osx-arm64": {"__osx": "14.0", "__unix": "0"},
 }
 
@@ -47,7 +48,8 @@ if __name__ == "__main__":
     resolved = [
         asyncio.run(_resolves(name, specs, sys.argv[1]))
         for name in environments()
-        if (specs := pins_of(name, sys.argv[1]).get("conda"))
+        if "target" not in pins_of(name)
+        and (specs := pins_of(name, sys.argv[1]).get("conda"))
     ]
     # As in conda_install.py.
     os._exit(not all(resolved))
