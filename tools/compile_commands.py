@@ -44,7 +44,7 @@ def _with_sources(query: str) -> str:
 
 def all_targets() -> list[str]:
     """Returns those with sources, so that no weights or wheels are fetched."""
-    targets = "//... except attr(tags, other_libtorch, //libtorch:all)"
+    targets = "//... except attr(tags, other_libtorch, //...)"
     return output("./bazelw", "query", _with_sources(targets)).split()
 
 
