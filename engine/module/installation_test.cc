@@ -8,6 +8,7 @@
 #include "absl/status/status_matchers.h"
 #include "base/files/file.h"
 #include "base/testing.h"
+#include "engine/module/nvidia_wheels.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
@@ -77,6 +78,27 @@ TEST_F(InstallationTest, CondasPythonPackageLeadsToItsPrefix) {
   fs::create_symlink(LibTorchInstallation{prefix}.Library("torch_cpu"),
                      package.Library("torch_cpu"));
   EXPECT_EQ(Must(FindLibTorch(package.folder)).folder, prefix);
+}
+
+TEST(NvidiaWheelsTest, AreThoseOfTheBuildsOwnCudaInTheOrderOfTheirNeeds) {
+  const TempFolder site = Must(TempFolder::Create());
+  const auto add = [&](const std::string& name) {
+    const std::filesystem::path path = site.path() / name;
+    EXPECT_TRUE(CreateFolder(path.parent_path()).ok() &&
+                WriteFileAtomically(path, "").ok());
+    return path;
+  };
+  add("nvidia/cublas/lib/libcublas.so.12");
+  const auto cublas = add("nvidia/cu13/lib/libcublas.so.13");
+  const auto cublas_lt = add("nvidia/cu13/lib/libcublasLt.so.13");
+  const auto builtins = add("nvidia/cu13/lib/libnvrtc-builtins.so.13.0");
+  const auto cudnn = add("nvidia/cudnn/lib/libcudnn.so.9");
+  const LibTorchInstallation torch = {site.path() / "torch", "2.11",
+                                      "2.11.0+cu130"};
+  EXPECT_THAT(NvidiaLibrariesOf(torch), testing::IsEmpty());
+  add(torch.Library("torch_cuda"));
+  EXPECT_THAT(NvidiaLibrariesOf(torch),
+              testing::ElementsAre(cublas_lt, cublas, builtins, cudnn));
 }
 
 TEST_F(InstallationTest, AMistakeIsBadInputAndAnAbsenceIsUnavailable) {

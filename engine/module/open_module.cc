@@ -19,6 +19,7 @@
 #include "absl/strings/str_join.h"
 #include "base/process/system.h"
 #include "engine/module/module_files.h"
+#include "engine/module/nvidia_wheels.h"
 #include "hw/binding.h"
 #include "libtorch/embedded_module.h"
 #include "libtorch/interface_digest.h"
@@ -81,21 +82,6 @@ void RemoveEmptyOpenMpRegistration() {
   }
 }
 
-// NVIDIA's compiler opens this library by its bare name, and so would not find
-// it in the wheel that lies beside torch's.
-void PreloadNvrtcBuiltins(const LibTorchInstallation& libtorch) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  for (const auto& wheel :
-       fs::directory_iterator(libtorch.folder / "../nvidia", error)) {
-    for (const auto& file :
-         fs::directory_iterator(wheel.path() / "lib", error)) {
-      if (file.path().filename().string().starts_with("libnvrtc-builtins.so."))
-        dlopen(file.path().c_str(), RTLD_NOW | RTLD_GLOBAL);
-    }
-  }
-}
-
 // A module is not linked to any LibTorch, and finds its symbols among the
 // global ones. Each library is named by its path, in the order of their
 // dependencies, so that LD_LIBRARY_PATH cannot mix in a part of another
@@ -109,7 +95,9 @@ absl::Status OpenLibTorch(const LibTorchInstallation& libtorch) {
         absl::StrCat("cannot load the LibTorch in ", libtorch.folder.string(),
                      ": this process already holds another"));
   }
-  PreloadNvrtcBuiltins(libtorch);
+  // If LibTorch really needs one that fails here, it will say so below.
+  for (const std::filesystem::path& library : NvidiaLibrariesOf(libtorch))
+    dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
   for (const char* name : {"c10", "torch_cpu", "torch"}) {
     if (dlopen(libtorch.Library(name).c_str(), RTLD_LAZY | RTLD_GLOBAL) ==
         nullptr)
