@@ -71,7 +71,7 @@ class FastBackendTest
   }
 
   static double Tolerance() {
-    constexpr std::array kByFormat = {1e-5, 8e-3, 8e-2, 6e-2, 2e-3, 0.2, 0.2};
+    constexpr std::array kByFormat = {1e-5, 8e-3, 8e-2, 6e-2, 3e-3, 0.2, 0.2};
     static_assert(kByFormat.size() == cpu::kFormats.size());
     return kByFormat[static_cast<int>(std::get<Format>(GetParam()))];
   }
@@ -193,6 +193,33 @@ TEST_P(FastBackendTest, AttentionSurvivesAGuessThatIsFarTooLow) {
   }
   // Scores of this size themselves round by 3e-5.
   EXPECT_LE(OperatorError("attention", inputs), 1e-3 + Tolerance());
+}
+
+// Equal features give the largest scores, and equal weights the largest sums.
+TEST_P(FastBackendTest, AttentionHoldsTheLargestSums) {
+  for (const float query : {-4.0f, 4.0f}) {
+    Arrays inputs;
+    for (const auto& [name, value] :
+         {std::pair("query", query), {"key", 2.0f}, {"value", -3.0f}})
+      std::ranges::fill((inputs[name] = Array({201, 1, 128})).values, value);
+    EXPECT_LE(OperatorError("attention", inputs), Tolerance()) << query;
+    // One key is as far from the others as can be.
+    std::ranges::fill(inputs["key"].row(150), -2);
+    std::ranges::fill(inputs["value"].row(150), 1);
+    EXPECT_LE(OperatorError("attention", inputs), Tolerance()) << query;
+  }
+}
+
+TEST_P(FastBackendTest, AttentionBearsAnOutlierChannelInTheKeys) {
+  Arrays inputs = {{"query", RandomArray({150, 1, 16}, 0.5, 1)},
+                   {"key", RandomArray({150, 1, 16}, 0.5, 2)},
+                   {"value", RandomArray({150, 1, 16}, 1, 3)}};
+  const double plain_error = OperatorError("attention", inputs);
+  for (int token = 0; token < 150; ++token) {
+    inputs["query"].row(token)[5] *= 0x1p-14f;
+    inputs["key"].row(token)[5] *= 0x1p14f;
+  }
+  EXPECT_LE(OperatorError("attention", inputs), 1.01 * plain_error);
 }
 
 TEST_P(FastBackendTest, EachOperatorMatchesAlone) {

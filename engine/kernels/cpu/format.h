@@ -35,8 +35,8 @@ inline constexpr auto kFormats = std::to_array<FormatTraits>({
     {"fp16_weights", "fp16 weights, fp32 products", 1, 1},
     {"bf16_pairs", "bf16 products", 2, 2},
     {"bf16_matrices", "bf16 products on AMX, fp32 attention", 1, 2},
-    {"int16_pairs", "int16 products, fp32 attention", 1, 2},
-    {"int8_quads", "int8 products, fp32 attention", 1, 4},
+    {"int16_pairs", "int16 products", 1, 2},
+    {"int8_quads", "int8 products, int16 attention", 1, 4},
     {"int8_quads_bf16_attention", "int8 products, bf16 attention", 2, 4},
 });
 

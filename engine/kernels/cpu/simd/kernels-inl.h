@@ -15,6 +15,7 @@
 #include "engine/kernels/cpu/isa.h"
 #include "engine/kernels/cpu/simd/attention-inl.h"
 #include "engine/kernels/cpu/simd/contacts-inl.h"
+#include "engine/kernels/cpu/simd/int16-attention-inl.h"
 #include "engine/kernels/cpu/simd/linear-inl.h"
 #include "engine/kernels/cpu/simd/lookup-inl.h"
 #include "engine/kernels/cpu/simd/norm-inl.h"
@@ -61,7 +62,11 @@ class SimdKernels final : public Kernels {
   }
 
   void Attend(const AttentionTask& task) const override {
-    HeadAttention<Operands>(task).Run();
+    if constexpr (IsFixedPoint<Products> && Operands::kPack == 1) {
+      Int16HeadAttention(task).Run();
+    } else {
+      HeadAttention<Operands>(task).Run();
+    }
   }
 
   void MultiplyTile(const TileProduct& product) const override {
