@@ -81,6 +81,25 @@ TEST(ContestTest, RoundsGrowToFillADeviceAndAreAlikeForAllSubjects) {
   EXPECT_EQ(contest.Standing(1).counters.at("sequences_per_round"), sequences);
 }
 
+TEST(ContestTest, OperationsThatWereSkippedDoNotCount) {
+  const Workload workload = {
+      "small/{model}", Workload::Kind::kThroughput,
+      [](const ModelCost&, int) { return Fragments(1, 30); }};
+  const auto operations = [&](const std::string& skipped) {
+    Trial trial(workload,
+                LaunchOn8m({"/bin/sh", "-c",
+                            "./esmark serve | sed -uE "
+                            "'s/(skipped_operations.:)[^,}]*/\\1" +
+                                skipped + "/'"}),
+                /*seed=*/1, kEsmark);
+    EXPECT_TRUE(trial.Prepare(/*search=*/false).ok());
+    return Must(trial.RunRound()).operations;
+  };
+  const double all = 32 * 6 * (24 * 320 * 320 + 4 * 320 * 32);
+  EXPECT_EQ(operations("0"), all);
+  EXPECT_EQ(operations("1000"), all - 1000);
+}
+
 TEST(ContestTest, ACrashSparesTheOthers) {
   const auto outcomes = Hold(
       {{"/bin/sh", "-c", "sed -u 3q | ./esmark serve"}, {kEsmark, "serve"}});
