@@ -25,6 +25,9 @@ namespace esmark::cpu::HWY_NAMESPACE {
 // Arrays of vectors stay in registers only if every index is a constant.
 #define ESMARK_UNROLL _Pragma("GCC unroll 32")
 
+// Whether the target that is being compiled has it.
+#define ESMARK_HAS_AVX512 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
+
 namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::ScalableTag<float>;
@@ -135,11 +138,6 @@ struct Bf16PairMath {
 
 // With AVX-512, integer products are VNNI instructions. Targets() offers those
 // kernels only to a CPU that has them.
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-#define ESMARK_VNNI 1
-#else
-#define ESMARK_VNNI 0
-#endif
 
 // Keeps the quantization scale of a row of zeros from being zero.
 inline constexpr float kLeastScale = 1e-18f;
@@ -150,7 +148,7 @@ struct Int16PairMath {
   using Weight = int16_t;
 
   static constexpr int kPack = 2;
-  static constexpr bool kHasZeroPoint = false;
+  static constexpr bool kHasOffset = false;
   static constexpr float kLongestOperand = 32700;
   static constexpr float kLongestWeights = 65400;
 
@@ -160,7 +158,7 @@ struct Int16PairMath {
   }
 
   static HWY_INLINE Vector MultiplyAdd(Vector weight, Vector x, Vector sum) {
-#if ESMARK_VNNI
+#if ESMARK_HAS_AVX512
     asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(x.raw), "v"(weight.raw));
     return sum;
 #else
@@ -179,7 +177,7 @@ struct Int8QuadMath {
   using Weight = int8_t;
 
   static constexpr int kPack = 4;
-  static constexpr bool kHasZeroPoint = true;
+  static constexpr bool kHasOffset = true;
 
   static HWY_INLINE Vector Pack(const Vector* features) {
     return JoinLow<uint16_t>(JoinLow<uint8_t>(features[0], features[1]),
@@ -187,7 +185,7 @@ struct Int8QuadMath {
   }
 
   static HWY_INLINE Vector MultiplyAdd(Vector weight, Vector x, Vector sum) {
-#if ESMARK_VNNI
+#if ESMARK_HAS_AVX512
     // From the intrinsic, GCC 15 makes a loop a third as fast.
     asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(x.raw), "v"(weight.raw));
     return sum;
@@ -198,7 +196,6 @@ struct Int8QuadMath {
 #endif
   }
 };
-#undef ESMARK_VNNI
 
 template <class Math>
 concept IsFixedPoint = std::is_integral_v<typename Math::Weight>;

@@ -74,7 +74,7 @@ HWY_INLINE void AddStepsOnAvx2(const Word* weights, const Word* tokens,
 }
 #endif
 
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+#if ESMARK_HAS_AVX512
 // Sums::Multiply() for a whole tile. The sums can only be outputs: as inputs
 // too, they would be more operands than GCC allows.
 template <class Math, Strides kStrides>

@@ -64,7 +64,7 @@ HWY_INLINE Quantization QuantizationOfTokens(const Word* rows, int v,
   const auto usable = [&](Vector scale) HWY_ATTR {
     return hn::Add(hn::Max(scale, Splat(kLeastScale)), zero_or_nan);
   };
-  if constexpr (To::kHasZeroPoint) {
+  if constexpr (To::kHasOffset) {
     // The offset is a multiple of the scale, so that 0 is exact. That moves the
     // range by up to one integer, which is kept spare.
     const Vector scale =

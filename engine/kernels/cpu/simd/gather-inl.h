@@ -61,7 +61,7 @@ class TokenWindow {
     const ptrdiff_t offset = ptrdiff_t{row} * kTileTokens;
     if (count_in_first_tile_ == kLanes)
       return hn::StoreU(tokens, Floats(), first_tile_ + offset);
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+#if ESMARK_HAS_AVX512
     hn::BlendedStore(tokens, in_first_tile_, Floats(), first_tile_ + offset);
     hn::BlendedStore(tokens, hn::AndNot(in_first_tile_, owned_), Floats(),
                      next_tile_ + offset);

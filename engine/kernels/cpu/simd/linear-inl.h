@@ -49,7 +49,7 @@ HWY_INLINE Sums<kVectors> MultiplyTile(const PanelWeights& weights, Operand in,
       const Word* scales = in.Row(tile, in.rows - kQuantizationRows);
       sum = hn::Mul(hn::ConvertTo(Floats(), As<int32_t>(sum)),
                     LoadAt(scales, 0, v));
-      if (Math::kHasZeroPoint)
+      if (Math::kHasOffset)
         sum = hn::MulAdd(LoadAt(scales, 1, v), Splat(weight.sum), sum);
       sum = hn::MulAdd(sum, Splat(weight.scale), bias);
     } else {

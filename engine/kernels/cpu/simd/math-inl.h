@@ -43,12 +43,11 @@ HWY_INLINE void Polynomial(const Vectors<kCount>& x,
 }
 
 // Whether Exp2() takes any number, as AVX-512's instructions do.
-inline constexpr bool kExp2HasFullRange =
-    HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3;
+inline constexpr bool kExp2HasFullRange = ESMARK_HAS_AVX512;
 
 // Returns x - floor(x).
 HWY_INLINE Vector Fraction(Vector x) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+#if ESMARK_HAS_AVX512
   return Vector{_mm512_reduce_ps(x.raw, _MM_FROUND_FLOOR | _MM_FROUND_NO_EXC)};
 #else
   return hn::Sub(x, hn::Floor(x));
@@ -147,7 +146,7 @@ HWY_INLINE void GeluByExp2(Vectors<kCount>& x) {
     x[i] = hn::NegMulAdd(size[i], tail[i], AtLeast(0, x[i]));
 }
 
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+#if ESMARK_HAS_AVX512
 HWY_INLINE Vector GeluByTable(Vector x) {
   const Vector size = hn::Min(hn::Abs(x), Splat(GeluTable::kLimit));
   // The permutation reads only the low bits, where rounding leaves the
@@ -166,7 +165,7 @@ HWY_INLINE Vector GeluByTable(Vector x) {
 
 template <class Math, int kCount>
 HWY_INLINE void Gelu(Vectors<kCount>& x) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+#if ESMARK_HAS_AVX512
   if constexpr (!Math::kExact) {
     ESMARK_UNROLL
     for (Vector& each : x) each = GeluByTable(each);

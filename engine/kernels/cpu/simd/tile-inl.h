@@ -68,7 +68,7 @@ struct Sums {
   template <class Math, Strides kStrides = Strides()>
   HWY_INLINE void Multiply(const Word* weights, const Word* tokens, int steps,
                            ptrdiff_t ahead = 0) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+#if ESMARK_HAS_AVX512
     if constexpr (kVectors == kTileVectors)
       return MultiplyOnAvx512<Math, kStrides>(weights, tokens, steps, ahead,
                                               at);
