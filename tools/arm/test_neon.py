@@ -21,9 +21,10 @@ from tempfile import TemporaryDirectory
 _HERE = Path(__file__).resolve().parent
 _ROOT = _HERE.parents[1]
 
-# The instruction set that the engine must choose on each core. These are the cores of
-# Graviton 2 and of Graviton 3.
-_CORES = {"neoverse-n1": "neon", "neoverse-v1": "neon-bf16"}
+# The instruction set that the engine must choose on each core, and the precisions to
+# run. Graviton 2 has the first core. The second has bf16, and the same fp32 kernels.
+_CORES = {"neoverse-n1": "neon", "neoverse-n2": "neon-bf16"}
+_PRECISIONS = {"neoverse-n1": ["fp32", "bf16"], "neoverse-n2": ["bf16"]}
 
 # Each is one translation unit. The slowest comes first.
 _SOURCES = [
@@ -72,7 +73,7 @@ def _cross_compile(folder: Path) -> Path:
 
 def _passes(conform: list[str], program: Path, core: str, precision: str) -> bool:
     tools = _prefix("arm_tools")
-    emulator = [f"{tools}/bin/qemu-aarch64", "-cpu", core]
+    emulator = [f"{tools}/bin/qemu-execve-aarch64", "-cpu", core]
     emulator += ["-L", f"{tools}/aarch64-conda-linux-gnu/sysroot", str(program)]
     out = program.with_name(f"{core}-{precision}")
     flags = [f"--subject=cmd:{shlex.join(emulator)}", f"--precision={precision}"]
@@ -88,6 +89,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("esmark", help="the program that judges")
     parser.add_argument("--filter", default="parity/*", help="the cases to run")
+    parser.add_argument("--core", action="append", choices=_CORES, help="default: all")
     arguments = parser.parse_args()
     conform = [arguments.esmark, "conform", "--timeout=3600"]
     conform.append(f"--filter={arguments.filter}")
@@ -95,8 +97,8 @@ def main() -> None:
         program = _cross_compile(Path(folder))
         failed = [
             f"{core} in {precision}"
-            for core in _CORES
-            for precision in ["fp32", "bf16"]
+            for core in arguments.core or _CORES
+            for precision in _PRECISIONS[core]
             if not _passes(conform, program, core, precision)
         ]
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

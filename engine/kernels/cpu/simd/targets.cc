@@ -5,6 +5,10 @@
 
 #include "engine/kernels/cpu/amx.h"
 
+#if defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
 // The targets left out would add build time and nothing else. AVX3_DL is
 // Highway's target for VNNI, but it asks for more than Cascade Lake has, so the
 // AVX3 target has those instructions as assembly instead. SVE and RVV have
@@ -85,6 +89,19 @@ Describer IfVnniIsSupported([[maybe_unused]] Describer describe) {
   return nullptr;
 }
 
+// Highway's library reports this target only if the kernel headers that it was
+// built with knew of bf16, and those of the pinned build are too old.
+Describer IfNeonBf16IsSupported(Describer describe) {
+#if defined(__aarch64__) && defined(__linux__)
+  constexpr uint64_t kAlsoNeeded = HWCAP_ASIMDHP | HWCAP_ASIMDDP;
+  constexpr uint64_t kBf16 = 1 << 14;  // Linux's HWCAP2_BF16.
+  if ((getauxval(AT_HWCAP) & kAlsoNeeded) == kAlsoNeeded &&
+      (getauxval(AT_HWCAP2) & kBf16) != 0)
+    return IfSupported(HWY_NEON, describe);
+#endif
+  return IfSupported(HWY_NEON_BF16, describe);
+}
+
 }  // namespace
 
 std::vector<Target> Targets() {
@@ -99,7 +116,7 @@ std::vector<Target> Targets() {
       {"avx512-vnni", IfVnniIsSupported(HWY_CHOOSE_AVX3(DescribeWithVnni))},
       {"avx512", IfSupported(HWY_AVX3, HWY_CHOOSE_AVX3(Describe))},
       {"avx2", IfSupported(HWY_AVX2, HWY_CHOOSE_AVX2(Describe))},
-      {"neon-bf16", IfSupported(HWY_NEON_BF16, HWY_CHOOSE_NEON_BF16(Describe)),
+      {"neon-bf16", IfNeonBf16IsSupported(HWY_CHOOSE_NEON_BF16(Describe)),
        /*needs_self_check=*/true},
       {"neon", IfSupported(HWY_NEON, HWY_CHOOSE_NEON(Describe)),
        /*needs_self_check=*/true},
