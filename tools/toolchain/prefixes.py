@@ -26,7 +26,8 @@ _PLATFORMS = {
 _SYSTEM = os.uname().sysname, os.uname().machine
 if _SYSTEM not in _PLATFORMS:
     sys.exit(
-        f"esmark builds on x86-64 or Arm Linux and on Apple silicon, not on {' '.join(_SYSTEM)}"
+        "esmark builds on x86-64 or Arm Linux and on Apple silicon, "
+        f"not on {' '.join(_SYSTEM)}"
     )
 PLATFORM = _PLATFORMS[_SYSTEM]
 

@@ -9,7 +9,8 @@
 //   within int32. Groups are combined in fp32, as in FlashAttention.
 //
 // All scales depend on the one sequence alone, and not on its batch. A scale is
-// NaN if anything that it covers is not finite, which is how a NaN gets through.
+// NaN if anything that it covers is not finite, which is how a NaN gets
+// through.
 
 #if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_INT16_ATTENTION_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -103,11 +104,13 @@ class Int16HeadAttention {
   // Sums::Multiply(), which are whole panels too.
   static constexpr int kKeysPerGroup = 96;
   static constexpr int kKeyMultiple = kStepMultiple * Math::kPack;
-  static_assert(kKeyMultiple % kPanel == 0 && kKeysPerGroup % (2 * kLanes) == 0);
+  static_assert(kKeyMultiple % kPanel == 0 &&
+                kKeysPerGroup % (2 * kLanes) == 0);
 
   // Keys are [group][step][key], and values are [group][feature][pair of keys].
   static constexpr Strides kKeyStrides = {.step = kKeysPerGroup, .row = 1};
-  static constexpr Strides kValueStrides = {.step = 1, .row = kKeysPerGroup / 2};
+  static constexpr Strides kValueStrides = {.step = 1,
+                                            .row = kKeysPerGroup / 2};
 
   // Scores stay within 2^30, so that the difference of two fits in int32 too.
   // The sums leave room for rounding each of their terms up.
@@ -123,9 +126,9 @@ class Int16HeadAttention {
   struct Queries {
     HWY_INLINE Queries() {}  // As for Sums.
 
-    Vector scale[kVectors];  // From an integer score to a power of 2.
+    Vector scale[kVectors];    // From an integer score to a power of 2.
     Vector highest[kVectors];  // The highest score so far, as int32.
-    Vector total[kVectors];  // Of the weights, relative to `highest`.
+    Vector total[kVectors];    // Of the weights, relative to `highest`.
     // What makes the earlier groups, and this one, relative to `highest`.
     Vector earlier_factor[kVectors];
     Vector group_factor[kVectors];
@@ -161,7 +164,8 @@ class Int16HeadAttention {
       const TokenWindow in = Window(task_.qkv, key);
       for (int i = 0; i < size; ++i) {
         hn::Store(in.Load(width + i), Floats(), GatheredRow(i) + key);
-        hn::Store(in.Load(2 * width + i), Floats(), GatheredRow(size + i) + key);
+        hn::Store(in.Load(2 * width + i), Floats(),
+                  GatheredRow(size + i) + key);
       }
     }
   }
@@ -225,7 +229,8 @@ class Int16HeadAttention {
     }
   }
 
-  // Fills vector `v` of `queries_` from token `first` on, and returns its scale.
+  // Fills vector `v` of `queries_` from token `first` on, and returns its
+  // scale.
   HWY_NOINLINE Vector QuantizeQueries(int first, int v) {
     const TokenWindow in = Window(task_.qkv, first);
     const TokenWindow out = Window(task_.out, first);
@@ -236,7 +241,8 @@ class Int16HeadAttention {
       StoreAt(feature, context_, i, v);
       out.PrepareToStore(i);
     }
-    const Vector scale = magnitudes.ScaleForSum(kLargestQuerySum - static_cast<float>(steps_));
+    const Vector scale =
+        magnitudes.ScaleForSum(kLargestQuerySum - static_cast<float>(steps_));
     const Vector inverse = hn::Div(Splat(1), scale);
     for (int step = 0; step < steps_; ++step) {
       Vector pair[2];
@@ -257,7 +263,8 @@ class Int16HeadAttention {
     const Word* queries = queries_;
     float* rows = &scores_->bits;
     const int steps = steps_;
-    for (int key = 0; key < count; key += kPanel, rows += kPanel * kTileTokens) {
+    for (int key = 0; key < count;
+         key += kPanel, rows += kPanel * kTileTokens) {
       Sums<kVectors> scores;
       scores.template Multiply<Math, kKeyStrides>(keys + key, queries, steps);
       scores.Store(rows);
