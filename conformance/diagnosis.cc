@@ -73,7 +73,9 @@ absl::StatusOr<std::vector<Signature>> Signatures(const Model& model,
   for (const Fault& fault : faults) {
     if (fault.advice.empty()) continue;
     ABSL_RETURN_IF_ERROR(CheckInterrupt());
-    ABSL_ASSIGN_OR_RETURN(const auto servant, Plant(fault, model.folder, {}));
+    ABSL_ASSIGN_OR_RETURN(
+        const auto servant,
+        Plant(fault, model.folder, {.init_missing = model.init_missing}));
     ABSL_ASSIGN_OR_RETURN(
         const std::vector<Outputs> outputs,
         servant->Run(GetProbe(kProbe).sequences, {Output::kHidden}));

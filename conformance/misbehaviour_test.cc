@@ -86,6 +86,22 @@ TEST(SessionTest, AFeatureThatIsClaimedMustBeServed) {
   EXPECT_TRUE(record.required);
 }
 
+TEST(SessionTest, AFullDiskIsNotTheSubjectsFault) {
+  Session session =
+      SessionOf(R"(sed -u 's|"out":"[^"]*"|"out":"/dev/full"|' | SERVE)");
+  const CaseRecord record = RunById(kCase, session);
+  EXPECT_TRUE(record.missed()) << record.reason;
+  EXPECT_THAT(record.reason, HasSubstr("No space left"));
+}
+
+TEST(SessionTest, TimeSpentSuspendedIsNoTimeout) {
+  // The subject stops this process for longer than the timeout.
+  Session session = SessionOf(
+      "kill -STOP $PPID; sleep 6; kill -CONT $PPID; SERVE", absl::Seconds(5));
+  const CaseRecord record = RunById(kCase, session);
+  EXPECT_EQ(record.status, CaseStatus::kPass) << record.reason;
+}
+
 TEST(SessionTest, IdsMustBeWholeNumbers) {
   Session session = SessionOf("SERVE | sed -u 's/,20,/,20.5,/'");
   EXPECT_EQ(RunById("tokenizer/rules", session).status, CaseStatus::kFail);

@@ -14,13 +14,15 @@ absl::StatusOr<std::vector<Outputs>> Oracle::Run(
     absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted) {
   if (!engine_) {
     // 15B in fp64 would take 121 GB, and the subject needs memory too.
-    const int64_t bytes =
-        parameters_ * (precision_ == Precision::kFp64 ? 8 : 4);
+    const int64_t bytes = model_.description.cost.parameters *
+                          (precision_ == Precision::kFp64 ? 8 : 4);
     const bool fits = bytes < AvailableMemoryBytes().value_or(INT64_MAX) / 2;
-    ABSL_ASSIGN_OR_RETURN(engine_,
-                          Engine::Load(folder_, {.precision = precision_,
-                                                 .backend = "reference",
-                                                 .stream_weights = !fits}));
+    ABSL_ASSIGN_OR_RETURN(
+        engine_,
+        Engine::Load(model_.folder, {.precision = precision_,
+                                     .backend = "reference",
+                                     .init_missing = model_.init_missing,
+                                     .stream_weights = !fits}));
   }
   return engine_->Run(sequences, wanted);
 }

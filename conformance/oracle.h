@@ -25,8 +25,7 @@ class Oracle {
   // Where goldens vouch for fp32, it serves at half the time and memory of
   // fp64.
   Oracle(const Model& model, const Standard& standard)
-      : folder_(model.folder),
-        parameters_(model.description.cost.parameters),
+      : model_(model),
         precision_(standard.truth() != nullptr ? Precision::kFp32
                                                : Precision::kFp64) {}
 
@@ -40,8 +39,7 @@ class Oracle {
       Agrees agrees);
 
  private:
-  std::filesystem::path folder_;
-  int64_t parameters_;
+  Model model_;
   Precision precision_;
   std::optional<Engine> engine_;
 };

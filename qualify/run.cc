@@ -20,6 +20,7 @@
 #include "absl/types/span.h"
 #include "base/files/file.h"
 #include "base/process/interrupt.h"
+#include "base/process/log.h"
 #include "base/status.h"
 #include "base/stopwatch.h"
 #include "conformance/waivers.h"
@@ -32,7 +33,7 @@
 #include "report/analysis/speed.h"
 #include "result/hardware_cases.h"
 #include "result/verdict.h"
-#include "subject/client/log.h"
+#include "subject/client/shortage.h"
 #include "subject/devices.h"
 #include "subject/protocol/load_options.h"
 #include "subject/random_weights.h"
@@ -41,7 +42,6 @@ namespace esmark {
 namespace {
 
 constexpr size_t kMaxWaiverBytes = 1 << 20;
-constexpr size_t kLogTailBytes = 4 << 20;
 
 Settings SettingsOf(const RunRequest& request, const std::string& model) {
   const EngineOptions& engine = request.options.engine;
@@ -100,6 +100,15 @@ absl::StatusOr<std::vector<Program>> FindPrograms(const RunRequest& request) {
   return programs;
 }
 
+// OpenMP ends the whole process if it cannot start a thread, and does so with
+// the exit code of a failed verdict. So threads are tried first.
+absl::StatusOr<Model> OpenModelToRun(const SubjectOptions& options) {
+  ABSL_RETURN_IF_ERROR(CheckInterrupt());
+  ABSL_RETURN_IF_ERROR(
+      CheckCanStartThreads(MakeLaunch({}, {}, options).threads));
+  return OpenModelToTest(options);
+}
+
 absl::Status RunSteps(absl::Span<const Step> steps, SubjectOptions options,
                       const absl::StatusOr<Model>& chosen, Runner& runner,
                       Result& result) {
@@ -110,8 +119,7 @@ absl::Status RunSteps(absl::Span<const Step> steps, SubjectOptions options,
     absl::StatusOr<Model> model = chosen;
     if (name != result.settings.model) {
       options.model = name;
-      model =
-          CheckInterrupt().ok() ? OpenModelToTest(options) : CheckInterrupt();
+      model = OpenModelToRun(options);
     }
     if (!model.ok()) {
       runner.Skip(own, model.status());
@@ -167,7 +175,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
 
   ABSL_ASSIGN_OR_RETURN(const std::optional<std::string> known_name,
                         KnownName(request.options));
-  const absl::StatusOr<Model> model = OpenModelToTest(request.options);
+  const absl::StatusOr<Model> model = OpenModelToRun(request.options);
   if (!model.ok() && !absl::IsUnavailable(model.status()) &&
       !absl::IsCancelled(model.status()))
     return model.status();
@@ -201,7 +209,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
   ABSL_RETURN_IF_ERROR(RunSteps(steps, request.options, model, runner, result));
   for (size_t i = 0; i < programs.size(); ++i) {
     bundle.logs[Runner::LogName(i)] =
-        ReadTail(logs.path() / Runner::LogName(i), kLogTailBytes);
+        ReadTail(logs.path() / Runner::LogName(i), kKeptLogBytes);
   }
 
   gpus.Finish(result);

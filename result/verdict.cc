@@ -31,27 +31,21 @@ void RecordChecks(std::vector<Check> checks, CaseRecord& record) {
   }
 }
 
+bool BlamesSubject(const absl::Status& error) {
+  return absl::IsAborted(error) || absl::IsDeadlineExceeded(error) ||
+         absl::IsDataLoss(error) || absl::IsUnknown(error);
+}
+
 void RecordError(const absl::Status& error, CaseRecord& record) {
   record.reason = WithFlagNames(error.message());
-  switch (error.code()) {
-    case absl::StatusCode::kAborted:
-      record.status = CaseStatus::kCrash;
-      break;
-    case absl::StatusCode::kDeadlineExceeded:
-      record.status = CaseStatus::kTimeout;
-      break;
-    case absl::StatusCode::kInternal:
-    case absl::StatusCode::kResourceExhausted:
-    case absl::StatusCode::kUnavailable:
-    case absl::StatusCode::kCancelled:
-      record.required = true;
-      [[fallthrough]];
-    case absl::StatusCode::kUnimplemented:
-      record.status = CaseStatus::kSkip;
-      break;
-    default:
-      record.status = CaseStatus::kFail;
+  if (BlamesSubject(error)) {
+    record.status = absl::IsAborted(error)            ? CaseStatus::kCrash
+                    : absl::IsDeadlineExceeded(error) ? CaseStatus::kTimeout
+                                                      : CaseStatus::kFail;
+    return;
   }
+  record.status = CaseStatus::kSkip;
+  if (!absl::IsUnimplemented(error)) record.required = true;
 }
 
 Verdict DeriveVerdict(absl::Span<const CaseRecord> cases) {

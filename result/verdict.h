@@ -15,11 +15,13 @@ namespace esmark {
 // is a failure.
 void RecordChecks(std::vector<Check> checks, CaseRecord& record);
 
+// Whether `error` is a subject's crash (Aborted), hang (DeadlineExceeded) or
+// bad answer (DataLoss or Unknown). Nothing else can fail a case.
+bool BlamesSubject(const absl::Status& error);
+
 // Sets the status and reason of a case that `error` kept from being checked.
-// Aborted is a crash, and DeadlineExceeded a timeout. A refusal (Unimplemented)
-// is a skip. So is what is no fault of the subject's (Unavailable, Cancelled,
-// Internal, ResourceExhausted), but that makes even an optional case required.
-// Anything else is a failure.
+// If that does not blame the subject, the case is skipped. Unless the subject
+// refused (Unimplemented), even an optional case then becomes required.
 void RecordError(const absl::Status& error, CaseRecord& record);
 
 // Any failure gives kFail. Otherwise a pass needs at least one passed case, and

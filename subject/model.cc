@@ -120,6 +120,7 @@ absl::StatusOr<Model> OpenModelToTest(const SubjectOptions& options) {
   if (options.random_weights) return MakeRandomModel(options);
   ABSL_ASSIGN_OR_RETURN(Model model, OpenModel(options.model));
   if (FindPinByWeights(model.weights_sha256) != nullptr) return model;
+  model.init_missing = options.engine.init_missing;
   const std::string config = model.folder / "config.json";
   if (!model.is_esm2) {
     return absl::InvalidArgumentError(

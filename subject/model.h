@@ -1,8 +1,10 @@
 #ifndef ESMARK_SUBJECT_MODEL_H_
 #define ESMARK_SUBJECT_MODEL_H_
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -22,6 +24,9 @@ struct Model {
   std::string
       weights_sha256;    // Of several shards, that of their hashes in a row.
   bool is_esm2 = false;  // With its language-model head.
+  // The seed of the tensors that the checkpoint lacks, for the judge as for the
+  // subject.
+  std::optional<uint64_t> init_missing;
   // Set if `folder` holds random weights, which go with the model's last copy.
   std::shared_ptr<const TempFolder> random_weights;
 };

@@ -76,7 +76,12 @@ absl::StatusOr<pid_t> Spawn(std::vector<std::string> command,
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (error == 0) return pid;
-  return absl::InvalidArgumentError(
+  const bool is_shortage = error == EAGAIN || error == ENOMEM ||
+                           error == ENOSPC || error == EDQUOT ||
+                           error == EMFILE || error == ENFILE;
+  return absl::Status(
+      is_shortage ? absl::StatusCode::kUnavailable
+                  : absl::StatusCode::kInvalidArgument,
       absl::StrCat("cannot run ", command.front(), ": ", std::strerror(error)));
 }
 

@@ -24,7 +24,8 @@ struct SpawnOptions {
 };
 
 // Starts `command`, looked up in PATH, on the CPUs of the calling thread. A
-// program that cannot be started is InvalidArgument.
+// program that cannot be started is InvalidArgument, or Unavailable if the
+// system is out of processes, memory or disk.
 absl::StatusOr<pid_t> Spawn(std::vector<std::string> command,
                             SpawnOptions options);
 

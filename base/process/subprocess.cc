@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -32,6 +33,7 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "base/process/interrupt.h"
+#include "base/process/log.h"
 #include "base/process/orphans.h"
 #include "base/process/spawn.h"
 
@@ -46,6 +48,24 @@ constexpr int kPollMilliseconds = 100;
 // taken for an orphan before it is counted.
 constinit std::mutex children_mutex;
 int live_children = 0;
+
+// A timeout that stands still while this process is suspended, as it is by
+// Ctrl-Z or by a scheduler. Call Expired() more often than once a second.
+class AwakeTimeout {
+ public:
+  explicit AwakeTimeout(absl::Duration timeout) : left_(timeout) {}
+
+  bool Expired() {
+    const absl::Time now = absl::Now();
+    left_ -= std::clamp(now - std::exchange(last_call_, now),
+                        absl::ZeroDuration(), absl::Seconds(1));
+    return left_ <= absl::ZeroDuration();
+  }
+
+ private:
+  absl::Duration left_;
+  absl::Time last_call_ = absl::Now();
+};
 
 bool OpenPipe(std::array<int, 2>& ends) {
   return pipe(ends.data()) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
@@ -80,7 +100,7 @@ absl::StatusOr<std::unique_ptr<Subprocess>> Subprocess::Start(
   ++live_children;
   fcntl(input[1], F_SETFL, O_NONBLOCK);
   return absl::WrapUnique(new Subprocess(pid, std::exchange(input[1], -1),
-                                         std::exchange(output[0], -1)));
+                                         std::exchange(output[0], -1), log));
 }
 
 Subprocess::~Subprocess() {
@@ -101,7 +121,7 @@ Subprocess::~Subprocess() {
 
 absl::StatusOr<std::string> Subprocess::Exchange(std::string_view line,
                                                  absl::Duration timeout) {
-  const absl::Time deadline = absl::Now() + timeout;
+  AwakeTimeout deadline(timeout);
   const std::string request = absl::StrCat(line, "\n");
   std::string_view unsent = request;
   std::string reply;
@@ -110,7 +130,8 @@ absl::StatusOr<std::string> Subprocess::Exchange(std::string_view line,
 
   for (size_t end = std::string::npos; end == std::string::npos;) {
     ABSL_RETURN_IF_ERROR(CheckInterrupt());
-    if (absl::Now() > deadline) {
+    TrimLongLog();
+    if (deadline.Expired()) {
       return absl::DeadlineExceededError(
           absl::StrCat("gave no reply within ", absl::FormatDuration(timeout)));
     }
@@ -146,6 +167,13 @@ absl::StatusOr<std::string> Subprocess::Exchange(std::string_view line,
   return reply;
 }
 
+void Subprocess::TrimLongLog() const {
+  if (!NeedsTrimming(log_)) return;
+  Suspend();
+  TrimLog(log_);
+  Resume();
+}
+
 void Subprocess::Suspend() const { kill(-pid_, SIGSTOP); }
 
 void Subprocess::Resume() const { kill(-pid_, SIGCONT); }
@@ -162,11 +190,11 @@ std::optional<int64_t> Subprocess::PeakMemoryBytes() const {
 
 std::optional<std::string> Subprocess::AwaitExit(
     absl::Duration patience) const {
-  const absl::Time deadline = absl::Now() + patience;
+  AwakeTimeout deadline(patience);
   siginfo_t info = {};
   while (waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
          info.si_pid == 0) {
-    if (absl::Now() >= deadline) return std::nullopt;
+    if (deadline.Expired()) return std::nullopt;
     absl::SleepFor(absl::Milliseconds(2));
   }
   return DescribeExit(info);

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -23,7 +24,7 @@ class Subprocess {
  public:
   // Starts `command`, looked up in PATH. Its standard error is appended to
   // `log`, or is ours if that is empty. `variables` ("NAME=value") are added to
-  // its environment. A program that cannot be started is InvalidArgument.
+  // its environment. Errors are those of Spawn().
   static absl::StatusOr<std::unique_ptr<Subprocess>> Start(
       std::vector<std::string> command, const std::filesystem::path& log = {},
       std::vector<std::string> variables = {});
@@ -36,7 +37,8 @@ class Subprocess {
 
   // Sends `line` and returns the reply. Fails with Aborted if the child died,
   // DeadlineExceeded if it took longer than `timeout`, DataLoss if it wrote
-  // anything but one line, and Cancelled on an interrupt.
+  // anything but one line, and Cancelled on an interrupt. Time for which this
+  // process is suspended does not count.
   absl::StatusOr<std::string> Exchange(std::string_view line,
                                        absl::Duration timeout);
 
@@ -50,8 +52,11 @@ class Subprocess {
   std::optional<int64_t> PeakMemoryBytes() const;
 
  private:
-  Subprocess(pid_t pid, int input, int output)
-      : pid_(pid), input_(input), output_(output) {}
+  Subprocess(pid_t pid, int input, int output, std::filesystem::path log)
+      : pid_(pid), input_(input), output_(output), log_(std::move(log)) {}
+
+  // Keeps a child that prints without end from filling the disk.
+  void TrimLongLog() const;
 
   // Says how the child ended, if it does within `patience`.
   std::optional<std::string> AwaitExit(absl::Duration patience) const;
@@ -59,6 +64,7 @@ class Subprocess {
   const pid_t pid_;
   const int input_;
   const int output_;
+  const std::filesystem::path log_;
   bool owes_reply_ = false;
 };
 

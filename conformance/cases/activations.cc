@@ -37,20 +37,20 @@ absl::StatusOr<Array> RunOperatorInFp64(const std::string& name,
 }  // namespace
 
 absl::StatusOr<OperatorSample> SampleOperator(
-    const std::filesystem::path& model, const TokenIds& ids,
-    const std::string& name, Precision precision,
-    absl::FunctionRef<void(Arrays&)> edit) {
+    const Model& model, const TokenIds& ids, const std::string& name,
+    Precision precision, absl::FunctionRef<void(Arrays&)> edit) {
   ABSL_ASSIGN_OR_RETURN(const JudgeModule* judge, LoadJudgeModule());
   OperatorInputs calls;
   // The embedding, attention and feed-forward blocks.
   const auto first_layer = [kept = 0](BlockSpec& /*spec*/) mutable {
     return ++kept <= 3;
   };
-  ABSL_ASSIGN_OR_RETURN(Engine engine,
-                        Engine::LoadOnto(EditBlocks(judge->NewRecordingBackend(
-                                                        calls, ThreadBudget()),
-                                                    first_layer),
-                                         model));
+  ABSL_ASSIGN_OR_RETURN(
+      Engine engine,
+      Engine::LoadOnto(
+          EditBlocks(judge->NewRecordingBackend(calls, ThreadBudget()),
+                     first_layer),
+          model.folder, {.init_missing = model.init_missing}));
   ABSL_RETURN_IF_ERROR(engine.Run({ids}, {}).status());
 
   OperatorSample sample = {.inputs = std::move(calls.at(name))};

@@ -1,7 +1,6 @@
 #ifndef ESMARK_CONFORMANCE_CASES_ACTIVATIONS_H_
 #define ESMARK_CONFORMANCE_CASES_ACTIVATIONS_H_
 
-#include <filesystem>
 #include <string>
 
 #include "absl/functional/function_ref.h"
@@ -9,6 +8,7 @@
 #include "base/array.h"
 #include "engine/kernels/precision.h"
 #include "engine/text/tokenizer.h"
+#include "subject/model.h"
 
 namespace esmark {
 
@@ -21,9 +21,8 @@ struct OperatorSample {
 // runs on `ids`, changed by `edit`, and rounded so that `precision` holds it
 // exactly. Any error that a subject then makes is the operator's own.
 absl::StatusOr<OperatorSample> SampleOperator(
-    const std::filesystem::path& model, const TokenIds& ids,
-    const std::string& name, Precision precision,
-    absl::FunctionRef<void(Arrays&)> edit);
+    const Model& model, const TokenIds& ids, const std::string& name,
+    Precision precision, absl::FunctionRef<void(Arrays&)> edit);
 
 }  // namespace esmark
 

@@ -32,7 +32,7 @@ struct OperatorCase {
   absl::StatusOr<Evidence> Collect(Session& session) const {
     ABSL_ASSIGN_OR_RETURN(
         OperatorSample sample,
-        SampleOperator(session.launch().model.folder,
+        SampleOperator(session.launch().model,
                        Tokenize(Fragments(1, residues).front()), name,
                        session.launch().precision, edit));
     ABSL_ASSIGN_OR_RETURN(Subject* const subject, session.subject());

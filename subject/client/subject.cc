@@ -25,14 +25,17 @@
 #include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "base/files/file.h"
+#include "base/process/log.h"
 #include "base/stopwatch.h"
 #include "base/text/json.h"
 #include "engine/checkpoint/safetensors.h"
 #include "hw/bound_process.h"
 #include "hw/topology.h"
-#include "subject/client/log.h"
 #include "subject/client/replies.h"
+#include "subject/client/shortage.h"
 #include "subject/protocol/load_options.h"
+#include <numeric>
+#include <functional>
 
 namespace esmark {
 namespace {
@@ -42,8 +45,6 @@ constexpr absl::Duration kRequestPatience = absl::Seconds(30);
 constexpr absl::Duration kLoadPatience = absl::Seconds(120);
 constexpr double kSlowestOperationsPerSecond = 1e9;
 constexpr double kSlowestParametersPerSecond = 1e6;
-
-constexpr size_t kMaxLogBytes = 64 << 20;
 
 // The last line of a log, which after a crash tends to name the cause.
 std::string LastWords(const std::filesystem::path& log) {
@@ -118,16 +119,23 @@ absl::Status Subject::Load() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration patience) {
+absl::Status Subject::ExcuseShortage(absl::Status failure,
+                                     int64_t file_bytes) const {
+  return UnlessShortage(std::move(failure),
+                        {folder_.path(), file_bytes, launch_.threads});
+}
+
+absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration patience,
+                                  int64_t file_bytes) {
+  absl::StatusOr<Json> reply = Exchange(std::move(request), patience);
+  if (reply.ok()) return reply;
+  return ExcuseShortage(reply.status(), file_bytes);
+}
+
+absl::StatusOr<Json> Subject::Exchange(Json request, absl::Duration patience) {
   request["id"] = ++requests_;
   const std::string line = DumpJson(request);
   if (launch_.timeout > absl::ZeroDuration()) patience = launch_.timeout;
-
-  // A subject that prints without end must not fill the disk.
-  std::error_code error;
-  if (std::filesystem::file_size(launch_.log, error) > kMaxLogBytes && !error) {
-    std::filesystem::resize_file(launch_.log, 0, error);
-  }
 
   broken_ = true;
   const Stopwatch clock;
@@ -155,19 +163,21 @@ absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration patience) {
 }
 
 absl::StatusOr<Arrays> Subject::AskForFile(Json request,
-                                           absl::Duration patience) {
+                                           absl::Duration patience,
+                                           int64_t file_bytes) {
   const std::filesystem::path path =
       folder_.path() / absl::StrCat("out-", requests_, ".safetensors");
   request["out"] = path.string();
   std::error_code error;
   const absl::Cleanup remover = [&] { std::filesystem::remove(path, error); };
-  ABSL_RETURN_IF_ERROR(Ask(std::move(request), patience).status());
-  if (!std::filesystem::exists(path, error))
-    return BadAnswer("replied without writing its file");
+  ABSL_RETURN_IF_ERROR(Ask(std::move(request), patience, file_bytes).status());
   absl::StatusOr<Arrays> arrays = ReadArrays(path);
   if (arrays.ok()) return arrays;
-  return BadAnswer(
-      absl::StrCat("wrote a bad file: ", arrays.status().message()));
+  return ExcuseShortage(BadAnswer(std::filesystem::exists(path, error)
+                                      ? absl::StrCat("wrote a bad file: ",
+                                                     arrays.status().message())
+                                      : "replied without writing its file"),
+                        file_bytes);
 }
 
 absl::StatusOr<std::vector<Outputs>> Subject::AskForOutputs(
@@ -176,14 +186,21 @@ absl::StatusOr<std::vector<Outputs>> Subject::AskForOutputs(
   request["op"] = "run";
   for (const Output output : wanted) request["want"].push_back(Name(output));
   double operations = 0;
-  for (const TokenIds& ids : sequences)
+  int64_t values = 0;
+  for (const TokenIds& ids : sequences) {
     operations += launch_.model.description.cost.Flops(ids.size());
+    for (const Output output : wanted) {
+      const std::vector<int64_t> shape = OutputShape(output, launch_.model.description, std::ssize(ids));
+      values += std::reduce(shape.begin(), shape.end(), int64_t{1}, std::multiplies());
+    }
+  }
   ABSL_ASSIGN_OR_RETURN(
       Arrays arrays,
-      AskForFile(
-          std::move(request),
-          kRequestPatience + absl::Seconds(std::round(
-                                 operations / kSlowestOperationsPerSecond))));
+      AskForFile(std::move(request),
+                 kRequestPatience +
+                     absl::Seconds(
+                         std::round(operations / kSlowestOperationsPerSecond)),
+                 values * int64_t{sizeof(float)}));
 
   std::vector<Outputs> outputs(sequences.size());
   for (size_t i = 0; i < sequences.size(); ++i) {
@@ -242,11 +259,12 @@ absl::StatusOr<CpuFallbacks> Subject::FindCpuFallbacks() {
 absl::StatusOr<Array> Subject::RunOperator(std::string_view name,
                                            const Arrays& inputs) {
   const std::filesystem::path path = folder_.path() / "in.safetensors";
-  ABSL_RETURN_IF_ERROR(WriteFileAtomically(path, EncodeArrays(inputs)));
+  const std::string encoded = EncodeArrays(inputs);
+  ABSL_RETURN_IF_ERROR(WriteFileAtomically(path, encoded));
   ABSL_ASSIGN_OR_RETURN(
       Arrays arrays,
       AskForFile({{"op", "operator"}, {"name", name}, {"in", path.string()}},
-                 kRequestPatience));
+                 kRequestPatience, std::ssize(encoded)));
   if (!arrays.contains("y")) return BadAnswer("wrote no tensor y");
   return std::move(arrays["y"]);
 }

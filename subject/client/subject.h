@@ -56,7 +56,8 @@ Launch MakeLaunch(Program program, Model model, const SubjectOptions& options);
 //
 // Nothing that it says is trusted. Errors are Aborted for a crash,
 // DeadlineExceeded for a hang, Unimplemented for a refusal, and DataLoss or
-// Unknown for a bad answer.
+// Unknown for a bad answer. If the machine is out of disk or threads, they are
+// Unavailable instead.
 class Subject {
  public:
   // Also InvalidArgument if the program cannot be run or rejects its input.
@@ -114,10 +115,16 @@ class Subject {
       : launch_(std::move(launch)), folder_(std::move(folder)) {}
 
   absl::Status Load();
+  // `file_bytes` is about how much the subject has to write for the request.
+  absl::Status ExcuseShortage(absl::Status failure, int64_t file_bytes) const;
+  absl::StatusOr<nlohmann::json> Exchange(nlohmann::json request,
+                                          absl::Duration patience);
   absl::StatusOr<nlohmann::json> Ask(nlohmann::json request,
-                                     absl::Duration patience);
+                                     absl::Duration patience,
+                                     int64_t file_bytes = 0);
   absl::StatusOr<Arrays> AskForFile(nlohmann::json request,
-                                    absl::Duration patience);
+                                    absl::Duration patience,
+                                    int64_t file_bytes);
   absl::StatusOr<std::vector<Outputs>> AskForOutputs(
       nlohmann::json request, absl::Span<const TokenIds> sequences,
       absl::Span<const Output> wanted);

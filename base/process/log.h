@@ -1,0 +1,26 @@
+// The file that holds a child's standard error. A child may print without end,
+// and its last words matter most.
+
+#ifndef ESMARK_BASE_PROCESS_LOG_H_
+#define ESMARK_BASE_PROCESS_LOG_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace esmark {
+
+inline constexpr int64_t kKeptLogBytes = 4 << 20;
+
+// Returns the last `bytes` of `log`, or nothing if it does not exist.
+std::string ReadTail(const std::filesystem::path& log, int64_t bytes);
+
+// Whether `log` has grown to several times kKeptLogBytes.
+bool NeedsTrimming(const std::filesystem::path& log);
+
+// Removes all but the last kKeptLogBytes. Nobody should be writing meanwhile.
+void TrimLog(const std::filesystem::path& log);
+
+}  // namespace esmark
+
+#endif  // ESMARK_BASE_PROCESS_LOG_H_

@@ -1,0 +1,50 @@
+// A failure of esmark or of its surroundings is never the subject's.
+
+#include <filesystem>
+#include <string>
+
+#include "cli/testing.h"
+#include "engine/checkpoint/safetensors.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace esmark {
+namespace {
+
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+
+using OwnFailureTest = CliTest;
+
+TEST_F(OwnFailureTest, NoRoomForAnAnswerLeavesTheRunIncomplete) {
+  // The answer has 2.8 MB, and the files of the result are far smaller.
+  EXPECT_EQ(
+      Shell(
+          "ulimit -f 1000; esmark conform $M --filter 'length/*/2100' --out r"),
+      3);
+  EXPECT_THAT(Read("stdout"), HasSubstr("Set TMPDIR"));
+}
+
+TEST_F(OwnFailureTest, TheJudgeSeedsMissingTensorsAsTheSubjectDoes) {
+  Arrays tensors = Must(ReadArrays("../esm2_8m/model.safetensors"));
+  ASSERT_EQ(tensors.erase("lm_head.dense.weight"), 1);
+  Write("m/model.safetensors", EncodeArrays(tensors));
+  EXPECT_EQ(Shell("cp $ROOT/../esm2_8m/config.json m; esmark conform --model m "
+                  "--init-missing 7 --filter '*/[gl][eo][lg]*'"),
+            0)
+      << Read("stdout");
+}
+
+TEST_F(OwnFailureTest, ALogKeepsItsEndHoweverMuchIsPrinted) {
+  Write("chatty",
+        "head -c 100000000 /dev/zero >&2; echo the end >&2; exec esmark serve");
+  EXPECT_EQ(Shell("esmark conform $M --subject 'cmd:sh chatty' --filter "
+                  "'mask/*one' --out r"),
+            0);
+  const std::string log = Read("r/subject.log");
+  EXPECT_EQ(log.size(), 4 << 20);
+  EXPECT_THAT(log.substr(log.size() - 100), EndsWith("the end\n"));
+}
+
+}  // namespace
+}  // namespace esmark
