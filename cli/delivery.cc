@@ -68,13 +68,15 @@ absl::StatusOr<int> RunEachDevice(RunRequest request, const fs::path& folder) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> devices,
                         ListDevices(request.options.engine));
   // Also of a device that has gone since.
-  request.on_under_way = [&folder] {
+  request.on_under_way = [&] {
     RemoveVerdict(folder);
     for (const fs::path& each : FindResults(folder)) {
       const absl::StatusOr<Result> old = ReadResult(each);
       if (old.ok() && each == FolderOf(old->settings.device, folder))
         RemoveVerdict(each);
     }
+    for (const std::string& device : devices)
+      MarkUnfinished(FolderOf(device, folder));
   };
   const std::vector<absl::StatusOr<Bundle>> bundles =
       RunOnDevices(request, devices);
@@ -102,7 +104,7 @@ absl::StatusOr<int> RunAndDeliver(RunRequest request, fs::path folder) {
   CatchInterrupts();
   if (NamesSeveralDevices(request.options.engine.device))
     return RunEachDevice(std::move(request), folder);
-  request.on_under_way = [&folder] { RemoveVerdict(folder); };
+  request.on_under_way = [&folder] { MarkUnfinished(folder); };
   ABSL_ASSIGN_OR_RETURN(const Bundle bundle, Run(request));
   return Deliver(bundle, folder);
 }

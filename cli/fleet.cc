@@ -42,7 +42,7 @@ absl::StatusOr<int> Act(FleetFlags& flags) {
   }
   const ResultSet set = ReadResults(flags.paths);
   // A fleet of which no node has answered still has something to say.
-  if (set.results.empty() && flags.expect.empty())
+  if (set.results.empty() && set.unfinished.empty() && flags.expect.empty())
     return absl::InvalidArgumentError(set.unreadable.front());
   if (!flags.baseline.empty()) {
     ABSL_ASSIGN_OR_RETURN(flags.options.baseline,
@@ -56,6 +56,10 @@ absl::StatusOr<int> Act(FleetFlags& flags) {
   for (const std::string& file : set.unreadable)
     std::cerr << "warning: a result is left out: " << Printable(file) << "\n";
   Fleet fleet = SurveyFleet(set.results, flags.options);
+  for (const std::string& folder : set.unfinished) {
+    fleet.outliers.push_back(
+        {folder, "incomplete", "its run was killed, or has not finished yet"});
+  }
   if (fleet.verdict == Verdict::kPass && !set.unreadable.empty())
     fleet.verdict = Verdict::kIncomplete;
   std::cout << RenderFleet(fleet);

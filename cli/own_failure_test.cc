@@ -46,5 +46,21 @@ TEST_F(OwnFailureTest, ALogKeepsItsEndHoweverMuchIsPrinted) {
   EXPECT_THAT(log.substr(log.size() - 100), EndsWith("the end\n"));
 }
 
+TEST_F(OwnFailureTest, TheFolderOfAKilledRunIsReported) {
+  // The subject kills esmark at the first request after `load`.
+  Write("killer", "sed -u 1q | esmark serve; read line; kill -KILL $PPID");
+  ASSERT_EQ(
+      Shell("export TMPDIR=$PWD; esmark conform $M --filter 'mask/*/one' --out "
+            "all/sound; "
+            "esmark conform $M --subject 'cmd:sh killer' --out all/killed"),
+      128 + 9);
+  EXPECT_FALSE(Exists("all/sound/unfinished.txt"));
+  EXPECT_EQ(Shell("esmark verify all"), 3);
+  EXPECT_THAT(Read("stderr"),
+              HasSubstr("all/killed holds a run that was killed"));
+  EXPECT_EQ(Shell("esmark fleet all"), 3);
+  EXPECT_THAT(Read("stdout"), testing::ContainsRegex("all/killed +incomplete"));
+}
+
 }  // namespace
 }  // namespace esmark

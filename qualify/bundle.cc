@@ -22,7 +22,6 @@ namespace esmark {
 namespace {
 
 constexpr char kJunitFile[] = "junit.xml";
-constexpr char kEvidenceFile[] = "evidence.safetensors";
 
 std::string Prefix(const Result& result, const CaseRecord& record) {
   const auto subject =
@@ -53,6 +52,15 @@ void RemoveVerdict(const std::filesystem::path& folder) {
     std::filesystem::remove(folder / name, ignored);
 }
 
+void MarkUnfinished(const std::filesystem::path& folder) {
+  RemoveVerdict(folder);
+  // A folder that cannot be written is reported with the result.
+  CreateFolder(folder).IgnoreError();
+  WriteFileAtomically(folder / kUnfinishedFile,
+                      "An esmark run started here, and has not finished.\n")
+      .IgnoreError();
+}
+
 absl::Status WriteBundle(const Bundle& bundle,
                          const std::filesystem::path& folder) {
   std::map<std::string, std::string> files = bundle.logs;
@@ -69,7 +77,10 @@ absl::Status WriteBundle(const Bundle& bundle,
 
   ABSL_RETURN_IF_ERROR(CreateFolder(folder));
   RemoveVerdict(folder);
-  return WriteFilesTogether(in_order);
+  ABSL_RETURN_IF_ERROR(WriteFilesTogether(in_order));
+  std::error_code ignored;
+  std::filesystem::remove(folder / kUnfinishedFile, ignored);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Bundle> ReadBundle(const std::filesystem::path& path) {

@@ -31,6 +31,9 @@ struct Bundle {
 // a run that was killed.
 void RemoveVerdict(const std::filesystem::path& folder);
 
+// Also leaves a file by which `verify` and `fleet` know a run that was killed.
+void MarkUnfinished(const std::filesystem::path& folder);
+
 // result.json is removed first and written last, so a folder that has it is
 // whole.
 absl::Status WriteBundle(const Bundle& bundle,

@@ -14,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "base/files/file.h"
@@ -28,6 +29,13 @@ namespace fs = std::filesystem;
 // Such as history/run/node/device.
 constexpr int kMaxDepth = 3;
 
+bool IsUnfinished(const fs::path& folder) {
+  std::error_code error;
+  return !fs::exists(folder / kResultFile, error) &&
+         (fs::exists(folder / kUnfinishedFile, error) ||
+          fs::exists(folder / kEvidenceFile, error));
+}
+
 // What cannot be looked into counts as a result, so that reading it fails. It
 // may be the node that failed.
 void Collect(const fs::path& folder, int depth, std::vector<fs::path>& found) {
@@ -36,9 +44,10 @@ void Collect(const fs::path& folder, int depth, std::vector<fs::path>& found) {
     found.push_back(folder);
     return;
   }
-  if (depth == kMaxDepth) return;
+  const size_t found_before = found.size();
   for (fs::directory_iterator entry(folder, error);
-       !error && entry != fs::directory_iterator(); entry.increment(error)) {
+       depth < kMaxDepth && !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
     const fs::path& each = entry->path();
     const std::string name = each.filename();
     if (name.starts_with('.') || name == kFleetFile || name == "lost+found")
@@ -50,7 +59,9 @@ void Collect(const fs::path& folder, int depth, std::vector<fs::path>& found) {
       found.push_back(each);
     }
   }
-  if (error) found.push_back(folder);
+  if ((error && depth < kMaxDepth) ||
+      (found.size() == found_before && IsUnfinished(folder)))
+    found.push_back(folder);
 }
 
 }  // namespace
@@ -70,6 +81,11 @@ fs::path ResultFileOf(const fs::path& path) {
 
 absl::StatusOr<Result> ReadResult(const fs::path& path) {
   const fs::path file = ResultFileOf(path);
+  if (file.filename() == kResultFile && IsUnfinished(file.parent_path())) {
+    return absl::UnavailableError(
+        file.parent_path().string() +
+        " holds a run that was killed, or has not finished yet");
+  }
   if (std::error_code error;
       file != path && !fs::exists(file, error) && !error) {
     return absl::InvalidArgumentError(absl::StrCat(
@@ -102,6 +118,8 @@ ResultSet ReadResults(absl::Span<const std::string> paths) {
         by_start.emplace(start, *std::move(result));
       } else {
         set.unreadable.emplace_back(result.status().message());
+        if (absl::IsUnavailable(result.status()))
+          set.unfinished.push_back(each);
       }
     }
   }
@@ -112,8 +130,8 @@ ResultSet ReadResults(absl::Span<const std::string> paths) {
 
 absl::StatusOr<std::vector<Result>> ReadAllResults(const std::string& path) {
   ResultSet set = ReadResults({path});
-  if (!set.unreadable.empty())
-    return absl::InvalidArgumentError(set.unreadable.front());
+  if (set.unreadable.size() > set.unfinished.size() || set.results.empty())
+    return absl::InvalidArgumentError(absl::StrJoin(set.unreadable, "; "));
   return std::move(set.results);
 }
 
