@@ -19,8 +19,12 @@ Action DefineBench(CLI::App& app) {
                  "A subject to interleave and compare with; may be repeated")
       ->take_all()
       ->allow_extra_args(false);
-  app.add_option("--vs-precision", request.peer_precision,
-                 "The precision of those subjects. Default: the same")
+  app.add_option_function<std::string>(
+         "--vs-precision",
+         [&request](const std::string& name) {
+           request.peer_precision = NumberFormat(name);
+         },
+         "The precision of those subjects. Default: the same")
       ->transform(IsPrecision())
       ->needs("--vs");
   request.search_tunings = true;

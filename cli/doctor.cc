@@ -64,8 +64,8 @@ Action DefineDoctor(CLI::App& app) {
     const MachineRecord machine = DescribeMachine();
     std::cout << (flags->json ? SerializeFindings(machine, examination.findings)
                               : RenderExamination(machine, examination));
-    if (std::ranges::count(examination.findings, "error", &Finding::severity) >
-        0)
+    if (std::ranges::count(examination.findings, Severity::kError,
+                           &Finding::severity) > 0)
       return kExitFail;
     return examination.complete ? kExitPass : kExitIncomplete;
   };

@@ -19,8 +19,8 @@ absl::StatusOr<Evidence> Collect(const Case& test, Session& session,
   ABSL_ASSIGN_OR_RETURN(const SubjectRecord* subject, session.record());
   required = IsRequired(test.needs, *subject);
   if (required) return test.collect(session);
-  return absl::UnimplementedError(
-      absl::StrCat("the subject does not support \"", test.needs, "\""));
+  return absl::UnimplementedError(absl::StrCat(
+      "the subject does not support \"", Name(test.needs.value()), "\""));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #define ESMARK_CONFORMANCE_CASE_H_
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,8 +34,9 @@ inline bool IsEsm2(std::string_view model) {
 
 // Work that needs a feature is optional only for a subject that does not claim
 // it. Otherwise one could refuse just the requests that it gets wrong.
-inline bool IsRequired(std::string_view needs, const SubjectRecord& subject) {
-  return needs.empty() || absl::c_linear_search(subject.supports, needs);
+inline bool IsRequired(std::optional<Capability> needs,
+                       const SubjectRecord& subject) {
+  return !needs || subject.Supports(*needs);
 }
 
 // A case has two halves, so that `esmark verify` can repeat the second without
@@ -51,8 +53,7 @@ struct Case {
   // Must bear any evidence at all, and fail what is missing or misshapen.
   std::function<std::vector<Check>(const Evidence&, const Standard&)> judge;
 
-  // A feature that the subject must support, or nothing.
-  std::string needs;
+  std::optional<Capability> needs;
 
   std::vector<std::string_view>
       only_for;  // Models; none stands for all of ESM-2.

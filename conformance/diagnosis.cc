@@ -174,7 +174,7 @@ Diagnosis Diagnose(const Model& model, const Standard& standard,
   Diagnosis diagnosis = {.map = std::move(map)};
   if (first_wrong) {
     diagnosis.findings.push_back(
-        {"first-divergence", "error",
+        {"first-divergence", Severity::kError,
          absl::StrCat(model.name, " first diverges at layer ", *first_wrong,
                       " of ", standard.layers(),
                       *first_wrong == 0 ? ", the embedding." : "."),
@@ -184,7 +184,7 @@ Diagnosis Diagnose(const Model& model, const Standard& standard,
       FindCauses(model, standard, actual, truth);
   if (!causes.ok()) {
     diagnosis.findings.push_back(
-        {"unknown-cause", "error",
+        {"unknown-cause", Severity::kError,
          absl::StrCat("Cannot tell the cause for ", model.name, ": ",
                       causes.status().message(), "."),
          standard.precision() >= Precision::kBf16
@@ -197,7 +197,7 @@ Diagnosis Diagnose(const Model& model, const Standard& standard,
   for (const FaultDescription& fault : *causes) {
     diagnosis.faults.push_back(fault.name);
     diagnosis.findings.push_back(
-        {"likely-cause", "error",
+        {"likely-cause", Severity::kError,
          absl::StrCat("Likely cause for ", model.name, ": ", fault.cause, " (",
                       fault.name, ")."),
          fault.advice});

@@ -41,8 +41,8 @@ TEST(RegistryTest, EveryCaseFailsEvidenceThatIsMissingMisshapenOrNan) {
   Session on_cpu(LaunchOn8m({kEsmark, "serve"}), /*seed=*/1);
   Session on_sim(OnSim({kEsmark, "serve", "--plugin", kSimPlugin}), /*seed=*/1);
   for (const Case& test : AllCases()) {
-    const bool needs_device =
-        test.needs == "fallbacks" || test.needs == "several-devices";
+    const bool needs_device = test.needs == Capability::kFallbacks ||
+                              test.needs == Capability::kSeveralDevices;
     Session& session = needs_device ? on_sim : on_cpu;
     if (!test.AppliesTo("esm2-8m")) {
       EXPECT_FALSE(Passes(test, {}, session.standard())) << test.id;

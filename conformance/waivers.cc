@@ -109,7 +109,7 @@ std::vector<Finding> ApplyWaivers(absl::Span<const Waiver> waivers,
   std::vector<Finding> findings;
   for (const Waiver& waiver : waivers) {
     if (!IsInForce(waiver, today)) {
-      findings.push_back({"waiver-expired", "warning",
+      findings.push_back({"waiver-expired", Severity::kWarning,
                           absl::StrCat("The waiver for ", waiver.id,
                                        " ended on ", waiver.expires, "."),
                           "Fix the fault, or renew the waiver."});
@@ -118,7 +118,7 @@ std::vector<Finding> ApplyWaivers(absl::Span<const Waiver> waivers,
     const auto record = std::ranges::find(cases, waiver.id, &CaseRecord::id);
     if (record == cases.end() || !record->failed()) {
       findings.push_back(
-          {"waiver-unused", "warning",
+          {"waiver-unused", Severity::kWarning,
            absl::StrCat("The waiver for ", waiver.id, " matches no failure."),
            "Check its id, or remove it."});
       continue;

@@ -48,8 +48,9 @@ std::unique_ptr<Ceiling> CeilingFor(const Trial& trial,
 double DeviceCeilingFor(const Trial& trial,
                         absl::Span<const DeviceCeiling> ceilings) {
   const Workload& workload = trial.workload();
-  const auto* found = std::ranges::find(
-      ceilings, Name(trial.launch().precision), &DeviceCeiling::precision);
+  const auto* found =
+      std::ranges::find(ceilings, NumberFormat(trial.launch().precision),
+                        &DeviceCeiling::precision);
   if (workload.kind != Workload::Kind::kThroughput || found == ceilings.end())
     return 0;
   return found->matmul_operations *

@@ -54,8 +54,8 @@ absl::StatusOr<DeviceCeiling> MeasureDeviceCeiling(
   if (reply.contains("error"))
     return absl::UnavailableError(TextOf(reply["error"]));
   ABSL_ASSIGN_OR_RETURN(const PeakRates rates, FromJson<PeakRates>(reply));
-  return DeviceCeiling{precision, rates.matmul_operations, rates.memory_bytes,
-                       rates.host_to_device_bytes};
+  return DeviceCeiling{options.engine.precision, rates.matmul_operations,
+                       rates.memory_bytes, rates.host_to_device_bytes};
 }
 
 std::string AnswerDeviceCeiling(const EngineOptions& options) {

@@ -113,7 +113,7 @@ absl::StatusOr<Evidence> Soak(Session& session, double seconds) {
 
   Evidence evidence = twins.evidence();
   evidence["promised"] =
-      Scalar(IsRequired("same-bits", subject->record()) ? 1 : 0);
+      Scalar(subject->record().Supports(Capability::kSameBits) ? 1 : 0);
   if (MostlyUnequal(evidence)) session.findings().push_back(NeverTheSameBits());
   evidence["seconds"] = Scalar(clock.seconds());
   (evidence["request_seconds"] = Array({std::ssize(request_seconds)})).values =

@@ -2,6 +2,7 @@
 #define ESMARK_PERF_WORKLOAD_H_
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,8 +39,9 @@ struct Workload {
   bool higher_is_better() const {
     return kind != Kind::kLatency && kind != Kind::kStartUp;
   }
-  std::string_view needs() const {
-    return as_text || kind == Kind::kTokenizer ? "tokenize" : "";
+  std::optional<Capability> needs() const {
+    if (as_text || kind == Kind::kTokenizer) return Capability::kTokenize;
+    return std::nullopt;
   }
 
   std::string id;  // May hold "{model}".

@@ -16,7 +16,7 @@ void DeriveCaveats(Result& result) {
   if (result.settings.random_weights) {
     result.findings.insert(
         result.findings.begin(),
-        {"random-weights", "warning",
+        {"random-weights", Severity::kWarning,
          "The weights were random, so this is no qualification with pretrained "
          "weights.",
          "Answers were judged against the reference backend in fp64, with the "
@@ -25,7 +25,7 @@ void DeriveCaveats(Result& result) {
   for (const ModelRecord& model : result.models) {
     if (model.truth == "goldens" || result.settings.random_weights) continue;
     result.findings.push_back(
-        {"no-goldens", "warning",
+        {"no-goldens", Severity::kWarning,
          absl::StrCat(model.name,
                       " has no goldens, so it was judged against the reference "
                       "backend in fp64."),
@@ -34,30 +34,30 @@ void DeriveCaveats(Result& result) {
   for (const SubjectRecord& subject : result.subjects) {
     if (subject.notes.contains("fp64") && subject.notes.at("fp64") != "yes") {
       result.findings.push_back(
-          {"no-fp64", "warning",
+          {"no-fp64", Severity::kWarning,
            "The device has no fp64, so what needs it was computed on the CPU.",
            "That is the truth for fresh inputs, and rotary's angles. No case "
            "is lost."});
     }
     if (subject.notes.contains("wrong_kernels")) {
       result.findings.push_back(
-          {"wrong-kernels", "error",
+          {"wrong-kernels", Severity::kError,
            absl::StrCat("These kernels gave wrong values in a self-check: ",
                         subject.notes.at("wrong_kernels"), "."),
            "Slower ones ran in their place, and the verdict is about those. "
            "Either the kernels or the hardware are at fault."});
     }
-    const std::string& asked = PrecisionOf(result, subject.label);
+    const std::string& asked = PrecisionOf(result, subject.label).name();
     const auto real = subject.notes.find("precision");
     if (real == subject.notes.end() || real->second == asked) continue;
     result.findings.push_back(
-        {"other-precision", "warning",
+        {"other-precision", Severity::kWarning,
          absl::StrCat(subject.label, " was asked for ", asked,
                       ", but says that it ran ", real->second, "."),
          "This run says nothing of its arithmetic in that precision."});
   }
   const Precision precision =
-      ParsePrecision(result.settings.precision).value_or(Precision::kFp32);
+      result.settings.precision.precision().value_or(Precision::kFp32);
   result.blind_spots.clear();
   if (precision > Precision::kFp32 && result.command != "bench" &&
       result.verdict == Verdict::kPass) {

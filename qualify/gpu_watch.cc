@@ -42,7 +42,7 @@ void GpuWatch::Finish(Result& run) {
   run.gpus = monitor_.ReadRecords();
   if (first_failure_.ok()) return;
   run.findings.push_back(
-      {"no-nvml", "warning",
+      {"no-nvml", Severity::kWarning,
        absl::StrCat("The GPU's health was not recorded: ",
                     first_failure_.message(), "."),
        "Throttling, ECC errors and Xid errors would have gone unseen. NVML "

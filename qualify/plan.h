@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,7 @@ struct Step {
   // The id of the case record that it leaves.
   std::string CaseId() const;
 
-  std::string_view needs() const {
+  std::optional<Capability> needs() const {
     return test != nullptr ? test->needs : workload->needs();
   }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "report/analysis/change.h"
+#include "result/number_format.h"
 #include "subject/options.h"
 
 namespace esmark {
@@ -18,7 +19,7 @@ struct RunRequest {
   std::string filter;
   SubjectOptions options;
   std::vector<std::string> peers;  // Subjects to interleave with the first.
-  std::string peer_precision;      // Empty is the first subject's.
+  NumberFormat peer_precision;     // Empty is the first subject's.
   bool search_tunings = false;     // Or else each subject's first is used.
   int rounds = 6;                  // The fewest that give a 95% interval.
   std::string waivers;             // A file, or empty.

@@ -50,7 +50,7 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
       .filter = request.filter,
       .model = model,
       .random_weights = request.options.random_weights,
-      .precision = std::string(Name(engine.precision)),
+      .precision = engine.precision,
       .peer_precision = request.peer_precision,
       .device = engine.device,
       .load_options = LoadOptionsOf(engine),

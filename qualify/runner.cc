@@ -67,7 +67,7 @@ Launch Runner::LaunchOf(size_t subject, const Model& model) const {
   Launch launch = MakeLaunch(programs_[subject], model, request_.options);
   launch.log = logs_ / LogName(subject);
   launch.precision =
-      *ParsePrecision(PrecisionOf(bundle_.result, programs_[subject].label));
+      PrecisionOf(bundle_.result, programs_[subject].label).precision().value();
   return launch;
 }
 
@@ -215,17 +215,17 @@ void Runner::MeasureDeviceCeilings() {
       result.settings.device == "cpu")
     return;
   for (const Program& program : programs_) {
-    const std::string& precision = PrecisionOf(result, program.label);
+    const NumberFormat& precision = PrecisionOf(result, program.label);
     if (std::ranges::count(result.device_ceilings, precision,
                            &DeviceCeiling::precision) > 0)
       continue;
     SubjectOptions options = request_.options;
-    options.engine.precision = *ParsePrecision(precision);
+    options.engine.precision = precision.precision().value();
     const absl::StatusOr<DeviceCeiling> ceiling =
         MeasureDeviceCeiling(options, request_.esmark);
     if (!ceiling.ok()) {
       result.findings.push_back(
-          {"no-ceiling", "warning",
+          {"no-ceiling", Severity::kWarning,
            absl::StrCat("The device's ceiling could not be measured: ",
                         ceiling.status().message()),
            "Its throughput is given without a share of the ceiling."});

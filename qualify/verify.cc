@@ -32,8 +32,9 @@ bool Agree(double a, double b) {
          std::abs(a - b) <= 1e-9 * std::abs(b) + 1e-15;
 }
 
-absl::Status CheckHasBudget(std::string_view name) {
-  ABSL_ASSIGN_OR_RETURN(const Precision precision, ParsePrecision(name));
+absl::Status CheckHasBudget(const NumberFormat& format) {
+  ABSL_ASSIGN_OR_RETURN(const Precision precision,
+                        ParsePrecision(format.name()));
   return precision == Precision::kFp64
              ? absl::InvalidArgumentError("fp64 has no budget")
              : absl::OkStatus();
@@ -103,17 +104,18 @@ class Verifier {
 
   // The first edition whose release could have written all of this.
   int LeastEdition() const {
-    const auto supports = [&](std::string_view feature) {
+    const auto supports = [&](Capability capability) {
       return std::ranges::any_of(result_.subjects,
                                  [&](const SubjectRecord& subject) {
-                                   return IsRequired(feature, subject);
+                                   return subject.Supports(capability);
                                  });
     };
     if (result_.settings.random_weights || !result_.device_ceilings.empty())
       return 4;
-    if (supports("fallbacks") || !result_.machine.topology.cores.empty())
+    if (supports(Capability::kFallbacks) ||
+        !result_.machine.topology.cores.empty())
       return 3;
-    return supports("loading") ? 2 : 1;
+    return supports(Capability::kLoading) ? 2 : 1;
   }
 
   // Returns the record that stands for `judged`, or null. That was derived
@@ -191,7 +193,7 @@ class Verifier {
       return;
     }
     const Standard standard(
-        *model, *ParsePrecision(PrecisionOf(result_, subject.label)));
+        *model, PrecisionOf(result_, subject.label).precision().value());
     CaseRecord judged;
     RecordChecks(step.test != nullptr
                      ? step.test->judge(evidence, standard)

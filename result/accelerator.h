@@ -7,11 +7,13 @@
 #include <set>
 #include <string>
 
+#include "result/number_format.h"
+
 namespace esmark {
 
 // The most that the device under test did in a second, apart from any model.
 struct DeviceCeiling {
-  std::string precision;  // Of the matmul.
+  NumberFormat precision;  // Of the matmul.
   double matmul_operations = 0;
   double memory_bytes_moved = 0;
   double host_to_device_bytes = 0;

@@ -1,5 +1,6 @@
 #include "result/result.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <string>
@@ -17,7 +18,12 @@ constexpr std::string_view kRandomSuffix = "-random";
 
 }  // namespace
 
-const std::string& PrecisionOf(const Result& result, std::string_view subject) {
+bool SubjectRecord::Supports(Capability capability) const {
+  return std::ranges::count(supports, Name(capability)) > 0;
+}
+
+const NumberFormat& PrecisionOf(const Result& result,
+                                std::string_view subject) {
   const Settings& settings = result.settings;
   return IsOwn(result, subject) || settings.peer_precision.empty()
              ? settings.precision
@@ -82,6 +88,10 @@ std::string_view Name(CaseStatus status) {
   constexpr std::array kNames = {"pass",   "fail",  "skip",
                                  "waived", "crash", "timeout"};
   return kNames[static_cast<int>(status)];
+}
+
+std::string_view Name(Severity severity) {
+  return severity == Severity::kError ? "error" : "warning";
 }
 
 std::string_view Name(Verdict verdict) {

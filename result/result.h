@@ -12,7 +12,9 @@
 #include <vector>
 
 #include "result/accelerator.h"
+#include "result/capability.h"
 #include "result/machine.h"
+#include "result/number_format.h"
 
 namespace esmark {
 
@@ -74,18 +76,22 @@ struct BenchmarkRecord {
   std::vector<std::string> spoiled_by;  // What disturbed it, if anything did.
 };
 
+enum class Severity { kWarning, kError };
+
 struct Finding {
   std::string id;
-  std::string severity;  // "error" or "warning".
+  Severity severity = Severity::kWarning;
   std::string message;
   std::string advice;
 };
 
 struct SubjectRecord {
+  bool Supports(Capability capability) const;
+
   std::string label;
   std::string name;
   std::string version;
-  std::vector<std::string> supports;
+  std::vector<std::string> supports;  // As it said, with names unknown to us.
   std::string device_name;
   Labels software;
   Labels notes;
@@ -120,8 +126,8 @@ struct Settings {
   std::string filter;
   std::string model;
   bool random_weights = false;  // Of all models, whose names then say so.
-  std::string precision;
-  std::string peer_precision;  // Of all subjects but the first, if it differs.
+  NumberFormat precision;
+  NumberFormat peer_precision;  // Of all subjects but the first, if it differs.
   std::string device;
   Labels load_options;  // Such as a device map.
   std::string backend;
@@ -175,7 +181,7 @@ struct Result {
 };
 
 // The precision that `subject` was asked for.
-const std::string& PrecisionOf(const Result& result, std::string_view subject);
+const NumberFormat& PrecisionOf(const Result& result, std::string_view subject);
 
 // The name of a model's shape with seeded weights, such as "esm2-3b-random". It
 // is in every id, so that no figure can pass for that of the pretrained model.
@@ -207,6 +213,7 @@ std::vector<const BenchmarkRecord*> PeersOf(const Result& result,
 
 // The names used in result.json.
 std::string_view Name(CaseStatus status);
+std::string_view Name(Severity severity);
 std::string_view Name(Verdict verdict);
 
 }  // namespace esmark

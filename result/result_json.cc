@@ -65,6 +65,15 @@ void to_json(Json& json, Verdict verdict) { json = Name(verdict); }
 void from_json(const Json& json, Verdict& verdict) {
   verdict = EnumFromJson(json, Verdict::kIncomplete);
 }
+void to_json(Json& json, Severity severity) { json = Name(severity); }
+void from_json(const Json& json, Severity& severity) {
+  severity =
+      json == Name(Severity::kError) ? Severity::kError : Severity::kWarning;
+}
+void to_json(Json& json, const NumberFormat& format) { json = format.name(); }
+void from_json(const Json& json, NumberFormat& format) {
+  format = NumberFormat(json.get<std::string>());
+}
 // NOLINTEND(readability-identifier-naming,misc-use-internal-linkage)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Check, metric, value, limit)

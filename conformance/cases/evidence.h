@@ -48,7 +48,7 @@ const Array& Truth(const Evidence& evidence, const Standard& standard,
 
 // For a case that looks for a flipped bit, and finds that all of them vary.
 inline Finding NeverTheSameBits() {
-  return {"varying-bits", "warning",
+  return {"varying-bits", Severity::kWarning,
           "The subject's output bits vary from one request to the next.",
           "Unless it supports \"same-bits\", only an error beyond its budget "
           "can then show sick hardware."};

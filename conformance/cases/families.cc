@@ -38,7 +38,7 @@ Case FamilyParity(const std::string& name, const FamilyGolden& golden) {
     return test;
   }
   test.id = "family/" + name;
-  test.needs = kLoading;
+  test.needs = Capability::kLoading;
   test.collect = [name](Session& session) -> absl::StatusOr<Evidence> {
     ABSL_ASSIGN_OR_RETURN(const SmallModel model, SmallModel::Create(name));
     ABSL_ASSIGN_OR_RETURN(const auto subject, model.Start(session));

@@ -41,7 +41,7 @@ Case NoCpuFallback() {
       all.insert(operators.begin(), operators.end());
     if (!all.empty()) {
       session.findings().push_back(
-          {"cpu-fallback", "warning",
+          {"cpu-fallback", Severity::kWarning,
            absl::StrCat(all.size(), " operators fall back to the CPU: ",
                         absl::StrJoin(all, ", "), "."),
            "Their results and their time are the CPU's, not the device's."});
@@ -60,7 +60,7 @@ Case NoCpuFallback() {
                         ScalarOf(evidence, part), 0});
     return checks;
   };
-  return {"device/no-cpu-fallback", collect, judge, "fallbacks"};
+  return {"device/no-cpu-fallback", collect, judge, Capability::kFallbacks};
 }
 
 // Twice, to tell a subject that never repeats its bits from a core that has
@@ -111,7 +111,7 @@ absl::StatusOr<Evidence> RunOnEachCore(Session& session) {
     }
   }
   evidence["promised"] =
-      Scalar(IsRequired("same-bits", subject->record()) ? 1 : 0);
+      Scalar(subject->record().Supports(Capability::kSameBits) ? 1 : 0);
   if (std::ssize(distinct) == runs.rows())
     session.findings().push_back(NeverTheSameBits());
   evidence["runs"] = std::move(runs);

@@ -61,7 +61,7 @@ struct Rule {
   std::vector<std::string> facts;
   std::vector<std::string>
       parities;  // Labels of outputs that must match the golden.
-  std::string needs = kLoading;
+  Capability needs = Capability::kLoading;
 };
 
 Case LoadingCase(const Rule& rule) {
@@ -239,7 +239,7 @@ std::vector<Case> LoadingCases() {
                    Split,
                    {"first_seen_order", "longest_prefix"},
                    {"split"},
-                   "several-devices"}),
+                   Capability::kSeveralDevices}),
       LoadingCase({"gating/refusals",
                    "bart",
                    Gating,

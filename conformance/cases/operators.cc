@@ -92,7 +92,8 @@ std::vector<Case> OperatorCases() {
        }) {
     cases.push_back({"operator/{model}/" + test.id,
                      std::bind_front(&OperatorCase::Collect, test),
-                     std::bind_front(&OperatorCase::Judge, test), "operators"});
+                     std::bind_front(&OperatorCase::Judge, test),
+                     Capability::kOperators});
   }
   return cases;
 }

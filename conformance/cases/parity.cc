@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -65,7 +66,9 @@ Case ParityCase(const Parity& parity) {
   return {.id = parity.id,
           .collect = std::bind_front(&Parity::Collect, parity),
           .judge = std::bind_front(&Parity::Judge, parity),
-          .needs = parity.wanted.front() == Output::kLayers ? "layers" : ""};
+          .needs = parity.wanted.front() == Output::kLayers
+                       ? std::optional(Capability::kLayers)
+                       : std::nullopt};
 }
 
 // int8's honest error is as large as the effect of leaving out token dropout's

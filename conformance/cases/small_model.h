@@ -18,10 +18,6 @@
 
 namespace esmark {
 
-// What a subject claims if it loads every class, format and option of
-// docs/loading.md.
-inline constexpr char kLoading[] = "loading";
-
 class SmallModel {
  public:
   static absl::StatusOr<SmallModel> Create(const std::string& name);

@@ -49,7 +49,7 @@ Case Ids(const std::string& id, const std::string& probe) {
     }
     return std::vector<Check>{{"wrong_texts", wrong, 0}};
   };
-  return {id, collect, judge, "tokenize"};
+  return {id, collect, judge, Capability::kTokenize};
 }
 
 // Running texts must be running their ids.
@@ -70,7 +70,7 @@ Case Texts() {
                   "hidden", "", checks);
     return checks;
   };
-  return {"tokenizer/{model}/run", collect, judge, "tokenize"};
+  return {"tokenizer/{model}/run", collect, judge, Capability::kTokenize};
 }
 
 }  // namespace

@@ -74,8 +74,8 @@ std::vector<std::string> FailingCases(Launch launch, const std::string& fault,
 std::string Cell(const std::vector<std::string>& failing) {
   if (failing.empty()) return "**blind**";
   const bool inside = std::ranges::all_of(failing, [](const std::string& id) {
-    return FindCase(id)->needs == "layers" ||
-           FindCase(id)->needs == "operators";
+    return FindCase(id)->needs == Capability::kLayers ||
+           FindCase(id)->needs == Capability::kOperators;
   });
   return absl::StrCat(failing.size(), inside ? ", **inside only**" : "");
 }

@@ -94,7 +94,8 @@ class Watch {
     examination_.complete = mishap.empty();
     if (!examination_.complete)
       findings.push_back(
-          {"cut-short", "warning", absl::StrCat("The program ", mishap, "."),
+          {"cut-short", Severity::kWarning,
+           absl::StrCat("The program ", mishap, "."),
            "Watch it while it does its work, for half a second at least."});
     return std::move(examination_);
   }
@@ -105,7 +106,7 @@ class Watch {
         absl::StrFormat("Process %d (%s)", process.id, process.name);
     if (IsClosedToUs(process.id))
       no_access_ = {
-          "no-access", "warning",
+          "no-access", Severity::kWarning,
           who + " does not let this user see its libraries or its variables.",
           "Run the doctor as its owner, to have its OpenMP checked too."};
     if (!runtimes_)
@@ -182,7 +183,7 @@ std::optional<Finding> FindTooManyThreads() {
                          &threads) &&
         threads > cpus) {
       return Finding{
-          "oversubscription", "warning",
+          "oversubscription", Severity::kWarning,
           absl::StrFormat("%s is %d, but only %g CPUs can be used.", name,
                           threads, cpus),
           absl::StrFormat("Set it to %d. esmark's own engine ignores it.",
@@ -209,7 +210,8 @@ Examination ExamineMachine() {
   }
   if (!CanBind()) {
     examination.findings.push_back(
-        {"cannot-bind", "warning", "This system cannot bind threads to CPUs.",
+        {"cannot-bind", Severity::kWarning,
+         "This system cannot bind threads to CPUs.",
          "The check of each core repeats its work unpinned, and the benchmarks "
          "of placement and collapsed affinity are left out."});
   }

@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -98,13 +99,14 @@ TEST(StarvationTest, BusyThreadsCountAgainstTheirMaskAndTheQuota) {
 
 TEST(OpenMpTest, CountsRuntimesAndNotTheirTools) {
   const auto severity = [](const std::set<std::filesystem::path>& files) {
-    return FindSeveralRuntimes(files, "It").value_or(Finding()).severity;
+    const auto finding = FindSeveralRuntimes(files, "It");
+    return finding ? std::optional(finding->severity) : std::nullopt;
   };
   EXPECT_EQ(severity({"/a/libomp.so", "/a/libomptarget.so", "/a/libompd.so"}),
-            "");
+            std::nullopt);
   EXPECT_EQ(severity({"/a/libgomp.so.1", "/b/libgomp-a34b3233.so.1"}),
-            "warning");
-  EXPECT_EQ(severity({"/a/libomp.so.5", "/b/libiomp5.so"}), "error");
+            Severity::kWarning);
+  EXPECT_EQ(severity({"/a/libomp.so.5", "/b/libiomp5.so"}), Severity::kError);
 }
 
 TEST(OpenMpTest, KnowsWhichVariablesBind) {
@@ -127,7 +129,7 @@ TEST(LoadTest, OnlyOthersMakeAMachineBusyAndThatIsAWarning) {
   const Disturbance busy = {.cpu_seconds = 10, .busy_seconds = 9};
   EXPECT_THAT(FindLoad(busy, /*own_seconds=*/8), IsEmpty());
   EXPECT_THAT(FindLoad(busy, /*own_seconds=*/1),
-              ElementsAre(testing::FieldsAre("busy-machine", "warning",
+              ElementsAre(testing::FieldsAre("busy-machine", Severity::kWarning,
                                              HasSubstr("80%"), testing::_)));
   EXPECT_THAT(
       Ids(FindLoad(

@@ -23,7 +23,7 @@ std::vector<Finding> FindLoad(const Disturbance& seen, double own_seconds) {
   };
   if (exceeds(seen.throttled_seconds, kNotableShare, own_seconds)) {
     findings.push_back(
-        {"throttled", "warning",
+        {"throttled", Severity::kWarning,
          absl::StrFormat(
              "The cgroup's CPU quota held its threads back for %.1f s.",
              seen.throttled_seconds),
@@ -31,14 +31,14 @@ std::vector<Finding> FindLoad(const Disturbance& seen, double own_seconds) {
   }
   if (seen.overheatings > 0) {
     findings.push_back(
-        {"throttled", "warning",
+        {"throttled", Severity::kWarning,
          absl::StrFormat("Cores slowed down %.0f times for heat.",
                          seen.overheatings),
          "Check the cooling."});
   }
   if (exceeds(seen.stolen_seconds, kNotableShare, seen.cpu_seconds)) {
     findings.push_back(
-        {"busy-machine", "warning",
+        {"busy-machine", Severity::kWarning,
          absl::StrFormat(
              "The host of this virtual machine took %.0f%% of its CPU time.",
              100 * seen.stolen_seconds / seen.cpu_seconds),
@@ -48,7 +48,7 @@ std::vector<Finding> FindLoad(const Disturbance& seen, double own_seconds) {
   if (const double others = seen.busy_seconds - own_seconds;
       exceeds(others, kBusyShare, seen.cpu_seconds)) {
     findings.push_back(
-        {"busy-machine", "warning",
+        {"busy-machine", Severity::kWarning,
          absl::StrFormat("Other processes used %.0f%% of the allowed CPUs.",
                          100 * others / seen.cpu_seconds),
          "Timings will be low and noisy. Wait until they end, or move to other "

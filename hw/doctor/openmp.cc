@@ -60,7 +60,8 @@ std::optional<Finding> FindSeveralRuntimes(
   if (runtimes.size() < 2) return std::nullopt;
   // That pair is known to crash and to deadlock. The others often work.
   return Finding{
-      "openmp-runtimes", has_llvm && has_intel ? "error" : "warning",
+      "openmp-runtimes",
+      has_llvm && has_intel ? Severity::kError : Severity::kWarning,
       absl::StrFormat("%s has loaded %d OpenMP runtimes: %s.", who,
                       runtimes.size(), absl::StrJoin(runtimes, ", ")),
       "The order of loading decides which one serves a library, and each keeps "
@@ -87,7 +88,7 @@ std::optional<Finding> FindBindingVariables(
     });
   if (binding.empty()) return std::nullopt;
   return Finding{
-      "openmp-binding", "warning",
+      "openmp-binding", Severity::kWarning,
       absl::StrCat(who, " has ", absl::StrJoin(binding, " and "),
                    ", so OpenMP binds the first thread to one core. Later "
                    "threads and children inherit that."),

@@ -47,7 +47,7 @@ bool AreStarved(size_t workers, const CpuSet& cpus, const CpuSet& allowed) {
 
 Finding SharedCpus(std::string_view workers, const CpuSet& cpus,
                    const CpuSet& allowed) {
-  return {"worker-affinity", "error",
+  return {"worker-affinity", Severity::kError,
           absl::StrFormat("%s share %s %s, though they could have %s.", workers,
                           cpus.size() == 1 ? "CPU" : "CPUs", FormatCpus(cpus),
                           FormatCpus(allowed)),
@@ -156,7 +156,7 @@ void StarvationDetector::LookAtThreads(absl::Span<const ProcessState> tree,
   if (static_cast<double>(busy_threads) <= std::max(limit, 1.0)) return;
   oversubscription_.Offer(
       static_cast<double>(busy_threads) / limit,
-      {"oversubscription", "error",
+      {"oversubscription", Severity::kError,
        absl::StrFormat(
            "%d threads in %d process%s were busy at once, on %s%g CPU%s.",
            busy_threads, busy_processes, busy_processes == 1 ? "" : "es",

@@ -47,13 +47,13 @@ void AddSpeeds(const Result& result, size_t run, History& history) {
           EstimateMedian(Values(PairedSpeedups(*ours, *theirs)));
       const std::string peer =
           result.settings.gate ? "the gate's other build" : theirs->subject;
-      const std::string& precision = PrecisionOf(result, theirs->subject);
+      const NumberFormat& precision = PrecisionOf(result, theirs->subject);
       if (ratio.median > 0)
         Add(history,
             absl::StrCat(NameOf(*ours), " against ", peer,
                          precision == result.settings.precision
                              ? ""
-                             : " in " + precision),
+                             : " in " + precision.name()),
             {Series::Kind::kRatio, "x"},
             LineOf(result, /*with_hardware=*/false), {run, ratio});
     }

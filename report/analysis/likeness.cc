@@ -68,7 +68,7 @@ Labels SetupOf(const Result& result) {
   Labels labels = settings.load_options;
   labels.insert({{"model", settings.model},
                  {"weights", settings.random_weights ? "random" : ""},
-                 {"precision", settings.precision},
+                 {"precision", settings.precision.name()},
                  {"device", KindOfDevice(settings.device)},
                  {"backend", settings.backend},
                  {"isa", absl::AsciiStrToLower(settings.isa)},

@@ -31,7 +31,8 @@ std::map<std::string, Change> CompareWithPeer(const Result& result,
 }
 
 std::string DescribeWork(const Settings& settings) {
-  return absl::StrCat(settings.precision, " on ", KindOfDevice(settings.device),
+  return absl::StrCat(settings.precision.name(), " on ",
+                      KindOfDevice(settings.device),
                       settings.gate ? ", in a gate's short rounds" : "");
 }
 
@@ -63,7 +64,7 @@ absl::Status AdoptBaseline(const std::string& path, Result& run) {
   if (const std::vector<std::string> unlike =
           Differences(SetupOf(*first), SetupOf(run), /*only_shared=*/false);
       !unlike.empty()) {
-    run.findings.push_back({"unlike-baseline", "warning",
+    run.findings.push_back({"unlike-baseline", Severity::kWarning,
                             absl::StrCat("The baseline has other settings (",
                                          absl::StrJoin(unlike, "; "), ")."),
                             "They may explain a difference. The size of a "

@@ -49,7 +49,7 @@ class SimulatedMachine {
                     .memory_bytes = int64_t{63} << 30},
         .software = {{"system", "Linux 6"}},
         .settings = {.model = "m",
-                     .precision = "fp32",
+                     .precision = Precision::kFp32,
                      .device = "cpu",
                      .backend = "fast",
                      .threads = 8},

@@ -40,7 +40,8 @@ std::string RenderExamination(const MachineRecord& machine,
                         examination.seconds, examination.most_processes,
                         examination.most_threads));
   for (const Finding& finding : examination.findings) {
-    add(finding.severity, absl::StrCat(finding.id, ": ", finding.message));
+    add(Name(finding.severity),
+        absl::StrCat(finding.id, ": ", finding.message));
     add("  fix", finding.advice);
   }
   return examination.findings.empty() ? text + "Nothing was found.\n" : text;

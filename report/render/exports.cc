@@ -118,7 +118,7 @@ std::string RenderCsv(absl::Span<const Result> results) {
         result.settings.random_weights ? " with random weights" : "");
     for (const std::string& cell :
          {CommitOf(result), result.testbed, result.machine.host,
-          result.machine.fingerprint, subject, result.settings.precision,
+          result.machine.fingerprint, subject, result.settings.precision.name(),
           result.settings.device, std::string(Name(result.verdict))}) {
       absl::StrAppend(&text, ",", CsvName(Printable(cell)));
     }
@@ -173,7 +173,7 @@ std::string RenderOpenMetrics(absl::Span<const Result> results) {
            {"testbed", result.testbed},
            {"command", result.command},
            {"model", result.settings.model},
-           {"precision", result.settings.precision},
+           {"precision", result.settings.precision.name()},
            {"device", result.settings.device},
            {"subject",
             result.subjects.empty() ? "" : result.subjects.front().label}});

@@ -95,11 +95,12 @@ void AddExcused(const Result& result, std::string& out) {
 
 void AddFindings(const Result& result, std::string& out) {
   std::vector<Finding> findings = result.findings;
-  std::ranges::stable_partition(
-      findings, [](const Finding& each) { return each.severity == "error"; });
+  std::ranges::stable_partition(findings, [](const Finding& each) {
+    return each.severity == Severity::kError;
+  });
   for (const Finding& finding :
        absl::MakeSpan(findings).subspan(0, kMaxFindings)) {
-    AddLine(finding.severity == "error" ? "finding" : "warning",
+    AddLine(finding.severity == Severity::kError ? "finding" : "warning",
             finding.message, out);
     if (finding.id == "likely-cause") AddLine("", finding.advice, out);
   }
@@ -192,7 +193,7 @@ std::string RenderSummary(const Result& result) {
     AddLine("unseen",
             absl::StrCat(result.blind_spots.size(),
                          " known faults would not have shown in ",
-                         settings.precision, ": ",
+                         settings.precision.name(), ": ",
                          absl::StrJoin(result.blind_spots, ", ")),
             out);
   }

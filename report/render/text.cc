@@ -79,7 +79,7 @@ std::string DescribeSubject(const Result& result) {
     text += ", ";
   }
   const Settings& settings = result.settings;
-  return absl::StrCat(text, settings.precision, " on ", devices, ", ",
+  return absl::StrCat(text, settings.precision.name(), " on ", devices, ", ",
                       settings.threads,
                       settings.threads == 1 ? " thread" : " threads",
                       settings.random_weights ? ", random weights" : "");
@@ -87,7 +87,7 @@ std::string DescribeSubject(const Result& result) {
 
 std::string DescribeCeiling(const DeviceCeiling& ceiling) {
   return absl::StrCat("matmul ", FormatValue(ceiling.matmul_operations, "op/s"),
-                      " in ", ceiling.precision, "; memory ",
+                      " in ", ceiling.precision.name(), "; memory ",
                       FormatValue(ceiling.memory_bytes_moved, "bytes/s"),
                       "; from the host ",
                       FormatValue(ceiling.host_to_device_bytes, "bytes/s"));
@@ -157,11 +157,12 @@ std::string DescribeSpeedup(const Result& result,
     const Estimate speedup =
         EstimateMedian(Values(PairedSpeedups(*ours, record)));
     const int decimals = speedup.median < 100 ? 2 : 0;
-    const std::string& precision = PrecisionOf(result, record.subject);
-    return absl::StrFormat(
-        "%.*fx (%.*f to %.*f)%s", decimals, speedup.median, decimals,
-        speedup.low, decimals, speedup.high,
-        precision == result.settings.precision ? "" : ", against " + precision);
+    const NumberFormat& precision = PrecisionOf(result, record.subject);
+    return absl::StrFormat("%.*fx (%.*f to %.*f)%s", decimals, speedup.median,
+                           decimals, speedup.low, decimals, speedup.high,
+                           precision == result.settings.precision
+                               ? ""
+                               : ", against " + precision.name());
   }
   return "";
 }

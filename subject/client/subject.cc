@@ -14,7 +14,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
 #include "absl/memory/memory.h"
 #include "absl/status/status.h"
@@ -107,7 +106,7 @@ absl::Status Subject::Load() {
   EngineOptions asked;
   ABSL_RETURN_IF_ERROR(ApplyLoadOptions(launch_.options, asked));
   if (const Labels needed = LoadOptionsOf(asked);
-      !needed.empty() && !absl::c_linear_search(record_.supports, "loading")) {
+      !needed.empty() && !record_.Supports(Capability::kLoading)) {
     return absl::UnimplementedError(
         "the subject does not support \"loading\", so it cannot take " +
         needed.begin()->first);
@@ -115,7 +114,7 @@ absl::Status Subject::Load() {
   // A run on the CPU must not touch an accelerator that the subject also has.
   if (launch_.device == "cpu" && asked.device_map.empty() &&
       !asked.model_parallel)
-    std::erase(record_.supports, "several-devices");
+    std::erase(record_.supports, Name(Capability::kSeveralDevices));
   return absl::OkStatus();
 }
 

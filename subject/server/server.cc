@@ -32,6 +32,7 @@
 #include "base/text/json.h"
 #include "engine/checkpoint/safetensors.h"
 #include "engine/suite/inspection.h"
+#include "result/capability.h"
 #include "subject/protocol/fields.h"
 #include "subject/server/requests.h"
 
@@ -43,17 +44,22 @@ bool HasTokenizer(Servant& servant) {
          ModelDescription::Tokenizer::kNone;
 }
 
-std::vector<std::string> FeaturesOf(Servant& servant) {
-  std::vector<std::string> features = {"layers"};
-  if (HasTokenizer(servant)) features.emplace_back("tokenize");
-  if (servant.engine().has_contact_head()) features.emplace_back("contacts");
-  features.emplace_back("operators");
-  if (servant.loads_as_asked()) features.emplace_back("loading");
-  if (servant.loads_as_asked() && servant.engine().on_accelerator())
-    features.emplace_back("several-devices");
-  if (servant.engine().on_accelerator()) features.emplace_back("fallbacks");
-  if (servant.repeats_bits()) features.emplace_back("same-bits");
-  return features;
+std::vector<std::string_view> CapabilitiesOf(Servant& servant) {
+  const Engine& engine = servant.engine();
+  using enum Capability;
+  std::vector<std::string_view> names;
+  for (const auto& [capability, supported] :
+       {std::pair(kLayers, true),
+        {kTokenize, HasTokenizer(servant)},
+        {kContacts, engine.has_contact_head()},
+        {kOperators, true},
+        {kLoading, servant.loads_as_asked()},
+        {kSeveralDevices, servant.loads_as_asked() && engine.on_accelerator()},
+        {kFallbacks, engine.on_accelerator()},
+        {kSameBits, servant.repeats_bits()}}) {
+    if (supported) names.push_back(Name(capability));
+  }
+  return names;
 }
 
 // The reply says when the file is whole, and nobody needs it after a power cut,
@@ -134,7 +140,7 @@ class Server {
                 {"device_name", device_name ? device_name.mapped() : ""},
                 {"name", "esmark"},
                 {"version", version_},
-                {"supports", FeaturesOf(*servant_)},
+                {"supports", CapabilitiesOf(*servant_)},
                 {"software", software},
                 {"notes", notes}};
   }

@@ -1,0 +1,30 @@
+#ifndef ESMARK_RESULT_CAPABILITY_H_
+#define ESMARK_RESULT_CAPABILITY_H_
+
+#include <array>
+#include <string_view>
+
+namespace esmark {
+
+// The optional parts of the protocol, which a subject lists in "supports".
+enum class Capability {
+  kLayers,
+  kTokenize,
+  kContacts,
+  kOperators,
+  kLoading,  // Every class, format and option of docs/loading.md.
+  kSeveralDevices,
+  kFallbacks,
+  kSameBits,
+};
+
+inline std::string_view Name(Capability capability) {
+  constexpr std::array kNames = {"layers",    "tokenize", "contacts",
+                                 "operators", "loading",  "several-devices",
+                                 "fallbacks", "same-bits"};
+  return kNames[static_cast<int>(capability)];
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_RESULT_CAPABILITY_H_
