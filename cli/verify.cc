@@ -27,10 +27,11 @@ absl::StatusOr<int> VerifyFolder(const std::string& path) {
   ABSL_ASSIGN_OR_RETURN(Bundle bundle, ReadBundle(path));
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> objections,
                         WithContext(path, Verify(bundle)));
-  if (IsEarlierSuite(bundle.result.suite)) {
+  if (const int edition = EditionOf(bundle.result); edition < kEdition) {
     std::cout << "The bundle says that an earlier release made it. It is held "
-                 "to that release's lists,\nand shows nothing about the cases "
-                 "added since.\n";
+                 "to the lists and budgets of edition "
+              << edition
+              << ",\nand shows nothing about the cases added since.\n";
   } else if (bundle.result.suite != SuiteDigest()) {
     std::cout
         << "The bundle says that it was made with other case lists or budgets "

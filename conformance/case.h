@@ -47,6 +47,10 @@ struct Case {
                             : absl::c_linear_search(only_for, model);
   }
 
+  bool IsIn(int edition) const {
+    return first_edition <= edition && edition <= last_edition;
+  }
+
   std::string id;
   std::function<absl::StatusOr<Evidence>(Session&)> collect;
 
@@ -57,6 +61,10 @@ struct Case {
 
   std::vector<std::string_view>
       only_for;  // Models; none stands for all of ESM-2.
+  // The editions of the suite that have it. A case that has left the suite
+  // stays here, for `esmark verify` and as an ordinary test.
+  int first_edition = 1;
+  int last_edition = kEdition;
 };
 
 // Runs one case. `evidence` stays empty unless it got as far as being judged.

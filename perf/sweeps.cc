@@ -128,7 +128,8 @@ class Planner {
                  .proteins = std::move(proteins),
                  .sweep = stem,
                  .serial = serial.empty() ? "" : id(serial),
-                 .workers = workers});
+                 .workers = workers,
+                 .first_edition = 3});
   }
 
   // Adds a point on all threads, and the same on one thread to give it an
@@ -155,7 +156,8 @@ class Planner {
                         int) { return Fragments(50, kPeptideResidues); },
          .batch_size = 1,
          .tuned = true,
-         .least_requests = 1000});
+         .least_requests = 1000,
+         .first_edition = 3});
   }
 
   void AddThreads() {

@@ -32,26 +32,20 @@
 namespace esmark {
 namespace {
 
-// The digests of released suites, from edition 1 on. A list only ever grows,
-// under headings such as "[edition 2]", so that a stored bundle can still be
-// verified.
+// Results of editions 1 to 3 have no field for it, and are known by these
+// digests of their suites.
 constexpr std::array<std::string_view, 3> kEarlierSuites = {
     "089fea002b648826", "d9682141d743eae2", "a363e4f81afa98ee"};
-constexpr int kFirstEditionWithSweeps = 3;
 
-absl::StatusOr<std::vector<std::string>> ListOf(std::string_view level,
-                                                std::string_view suite) {
+absl::StatusOr<std::vector<std::string>> ListOf(std::string_view level) {
   if (!absl::c_linear_search(kLevels, level)) {
     return absl::InvalidArgumentError(
         absl::StrCat("unknown level \"", level, "\""));
   }
-  const std::string too_new =
-      absl::StrCat("[edition ", EditionOf(suite) + 1, "]");
   std::vector<std::string> ids;
   for (const std::string_view each : kLevels) {
     for (const std::string_view line :
          absl::StrSplit(LevelFiles().at(absl::StrCat(each, ".txt")), '\n')) {
-      if (line.starts_with('[') && line >= too_new) break;
       if (!line.empty() && absl::ascii_isalpha(line.front()))
         ids.emplace_back(line);
     }
@@ -63,8 +57,7 @@ absl::StatusOr<std::vector<std::string>> ListOf(std::string_view level,
 std::vector<std::string> BenchList(const Result& run) {
   std::vector<std::string> lines;
   // A gate has to be quick, so it takes in the sweeps only on request.
-  if (EditionOf(run.suite) < kFirstEditionWithSweeps ||
-      (run.settings.gate && run.settings.filter.empty())) {
+  if (run.settings.gate && run.settings.filter.empty()) {
     for (const Workload& workload : FixedWorkloads())
       lines.push_back(workload.id);
     return lines;
@@ -120,17 +113,14 @@ absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
   if (command == "bench") {
     lines = BenchList(run);
   } else if (command == "qualify" || command == "conform") {
-    ABSL_ASSIGN_OR_RETURN(lines, ListOf(settings.level, run.suite));
+    ABSL_ASSIGN_OR_RETURN(lines, ListOf(settings.level));
   } else {
     return absl::InvalidArgumentError(
         absl::StrCat("unknown command \"", command, "\""));
   }
 
-  std::vector<Workload> workloads =
+  const std::vector<Workload> workloads =
       AllWorkloads(run.machine.topology, settings);
-  std::erase_if(workloads, [&](const Workload& workload) {
-    return workload.first_edition > EditionOf(run.suite);
-  });
   std::vector<Step> steps;
   std::vector<std::string> models;
   for (const std::string& line : lines) {
@@ -142,7 +132,7 @@ absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
                                : command != "conform" && IsEsm2(step.model);
       // A qualification is of the whole level, whatever a bundle's settings
       // say.
-      if (!applies ||
+      if (!applies || !step.IsIn(EditionOf(run)) ||
           (command != "qualify" && !Matches(step, settings.filter)) ||
           std::ranges::count(steps, step.id, &Step::id) > 0)
         continue;
@@ -167,13 +157,11 @@ absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
   return steps;
 }
 
-int EditionOf(std::string_view suite) {
-  return 1 + static_cast<int>(absl::c_find(kEarlierSuites, suite) -
-                              kEarlierSuites.begin());
-}
-
-bool IsEarlierSuite(std::string_view suite) {
-  return EditionOf(suite) <= std::ssize(kEarlierSuites);
+int EditionOf(const Result& run) {
+  if (run.edition != 0) return run.edition;
+  const auto* found = absl::c_find(kEarlierSuites, run.suite);
+  if (found == kEarlierSuites.end()) return kEdition;
+  return 1 + static_cast<int>(found - kEarlierSuites.begin());
 }
 
 std::string SuiteDigest() {

@@ -33,6 +33,11 @@ struct Step {
     return test != nullptr ? test->needs : workload->needs();
   }
 
+  bool IsIn(int edition) const {
+    return test != nullptr ? test->IsIn(edition)
+                           : workload->first_edition <= edition;
+  }
+
   std::string id;
   std::string model;  // Its name.
   std::shared_ptr<const Case> test;
@@ -52,13 +57,13 @@ inline absl::Span<const Step> TakeWhile(
 }
 
 // Returns the steps of `run`, from its command, settings and machine. Those of
-// one model are adjacent, but for a soak, which comes last. If its suite is the
-// digest of an earlier release, the lists are that release's.
+// one model are adjacent, but for a soak, which comes last. They are those of
+// the run's own edition.
 absl::StatusOr<std::vector<Step>> Plan(const Result& run);
 
-// Counts from 1. Any digest but an earlier release's is of the present edition.
-int EditionOf(std::string_view suite);
-bool IsEarlierSuite(std::string_view suite);
+// The edition that `run` states. Without one, it is that of the release whose
+// suite it names, or else the present one.
+int EditionOf(const Result& run);
 
 // A hash of the lists, the goldens and the budgets.
 std::string SuiteDigest();

@@ -43,7 +43,8 @@ TEST(PlanTest, QuickHasEveryCaseOfItsModelAndFullThoseOfEveryEsm) {
       const std::string id = IdFor(test.id, pin.name);
       // It is about the machine, and starts at level standard.
       if (id.starts_with("cores/")) continue;
-      const int expected = test.AppliesTo(pin.name) ? 1 : 0;
+      const int expected =
+          test.AppliesTo(pin.name) && test.IsIn(kEdition) ? 1 : 0;
       EXPECT_EQ(std::ranges::count(quick, id), expected) << id;
       if (IsEsm2(pin.name)) {
         EXPECT_EQ(std::ranges::count(full, id), expected) << id;
@@ -64,6 +65,20 @@ TEST(PlanTest, AnEarlierSuiteKeepsItsLists) {
   EXPECT_EQ(count("bench", "d9682141d743eae2"), 10);
   EXPECT_GT(count("qualify", SuiteDigest()), 63);
   EXPECT_EQ(count("qualify", "anything else"), count("qualify", SuiteDigest()));
+}
+
+TEST(PlanTest, TestsOfOurOwnMessagesHaveLeftTheSuite) {
+  const auto count = [](int edition) {
+    return Must(Plan({.command = "conform",
+                      .edition = edition,
+                      .settings = {.level = "quick",
+                                   .filter = "loading/*",
+                                   .model = "esm2-8m"}}))
+        .size();
+  };
+  EXPECT_EQ(count(1), 0);
+  EXPECT_EQ(count(3), 3);
+  EXPECT_EQ(count(4), 0);
 }
 
 TEST(PlanTest, AnEarlierSuiteKeepsItsShorterSweepOnAnAccelerator) {

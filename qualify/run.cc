@@ -161,6 +161,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
           absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", start, absl::UTCTimeZone()),
       .esmark_commit = request.esmark_commit,
       .suite = SuiteDigest(),
+      .edition = kEdition,
       .commit = request.commit,
       .testbed = request.testbed,
       .machine = DescribeMachine(),

@@ -49,8 +49,10 @@ class Verifier {
     for (const ModelRecord& model : result_.models) VerifyModel(model);
     if (result_.subjects.empty()) Object("subjects", "none is named");
     // Or a bundle could shed the cases that it failed by claiming to be old.
-    if (EditionOf(result_.suite) < LeastEdition())
+    if (EditionOf(result_) < LeastEdition())
       Object("suite", "it is older than the rest of the bundle");
+    if (EditionOf(result_) != EditionOf({.suite = result_.suite}))
+      Object("suite", "it is not that of edition ", result_.edition);
     std::set<const CaseRecord*> planned;
     for (const Step& step : steps) {
       for (const SubjectRecord& subject : result_.subjects) {
@@ -110,7 +112,8 @@ class Verifier {
                                    return subject.Supports(capability);
                                  });
     };
-    if (result_.settings.random_weights || !result_.device_ceilings.empty())
+    if (result_.edition != 0 || result_.settings.random_weights ||
+        !result_.device_ceilings.empty())
       return 4;
     if (supports(Capability::kFallbacks) ||
         !result_.machine.topology.cores.empty())
@@ -239,6 +242,10 @@ class Verifier {
 
 absl::StatusOr<std::vector<std::string>> Verify(const Bundle& bundle) {
   const Result& result = bundle.result;
+  if (result.edition < 0 || result.edition > kEdition) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "edition ", result.edition, " is unknown to this esmark; upgrade it"));
+  }
   ABSL_RETURN_IF_ERROR(CheckHasBudget(result.settings.precision));
   if (!result.settings.peer_precision.empty()) {
     ABSL_RETURN_IF_ERROR(CheckHasBudget(result.settings.peer_precision));

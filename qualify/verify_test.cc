@@ -57,13 +57,19 @@ TEST_F(VerifyTest, AcceptsAnHonestFailure) {
 }
 
 TEST_F(VerifyTest, RejectsANewRunThatClaimsAnEarlierSuite) {
+  result_.edition = 3;
+  ExpectObjection("suite: it is not that of edition 3");
+  result_.suite = "a363e4f81afa98ee";
+  ExpectObjection("suite: it is older");
+  // A topology is newer than edition 2.
+  result_.edition = 0;
   result_.suite = "d9682141d743eae2";
-  ExpectObjection("suite");
-  result_.machine.topology = {};
-  result_.suite = "089fea002b648826";
-  EXPECT_THAT(Must(Verify(bundle_)), IsEmpty());
-  result_.subjects.front().supports.emplace_back("loading");
-  ExpectObjection("suite");
+  ExpectObjection("suite: it is older");
+}
+
+TEST_F(VerifyTest, RefusesAnEditionThatItDoesNotKnow) {
+  result_.edition = kEdition + 6;
+  EXPECT_THAT(Verify(bundle_).status().message(), HasSubstr("upgrade"));
 }
 
 TEST_F(VerifyTest, RejectsAMissingCase) {

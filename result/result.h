@@ -21,6 +21,9 @@ namespace esmark {
 // Rises only when the meaning of a field changes.
 inline constexpr int kResultSchema = 1;
 
+// Rises with each release that changes the cases, workloads or budgets.
+inline constexpr int kEdition = 4;
+
 // Before a benchmark's id, these name the cases that judge its answers and its
 // speed.
 inline constexpr std::string_view kAuditPrefix = "checked/";
@@ -162,6 +165,7 @@ struct Result {
   double seconds = 0;
   std::string esmark_commit;
   std::string suite;
+  int edition = 0;  // Results of editions 1 to 3 do not say. See EditionOf().
   std::string commit;
   std::string testbed;
   MachineRecord machine;

@@ -124,8 +124,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     gate, threshold, strict, unseen_accelerators)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Result, schema, command, verdict, started, seconds, esmark_commit, suite,
-    commit, testbed, machine, software, settings, subjects, models, findings,
-    cases, benchmarks, baseline, waivers, error_maps, blind_spots,
+    edition, commit, testbed, machine, software, settings, subjects, models,
+    findings, cases, benchmarks, baseline, waivers, error_maps, blind_spots,
     device_ceilings, gpus)
 
 std::string SerializeResult(const Result& result) {

@@ -135,6 +135,7 @@ std::vector<Case> FamilyCases() {
   };
   for (const auto& [name, golden] : FamilyGoldens())
     cases.push_back(FamilyParity(name, golden));
+  for (Case& test : cases) test.first_edition = 2;
   return cases;
 }
 

@@ -159,8 +159,10 @@ std::vector<Check> JudgeCores(const Evidence& evidence,
 }  // namespace
 
 std::vector<Case> HardwareCases() {
-  return {NoCpuFallback(),
-          {"cores/{model}/same-bits", RunOnEachCore, JudgeCores}};
+  std::vector<Case> cases = {
+      NoCpuFallback(), {"cores/{model}/same-bits", RunOnEachCore, JudgeCores}};
+  for (Case& test : cases) test.first_edition = 3;
+  return cases;
 }
 
 }  // namespace esmark

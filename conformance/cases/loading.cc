@@ -62,6 +62,8 @@ struct Rule {
   std::vector<std::string>
       parities;  // Labels of outputs that must match the golden.
   Capability needs = Capability::kLoading;
+  // Most rules test only esmark's own messages and reports, and not a machine.
+  int last_edition = 3;
 };
 
 Case LoadingCase(const Rule& rule) {
@@ -83,7 +85,12 @@ Case LoadingCase(const Rule& rule) {
                   checks);
     return checks;
   };
-  return {rule.id, collect, judge, rule.needs};
+  return {.id = rule.id,
+          .collect = collect,
+          .judge = judge,
+          .needs = rule.needs,
+          .first_edition = 2,
+          .last_edition = rule.last_edition};
 }
 
 std::string OriginOf(const Inspection& inspection, std::string_view name) {
@@ -239,7 +246,8 @@ std::vector<Case> LoadingCases() {
                    Split,
                    {"first_seen_order", "longest_prefix"},
                    {"split"},
-                   Capability::kSeveralDevices}),
+                   Capability::kSeveralDevices,
+                   kEdition}),
       LoadingCase({"gating/refusals",
                    "bart",
                    Gating,
