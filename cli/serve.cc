@@ -42,8 +42,9 @@ Action DefineServe(CLI::App& app) {
     auto servant = std::make_unique<Servant>(
         std::move(engine),
         /*loads_as_asked=*/!fixed_model && overrides.empty());
-    if (options.precision != asked)
-      servant->notes()["precision"] = Name(options.precision);
+    if (const Precision real = EnginePrecision(options.precision);
+        real != asked)
+      servant->notes()["precision"] = Name(real);
     return servant;
   };
   return [load] {

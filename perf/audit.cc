@@ -24,11 +24,10 @@ constexpr size_t kMostSampled = 16;
 constexpr size_t kLeastSampled = 2;
 constexpr double kSampleOperations = 100e9;
 
-// Errors average out in a mean, so each must meet what is an RMS for tokens.
 Check CheckMeans(const Array& actual, const Array& truth,
                  const Standard& standard) {
   return {"worst_mean", Compare(actual, truth).worst_token,
-          standard.Limit("hidden/rms")};
+          standard.Limit("fresh/worst_mean")};
 }
 
 }  // namespace

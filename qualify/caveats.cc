@@ -59,7 +59,7 @@ void DeriveCaveats(Result& result) {
   const Precision precision =
       result.settings.precision.precision().value_or(Precision::kFp32);
   result.blind_spots.clear();
-  if (precision > Precision::kFp32 && result.command != "bench" &&
+  if (IsBelowFp32(precision) && result.command != "bench" &&
       result.verdict == Verdict::kPass) {
     result.blind_spots = BlindSpots(precision, result.cases);
   }

@@ -32,12 +32,12 @@ bool Agree(double a, double b) {
          std::abs(a - b) <= 1e-9 * std::abs(b) + 1e-15;
 }
 
-absl::Status CheckHasBudget(const NumberFormat& format) {
+absl::Status CheckHasBudget(const NumberFormat& format, int edition) {
   ABSL_ASSIGN_OR_RETURN(const Precision precision,
                         ParsePrecision(format.name()));
-  return precision == Precision::kFp64
-             ? absl::InvalidArgumentError("fp64 has no budget")
-             : absl::OkStatus();
+  if (HasBudget(precision, edition)) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(format.name(), " has no budget in edition ", edition));
 }
 
 class Verifier {
@@ -196,7 +196,8 @@ class Verifier {
       return;
     }
     const Standard standard(
-        *model, PrecisionOf(result_, subject.label).precision().value());
+        *model, PrecisionOf(result_, subject.label).precision().value(),
+        EditionOf(result_));
     CaseRecord judged;
     RecordChecks(step.test != nullptr
                      ? step.test->judge(evidence, standard)
@@ -246,9 +247,11 @@ absl::StatusOr<std::vector<std::string>> Verify(const Bundle& bundle) {
     return absl::InvalidArgumentError(absl::StrCat(
         "edition ", result.edition, " is unknown to this esmark; upgrade it"));
   }
-  ABSL_RETURN_IF_ERROR(CheckHasBudget(result.settings.precision));
+  ABSL_RETURN_IF_ERROR(
+      CheckHasBudget(result.settings.precision, EditionOf(result)));
   if (!result.settings.peer_precision.empty()) {
-    ABSL_RETURN_IF_ERROR(CheckHasBudget(result.settings.peer_precision));
+    ABSL_RETURN_IF_ERROR(
+        CheckHasBudget(result.settings.peer_precision, EditionOf(result)));
   }
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps, Plan(result));
   return Verifier(bundle).Run(steps);

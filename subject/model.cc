@@ -69,9 +69,10 @@ absl::Status CheckFitsInMemory(const Esm2Shape& shape,
       engine.model_parallel)
     return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(const ModelPlan plan, PlanModel(shape.Config()));
-  const int least_bytes_per_weight = engine.precision == Precision::kFp32   ? 4
-                                     : engine.precision == Precision::kInt8 ? 1
-                                                                            : 2;
+  const Precision precision = EnginePrecision(engine.precision);
+  const int least_bytes_per_weight = precision == Precision::kFp32   ? 4
+                                     : precision == Precision::kInt8 ? 1
+                                                                     : 2;
   const int64_t bytes =
       plan.description.cost.parameters * least_bytes_per_weight;
   const int64_t available = AvailableMemoryBytes().value_or(bytes);

@@ -36,7 +36,8 @@ std::string CpuByOneName(const std::string& device) {
 }  // namespace
 
 CLI::Validator IsPrecision() {
-  return CLI::IsMember({"fp32", "bf16", "fp16", "int8"}, CLI::ignore_case);
+  return CLI::IsMember({"fp32", "tf32", "fp16", "bf16", "int8", "fp8"},
+                       CLI::ignore_case);
 }
 
 void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {

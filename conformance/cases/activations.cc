@@ -55,10 +55,13 @@ absl::StatusOr<OperatorSample> SampleOperator(
 
   OperatorSample sample = {.inputs = std::move(calls.at(name))};
   edit(sample.inputs);
-  const auto round = precision == Precision::kFp16 ? RoundToFp16 : RoundToBf16;
+  // TF32 holds every value of fp16.
+  const auto round =
+      precision == Precision::kFp16 || precision == Precision::kTf32
+          ? RoundToFp16
+          : RoundToBf16;
   for (auto& [input, array] : sample.inputs) {
-    if (precision > Precision::kFp32 && input != "inv_freq" &&
-        input != "epsilon") {
+    if (IsBelowFp32(precision) && input != "inv_freq" && input != "epsilon") {
       for (float& value : array.values) value = round(value);
     }
   }

@@ -77,10 +77,9 @@ Case PublishedCase(const Published& published) {
     const FamilyGolden& golden =
         FamilyGoldens().at(std::string(published.model));
     const double limit =
-        standard.precision() <= Precision::kFp32
+        !IsBelowFp32(standard.precision())
             ? published.tolerance
-            : published.terms *
-                  golden.Limit(standard.precision(), "logits/largest");
+            : published.terms * golden.Limit(standard, "logits/largest");
     return std::vector<Check>{
         {"largest_difference",
          LargestDifference(Find(evidence, "values"), published.expected),

@@ -152,7 +152,7 @@ std::vector<Check> JudgeCores(const Evidence& evidence,
          static_cast<double>(count), 0});
   }
   CheckDistance(Find(evidence, "farthest"), Find(evidence, "first"), standard,
-                "hidden", "", checks);
+                "invariance/hidden", "", checks);
   return checks;
 }
 

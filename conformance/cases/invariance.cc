@@ -67,7 +67,8 @@ Run OnOtherThreads(Session& session, const std::vector<TokenIds>& sequences) {
 }
 
 Case Invariance(std::string_view name, const std::vector<std::string>& texts,
-                const Way& other_way) {
+                const Way& other_way,
+                const std::string& budget = "invariance") {
   const auto collect = [=](Session& session) -> absl::StatusOr<Evidence> {
     const std::vector<TokenIds> sequences = TokenizeAll(texts);
     ABSL_ASSIGN_OR_RETURN(const auto first, Together(session, sequences));
@@ -80,12 +81,13 @@ Case Invariance(std::string_view name, const std::vector<std::string>& texts,
     }
     return evidence;
   };
-  const auto judge = [](const Evidence& evidence, const Standard& standard) {
+  const auto judge = [=](const Evidence& evidence, const Standard& standard) {
     std::vector<Check> checks;
     for (const Output output : kWanted) {
       CheckDistance(Find(evidence, absl::StrCat("first/", Name(output))),
                     Find(evidence, absl::StrCat("second/", Name(output))),
-                    standard, Name(output), Name(output), checks);
+                    standard, absl::StrCat(budget, "/", Name(output)),
+                    Name(output), checks);
     }
     return checks;
   };
@@ -144,7 +146,7 @@ std::vector<Case> InvarianceCases() {
           Invariance("order", unequal, Reversed),
           Invariance("batch-size", many, InThrees),
           Invariance("threads", unequal, OnOtherThreads),
-          Invariance("repetition", unequal, AfterOtherWork),
+          Invariance("repetition", unequal, AfterOtherWork, "repetition"),
           FreshMutants()};
 }
 

@@ -25,7 +25,6 @@ namespace {
 struct OperatorCase {
   std::string id;
   std::string name;
-  std::string budget = "operator/rms";
   int residues = 131;
   void (*edit)(Arrays& inputs) = [](Arrays& /*inputs*/) {};
 
@@ -54,11 +53,9 @@ struct OperatorCase {
 
   std::vector<Check> Judge(const Evidence& evidence,
                            const Standard& standard) const {
-    const auto limit_of = [&](std::string_view metric) {
-      return standard.Limit(metric == "rms" ? budget : "hidden/worst_token");
-    };
     std::vector<Check> checks;
-    CheckDistance(Find(evidence, "actual"), Find(evidence, "truth"), limit_of,
+    CheckDistance(Find(evidence, "actual"), Find(evidence, "truth"), standard,
+                  id,
                   /*label=*/"", checks);
     return checks;
   }
@@ -80,15 +77,14 @@ void FoldIntoTail(Arrays& inputs) {
 std::vector<Case> OperatorCases() {
   std::vector<Case> cases;
   for (const OperatorCase& test : std::vector<OperatorCase>{
-           {"linear", "linear", "linear/rms"},
+           {"linear", "linear"},
            {"layer-norm", "layer-norm"},
            {.id = "layer-norm-epsilon", .name = "layer-norm", .edit = Shrink},
            {"gelu", "gelu"},
            {.id = "gelu-tail", .name = "gelu", .edit = FoldIntoTail},
            // An error in a frequency grows with the position.
            {.id = "rotary", .name = "rotary", .residues = 1500},
-           // Softmax magnifies rounding, so one rounding is no measure for it.
-           {"attention", "attention", "hidden/rms"},
+           {"attention", "attention"},
        }) {
     cases.push_back({"operator/{model}/" + test.id,
                      std::bind_front(&OperatorCase::Collect, test),

@@ -47,8 +47,7 @@ struct Parity {
       const Array& actual = Find(evidence, Key(output));
       const Array& truth = Truth(evidence, standard, Key(output));
       if (output != Output::kLayers) {
-        CheckDistance(actual, truth, standard,
-                      output == Output::kLogits ? "logits" : "hidden",
+        CheckDistance(actual, truth, standard, Name(output),
                       wanted.size() == 1 ? "" : Name(output), checks);
         continue;
       }

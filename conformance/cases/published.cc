@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <vector>
 
@@ -36,14 +35,11 @@ Case PublishedValues(Output output, const TokenIds& ids,
   };
   const auto judge = [=](const Evidence& evidence, const Standard& standard) {
     const double worst = LargestDifference(Find(evidence, "corner"), expected);
-    double squares = 0;
-    for (const double value : expected) squares += value * value;
-    // The published tolerance is for fp32. Others get their worst token's.
+    // The published tolerance is for fp32.
     const double limit =
-        standard.precision() <= Precision::kFp32
-            ? kPublishedTolerance
-            : std::sqrt(squares / expected.size()) *
-                  standard.Limit(absl::StrCat(Name(output), "/worst_token"));
+        IsBelowFp32(standard.precision())
+            ? standard.Limit(absl::StrCat("published/", Name(output)))
+            : kPublishedTolerance;
     return std::vector<Check>{{"largest_difference", worst, limit}};
   };
   return {.id = absl::StrCat("published/{model}/", Name(output)),

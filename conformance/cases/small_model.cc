@@ -78,8 +78,7 @@ void CheckParity(const Evidence& evidence, const FamilyGolden& golden,
                  std::vector<Check>& checks) {
   for (const Output output : kJudged) {
     const auto limit_of = [&](std::string_view metric) {
-      return golden.Limit(standard.precision(),
-                          absl::StrCat(Name(output), "/", metric));
+      return golden.Limit(standard, absl::StrCat(Name(output), "/", metric));
     };
     CheckDistance(Find(evidence, Key(label, output)),
                   Find(golden.sketches, Name(output)), limit_of,

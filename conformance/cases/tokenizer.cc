@@ -67,7 +67,7 @@ Case Texts() {
   const auto judge = [](const Evidence& evidence, const Standard& standard) {
     std::vector<Check> checks;
     CheckDistance(Find(evidence, "texts"), Find(evidence, "ids"), standard,
-                  "hidden", "", checks);
+                  "invariance/hidden", "", checks);
     return checks;
   };
   return {"tokenizer/{model}/run", collect, judge, Capability::kTokenize};

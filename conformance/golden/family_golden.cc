@@ -14,8 +14,7 @@
 
 namespace esmark {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FamilyGolden, architecture, ids, decoder_ids,
-                                   budgets)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FamilyGolden, architecture, ids, decoder_ids)
 
 const std::map<std::string, FamilyGolden>& FamilyGoldens() {
   static const absl::NoDestructor goldens([] {
@@ -24,6 +23,7 @@ const std::map<std::string, FamilyGolden>& FamilyGoldens() {
     const Arrays sketches =
         DecodeArrays(FamilyFiles().at("goldens.safetensors")).value();
     for (auto& [name, golden] : goldens) {
+      golden.name = name;
       for (const char* output : {"logits", "hidden"})
         golden.sketches[output] = sketches.at(absl::StrCat(name, "/", output));
       for (const auto& [path, contents] : FamilyFiles()) {

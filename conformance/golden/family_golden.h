@@ -4,29 +4,27 @@
 #ifndef ESMARK_CONFORMANCE_GOLDEN_FAMILY_GOLDEN_H_
 #define ESMARK_CONFORMANCE_GOLDEN_FAMILY_GOLDEN_H_
 
-#include <algorithm>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/array.h"
-#include "engine/kernels/precision.h"
+#include "conformance/golden/golden.h"
 #include "engine/text/tokenizer.h"
 
 namespace esmark {
 
 struct FamilyGolden {
   // For a name such as "logits/rms".
-  double Limit(Precision precision, const std::string& name) const {
-    return budgets.at(std::string(Name(std::max(precision, Precision::kFp32))))
-        .at(name);
+  double Limit(const Standard& standard, const std::string& limit) const {
+    return BudgetOf(name, standard.precision(), standard.edition()).at(limit);
   }
 
+  std::string name;
   std::string architecture;
   std::vector<TokenIds> ids;
   std::vector<TokenIds> decoder_ids;
-  std::map<std::string, std::map<std::string, double>> budgets;
   Arrays sketches;  // "logits" and "hidden".
 
   // The checkpoint, by file name. Empty for a pinned model.

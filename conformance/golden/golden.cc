@@ -22,11 +22,10 @@ struct Golden {
   std::string weights_sha256;
   int layers = 0;
   int width = 0;
-  std::map<std::string, std::map<std::string, double>> budgets;
+  std::string name;
   Arrays sketches;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Golden, weights_sha256, layers, width,
-                                   budgets)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Golden, weights_sha256, layers, width)
 
 const std::vector<Golden>& Goldens() {
   static const absl::NoDestructor goldens([] {
@@ -36,6 +35,7 @@ const std::vector<Golden>& Goldens() {
       if (!absl::ConsumeSuffix(&model, ".safetensors")) continue;
       goldens.push_back(
           Json::parse(GoldenFiles().at(absl::StrCat(model, ".json"))));
+      goldens.back().name = model;
       goldens.back().sketches = DecodeArrays(contents).value();
     }
     return goldens;
@@ -71,8 +71,8 @@ const Probe& GetTokenizerProbe(std::string_view name) {
   return probes->at(std::string(name));
 }
 
-Standard::Standard(const ModelRecord& model, Precision precision)
-    : precision_(precision), layers_(model.layers) {
+Standard::Standard(const ModelRecord& model, Precision precision, int edition)
+    : precision_(precision), edition_(edition), layers_(model.layers) {
   auto golden = std::ranges::find(Goldens(), model.weights_sha256,
                                   &Golden::weights_sha256);
   if (golden != Goldens().end()) {
@@ -84,8 +84,7 @@ Standard::Standard(const ModelRecord& model, Precision precision)
                       LogParameters(model.layers, model.width));
     });
   }
-  limits_ = &golden->budgets.at(
-      std::string(Name(std::max(precision, Precision::kFp32))));
+  limits_ = &BudgetOf(golden->name, precision, edition);
 }
 
 std::string Standard::LayerBudget(int layer) const {

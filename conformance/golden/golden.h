@@ -1,14 +1,14 @@
-// The truth and the error budgets of data/goldens, which are compiled in.
+// The inputs and the truth of data/goldens, which are compiled in.
 
 #ifndef ESMARK_CONFORMANCE_GOLDEN_GOLDEN_H_
 #define ESMARK_CONFORMANCE_GOLDEN_GOLDEN_H_
 
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/array.h"
+#include "conformance/golden/budgets.h"
 #include "engine/kernels/precision.h"
 #include "engine/text/tokenizer.h"
 #include "result/result.h"
@@ -31,9 +31,11 @@ class Standard {
  public:
   // Goldens are matched by the weights' hash. A model without any gets the
   // budgets of the one nearest in size, and must bring its own truth.
-  Standard(const ModelRecord& model, Precision precision);
+  Standard(const ModelRecord& model, Precision precision,
+           int edition = kEdition);
 
   Precision precision() const { return precision_; }
+  int edition() const { return edition_; }
   int layers() const { return layers_; }
 
   // Sketches by "PROBE/OUTPUT", or null without goldens.
@@ -47,9 +49,10 @@ class Standard {
 
  private:
   Precision precision_;
+  int edition_;
   int layers_;
   const Arrays* truth_ = nullptr;
-  const std::map<std::string, double>* limits_;
+  const Limits* limits_;
 };
 
 // A hash of all goldens and budgets.

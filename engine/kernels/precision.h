@@ -13,10 +13,27 @@ namespace esmark {
 
 // A precision names an error budget, not a storage type: a backend may compute
 // more exactly than it was asked to.
-enum class Precision { kFp64, kFp32, kFp16, kBf16, kInt8 };
+enum class Precision { kFp64, kFp32, kFp16, kBf16, kInt8, kTf32, kFp8 };
 
-inline constexpr std::array<std::string_view, 5> kPrecisionNames = {
-    "fp64", "fp32", "fp16", "bf16", "int8"};
+inline constexpr std::array<std::string_view, 7> kPrecisionNames = {
+    "fp64", "fp32", "fp16", "bf16", "int8", "tf32", "fp8"};
+
+// Those that have a budget, from the finest to the coarsest. Whatever meets one
+// budget meets all later ones.
+inline constexpr std::array kBudgetedPrecisions = {
+    Precision::kFp32, Precision::kTf32, Precision::kFp16,
+    Precision::kBf16, Precision::kInt8, Precision::kFp8};
+
+inline bool IsBelowFp32(Precision precision) {
+  return precision != Precision::kFp64 && precision != Precision::kFp32;
+}
+
+// The engine has no arithmetic of its own for tf32 and fp8. Returns the finer
+// precision in which it meets their budgets, or else `precision`.
+inline Precision EnginePrecision(Precision precision) {
+  if (precision == Precision::kTf32) return Precision::kFp32;
+  return precision == Precision::kFp8 ? Precision::kInt8 : precision;
+}
 
 inline std::string_view Name(Precision precision) {
   return kPrecisionNames[static_cast<int>(precision)];

@@ -24,8 +24,8 @@ enum class Dtype { kFp64, kFp32, kFp16, kBf16 };
 // The dtype in which LibTorch's backends meet the budget of `precision`.
 inline Dtype DtypeFor(Precision precision) {
   if (precision == Precision::kFp64) return Dtype::kFp64;
-  if (precision == Precision::kFp32) return Dtype::kFp32;
-  // bf16 is also within the budget of int8.
+  if (EnginePrecision(precision) == Precision::kFp32) return Dtype::kFp32;
+  // bf16 is also within the budgets of int8 and fp8.
   return precision == Precision::kFp16 ? Dtype::kFp16 : Dtype::kBf16;
 }
 

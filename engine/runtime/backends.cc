@@ -42,8 +42,10 @@ absl::Status CheckBackendOptions(const EngineOptions& options) {
     return absl::InvalidArgumentError(absl::StrCat(
         "unknown backend \"", options.backend, "\"; use fast or reference"));
   }
-  if (options.precision == Precision::kInt8)
-    return absl::UnimplementedError("the reference backend has no int8");
+  if (EnginePrecision(options.precision) == Precision::kInt8) {
+    return absl::UnimplementedError(
+        absl::StrCat("the reference backend has no ", Name(options.precision)));
+  }
   return absl::OkStatus();
 }
 

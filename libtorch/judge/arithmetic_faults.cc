@@ -5,6 +5,7 @@
 #include "ATen/Parallel.h"
 #include "ATen/ops/gelu.h"
 #include "libtorch/judge/model_fault.h"
+#include "libtorch/judge/roundings.h"
 
 namespace esmark {
 namespace {
@@ -26,21 +27,14 @@ Tensor UnbiasedVariance(const Ops& /*ops*/, const Tensor& x,
       .add(norm.bias.value());
 }
 
-// TF32 keeps 10 of fp32's 23 bits.
-Tensor ToTf32(const Tensor& x) {
-  return x.contiguous().view(at::kInt).add(0x1000).bitwise_and(~0x1fff).view(
-      at::kFloat);
-}
-
 Tensor Tf32Products(const Ops& ops, const Tensor& x,
                     const DeviceLinear& linear) {
-  return ops.Linear(ToTf32(x), {ToTf32(linear.weight), linear.bias});
+  return ops.Linear(RoundToTf32(x), {RoundToTf32(linear.weight), linear.bias});
 }
 
 Tensor Bf16Weights(const Ops& ops, const Tensor& x,
                    const DeviceLinear& linear) {
-  return ops.Linear(
-      x, {linear.weight.to(at::kBFloat16).to(at::kFloat), linear.bias});
+  return ops.Linear(x, {RoundTo(at::kBFloat16, linear.weight), linear.bias});
 }
 
 Tensor LosingTheRemainder(const Ops& ops, const Tensor& x) {

@@ -5,6 +5,7 @@
 
 #include "engine/kernels/precision.h"
 #include "libtorch/judge/model_fault.h"
+#include "libtorch/judge/roundings.h"
 #include "libtorch/reference/operators.h"
 
 namespace esmark {
@@ -31,10 +32,8 @@ class FaultyOperators final : public ReferenceOperators {
   }
 
   Tensor Linear(const Tensor& x, const DeviceLinear& linear) const override {
-    const bool int8 = precision_ == Precision::kInt8;
-    const Tensor in = int8 ? RoundRowsToInt8(x) : x;
-    const DeviceLinear spec = {
-        int8 ? RoundRowsToInt8(linear.weight) : linear.weight, linear.bias};
+    const Tensor in = AsOperand(x);
+    const DeviceLinear spec = {AsOperand(linear.weight), linear.bias};
     return Round(fault_.linear ? fault_.linear(sound_, in, spec)
                                : sound_.Linear(in, spec));
   }
@@ -67,16 +66,18 @@ class FaultyOperators final : public ReferenceOperators {
   }
 
  private:
-  static Tensor RoundRowsToInt8(const Tensor& x) {
-    const Tensor step =
-        x.abs().amax(-1, /*keepdim=*/true).clamp_min(1e-30).div(127);
-    return x.div(step).round_().mul_(step);
+  // Returns `x` as a linear layer reads it.
+  Tensor AsOperand(const Tensor& x) const {
+    if (precision_ == Precision::kTf32) return RoundToTf32(x);
+    if (precision_ == Precision::kInt8) return QuantizeRowsToInt8(x);
+    return precision_ == Precision::kFp8 ? QuantizeToFp8(x) : x;
   }
 
+  // Returns `x` as it is stored.
   Tensor Round(const Tensor& x) const {
-    if (precision_ <= Precision::kFp32) return x;
-    return x.to(precision_ == Precision::kFp16 ? at::kHalf : at::kBFloat16)
-        .to(at::kFloat);
+    if (!IsBelowFp32(EnginePrecision(precision_))) return x;
+    return RoundTo(precision_ == Precision::kFp16 ? at::kHalf : at::kBFloat16,
+                   x);
   }
 
   const ReferenceOperators sound_;

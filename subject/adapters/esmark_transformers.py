@@ -16,7 +16,12 @@ import esmark_checkpoint
 import esmark_outputs
 import esmark_protocol
 
-_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+_DTYPES = {
+    "fp32": torch.float32,
+    "tf32": torch.float32,
+    "bf16": torch.bfloat16,
+    "fp16": torch.float16,
+}
 
 # A CPU likes batches that stay in its cache, and an accelerator likes large ones.
 _CPU_TUNINGS = (
@@ -44,6 +49,10 @@ class Runtime:
             )
         self._precision = settings.precision
         self._device = _find_device(settings.device)
+        if self._precision == "tf32" and self._device.type == "cuda":
+            torch.set_float32_matmul_precision("high")
+        elif self._precision == "tf32":
+            self._precision = "fp32"  # No other device has it, and the notes say so.
         self._model = esmark_checkpoint.load_model(settings.model)
         # Not `model.to(dtype)`: that rounds the rotary frequencies, which are buffers.
         for parameter in self._model.parameters():

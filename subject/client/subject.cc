@@ -5,9 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <iterator>
 #include <map>
 #include <memory>
+#include <numeric>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -33,8 +35,6 @@
 #include "subject/client/replies.h"
 #include "subject/client/shortage.h"
 #include "subject/protocol/load_options.h"
-#include <numeric>
-#include <functional>
 
 namespace esmark {
 namespace {
@@ -189,8 +189,10 @@ absl::StatusOr<std::vector<Outputs>> Subject::AskForOutputs(
   for (const TokenIds& ids : sequences) {
     operations += launch_.model.description.cost.Flops(ids.size());
     for (const Output output : wanted) {
-      const std::vector<int64_t> shape = OutputShape(output, launch_.model.description, std::ssize(ids));
-      values += std::reduce(shape.begin(), shape.end(), int64_t{1}, std::multiplies());
+      const std::vector<int64_t> shape =
+          OutputShape(output, launch_.model.description, std::ssize(ids));
+      values += std::reduce(shape.begin(), shape.end(), int64_t{1},
+                            std::multiplies());
     }
   }
   ABSL_ASSIGN_OR_RETURN(

@@ -1,23 +1,114 @@
-"""Derives error budgets from honest runs. docs/conformance.md gives the reasons."""
+"""Derives error budgets from the panel's runs, as docs/conformance.md explains."""
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterable, Iterator
+
 import torch
 from implementations import Sketches
-from probes import RESIDUES, VOCABULARY, Probe
-from sketch import errors
+from measurements import Measurement
+from probes import RESIDUES, VOCABULARY, Probe, tokenize
+from sketch import errors, sketch, token_errors
 
-# From finest to coarsest: how many times the honest error is allowed.
-MULTIPLES = {"fp32": 8.0, "fp16": 2.5, "bf16": 2.5, "int8": 2.0}
+Limits = dict[str, float]
 
-# The most that one rounding can cost. int8 engines run all but linears in bf16.
-_ROUNDOFF = {"fp32": 2.0**-24, "fp16": 2.0**-11, "bf16": 2.0**-8, "int8": 2.0**-8}
+# From finest to coarsest: how many times the worst honest error is allowed.
+MULTIPLES = {
+    "fp32": 8.0,
+    "fp16": 2.5,
+    "tf32": 2.5,
+    "bf16": 2.5,
+    "int8": 2.0,
+    "fp8": 2.0,
+}
+
+# Now and then a fresh protein magnifies small errors more than any of the probes.
+_ROOM_FOR_FRESH_INPUTS = {"fp32": 2, "tf32": 2, "fp16": 2}
+
+# In bf16, a new order of summation already rounds most values anew. No honest runtime
+# can vary much more than that, and a median hardly varies from one run to the next.
+_MULTIPLES_FOR_REPETITION = {"bf16": 1.5, "int8": 1.5, "fp8": 1.5}
+
+# Sketches are stored in fp32, so no smaller error can be measured.
+_LEAST_ERROR = 2.0**-23
+
 _LEAST_LOSS = 1e-6  # Lets a few nearly tied mutants swap ranks.
 
+# The corpus has no shorter protein, so no benchmark takes the mean of one.
+_SHORTEST_PROTEIN = 14
 
-def _hardest(honest: Sketches, truth: Sketches, output: str) -> dict[str, float]:
-    found = [errors(honest[k], truth[k]) for k in truth if k.endswith(f"/{output}")]
-    return {metric: max(error[metric] for error in found) for metric in found[0]}
+
+def worst(found: Iterable[Limits]) -> Limits:
+    """Returns the largest value of each name."""
+    largest: Limits = {}
+    for name, value in itertools.chain.from_iterable(map(dict.items, found)):
+        largest[name] = max(largest.get(name, 0), value)
+    return largest
+
+
+def _named(prefix: str, found: Limits) -> Limits:
+    return {f"{prefix}/{metric}": value for metric, value in found.items()}
+
+
+def _shared_probes(one: Sketches, other: Sketches) -> list[str]:
+    names = one.keys() & other.keys()
+    return [name.removesuffix("/hidden") for name in names if name.endswith("/hidden")]
+
+
+def _lengths(probe: Probe) -> list[int]:
+    return [len(tokenize(text)) for text in probe.texts]
+
+
+def _errors_against_truth(
+    honest: Sketches, truth: Sketches, probes: dict[str, Probe]
+) -> Iterator[Limits]:
+    for name in _shared_probes(honest, truth):
+        for output in ("hidden", "logits"):
+            key = f"{name}/{output}"
+            yield _named(output, errors(honest[key], truth[key]))
+        hidden, exact = honest[f"{name}/hidden"], truth[f"{name}/hidden"].double()
+        lengths = _lengths(probes[name])
+        if min(lengths) - 2 < _SHORTEST_PROTEIN:
+            continue
+        gain = hidden[:, -1].double().norm() / exact[:, -1].norm()
+        yield {"hidden/gain": abs(float(gain) - 1)}
+        # Projections are linear, so the goldens hold those of the means too.
+        means = honest[f"{name}/means"]
+        exact_means = torch.stack([x[1:-1].mean(dim=0) for x in exact.split(lengths)])
+        exact_means[:, -1] = means[:, -1]
+        found = errors(means, exact_means)
+        yield _named("mean", found) | {"fresh/worst_mean": found["worst_token"]}
+
+
+def _layer_errors(honest: Sketches, truth: Sketches, hardest: Limits) -> Limits:
+    """Layers are kept for one probe, so their errors are scaled to the hardest."""
+    pairs = zip(honest["proteins/layers"], truth["proteins/layers"], strict=True)
+    layers = [errors(*pair) for pair in pairs]
+    return {
+        f"layer{index}/{metric}": max(value, _LEAST_ERROR)
+        * (hardest[f"hidden/{metric}"] / layers[-1][metric])
+        for index, layer in enumerate(layers)
+        for metric, value in layer.items()
+    }
+
+
+def _distances(
+    one: Sketches, other: Sketches, probes: dict[str, Probe]
+) -> Iterator[Limits]:
+    """Yields how far apart two honest ways to one answer are."""
+    for name in _shared_probes(one, other):
+        for output in ("hidden", "logits"):
+            key = f"{name}/{output}"
+            yield _named(f"invariance/{output}", errors(one[key], other[key]))
+        logits = (
+            x[f"{name}/logits"].split(_lengths(probes[name])) for x in (one, other)
+        )
+        for pair in zip(*logits, strict=True):
+            yield {"invariance/logits/worst_sequence": errors(*pair)["rms"]}
+        if min(_lengths(probes[name])) - 2 >= _SHORTEST_PROTEIN:
+            means = token_errors(one[f"{name}/means"], other[f"{name}/means"])
+            yield {"invariance/mean/worst_token": float(means.max())}
 
 
 def _rank_loss(honest: torch.Tensor, truth: torch.Tensor, wild_type: str) -> float:
@@ -48,53 +139,66 @@ def _near_ties(
     return (ties + 0.5) / len(answers)  # The half keeps rounding from deciding.
 
 
-def _limits(
-    precision: str, honest: Sketches, truth: Sketches, probes: dict[str, Probe]
-) -> dict[str, float]:
-    found = {}
-    for output in ("hidden", "logits"):
-        for metric, value in _hardest(honest, truth, output).items():
-            found[f"{output}/{metric}"] = value
-
-    # Layers are kept for one probe, so their errors are scaled to the hardest.
-    pairs = zip(honest["proteins/layers"], truth["proteins/layers"], strict=True)
-    layers = [errors(*pair) for pair in pairs]
-    for index, layer in enumerate(layers):
-        for metric, value in layer.items():
-            hardness = found[f"hidden/{metric}"] / layers[-1][metric]
-            floor = _ROUNDOFF["fp32"] * 2  # Sketches are stored in fp32.
-            found[f"layer{index}/{metric}"] = max(value, floor) * hardness
-
-    whole_model = found["hidden/rms"]
-    found["operator/rms"] = whole_model if precision == "fp32" else _ROUNDOFF[precision]
-    found["linear/rms"] = whole_model if precision == "int8" else found["operator/rms"]
+def _task_limits(
+    honest: Sketches, truth: Sketches, probes: dict[str, Probe], multiple: float
+) -> Limits:
+    if "scan/masked" not in honest:
+        return {}
 
     def task(name: str) -> tuple[torch.Tensor, torch.Tensor, str]:
         return honest[f"{name}/masked"], truth[f"{name}/masked"], probes[name].answers
 
-    multiple = MULTIPLES[precision]
-    return {name: multiple * error for name, error in found.items()} | {
+    return {
         "accuracy/change": _near_ties(*task("accuracy"), multiple),
         # A loss of correlation grows with the square of the noise.
         "scan/rank_loss": multiple**2 * max(_rank_loss(*task("scan")), _LEAST_LOSS),
     }
 
 
-def budget_of(limits: dict[str, float], finer: dict[str, float]) -> dict[str, float]:
-    """Rounds `limits`. What passes in a finer precision passes in this one too."""
-    return {
-        name: max(float(f"{limit:.2g}"), finer.get(name, 0))
-        for name, limit in limits.items()
-    }
+def _with_margin(found: Limits, precision: str) -> Limits:
+    multiple = MULTIPLES[precision]
+    return {name: multiple * max(error, _LEAST_ERROR) for name, error in found.items()}
 
 
-def derive_budgets(
-    truth: Sketches, runs: dict[str, Sketches], probes: dict[str, Probe]
-) -> dict[str, dict[str, float]]:
-    """Returns each precision's limits, given an honest run in each."""
+def esm2_limits(
+    precision: str, runs: list[Measurement], truth: Sketches, probes: dict[str, Probe]
+) -> Limits:
+    """Returns the limits of an ESM-2 model, given the runs of one precision's panel."""
+    found = []
+    for run in runs:
+        hardest = worst(_errors_against_truth(run.sketches, truth, probes))
+        found += [run.errors, hardest, _layer_errors(run.sketches, truth, hardest)]
+    for one, other in itertools.combinations(runs, 2):
+        found += _distances(one.sketches, other.sketches, probes)
+    multiple = MULTIPLES[precision]
+    tasks = worst(_task_limits(run.sketches, truth, probes, multiple) for run in runs)
+    limits = _with_margin(worst(found), precision) | tasks
+    limits["fresh/worst_mean"] *= _ROOM_FOR_FRESH_INPUTS.get(precision, 1)
+    if precision in _MULTIPLES_FOR_REPETITION:
+        name = "repetition/hidden/median_token"
+        limits[name] *= _MULTIPLES_FOR_REPETITION[precision] / multiple
+    return limits
+
+
+def family_limits(
+    precision: str, runs: list[dict[str, torch.Tensor]], truth: dict[str, torch.Tensor]
+) -> Limits:
+    """The same for another class of model, given whole outputs."""
+    found = []
+    for run in runs:
+        largest = float((run["logits"] - truth["logits"]).abs().max())
+        found.append({"logits/largest": largest})
+        for output, rows in run.items():
+            pair = (sketch(x, whole=False) for x in (rows, truth[output]))
+            found.append(_named(output, errors(*pair)))
+    return _with_margin(worst(found), precision)
+
+
+def budgets_of(limits: dict[str, Limits]) -> dict[str, Limits]:
+    """Rounds each precision's limits. What passes in one passes in any coarser one."""
     budgets = {}
-    finer: dict[str, float] = {}
+    finer: Limits = {}
     for precision in MULTIPLES:
-        limits = _limits(precision, runs[precision], truth, probes)
-        budgets[precision] = finer = budget_of(limits, finer)
+        rounded = {name: float(f"{x:.2g}") for name, x in limits[precision].items()}
+        budgets[precision] = finer = dict(sorted(worst([rounded, finer]).items()))
     return budgets

@@ -1,113 +1,98 @@
-"""Runs transformers' ESM: in fp64 for the truth, and honestly in each precision."""
+"""Runs transformers in fp64 for the truth, or as a member of the panel."""
 
 from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import torch
-from probes import Probe
+from panel import Member
+from probes import Probe, tokenize
 from sketch import sketch
-from transformers import EsmForMaskedLM, EsmTokenizer
+from transformers import EsmForMaskedLM
 
 Sketches = dict[str, torch.Tensor]
-_Rounding = Callable[[torch.Tensor], torch.Tensor]
-
-_HALVES = {"fp16": torch.float16, "bf16": torch.bfloat16}
 
 
-def _round_to_int8(rows: torch.Tensor) -> torch.Tensor:
-    step = rows.abs().amax(dim=-1, keepdim=True).clamp(min=1e-30) / 127
-    return (rows / step).round() * step
-
-
-def _multiply_in_fp32(body: torch.nn.Module, dtype: Any, operand: _Rounding) -> None:
-    """Makes linear layers round their operands, sum in fp32, and return `dtype`.
-
-    That is what hardware does. Spelled out, it is quick on any CPU.
-    """
-    for layer in body.modules():
-        if isinstance(layer, torch.nn.Linear):
-            layer.weight = torch.nn.Parameter(operand(layer.weight.float()))
-            layer.float()
-            layer.register_forward_pre_hook(lambda _, x: operand(x[0].float()))
-            layer.register_forward_hook(lambda _, _x, y: y.to(dtype))
+def load(folder: Path, model_class: Any = EsmForMaskedLM) -> Any:
+    """Returns the model of `folder` in fp32, ready for inference."""
+    model = model_class.from_pretrained(folder, dtype=torch.float32)
+    return model.eval().requires_grad_(False)
 
 
 @contextlib.contextmanager
-def load(
-    folder: Path, precision: str, model_class: Any = EsmForMaskedLM
-) -> Iterator[Any]:
-    """Yields the model of `folder`, which computes in `precision` meanwhile."""
-    model = model_class.from_pretrained(folder, dtype=torch.float32)
-    model.eval().requires_grad_(False)
-    attend = torch.nn.functional.scaled_dot_product_attention
-
-    def attend_in_fp32(*qkv: torch.Tensor, **options: Any) -> torch.Tensor:
-        mask = options.get("attn_mask")
-        if mask is not None and mask.is_floating_point():
-            options["attn_mask"] = mask.float()
-        return attend(*(x.float() for x in qkv), **options).to(qkv[0].dtype)
-
-    with contextlib.ExitStack() as patches:
-        if precision == "fp64":
-            model.double()
-            # Rotary and token dropout call float(), which would round the truth.
-            patch = mock.patch.object(torch.Tensor, "float", torch.Tensor.double)
-            patches.enter_context(patch)
-        elif precision in _HALVES:
-            # A rounded inv_freq is a fault, and would widen the budget threefold.
-            exact = {m: m.inv_freq for m in model.modules() if hasattr(m, "inv_freq")}
-            model.to(_HALVES[precision])
-            for rotary, inv_freq in exact.items():
-                rotary.inv_freq = inv_freq
-            _multiply_in_fp32(model, _HALVES[precision], lambda x: x)
-            name = "torch.nn.functional.scaled_dot_product_attention"
-            patches.enter_context(mock.patch(name, attend_in_fp32))
-        elif precision == "int8":
-            table = model.get_input_embeddings().weight
-            table.copy_(_round_to_int8(table))
-            _multiply_in_fp32(model, torch.float32, _round_to_int8)
-        yield model
+def in_fp64(model: Any) -> Iterator[Any]:
+    """Casts `model` for good, and yields it while it may be run."""
+    # RoPE and token dropout call float(), which would round the truth.
+    with mock.patch.object(torch.Tensor, "float", torch.Tensor.double):
+        yield model.double()
 
 
-def _run_probe(model: EsmForMaskedLM, tokenizer: Any, probe: Probe) -> Sketches:
-    parts: dict[str, list[torch.Tensor]] = {name: [] for name in probe.outputs}
+def running(model: Any, member: Member | None) -> Any:
+    """Returns the context in which `model` computes as `member`, or else in fp64."""
+    return in_fp64(model) if member is None else member.running(model)
+
+
+def outputs_of(model: Any, probe: Probe) -> Iterator[dict[str, torch.Tensor]]:
+    """Yields the whole outputs of each of the probe's sequences."""
     # Only sequences of one length share a call, so nothing is ever padded.
-    for _, equals in itertools.groupby(tokenizer(probe.texts).input_ids, len):
+    for _, equals in itertools.groupby(map(tokenize, probe.texts), len):
         ids = torch.tensor(list(equals))
         result = model(ids, output_hidden_states=True)
-        hidden = result.hidden_states[-1]
-        outputs = {
-            "hidden": hidden.flatten(0, 1),
-            "logits": result.logits.flatten(0, 1),
-            "mean": hidden[:, 1:-1].double().mean(dim=1),
-            "layers": torch.stack(result.hidden_states).flatten(1, 2),
-            "masked": result.logits[ids == tokenizer.mask_token_id],
-        }
-        for name, part in parts.items():
-            part.append(sketch(outputs[name], whole=probe.whole or name == "mean"))
-    return {name: torch.cat(part, dim=-2) for name, part in parts.items()}
+        for row, logits in enumerate(result.logits):
+            layers = torch.stack([layer[row] for layer in result.hidden_states])
+            yield {
+                "hidden": layers[-1],
+                "logits": logits,
+                "mean": layers[-1, 1:-1].double().mean(dim=0, keepdim=True),
+                "layers": layers,
+                "masked": logits[ids[row] == model.config.mask_token_id],
+            }
 
 
-def run(folder: Path, precision: str, probes: dict[str, Probe]) -> Sketches:
-    """Returns the sketches of every probe's outputs, named PROBE/OUTPUT."""
-    tokenizer = EsmTokenizer(str(folder / "vocab.txt"))
-    with load(folder, precision) as model, torch.inference_mode():
+def sketches_of(outputs: list[dict[str, torch.Tensor]], probe: Probe) -> Sketches:
+    """Returns what is kept of a probe's outputs, with its sequences end to end."""
+    return {
+        name: torch.cat(
+            [
+                sketch(each[name], whole=probe.whole or name == "mean")
+                for each in outputs
+            ],
+            dim=-2,
+        )
+        for name in probe.outputs
+    }
+
+
+def run_truth(folder: Path, probes: dict[str, Probe]) -> Sketches:
+    """Returns the fp64 sketches of every probe's outputs, named PROBE/OUTPUT."""
+    with in_fp64(load(folder)) as model:
         return {
             f"{name}/{output}": rows
             for name, probe in probes.items()
-            for output, rows in _run_probe(model, tokenizer, probe).items()
+            for output, rows in sketches_of([*outputs_of(model, probe)], probe).items()
         }
 
 
 def run_without_rescaling(folder: Path, probe: Probe) -> torch.Tensor:
     """Returns the hidden sketch of a model that lacks token dropout's 0.88."""
-    tokenizer = EsmTokenizer(str(folder / "vocab.txt"))
-    with load(folder, "fp32") as model, torch.inference_mode():
-        model.esm.embeddings.register_forward_hook(lambda _, _x, y: y / 0.88)
-        return _run_probe(model, tokenizer, probe)["hidden"]
+    model = load(folder)
+    model.esm.embeddings.register_forward_hook(lambda _, _x, y: y / 0.88)
+    return sketches_of([*outputs_of(model, probe)], probe)["hidden"]
+
+
+def run_quality(folder: Path, probe: Probe) -> Sketches:
+    """Returns what fp32 makes of `probe`, as conformance/cases/quality.h says."""
+    logits, means = [], []
+    for outputs in outputs_of(load(folder), probe):
+        logits.append(outputs["masked"])
+        means.append(sketch(outputs["mean"], whole=True))
+    rows = torch.cat(logits).double()
+    answers = torch.tensor(tokenize(probe.answers)[1:-1])
+    losses = torch.nn.functional.cross_entropy(rows, answers, reduction="none")
+    masks = torch.stack([losses, rows.argmax(dim=1) == answers], dim=1)
+    return {"quality/masks": masks.float(), "quality/mean": torch.cat(means)}

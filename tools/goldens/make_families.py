@@ -1,4 +1,7 @@
-"""Writes data/families from transformers. Usage: make_families.py"""
+"""Writes data/families from transformers. Usage: make_families.py
+
+make_budgets.py writes their budgets.
+"""
 
 from __future__ import annotations
 
@@ -13,10 +16,10 @@ import implementations
 import safetensors.torch
 import torch
 import transformers
-from budgets import MULTIPLES, budget_of
 from make_goldens import download
+from panel import Member
 from probes import DATA
-from sketch import errors, sketch
+from sketch import sketch
 from small_models import SMALL_MODELS
 
 _FAMILIES = DATA / "families"
@@ -45,16 +48,14 @@ def _inputs(config: Any) -> tuple[_Ids, _Ids]:
     return sequences, [ids(length, vocabulary) for length in _LENGTHS[::-1]]
 
 
-def _run(
-    folder: Path, config: Any, precision: str, inputs: tuple[_Ids, _Ids]
-) -> dict[str, torch.Tensor]:
+def run(folder: Path, member: Member | None) -> dict[str, torch.Tensor]:
+    """Returns the whole outputs of `member`, or else of fp64, on the seeded inputs."""
+    config = transformers.AutoConfig.from_pretrained(folder)
     model_class = getattr(transformers, config.architectures[0])
     parts: dict[str, list[torch.Tensor]] = {"logits": [], "hidden": []}
-    sequences, decoder_sequences = inputs
-    with (
-        implementations.load(folder, precision, model_class) as model,
-        torch.inference_mode(),
-    ):
+    sequences, decoder_sequences = _inputs(config)
+    model = implementations.load(folder, model_class)
+    with implementations.running(model, member):
         for i, ids in enumerate(sequences):
             given = {"input_ids": torch.tensor([ids])}
             if decoder_sequences:
@@ -69,27 +70,12 @@ def _run(
 def _golden(folder: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
     config = transformers.AutoConfig.from_pretrained(folder)
     inputs = _inputs(config)
-    truth = _run(folder, config, "fp64", inputs)
+    truth = run(folder, None)
     sketches = {name: sketch(rows, whole=False) for name, rows in truth.items()}
-    budgets = {}
-    finer: dict[str, float] = {}
-    for precision, multiple in MULTIPLES.items():
-        honest = _run(folder, config, precision, inputs)
-        found = {
-            "logits/largest": float((honest["logits"] - truth["logits"]).abs().max())
-        }
-        for name, rows in honest.items():
-            for metric, value in errors(
-                sketch(rows, whole=False), sketches[name]
-            ).items():
-                found[f"{name}/{metric}"] = value
-        limits = {name: multiple * error for name, error in found.items()}
-        budgets[precision] = finer = budget_of(limits, finer)
     description = {
         "architecture": config.architectures[0],
         "ids": inputs[0],
         "decoder_ids": inputs[1],
-        "budgets": budgets,
     }
     return description, sketches
 

@@ -1,4 +1,7 @@
-"""Writes data/goldens from transformers. Example: make_goldens.py esm2-8m"""
+"""Writes the inputs and the truth of data/goldens. Example: make_goldens.py esm2-8m
+
+make_budgets.py writes the budgets.
+"""
 
 from __future__ import annotations
 
@@ -13,9 +16,8 @@ import safetensors.torch
 import tokenizer_texts
 import torch
 import transformers
-from budgets import MULTIPLES, derive_budgets
 from huggingface_hub import snapshot_download
-from probes import DATA, Probe, make_probes
+from probes import DATA, Probe, make_probes, make_quality_probe
 
 _GOLDENS = DATA / "goldens"
 
@@ -46,19 +48,18 @@ def _write_tokenizer_golden(folder: Path) -> None:
 
 def _write_golden(name: str, pin: dict[str, Any], probes: dict[str, Probe]) -> None:
     folder = download(pin)
-    truth = implementations.run(folder, "fp64", probes)
-    runs = {p: implementations.run(folder, p, probes) for p in MULTIPLES}
-    unscaled = implementations.run_without_rescaling(folder, probes["proteins"])
-    safetensors.torch.save_file(
-        truth | {"proteins/unscaled": unscaled}, _GOLDENS / f"{name}.safetensors"
+    truth = implementations.run_truth(folder, probes)
+    truth["proteins/unscaled"] = implementations.run_without_rescaling(
+        folder, probes["proteins"]
     )
+    truth |= implementations.run_quality(folder, make_quality_probe())
+    safetensors.torch.save_file(truth, _GOLDENS / f"{name}.safetensors")
     config = json.loads((folder / "config.json").read_text())
     description = {
         "weights_sha256": pin["sha256"]["model.safetensors"],
         "layers": config["num_hidden_layers"],
         "width": config["hidden_size"],
         "made_with": {m.__name__: m.__version__ for m in (transformers, torch)},
-        "budgets": derive_budgets(truth, runs, probes),
     }
     _write_json(f"{name}.json", description)
 
@@ -70,9 +71,10 @@ def main() -> None:
     pins = json.loads((DATA / "models.json").read_text())
     names = chosen or [name for name in pins if pins[name]["family"] == "esm"]
     probes = make_probes()
+    inputs = probes | {"quality": make_quality_probe()}
     _write_json(
         "probes.json",
-        {name: {"texts": p.texts, "answers": p.answers} for name, p in probes.items()},
+        {name: {"texts": p.texts, "answers": p.answers} for name, p in inputs.items()},
     )
     _write_tokenizer_golden(download(pins[names[0]]))
     for name in names:

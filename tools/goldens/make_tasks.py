@@ -107,7 +107,7 @@ def main() -> None:
     pins = json.loads((DATA / "models.json").read_text())
     folder = download(pins["esm2-8m"])
     long = read_fasta((CORPUS / "long.fasta").read_text())[0][1]
-    with implementations.load(folder, "fp64") as model, torch.inference_mode():
+    with implementations.in_fp64(implementations.load(folder)) as model:
         tasks = {
             "embed": _embeddings(model, long[100:170]),
             "score": _marginals(model, long[100:170], [[1], [70], [24, 30]]),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import random
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -16,6 +17,9 @@ VOCABULARY = [
     *"XBUZO.-",
     *("<null_1>", "<mask>"),
 ]
+
+# With so many, the standard error of an accuracy is under one percentage point.
+_QUALITY_MASKS = 3000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,6 +36,11 @@ def read_fasta(text: str) -> list[tuple[str, str]]:
     """Returns each record's id and sequence."""
     records = (record.splitlines() for record in ("\n" + text).split("\n>")[1:])
     return [(lines[0].split()[0], "".join(lines[1:])) for lines in records]
+
+
+def tokenize(text: str) -> list[int]:
+    """Returns the ids of a text that holds nothing but tokens, with cls and eos."""
+    return [0, *map(VOCABULARY.index, re.findall("<.*?>|.", text)), 2]
 
 
 def _masked(text: str, positions: Collection[int]) -> str:
@@ -95,3 +104,16 @@ def make_probes() -> dict[str, Probe]:
     for name, counts in _lengths().items():
         probes[f"length-{name}"] = Probe([fragment(count) for count in counts])
     return probes
+
+
+def make_quality_probe() -> Probe:
+    """Returns whole proteins, masked as in training, with enough masks in all."""
+    rng = random.Random(1)
+    questions: list[tuple[str, list[int]]] = []
+    for _, text in read_fasta((CORPUS / "mixed.fasta").read_text()):
+        if sum(len(positions) for _, positions in questions) >= _QUALITY_MASKS:
+            break
+        if 50 <= len(text) <= 512:
+            positions = rng.sample(range(len(text)), round(0.15 * len(text)))
+            questions.append((text, sorted(positions)))
+    return _task(questions)

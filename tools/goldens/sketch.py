@@ -30,14 +30,22 @@ def sketch(rows: torch.Tensor, *, whole: bool) -> torch.Tensor:
     return torch.cat([rows, norms], dim=-1).to(torch.float32)
 
 
-def errors(actual: torch.Tensor, truth: torch.Tensor) -> dict[str, float]:
-    """Returns the relative error of a sketch: over all rows, and of the worst."""
-    difference = actual.double() - truth.double()
-    distance = difference[:, :-1].norm(dim=-1).maximum(difference[:, -1].abs())
+def token_errors(actual: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
+    """Returns the error of each row of a sketch, relative to that row's norm."""
     norms = truth[:, -1].double()
     # A mask's embedding is zero, and must not make every error infinite.
     floor = _NORM_FLOOR * float(norms.square().mean().sqrt())
+    return _distances(actual, truth) / norms.clamp(min=floor)
+
+
+def errors(actual: torch.Tensor, truth: torch.Tensor) -> dict[str, float]:
+    """Returns the relative error of a sketch: over all rows, and of the worst."""
     return {
-        "rms": float(distance.norm() / norms.norm()),
-        "worst_token": float((distance / norms.clamp(min=floor)).max()),
+        "rms": float(_distances(actual, truth).norm() / truth[:, -1].double().norm()),
+        "worst_token": float(token_errors(actual, truth).max()),
     }
+
+
+def _distances(actual: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
+    difference = actual.double() - truth.double()
+    return difference[:, :-1].norm(dim=-1).maximum(difference[:, -1].abs())

@@ -16,6 +16,7 @@
 namespace esmark::cpu {
 
 absl::StatusOr<Format> Isa::FormatFor(Precision precision) const {
+  precision = EnginePrecision(precision);
   if (precision == Precision::kFp32) return Format::kFp32;
   if (precision == Precision::kFp16) return Format::kFp16Weights;
   if (precision == Precision::kBf16) return bf16;

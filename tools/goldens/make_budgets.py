@@ -1,0 +1,95 @@
+"""Writes data/goldens/budgets.json from the panel's runs.
+
+Example: make_budgets.py esm2-8m t5-small
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+import make_families
+import safetensors.torch
+from budgets import MULTIPLES, Limits, budgets_of, esm2_limits, family_limits
+from make_goldens import download
+from measurements import measure
+from panel import PANEL, Member
+from probes import DATA, Probe, make_probes
+from small_models import SMALL_MODELS
+
+_BUDGETS = DATA / "goldens/budgets.json"
+
+# These are two thirds of the work, so only the first member of a precision runs them.
+# On the largest model, the long ones are left to fp32, for which they can be hardest.
+_TASK_PROBES = {"accuracy", "scan"}
+_LONG_PROBES = {f"length-{residues}" for residues in (192, 256, 1022, 1023, 2100)}
+_LARGEST_MODEL = "esm2-650m"
+
+
+def _members(precision: str) -> list[Member]:
+    return [member for member in PANEL if member.precision == precision]
+
+
+def _probes_for(model: str, member: Member) -> dict[str, Probe]:
+    left_out: set[str] = set()
+    if member != _members(member.precision)[0]:
+        left_out = _TASK_PROBES | _LONG_PROBES
+    elif model == _LARGEST_MODEL and member.precision != "fp32":
+        left_out = _LONG_PROBES
+    return {name: x for name, x in make_probes().items() if name not in left_out}
+
+
+def _esm2_budgets(name: str, folder: Path) -> dict[str, Limits]:
+    truth = safetensors.torch.load_file(DATA / f"goldens/{name}.safetensors")
+    probes = make_probes()
+    limits = {}
+    for precision in MULTIPLES:
+        print(f"measuring {name} in {precision}", file=sys.stderr)
+        runs = [
+            measure(folder, member, _probes_for(name, member))
+            for member in _members(precision)
+        ]
+        limits[precision] = esm2_limits(precision, runs, truth, probes)
+    return budgets_of(limits)
+
+
+def _family_budgets(name: str, folder: Path) -> dict[str, Limits]:
+    print(f"measuring {name}", file=sys.stderr)
+    truth = make_families.run(folder, None)
+    limits = {}
+    for precision in MULTIPLES:
+        runs = [make_families.run(folder, member) for member in _members(precision)]
+        limits[precision] = family_limits(precision, runs, truth)
+    return budgets_of(limits)
+
+
+def _write(name: str, budgets: dict[str, Limits]) -> None:
+    """Replaces one model's budgets in the file, which has a line for each precision."""
+    models = json.loads(_BUDGETS.read_text()) | {name: budgets}
+    entries = []
+    for model, precisions in sorted(models.items()):
+        lines = [
+            f' "{precision}": {json.dumps(limits, allow_nan=False)}'
+            for precision, limits in precisions.items()
+        ]
+        entries.append(f'"{model}": {{\n' + ",\n".join(lines) + "\n}")
+    _BUDGETS.write_text("{\n" + ",\n".join(entries) + "\n}\n")
+
+
+def main() -> None:
+    pins = json.loads((DATA / "models.json").read_text())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="*", help="by default, all that have goldens")
+    for name in parser.parse_args().models or [*SMALL_MODELS, *pins]:
+        if name in SMALL_MODELS:
+            _write(name, _family_budgets(name, DATA / "families" / name))
+        elif pins[name]["family"] == "esm":
+            _write(name, _esm2_budgets(name, download(pins[name])))
+        else:
+            _write(name, _family_budgets(name, download(pins[name])))
+
+
+if __name__ == "__main__":
+    main()
