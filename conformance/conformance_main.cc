@@ -61,7 +61,7 @@ class CaseTest : public testing::Test {
         << record.reason << " (seed " << session_.seed() << ")";
     if (!record.failed() || test_.id != "parity/{model}/hidden") return;
     const Diagnosis diagnosis =
-        Diagnose(session_.launch().model, session_.standard(), evidence, {});
+        Diagnose(session_, {{test_.id, {true, evidence}}});
     for (const Finding& finding : diagnosis.findings) {
       std::cout << finding.message << " " << finding.advice << "\n";
       result_.findings.push_back(finding);

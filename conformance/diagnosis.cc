@@ -6,9 +6,11 @@
 #include <numeric>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/base/no_destructor.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
@@ -17,6 +19,8 @@
 #include "conformance/cases/evidence.h"
 #include "conformance/faults/planting.h"
 #include "conformance/golden/sketch.h"
+#include "conformance/layerwise/causes.h"
+#include "conformance/layerwise/local_errors.h"
 
 namespace esmark {
 namespace {
@@ -120,13 +124,19 @@ std::vector<FaultDescription> Explain(const Vector& error,
   return causes;
 }
 
+// Whether a fault can be named from the last hidden state alone.
+bool ShowsSignaturesAtTheEnd(Precision precision) {
+  return !IsBelowFp32(precision) || precision == Precision::kTf32 ||
+         precision == Precision::kFp16;
+}
+
 absl::StatusOr<std::vector<FaultDescription>> FindCauses(
     const Model& model, const Standard& standard, const Array& actual,
     const Array& truth) {
-  if (standard.precision() >= Precision::kBf16) {
+  if (!ShowsSignaturesAtTheEnd(standard.precision())) {
     return absl::UnknownError(
         absl::StrCat("in ", Name(standard.precision()),
-                     ", honest rounding can look like any fault"));
+                     ", no known fault stands out from honest rounding"));
   }
 
   const double rms = Compare(actual, truth).rms;
@@ -144,63 +154,126 @@ absl::StatusOr<std::vector<FaultDescription>> FindCauses(
   return causes;
 }
 
+const JudgedCase& CaseIn(const JudgedCases& cases, std::string_view id) {
+  static const absl::NoDestructor<JudgedCase> not_run;
+  const auto found = cases.find(id);
+  return found == cases.end() ? *not_run : found->second;
+}
+
+// The error of the probe against its goldens.
+struct Divergence {
+  ErrorMap map;
+  std::optional<int> first_layer;
+  Array actual;  // The sketches of the last hidden state.
+  Array truth;
+};
+
+// Returns nothing if the evidence of both cases is within budget, or is empty.
+std::optional<Divergence> FindDivergence(const Model& model,
+                                         const Standard& standard,
+                                         const Evidence& hidden,
+                                         const Evidence& layers) {
+  Divergence found = {
+      .map = {.model = model.name, .tokens_per_cell = kTokensPerCell}};
+  for (const TokenIds& ids : GetProbe(kProbe).sequences)
+    found.map.lengths.push_back(static_cast<int>(ids.size()));
+  for (int layer = 0; !layers.empty() && layer <= standard.layers(); ++layer) {
+    found.actual = LayerOf(Find(layers, kLayersKey), layer);
+    found.truth = LayerOf(Truth(layers, standard, kLayersKey), layer);
+    const bool wrong =
+        MapLayer(layer, found.actual, found.truth, standard, found.map);
+    if (wrong && !found.first_layer) found.first_layer = layer;
+  }
+  bool hidden_wrong = false;
+  if (!hidden.empty()) {
+    found.actual = Find(hidden, kHiddenKey);
+    found.truth = Truth(hidden, standard, kHiddenKey);
+    ErrorMap unused;
+    hidden_wrong = MapLayer(standard.layers(), found.actual, found.truth,
+                            standard, layers.empty() ? found.map : unused);
+  }
+  if (!found.first_layer && !hidden_wrong) return std::nullopt;
+  return found;
+}
+
+// A subject that has broken by now simply gets no cause from its layers.
+std::vector<FaultDescription> CausesInLayers(Session& session,
+                                             bool suspects_heads) {
+  absl::StatusOr<LocalErrors> local = LocalErrors::Measure(session);
+  session.EndCase(local.status());
+  if (!local.ok()) return {};
+  return FindLocalCauses(*local, suspects_heads)
+      .value_or(std::vector<FaultDescription>());
+}
+
+Finding UnknownCause(const Session& session, std::string_view reason,
+                     bool has_layers) {
+  return {"unknown-cause", Severity::kError,
+          absl::StrCat("Cannot tell the cause for ",
+                       session.launch().model.name, ": ", reason, "."),
+          !ShowsSignaturesAtTheEnd(session.standard().precision())
+              ? "Run the same subject in fp32."
+          : has_layers ? "Start from the first layer that diverges."
+                       : "If the subject supports \"layers\", the first that "
+                         "diverges is found."};
+}
+
+Finding CauseFinding(const Model& model, const FaultDescription& fault,
+                     bool diverges) {
+  if (diverges) {
+    return {"likely-cause", Severity::kError,
+            absl::StrCat("Likely cause for ", model.name, ": ", fault.cause,
+                         " (", fault.name, ")."),
+            fault.advice};
+  }
+  return {"fault-within-budget", Severity::kWarning,
+          absl::StrCat("A known fault shows in the layers of ", model.name,
+                       ", within their budget: ", fault.cause, " (", fault.name,
+                       ")."),
+          fault.advice};
+}
+
 }  // namespace
 
-Diagnosis Diagnose(const Model& model, const Standard& standard,
-                   const Evidence& hidden, const Evidence& layers) {
-  ErrorMap map = {.model = model.name, .tokens_per_cell = kTokensPerCell};
-  for (const TokenIds& ids : GetProbe(kProbe).sequences)
-    map.lengths.push_back(static_cast<int>(ids.size()));
-  std::optional<int> first_wrong;
-  for (int layer = 0; !layers.empty() && layer <= standard.layers(); ++layer) {
-    const bool wrong = MapLayer(
-        layer, LayerOf(Find(layers, kLayersKey), layer),
-        LayerOf(Truth(layers, standard, kLayersKey), layer), standard, map);
-    if (wrong && !first_wrong) first_wrong = layer;
-  }
-  // The last of the layers is the hidden state.
-  const int last = standard.layers();
-  const Array actual = hidden.empty() ? LayerOf(Find(layers, kLayersKey), last)
-                                      : Find(hidden, kHiddenKey);
-  const Array truth = hidden.empty()
-                          ? LayerOf(Truth(layers, standard, kLayersKey), last)
-                          : Truth(hidden, standard, kHiddenKey);
-  ErrorMap unused;
-  const bool hidden_wrong =
-      !hidden.empty() &&
-      MapLayer(last, actual, truth, standard, layers.empty() ? map : unused);
-  if (!first_wrong && !hidden_wrong) return {};
+Diagnosis Diagnose(Session& session, const JudgedCases& cases) {
+  const Model& model = session.launch().model;
+  const Standard& standard = session.standard();
+  const Evidence& layers = CaseIn(cases, "parity/{model}/layers").evidence;
+  const JudgedCase& local = CaseIn(cases, "layers/{model}/local-error");
+  const JudgedCase& heads = CaseIn(cases, "layers/{model}/heads");
+  const std::optional<Divergence> divergence = FindDivergence(
+      model, standard, CaseIn(cases, "parity/{model}/hidden").evidence, layers);
+  const bool diverges = divergence || local.failed || heads.failed;
 
-  Diagnosis diagnosis = {.map = std::move(map)};
-  if (first_wrong) {
+  Diagnosis diagnosis;
+  if (divergence) diagnosis.map = divergence->map;
+  if (divergence && divergence->first_layer) {
+    const int layer = *divergence->first_layer;
     diagnosis.findings.push_back(
         {"first-divergence", Severity::kError,
-         absl::StrCat(model.name, " first diverges at layer ", *first_wrong,
-                      " of ", standard.layers(),
-                      *first_wrong == 0 ? ", the embedding." : "."),
+         absl::StrCat(model.name, " first diverges at layer ", layer, " of ",
+                      standard.layers(), layer == 0 ? ", the embedding." : "."),
          "The report maps the error by layer and position."});
   }
-  const absl::StatusOr<std::vector<FaultDescription>> causes =
-      FindCauses(model, standard, actual, truth);
-  if (!causes.ok()) {
-    diagnosis.findings.push_back(
-        {"unknown-cause", Severity::kError,
-         absl::StrCat("Cannot tell the cause for ", model.name, ": ",
-                      causes.status().message(), "."),
-         standard.precision() >= Precision::kBf16
-             ? "Run the same subject in fp32."
-         : layers.empty() ? "If the subject supports \"layers\", the first "
-                            "that diverges is found."
-                          : "Start from the first layer that diverges."});
-    return diagnosis;
+
+  std::vector<FaultDescription> causes;
+  // No known fault can hide within the budget of fp32.
+  if ((!local.evidence.empty() || !heads.evidence.empty()) &&
+      (diverges || IsBelowFp32(standard.precision())))
+    causes = CausesInLayers(session, heads.failed);
+  if (causes.empty() && divergence) {
+    absl::StatusOr<std::vector<FaultDescription>> found =
+        FindCauses(model, standard, divergence->actual, divergence->truth);
+    if (found.ok()) {
+      causes = *std::move(found);
+    } else {
+      diagnosis.findings.push_back(
+          UnknownCause(session, found.status().message(), !layers.empty()));
+    }
   }
-  for (const FaultDescription& fault : *causes) {
+  for (const FaultDescription& fault : causes) {
     diagnosis.faults.push_back(fault.name);
-    diagnosis.findings.push_back(
-        {"likely-cause", Severity::kError,
-         absl::StrCat("Likely cause for ", model.name, ": ", fault.cause, " (",
-                      fault.name, ")."),
-         fault.advice});
+    diagnosis.findings.push_back(CauseFinding(model, fault, diverges));
   }
   return diagnosis;
 }

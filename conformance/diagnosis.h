@@ -3,6 +3,8 @@
 #ifndef ESMARK_CONFORMANCE_DIAGNOSIS_H_
 #define ESMARK_CONFORMANCE_DIAGNOSIS_H_
 
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,13 +20,17 @@ struct Diagnosis {
       faults;  // The names of those that explain the error.
 };
 
-// `hidden` and `layers` are the evidence of the parity cases of those names,
-// and may be empty. Returns nothing if both are within budget.
-//
-// A known fault's signature is how it moves the output. The likely cause is the
-// one or few whose signatures, at their natural size, add up to the error.
-Diagnosis Diagnose(const Model& model, const Standard& standard,
-                   const Evidence& hidden, const Evidence& layers);
+// The cases that have been run on one model, by their ids with "{model}".
+struct JudgedCase {
+  bool failed = false;
+  Evidence evidence;
+};
+using JudgedCases = std::map<std::string, JudgedCase, std::less<>>;
+
+// Locates the error if parity failed, and names the known faults whose
+// signatures are in it. Below fp32 it also looks for faults that stay within
+// the budget, which are warnings. It may run the subject again.
+Diagnosis Diagnose(Session& session, const JudgedCases& cases);
 
 }  // namespace esmark
 

@@ -34,12 +34,15 @@ Diagnosis DiagnosePatched(const std::vector<std::string>& patches,
                                       adapter.command[1]};
   command.insert(command.end(), patches.begin(), patches.end());
   Session session(LaunchOn8m(command, precision), /*seed=*/1);
-  Evidence hidden;
-  Evidence layers;
-  const CaseRecord record = RunById("parity/{model}/hidden", session, &hidden);
-  EXPECT_THAT(record.reason, HasSubstr("over its limit"));
-  RunById("parity/{model}/layers", session, &layers);
-  return Diagnose(session.launch().model, session.standard(), hidden, layers);
+  JudgedCases cases;
+  for (const char* id :
+       {"parity/{model}/hidden", "parity/{model}/layers",
+        "layers/{model}/local-error", "layers/{model}/heads"}) {
+    const CaseRecord record = RunById(id, session, &cases[id].evidence);
+    EXPECT_FALSE(record.checks.empty()) << record.reason;
+    cases[id].failed = record.failed();
+  }
+  return Diagnose(session, cases);
 }
 
 auto Says(const std::string& text) {
@@ -84,11 +87,19 @@ TEST(DiagnosisTest, NamesTwoFaultsAtOnce) {
               UnorderedElementsAre("tanh-gelu", "recomputed-inv-freq"));
 }
 
-TEST(DiagnosisTest, NamesAGrossFaultInFp16ButNotInBf16) {
-  EXPECT_THAT(DiagnosePatched({"no-rescaling"}, Precision::kFp16).faults,
+TEST(DiagnosisTest, NamesAGrossFaultInBf16) {
+  EXPECT_THAT(DiagnosePatched({"no-rescaling"}, Precision::kBf16).faults,
               ElementsAre("no-rescaling"));
-  EXPECT_THAT(DiagnosePatched({"no-rescaling"}, Precision::kBf16).findings,
-              Says("Cannot tell"));
+}
+
+TEST(DiagnosisTest, NamesSubtleFaultsInBf16AndNoneInAnHonestRun) {
+  EXPECT_THAT(DiagnosePatched({}, Precision::kBf16).findings, IsEmpty());
+  for (const char* fault : {"tanh-gelu", "unbiased-variance"}) {
+    const Diagnosis diagnosis = DiagnosePatched({fault}, Precision::kBf16);
+    EXPECT_THAT(diagnosis.faults, ElementsAre(fault));
+    EXPECT_THAT(diagnosis.findings,
+                ElementsAre(Field(&Finding::severity, Severity::kWarning)));
+  }
 }
 
 }  // namespace

@@ -10,19 +10,22 @@
 
 namespace esmark {
 
+EngineOptions JudgeOptions(const Model& model, Precision precision) {
+  // 15B in fp64 would take 121 GB, and the subject needs memory too.
+  const int64_t bytes = model.description.cost.parameters *
+                        (precision == Precision::kFp64 ? 8 : 4);
+  return {.precision = precision,
+          .backend = "reference",
+          .init_missing = model.init_missing,
+          .stream_weights =
+              bytes >= AvailableMemoryBytes().value_or(INT64_MAX) / 2};
+}
+
 absl::StatusOr<std::vector<Outputs>> Oracle::Run(
     absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted) {
   if (!engine_) {
-    // 15B in fp64 would take 121 GB, and the subject needs memory too.
-    const int64_t bytes = model_.description.cost.parameters *
-                          (precision_ == Precision::kFp64 ? 8 : 4);
-    const bool fits = bytes < AvailableMemoryBytes().value_or(INT64_MAX) / 2;
     ABSL_ASSIGN_OR_RETURN(
-        engine_,
-        Engine::Load(model_.folder, {.precision = precision_,
-                                     .backend = "reference",
-                                     .init_missing = model_.init_missing,
-                                     .stream_weights = !fits}));
+        engine_, Engine::Load(model_.folder, JudgeOptions(model_, precision_)));
   }
   return engine_->Run(sequences, wanted);
 }

@@ -15,9 +15,12 @@
 
 namespace esmark {
 
+// The options with which the judge loads `model` onto the reference backend. It
+// holds one block at a time if the whole would crowd the memory.
+EngineOptions JudgeOptions(const Model& model, Precision precision);
+
 // The reference backend on the CPU, which the goldens vouch for, as the source
-// of truth for inputs that have none. It loads the model only when first asked,
-// and holds one block at a time if the whole would crowd the memory.
+// of truth for inputs that have none. It loads the model only when first asked.
 class Oracle {
  public:
   using Agrees = absl::FunctionRef<bool(absl::Span<const Outputs> truth)>;

@@ -31,9 +31,10 @@ def _use_tiny_epsilon(model: Any) -> None:
 
 def _use_unbiased_variance(model: Any) -> None:
     def normalize(norm: Any, inputs: Any, _output: Any) -> torch.Tensor:
-        variance, mean = torch.var_mean(inputs[0], dim=-1, keepdim=True)
-        scaled = (inputs[0] - mean) * (variance + norm.eps).rsqrt()
-        return scaled * norm.weight + norm.bias
+        x = inputs[0].float()
+        variance, mean = torch.var_mean(x, dim=-1, keepdim=True)
+        scaled = (x - mean) * (variance + norm.eps).rsqrt()
+        return (scaled * norm.weight + norm.bias).to(inputs[0].dtype)
 
     for norm in _norms(model):
         norm.register_forward_hook(normalize)

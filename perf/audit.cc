@@ -49,9 +49,7 @@ absl::StatusOr<Evidence> Audit::Collect(const ModelCost& cost,
     if (*inputs_by_answer.try_emplace(mean.bytes(), &input).first->second !=
         input)
       ++repeated;
-    if (!std::ranges::all_of(mean.values,
-                             [](float x) { return std::isfinite(x); }))
-      ++not_finite;
+    if (!AllFinite(mean)) ++not_finite;
   }
 
   std::vector<size_t> order(answers_.size());

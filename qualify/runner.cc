@@ -141,31 +141,32 @@ absl::Status Runner::RunCases(absl::Span<const Step> steps,
 
   Progress progress = StartProgress(
       steps.front().is_soak ? "soak" : "conformance", steps.size());
+  JudgedCases judged;
   for (const Step& step : steps) {
     if (subject.ok() && CheckInterrupt().ok()) progress.Step(step.id);
     Evidence evidence;
     const CaseRecord record = RunCase(*step.test, session, evidence);
     Add(record, evidence);
+    if (!evidence.empty())
+      judged[step.test->id] = {record.failed(), std::move(evidence)};
   }
+  AddDiagnosis(session, judged);
   hopeless_ = session.start_status();
   std::ranges::move(session.findings(),
                     std::back_inserter(bundle_.result.findings));
-  if (!steps.front().is_soak) DiagnoseFailures(model, session.standard());
   return absl::OkStatus();
 }
 
-void Runner::DiagnoseFailures(const Model& model, const Standard& standard) {
+void Runner::AddDiagnosis(Session& session, const JudgedCases& judged) {
   Result& result = bundle_.result;
   // A fault is the subject's, so naming it once is enough, and the first model
   // is the quickest to do it with.
-  if (!result.error_maps.empty()) return;
-  const auto evidence = [&](std::string_view id) {
-    return bundle_.EvidenceOf(
-        {.id = IdFor(id, model.name), .subject = programs_.front().label});
-  };
-  Diagnosis diagnosis =
-      Diagnose(model, standard, evidence("parity/{model}/hidden"),
-               evidence("parity/{model}/layers"));
+  const bool any_failed = std::ranges::any_of(
+      judged, [](const auto& each) { return each.second.failed; });
+  const bool is_first = !std::exchange(diagnosed_, true);
+  if (explained_failure_ || !(is_first || any_failed)) return;
+  Diagnosis diagnosis = Diagnose(session, judged);
+  explained_failure_ = any_failed && !diagnosis.findings.empty();
   std::ranges::move(diagnosis.findings, std::back_inserter(result.findings));
   if (diagnosis.map) result.error_maps.push_back(*std::move(diagnosis.map));
 }

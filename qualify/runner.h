@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "base/terminal/progress.h"
+#include "conformance/diagnosis.h"
 #include "perf/contest.h"
 #include "qualify/bundle.h"
 #include "qualify/gpu_watch.h"
@@ -57,7 +58,7 @@ class Runner {
   void MeasureDeviceCeilings();
   void RunRounds(Contest& contest) const;
   Progress StartProgress(std::string_view stage, size_t steps) const;
-  void DiagnoseFailures(const Model& model, const Standard& standard);
+  void AddDiagnosis(Session& session, const JudgedCases& judged);
   void Add(const CaseRecord& record, const Evidence& evidence);
 
   const RunRequest& request_;
@@ -67,6 +68,8 @@ class Runner {
   GpuWatch& gpus_;
   Bundle& bundle_;
   bool under_way_ = false;
+  bool diagnosed_ = false;
+  bool explained_failure_ = false;
   bool measured_device_ = false;
   absl::Status hopeless_;  // Why the first subject is not worth starting again.
 };

@@ -52,6 +52,11 @@ double ScalarOf(const Evidence& evidence, std::string_view name) {
   return values.size() == 1 ? values[0] : NAN;
 }
 
+bool AllFinite(const Array& array) {
+  return std::ranges::all_of(array.values,
+                             [](float x) { return std::isfinite(x); });
+}
+
 double LargestDifference(const Array& actual,
                          absl::Span<const double> expected) {
   double largest = actual.values.size() == expected.size() ? 0 : NAN;

@@ -25,6 +25,8 @@ const Array& Find(const Evidence& evidence, std::string_view name);
 Array Scalar(double value);
 double ScalarOf(const Evidence& evidence, std::string_view name);
 
+bool AllFinite(const Array& array);
+
 // Returns NaN if the sizes differ, or if a value is NaN.
 double LargestDifference(const Array& actual,
                          absl::Span<const double> expected);

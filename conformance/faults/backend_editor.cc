@@ -17,15 +17,16 @@ void DoNothing(Workspace& /*workspace*/) {}
 
 class BackendEditor final : public Backend {
  public:
-  BackendEditor(std::unique_ptr<Backend> backend,
-                std::function<bool(BlockSpec&)> edit)
-      : backend_(std::move(backend)), edit_(std::move(edit)) {}
+  BackendEditor(std::unique_ptr<Backend> backend, BlockMaker prepare)
+      : backend_(std::move(backend)), prepare_(std::move(prepare)) {}
 
   absl::StatusOr<Block> Prepare(const BlockSpec& spec,
                                 Workspace& workspace) override {
-    BlockSpec edited = spec;
-    if (edit_(edited)) return backend_->Prepare(edited, workspace);
-    return Block(&DoNothing);
+    return prepare_(*backend_, spec, workspace);
+  }
+
+  bool CanPrepareWhileRunning() const override {
+    return backend_->CanPrepareWhileRunning();
   }
 
   std::unique_ptr<Workspace> NewWorkspace() const override {
@@ -40,14 +41,27 @@ class BackendEditor final : public Backend {
 
  private:
   const std::unique_ptr<Backend> backend_;
-  const std::function<bool(BlockSpec&)> edit_;
+  const BlockMaker prepare_;
 };
 
 }  // namespace
 
+std::unique_ptr<Backend> WrapBlocks(std::unique_ptr<Backend> backend,
+                                    BlockMaker prepare) {
+  return std::make_unique<BackendEditor>(std::move(backend),
+                                         std::move(prepare));
+}
+
 std::unique_ptr<Backend> EditBlocks(std::unique_ptr<Backend> backend,
                                     std::function<bool(BlockSpec&)> edit) {
-  return std::make_unique<BackendEditor>(std::move(backend), std::move(edit));
+  return WrapBlocks(
+      std::move(backend),
+      [edit = std::move(edit)](Backend& inner, const BlockSpec& spec,
+                               Workspace& workspace) -> absl::StatusOr<Block> {
+        BlockSpec edited = spec;
+        if (edit(edited)) return inner.Prepare(edited, workspace);
+        return Block(&DoNothing);
+      });
 }
 
 }  // namespace esmark

@@ -4,9 +4,17 @@
 #include <functional>
 #include <memory>
 
+#include "absl/status/statusor.h"
 #include "engine/kernels/backend.h"
 
 namespace esmark {
+
+// Returns `backend`, except that `prepare` makes its blocks. That function is
+// handed the backend, for the real work.
+using BlockMaker = std::function<absl::StatusOr<Block>(
+    Backend&, const BlockSpec&, Workspace&)>;
+std::unique_ptr<Backend> WrapBlocks(std::unique_ptr<Backend> backend,
+                                    BlockMaker prepare);
 
 // Returns `backend`, except that each block's specification first goes through
 // `edit`. If that returns false, the block is left out.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_replace.h"
+#include "conformance/diagnosis.h"
 #include "conformance/faults/blind_spots.h"
 #include "conformance/faults/planting.h"
 #include "conformance/testing.h"
@@ -60,6 +61,28 @@ TEST(FaultsTest, AMissingRescalingFailsInEveryPrecision) {
     EXPECT_EQ(RunWith("none", "mask/{model}/rescaling", precision).status,
               CaseStatus::kPass);
   }
+}
+
+std::vector<std::string> FindingsOn(const std::string& fault,
+                                    Precision precision) {
+  Session session(LaunchOn8m({kFaultySubject, fault}, precision), /*seed=*/1);
+  JudgedCases cases;
+  const std::string id = "layers/{model}/heads";
+  cases[id].failed = RunById(id, session, &cases[id].evidence).failed();
+  std::vector<std::string> messages;
+  for (const Finding& finding : Diagnose(session, cases).findings)
+    messages.push_back(finding.message);
+  return messages;
+}
+
+TEST(FaultsTest, FaultyHeadsAreLocatedInEightBits) {
+  using ::testing::ElementsAre;
+  using ::testing::HasSubstr;
+  EXPECT_THAT(FindingsOn("dead-head", Precision::kFp8),
+              ElementsAre(HasSubstr("head 7 of layer 3")));
+  EXPECT_THAT(FindingsOn("swapped-heads", Precision::kInt8),
+              ElementsAre(HasSubstr("heads 4 and 13 of layer 5")));
+  EXPECT_THAT(FindingsOn("none", Precision::kFp8), testing::IsEmpty());
 }
 
 TEST(FaultsTest, LowerPrecisionDoesNotPassForFp32) {

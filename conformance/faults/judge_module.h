@@ -31,12 +31,21 @@ struct FaultDescription {
 // The inputs of each operator's last call, by the protocol's name for it.
 using OperatorInputs = std::map<std::string, Arrays>;
 
+// For each attention head, the head whose output it passes on, or kDeadHead for
+// zeros. If it is empty, each passes on its own.
+using HeadWiring = std::vector<int>;
+inline constexpr int kDeadHead = -1;
+
 class JudgeModule {
  public:
   virtual ~JudgeModule() = default;
 
   // The faults within the model's arithmetic.
   virtual std::vector<FaultDescription> ModelFaults() const = 0;
+
+  // The names of the ways in which honest rounding moves all tokens alike. They
+  // can be planted like faults, so that they are not taken for any.
+  virtual std::vector<std::string> RoundingEffects() const = 0;
 
   // Plants nothing if `fault` is not the name of one of those.
   //
@@ -45,6 +54,11 @@ class JudgeModule {
   virtual std::unique_ptr<Backend> NewFaultyBackend(std::string_view fault,
                                                     Precision precision,
                                                     int threads) const = 0;
+
+  // Every layer follows `wiring`, which may change between requests and must
+  // outlive the backend.
+  virtual std::unique_ptr<Backend> NewRewiredBackend(const HeadWiring& wiring,
+                                                     int threads) const = 0;
 
   // `inputs` must outlive the backend, which takes one request at a time.
   virtual std::unique_ptr<Backend> NewRecordingBackend(OperatorInputs& inputs,

@@ -93,6 +93,13 @@ std::string Standard::LayerBudget(int layer) const {
                                          : "hidden";
 }
 
+double Standard::LocalLimit(int layer) const {
+  // For a model without goldens, one layer may err as much as all together.
+  return Limit(truth_ != nullptr
+                   ? absl::StrCat("local/layer", layer, "/median_token")
+                   : "hidden/rms");
+}
+
 std::string GoldensDigest() { return Sha256OfFiles(GoldenFiles()); }
 
 }  // namespace esmark

@@ -47,6 +47,9 @@ class Standard {
   // The name of a layer's budget, such as "layer3".
   std::string LayerBudget(int layer) const;
 
+  // The limit of the median token's error in a layer that is given exact input.
+  double LocalLimit(int layer) const;
+
  private:
   Precision precision_;
   int edition_;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
+#include "result/statistics.h"
 
 namespace esmark {
 namespace {
@@ -69,7 +70,8 @@ Array WholeSketch(const Array& output) {
 }
 
 SketchError Compare(const Array& actual, const Array& truth) {
-  if (truth.values.empty() || actual.shape != truth.shape) return {kNan, kNan};
+  if (truth.values.empty() || actual.shape != truth.shape)
+    return {kNan, kNan, kNan};
   double truth_squares = 0;
   for (int64_t row = 0; row < truth.rows(); ++row) {
     truth_squares += std::pow(truth.row(row).back(), 2);
@@ -96,6 +98,7 @@ SketchError Compare(const Array& actual, const Array& truth) {
   error.rms = std::sqrt(error_squares / truth_squares);
   error.worst_token =
       std::isfinite(error.rms) ? std::ranges::max(error.by_token) : kNan;
+  error.median_token = std::isfinite(error.rms) ? Median(error.by_token) : kNan;
   return error;
 }
 

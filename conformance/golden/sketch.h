@@ -24,6 +24,7 @@ Array WholeSketch(const Array& output);
 struct SketchError {
   double rms = 0;
   double worst_token = 0;
+  double median_token = 0;
   std::vector<double> by_token;
 };
 SketchError Compare(const Array& actual, const Array& truth);

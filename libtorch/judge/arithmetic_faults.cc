@@ -45,6 +45,19 @@ Tensor LosingTheRemainder(const Ops& ops, const Tensor& x) {
   return y;
 }
 
+Tensor Bf16NormWeights(const Ops& ops, const Tensor& x,
+                       const DeviceNorm& norm) {
+  return ops.Normalize(
+      x, {RoundTo(at::kBFloat16, norm.weight),
+          RoundTo(at::kBFloat16, norm.bias.value()), norm.epsilon});
+}
+
+// Operands that are truncated instead of rounded are always a little too small.
+Tensor ShrunkenProducts(const Ops& ops, const Tensor& x,
+                        const DeviceLinear& linear) {
+  return ops.Linear(x.mul(1 - 0x1p-10), linear);
+}
+
 void DropHeadBias(HeadSpec& head) { head.decoder.bias.reset(); }
 
 }  // namespace
@@ -101,6 +114,12 @@ std::vector<ModelFault> ArithmeticFaults() {
            "tokens left over after an even split among threads are skipped",
        .gelu = LosingTheRemainder},
   };
+}
+
+std::vector<ModelFault> EffectsOfRounding() {
+  return {{.name = "rounded-weights", .linear = Bf16Weights},
+          {.name = "rounded-norm-weights", .normalize = Bf16NormWeights},
+          {.name = "truncated-operands", .linear = ShrunkenProducts}};
 }
 
 }  // namespace esmark

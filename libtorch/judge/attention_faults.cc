@@ -122,6 +122,26 @@ void ScaleTwice(AttentionSpec& attention) {
   attention.scale *= attention.scale;
 }
 void DropScale(AttentionSpec& attention) { attention.scale = 1; }
+// Calls `edit` with a view of the output weight as [outputs, heads, head size].
+void EditOutputWeight(AttentionSpec& attention,
+                      absl::FunctionRef<void(const Tensor&)> edit) {
+  const Tensor weight = ViewOf(attention.output.weight).clone();
+  edit(weight.unflatten(1, {attention.heads, -1}));
+  attention.output.weight = HostTensor(ToArray(weight));
+}
+
+void ZeroOneHead(AttentionSpec& attention) {
+  EditOutputWeight(attention,
+                   [](const Tensor& heads) { heads.select(1, 7).zero_(); });
+}
+
+void SwapTwoHeads(AttentionSpec& attention) {
+  EditOutputWeight(attention, [](const Tensor& heads) {
+    const Tensor pair = heads.slice(1, 4, 14, /*step=*/9);
+    pair.copy_(pair.flip(1));
+  });
+}
+
 void DropKeyBias(AttentionSpec& attention) { attention.key.bias.reset(); }
 
 }  // namespace
@@ -186,6 +206,16 @@ std::vector<ModelFault> AttentionFaults() {
        .advice = "Transpose [heads, tokens, size] to [tokens, heads, size] "
                  "before flattening it.",
        .attend = MergingHeadsWrongly},
+      {.name = "dead-head",
+       .caught_by = "layers/{model}/heads",
+       .cause = "head 7 of layer 3 gives zeros",
+       .edit_block = Edit<AttentionSpec, ZeroOneHead>,
+       .only_in_layer = 3},
+      {.name = "swapped-heads",
+       .caught_by = "layers/{model}/heads",
+       .cause = "the outputs of heads 4 and 13 of layer 5 change places",
+       .edit_block = Edit<AttentionSpec, SwapTwoHeads>,
+       .only_in_layer = 5},
       {.name = "attention-across-sequences",
        .caught_by = "invariance/{model}/batch-size",
        .cause = "attention crosses the sequences of a packed batch",

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/base/no_destructor.h"
@@ -14,6 +15,7 @@
 #include "libtorch/judge/faulty_operators.h"
 #include "libtorch/judge/model_fault.h"
 #include "libtorch/judge/recording_operators.h"
+#include "libtorch/judge/rewired_operators.h"
 #include "libtorch/reference/backend.h"
 
 namespace esmark {
@@ -35,15 +37,36 @@ class AtenJudgeModule final : public JudgeModule {
     return descriptions;
   }
 
+  std::vector<std::string> RoundingEffects() const override {
+    std::vector<std::string> names;
+    for (const ModelFault& effect : EffectsOfRounding())
+      names.push_back(effect.name);
+    return names;
+  }
+
   std::unique_ptr<Backend> NewFaultyBackend(std::string_view name,
                                             Precision precision,
                                             int threads) const override {
-    const auto found = std::ranges::find(faults_, name, &ModelFault::name);
-    const ModelFault fault = found != faults_.end() ? *found : ModelFault();
+    ModelFault fault;
+    for (const std::vector<ModelFault>& kind : {faults_, EffectsOfRounding()}) {
+      const auto found = std::ranges::find(kind, name, &ModelFault::name);
+      if (found != kind.end()) fault = *found;
+    }
     std::unique_ptr<Backend> backend = NewReferenceBackend(
         std::make_unique<FaultyOperators>(fault, precision), threads);
     if (fault.edit_block == nullptr) return backend;
-    return EditBlocks(std::move(backend), fault.edit_block);
+    return EditBlocks(
+        std::move(backend), [fault, layer = 0](BlockSpec& spec) mutable {
+          if (std::holds_alternative<AttentionSpec>(spec)) ++layer;
+          return (fault.only_in_layer && layer != fault.only_in_layer) ||
+                 fault.edit_block(spec);
+        });
+  }
+
+  std::unique_ptr<Backend> NewRewiredBackend(const HeadWiring& wiring,
+                                             int threads) const override {
+    return NewReferenceBackend(std::make_unique<RewiredOperators>(wiring),
+                               threads);
   }
 
   std::unique_ptr<Backend> NewRecordingBackend(OperatorInputs& inputs,

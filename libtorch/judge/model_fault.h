@@ -1,6 +1,7 @@
 #ifndef ESMARK_LIBTORCH_JUDGE_MODEL_FAULT_H_
 #define ESMARK_LIBTORCH_JUDGE_MODEL_FAULT_H_
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -22,6 +23,7 @@ struct ModelFault {
   std::string advice;
 
   bool (*edit_block)(BlockSpec&) = nullptr;  // As for EditBlocks().
+  std::optional<int> only_in_layer;  // For `edit_block`. The first is 1.
   Tensor (*embed)(const Ops&, const DeviceEmbed&, const Batch&) = nullptr;
   Tensor (*linear)(const Ops&, const Tensor&, const DeviceLinear&) = nullptr;
   Tensor (*normalize)(const Ops&, const Tensor&, const DeviceNorm&) = nullptr;
@@ -36,6 +38,9 @@ struct ModelFault {
 std::vector<ModelFault> EmbeddingFaults();
 std::vector<ModelFault> AttentionFaults();
 std::vector<ModelFault> ArithmeticFaults();
+
+// See JudgeModule::RoundingEffects().
+std::vector<ModelFault> EffectsOfRounding();
 
 // Returns an `edit_block` that applies `kEdit` to the blocks of type Spec.
 template <typename Spec, void (*kEdit)(Spec&)>

@@ -102,7 +102,8 @@ void AddFindings(const Result& result, std::string& out) {
        absl::MakeSpan(findings).subspan(0, kMaxFindings)) {
     AddLine(finding.severity == Severity::kError ? "finding" : "warning",
             finding.message, out);
-    if (finding.id == "likely-cause") AddLine("", finding.advice, out);
+    if (finding.id == "likely-cause" || finding.id == "fault-within-budget")
+      AddLine("", finding.advice, out);
   }
   if (findings.size() > kMaxFindings)
     AddLine("", "and more, in the report", out);

@@ -1,5 +1,6 @@
 #include "subject/client/subject.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstddef>
@@ -45,6 +46,13 @@ constexpr absl::Duration kLoadPatience = absl::Seconds(120);
 constexpr double kSlowestOperationsPerSecond = 1e9;
 constexpr double kSlowestParametersPerSecond = 1e6;
 
+absl::Duration LoadPatience(const Model& model) {
+  const auto parameters =
+      static_cast<double>(model.description.cost.parameters);
+  return kLoadPatience +
+         absl::Seconds(parameters / kSlowestParametersPerSecond);
+}
+
 // The last line of a log, which after a crash tends to name the cause.
 std::string LastWords(const std::filesystem::path& log) {
   const std::string tail = ReadTail(log, kMaxReplyTextBytes);
@@ -82,19 +90,15 @@ absl::Status Subject::Load() {
   variables.push_back("TMPDIR=" + folder_.path().string());
   ABSL_ASSIGN_OR_RETURN(process_, StartOn(launch_.cpus, launch_.program.command,
                                           launch_.log, std::move(variables)));
-  const auto parameters =
-      static_cast<double>(launch_.model.description.cost.parameters);
-  ABSL_ASSIGN_OR_RETURN(
-      const Json reply,
-      Ask({{"op", "load"},
-           {"protocol", 1},
-           {"model", launch_.model.folder.string()},
-           {"precision", Name(launch_.precision)},
-           {"device", launch_.device},
-           {"threads", launch_.threads},
-           {"options", launch_.options}},
-          kLoadPatience +
-              absl::Seconds(parameters / kSlowestParametersPerSecond)));
+  ABSL_ASSIGN_OR_RETURN(const Json reply,
+                        Ask({{"op", "load"},
+                             {"protocol", 1},
+                             {"model", launch_.model.folder.string()},
+                             {"precision", Name(launch_.precision)},
+                             {"device", launch_.device},
+                             {"threads", launch_.threads},
+                             {"options", launch_.options}},
+                            LoadPatience(launch_.model)));
   seconds_ = clock.seconds();
   ABSL_ASSIGN_OR_RETURN(Introduction said, ReadIntroduction(reply));
   record_ = std::move(said.record);
@@ -195,13 +199,15 @@ absl::StatusOr<std::vector<Outputs>> Subject::AskForOutputs(
                             std::multiplies());
     }
   }
-  ABSL_ASSIGN_OR_RETURN(
-      Arrays arrays,
-      AskForFile(std::move(request),
-                 kRequestPatience +
-                     absl::Seconds(
-                         std::round(operations / kSlowestOperationsPerSecond)),
-                 values * int64_t{sizeof(float)}));
+  absl::Duration patience =
+      kRequestPatience +
+      absl::Seconds(std::round(operations / kSlowestOperationsPerSecond));
+  // A subject may have to compile another graph for them.
+  if (std::ranges::count(wanted, Output::kLayers) > 0)
+    patience += LoadPatience(launch_.model);
+  ABSL_ASSIGN_OR_RETURN(Arrays arrays,
+                        AskForFile(std::move(request), patience,
+                                   values * int64_t{sizeof(float)}));
 
   std::vector<Outputs> outputs(sequences.size());
   for (size_t i = 0; i < sequences.size(); ++i) {

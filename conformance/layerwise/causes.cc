@@ -1,0 +1,193 @@
+#include "conformance/layerwise/causes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_format.h"
+#include "absl/types/span.h"
+#include "conformance/faults/planting.h"
+#include "conformance/golden/sketch.h"
+
+namespace esmark {
+namespace {
+
+using Causes = std::vector<FaultDescription>;
+
+constexpr size_t kMostFaults = 3;
+
+// A fault is named if its share is this near to 1, and is visible enough. No
+// member of the panel gives a visible share above 0.35.
+constexpr double kMostShareError = 0.4;
+constexpr double kLeastFaultVisibility = 0.06;
+
+// Faults do not quite add up, so they may leave this much of the error.
+constexpr double kMostLeftByFaults = 0.03;
+constexpr double kMostLeftByHeads = 0.25;
+
+// Of the heads that miss most, so many are tried as the other end of a swap.
+constexpr size_t kSwapCandidates = 4;
+
+double NormOfLayer(const Array& layers, int layer) {
+  const Array rows = layers.Rows(layer * layers.shape[1], layers.shape[1]);
+  return std::sqrt(std::inner_product(rows.values.begin(), rows.values.end(),
+                                      rows.values.begin(), 0.0));
+}
+
+// Whether `rest`, which is what some causes leave of the error, is within the
+// budget of `layer`, or is at most `most_left` of that layer's error.
+bool IsExplained(const LocalErrors& local, const Array& rest, int layer,
+                 double most_left) {
+  const int64_t tokens = rest.shape[1];
+  const auto rows = [&](const Array& layers) {
+    return layers.Rows(layer * tokens, tokens);
+  };
+  const Array truth = rows(local.truth());
+  const Array mended = Subtract(truth, rows(rest), -1);
+  return CheckLocalError(Sketch(mended), Sketch(truth),
+                         local.session().standard(), layer)
+             .passed() ||
+         NormOfLayer(rest, layer) <=
+             most_left * NormOfLayer(local.Error(), layer);
+}
+
+// Returns the fault among `candidates` that best explains what `chosen` leave,
+// beside the effects of `rounding`.
+std::optional<int> NextFault(const SignatureFit& fit,
+                             absl::Span<const int> candidates,
+                             const std::vector<int>& rounding,
+                             const std::vector<int>& chosen) {
+  std::optional<int> best;
+  double least_left = HUGE_VAL;
+  for (const int candidate : candidates) {
+    std::vector<int> free = rounding;
+    free.push_back(candidate);
+    const Share share = fit.Solve(free, chosen).shares.back();
+    std::vector<int> fixed = chosen;
+    fixed.push_back(candidate);
+    const double left = fit.Solve(rounding, fixed).unexplained;
+    if (std::abs(share.value - 1) <= kMostShareError &&
+        share.visibility >= kLeastFaultVisibility && left < least_left) {
+      best = candidate;
+      least_left = left;
+    }
+  }
+  return best;
+}
+
+// Subtracts from `error` the faults that it returns.
+absl::StatusOr<Causes> TakeKnownFaults(const LocalErrors& local, Array& error) {
+  ABSL_ASSIGN_OR_RETURN(const JudgeModule* judge, LoadJudgeModule());
+  Causes known = judge->ModelFaults();
+  std::erase_if(known, [](const FaultDescription& fault) {
+    return fault.advice.empty();
+  });
+  std::vector<Array> signatures;
+  std::vector<int> candidates;
+  for (const FaultDescription& fault : known) {
+    candidates.push_back(static_cast<int>(signatures.size()));
+    ABSL_ASSIGN_OR_RETURN(signatures.emplace_back(),
+                          local.SignatureOf(fault.name));
+  }
+  std::vector<int> rounding;
+  for (const std::string& effect : judge->RoundingEffects()) {
+    rounding.push_back(static_cast<int>(signatures.size()));
+    ABSL_ASSIGN_OR_RETURN(signatures.emplace_back(), local.SignatureOf(effect));
+  }
+
+  const auto layers = static_cast<int>(error.shape[0]);
+  const SignatureFit fit(error, signatures, 0, layers);
+  std::vector<int> chosen;
+  Causes causes;
+  Array rest = error;
+  while (chosen.size() < kMostFaults) {
+    const std::optional<int> next =
+        NextFault(fit, candidates, rounding, chosen);
+    if (!next) break;
+    std::erase(candidates, *next);
+    chosen.push_back(*next);
+    causes.push_back(known[*next]);
+    rest = Subtract(std::move(rest), signatures[*next]);
+  }
+  for (int layer = 0; layer < layers; ++layer) {
+    if (!IsExplained(local, rest, layer, kMostLeftByFaults)) return Causes();
+  }
+  error = std::move(rest);
+  return causes;
+}
+
+constexpr char kHeadAdvice[] =
+    "Layers count from 1, and heads from 0. Check how that layer's heads are "
+    "split and merged, and that its weights loaded whole.";
+
+absl::StatusOr<Causes> FindFaultyHeads(LocalErrors& local, const Array& error,
+                                       absl::Span<const Array> dead_heads,
+                                       int layer) {
+  const std::vector<double> shares = MissingShares(error, dead_heads, layer);
+  if (std::ranges::any_of(shares, [](double x) { return std::isnan(x); }))
+    return Causes();
+  HeadWiring heads(shares.size());
+  std::iota(heads.begin(), heads.end(), 0);
+  std::vector<int> suspects = heads;
+  std::ranges::sort(suspects, std::greater(),
+                    [&](int head) { return shares[head]; });
+
+  Causes causes;
+  Array rest = error;
+  for (const int head : heads) {
+    if (shares[head] <= kMostMissingShare) continue;
+    causes.push_back({.name = "dead-head",
+                      .cause = absl::StrFormat(
+                          "head %d of layer %d gives zeros", head, layer),
+                      .advice = kHeadAdvice});
+    rest = Subtract(std::move(rest), dead_heads[head]);
+  }
+  if (causes.empty()) return causes;
+
+  // A swap takes away the outputs of two heads, and so looks much like two dead
+  // ones.
+  for (const int other : absl::MakeSpan(suspects).subspan(1, kSwapCandidates)) {
+    HeadWiring wiring = heads;
+    std::swap(wiring[suspects[0]], wiring[other]);
+    ABSL_ASSIGN_OR_RETURN(const Array signature,
+                          local.SignatureOf(std::move(wiring)));
+    Array left = Subtract(error, signature);
+    if (NormOfLayer(left, layer) >= NormOfLayer(rest, layer)) continue;
+    rest = std::move(left);
+    causes = {
+        {.name = "swapped-heads",
+         .cause = absl::StrFormat(
+             "the outputs of heads %d and %d of layer %d change places",
+             std::min(suspects[0], other), std::max(suspects[0], other), layer),
+         .advice = kHeadAdvice}};
+  }
+  return IsExplained(local, rest, layer, kMostLeftByHeads) ? causes : Causes();
+}
+
+}  // namespace
+
+absl::StatusOr<Causes> FindLocalCauses(LocalErrors& local,
+                                       bool suspects_heads) {
+  Array error = local.Error();
+  ABSL_ASSIGN_OR_RETURN(Causes causes, TakeKnownFaults(local, error));
+  if (!suspects_heads) return causes;
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Array> dead_heads,
+                        local.DeadHeadSignatures());
+  for (int layer = 1; layer < error.shape[0]; ++layer) {
+    ABSL_ASSIGN_OR_RETURN(const Causes heads,
+                          FindFaultyHeads(local, error, dead_heads, layer));
+    causes.insert(causes.end(), heads.begin(), heads.end());
+  }
+  return causes;
+}
+
+}  // namespace esmark

@@ -1,0 +1,94 @@
+#include "conformance/layerwise/teacher.h"
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "base/process/interrupt.h"
+#include "conformance/faults/backend_editor.h"
+#include "conformance/faults/planting.h"
+#include "conformance/oracle.h"
+#include "hw/topology.h"
+
+namespace esmark {
+namespace {
+
+class GivenStream final : public ExportedStream {
+ public:
+  explicit GivenStream(Array rows) : rows_(std::move(rows)) {}
+
+  Array ToArray() const override { return rows_; }
+
+  void KeepRows(absl::Span<const int> rows) override {
+    Array kept;
+    for (const int row : rows) kept.Append(rows_.Rows(row, 1));
+    rows_ = std::move(kept);
+  }
+
+ private:
+  Array rows_;
+};
+
+}  // namespace
+
+absl::StatusOr<Teacher> Teacher::Load(const Model& model,
+                                      std::string_view fault) {
+  ABSL_ASSIGN_OR_RETURN(const JudgeModule* judge, LoadJudgeModule());
+  auto request = std::make_unique<Request>();
+  std::unique_ptr<Backend> backend = WrapBlocks(
+      fault.empty()
+          ? judge->NewRewiredBackend(request->wiring, ThreadBudget())
+          : judge->NewFaultyBackend(fault, Precision::kFp32, ThreadBudget()),
+      [&request = *request](Backend& inner, const BlockSpec& spec,
+                            Workspace& workspace) -> absl::StatusOr<Block> {
+        ABSL_ASSIGN_OR_RETURN(Block block, inner.Prepare(spec, workspace));
+        return Forced(spec, std::move(block), request);
+      });
+  ABSL_ASSIGN_OR_RETURN(
+      Engine engine, Engine::LoadOnto(std::move(backend), model.folder,
+                                      JudgeOptions(model, Precision::kFp32)));
+  return Teacher(std::move(request), std::move(engine));
+}
+
+Block Teacher::Forced(const BlockSpec& spec, Block block, Request& request) {
+  const bool starts_layer = std::holds_alternative<AttentionSpec>(spec);
+  const bool is_head = std::holds_alternative<HeadSpec>(spec);
+  return [=, &request, block = std::move(block)](Workspace& workspace) {
+    if (request.hidden != nullptr) {
+      if (!is_head) return;
+      workspace.ImportStream(GivenStream(*request.hidden));
+    } else if (starts_layer) {
+      const int64_t tokens = request.layers->shape[1];
+      workspace.ImportStream(GivenStream(
+          request.layers->Rows(request.next_layer++ * tokens, tokens)));
+    }
+    block(workspace);
+  };
+}
+
+absl::StatusOr<Array> Teacher::Layers(const TokenIds& ids, const Array& layers,
+                                      HeadWiring wiring) {
+  *request_ = {.layers = &layers, .wiring = std::move(wiring)};
+  return Run(ids, Output::kLayers);
+}
+
+absl::StatusOr<Array> Teacher::Logits(const TokenIds& ids,
+                                      const Array& hidden) {
+  *request_ = {.hidden = &hidden};
+  return Run(ids, Output::kLogits);
+}
+
+absl::StatusOr<Array> Teacher::Run(const TokenIds& ids, Output output) {
+  ABSL_RETURN_IF_ERROR(CheckInterrupt());
+  ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
+                        engine_.Run({ids}, {output}));
+  return std::move(outputs.front().at(output));
+}
+
+}  // namespace esmark

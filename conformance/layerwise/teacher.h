@@ -1,0 +1,59 @@
+// Teacher forcing: the reference backend computes each part of the model from
+// the subject's own input to that part. Errors then do not add up from one
+// layer to the next, so a fault stands out against one layer's rounding.
+
+#ifndef ESMARK_CONFORMANCE_LAYERWISE_TEACHER_H_
+#define ESMARK_CONFORMANCE_LAYERWISE_TEACHER_H_
+
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "base/array.h"
+#include "conformance/faults/judge_module.h"
+#include "engine/engine.h"
+#include "subject/model.h"
+
+namespace esmark {
+
+// The reference backend in fp32. It needs LibTorch, and takes one request at a
+// time.
+class Teacher {
+ public:
+  // `fault` is empty, or names one of the judge module's faults or effects of
+  // rounding.
+  static absl::StatusOr<Teacher> Load(const Model& model,
+                                      std::string_view fault = "");
+
+  // `layers` is a subject's Output::kLayers for `ids`. Returns the same, with
+  // each layer computed from the subject's layer before it. `wiring` applies
+  // only without a fault.
+  absl::StatusOr<Array> Layers(const TokenIds& ids, const Array& layers,
+                               HeadWiring wiring = {});
+
+  // Returns the logits that follow from a subject's Output::kHidden.
+  absl::StatusOr<Array> Logits(const TokenIds& ids, const Array& hidden);
+
+ private:
+  // What the engine's blocks are to do in the current request.
+  struct Request {
+    const Array* layers = nullptr;
+    const Array* hidden = nullptr;
+    HeadWiring wiring;
+    int next_layer = 0;
+  };
+
+  Teacher(std::unique_ptr<Request> request, Engine engine)
+      : request_(std::move(request)), engine_(std::move(engine)) {}
+
+  static Block Forced(const BlockSpec& spec, Block block, Request& request);
+  absl::StatusOr<Array> Run(const TokenIds& ids, Output output);
+
+  std::unique_ptr<Request> request_;
+  Engine engine_;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_CONFORMANCE_LAYERWISE_TEACHER_H_
