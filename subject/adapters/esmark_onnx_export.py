@@ -23,7 +23,7 @@ _ATTENTION = "aten::scaled_dot_product_attention"
 
 
 def export_encoder(
-    model: transformers.EsmForMaskedLM, scratch: Path, *, masked: bool
+    model: transformers.EsmForMaskedLM, scratch: Path, *, masked: bool, layers: bool
 ) -> Path:
     """Writes the encoder under `scratch`, and returns the graph's file."""
     heads = model.config.num_attention_heads
@@ -34,7 +34,7 @@ def export_encoder(
     torch.onnx.register_custom_op_symbolic(_ATTENTION, attention, _OPSET)
     try:
         example = esmark_traceable.encoder_example(masked=masked)
-        return _export(esmark_traceable.Encoder(model), example, scratch)
+        return _export(esmark_traceable.Encoder(model, layers=layers), example, scratch)
     finally:
         torch.onnx.unregister_custom_op_symbolic(_ATTENTION, _OPSET)
 

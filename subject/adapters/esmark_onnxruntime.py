@@ -7,6 +7,7 @@ import functools
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -44,18 +45,32 @@ class Runtime:
         self._masked = masked
         self._streams = settings.streams()
         self._workers = concurrent.futures.ThreadPoolExecutor(self._streams)
-        threads = settings.threads // self._streams
+        self._threads = settings.threads // self._streams
+        self._folder = settings.model
         model = esmark_checkpoint.load_model(settings.model)
         with tempfile.TemporaryDirectory(prefix="esmark-onnx-") as folder:
-            scratch = Path(folder)
-            encoder = esmark_onnx_export.export_encoder(model, scratch, masked=masked)
-            head = esmark_onnx_export.export_head(model, scratch)
-            del model  # Lowers the peak of memory.
-            if settings.precision == "int8":
-                encoder = esmark_onnx_export.quantize(encoder, scratch)
-            self._encoder = _open(encoder, threads, spin=True)
+            head = esmark_onnx_export.export_head(model, Path(folder))
             # The head's threads must not spin while the encoder needs their cores.
-            self._head = _open(head, threads, spin=False)
+            self._head = _open(head, self._threads, spin=False)
+        self._encoder = self._open_encoder(model, layers=False)
+
+    @functools.cached_property
+    def _encoder_with_layers(self) -> onnxruntime.InferenceSession:
+        """A graph of its own, since more outputs would slow the benchmarks."""
+        model = esmark_checkpoint.load_model(self._folder)
+        return self._open_encoder(model, layers=True)
+
+    def _open_encoder(
+        self, model: Any, *, layers: bool
+    ) -> onnxruntime.InferenceSession:
+        with tempfile.TemporaryDirectory(prefix="esmark-onnx-") as folder:
+            graph = esmark_onnx_export.export_encoder(
+                model, Path(folder), masked=self._masked, layers=layers
+            )
+            model.to("meta")  # Frees the weights, which lowers the peak of memory.
+            if self._precision == "int8":
+                graph = esmark_onnx_export.quantize(graph, Path(folder))
+            return _open(graph, self._threads, spin=True)
 
     def describe(self) -> esmark_protocol.Message:
         """Returns this runtime's part of the reply to `load`."""
@@ -68,7 +83,7 @@ class Runtime:
         return {
             "name": "onnxruntime",
             "version": onnxruntime.__version__,
-            "supports": [],
+            "supports": ["layers"],
             "software": {
                 "onnx": onnx.__version__,
                 "onnxruntime": onnxruntime.__version__,
@@ -81,17 +96,22 @@ class Runtime:
         self, batches: Sequence[esmark_batching.Batch], want: Collection[str]
     ) -> Iterator[esmark_outputs.Outputs]:
         """Yields the wanted outputs of each batch, in order."""
+        encoder = self._encoder_with_layers if "layers" in want else self._encoder
+        compute = functools.partial(self._compute, encoder, want=want)
         # ONNX Runtime releases the interpreter's lock while it runs.
-        return self._workers.map(functools.partial(self._compute, want=want), batches)
+        return self._workers.map(compute, batches)
 
     def _compute(
-        self, batch: esmark_batching.Batch, want: Collection[str]
+        self,
+        encoder: onnxruntime.InferenceSession,
+        batch: esmark_batching.Batch,
+        want: Collection[str],
     ) -> esmark_outputs.Outputs:
         inputs = {"ids": batch.ids}
         if self._masked:
             inputs["mask"] = batch.mask
-        hidden = self._encoder.run(None, inputs)[0]
-        return esmark_outputs.from_hidden(hidden, batch, want, self._logits)
+        encoded = encoder.run(None, inputs)[0]
+        return esmark_outputs.from_encoder(encoded, batch, want, self._logits)
 
     def _logits(self, hidden: np.ndarray) -> np.ndarray:
         return self._head.run(None, {"hidden": hidden})[0]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import collections
+import functools
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import openvino
@@ -34,23 +36,33 @@ class Runtime:
         self._device = _find_device(self._core, settings.device)
         self._precision = settings.precision
         self._masked = masked
-        properties = _properties(self._core, self._device, settings)
+        self._properties = _properties(self._core, self._device, settings)
+        self._folder = settings.model
         model = esmark_checkpoint.load_model(settings.model)
-        encoder = _convert(
-            esmark_traceable.Encoder(model),
-            esmark_traceable.encoder_example(masked=masked),
-        )
+        self._encoder = self._compile_encoder(model, layers=False)
         head = _convert(model.lm_head, esmark_traceable.head_example(model))
-        self._encoder = self._core.compile_model(encoder, self._device, properties)
-        self._head = self._core.compile_model(head, self._device, properties)
+        self._head = self._core.compile_model(head, self._device, self._properties)
         self._streams = self._encoder.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
+
+    @functools.cached_property
+    def _encoder_with_layers(self) -> openvino.CompiledModel:
+        """A graph of its own, since more outputs would slow the benchmarks."""
+        model = esmark_checkpoint.load_model(self._folder)
+        return self._compile_encoder(model, layers=True)
+
+    def _compile_encoder(self, model: Any, *, layers: bool) -> openvino.CompiledModel:
+        graph = _convert(
+            esmark_traceable.Encoder(model, layers=layers),
+            esmark_traceable.encoder_example(masked=self._masked),
+        )
+        return self._core.compile_model(graph, self._device, self._properties)
 
     def describe(self) -> esmark_protocol.Message:
         """Returns this runtime's part of the reply to `load`."""
         return {
             "name": "openvino",
             "version": openvino.__version__.partition("-")[0],
-            "supports": [],
+            "supports": ["layers"],
             "software": {"openvino": openvino.__version__},
             "device_name": self._core.get_property(
                 self._device, "FULL_DEVICE_NAME"
@@ -63,13 +75,17 @@ class Runtime:
         self, batches: Sequence[esmark_batching.Batch], want: Collection[str]
     ) -> Iterator[esmark_outputs.Outputs]:
         """Yields the wanted outputs of each batch, in order."""
-        for index, hidden in enumerate(self._encode(batches)):
-            yield esmark_outputs.from_hidden(hidden, batches[index], want, self._logits)
+        encoder = self._encoder_with_layers if "layers" in want else self._encoder
+        for index, encoded in enumerate(self._encode(encoder, batches)):
+            batch = batches[index]
+            yield esmark_outputs.from_encoder(encoded, batch, want, self._logits)
 
-    def _encode(self, batches: Sequence[esmark_batching.Batch]) -> Iterator[np.ndarray]:
+    def _encode(
+        self, encoder: openvino.CompiledModel, batches: Sequence[esmark_batching.Batch]
+    ) -> Iterator[np.ndarray]:
         queue: collections.deque[openvino.InferRequest] = collections.deque()
         for batch in batches:
-            request = self._encoder.create_infer_request()
+            request = encoder.create_infer_request()
             request.start_async([batch.ids, batch.mask] if self._masked else batch.ids)
             queue.append(request)
             # Spare requests keep every stream fed while we wait for the oldest.

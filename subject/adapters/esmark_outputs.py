@@ -16,14 +16,15 @@ REQUIRED = ("logits", "hidden", "mean")
 Outputs = dict[str, np.ndarray]
 
 
-def from_hidden(
-    hidden: np.ndarray,
+def from_encoder(
+    encoded: np.ndarray,
     batch: esmark_batching.Batch,
     want: Collection[str],
     head: Callable[[np.ndarray], np.ndarray],
 ) -> Outputs:
-    """Derives the required outputs that are wanted from the last hidden state."""
-    outputs = {}
+    """Derives the wanted outputs from all layers if they are wanted, or the last."""
+    outputs = {"layers": encoded} if "layers" in want else {}
+    hidden = encoded[:, -1] if "layers" in want else encoded
     if "hidden" in want:
         outputs["hidden"] = hidden
     if "logits" in want:

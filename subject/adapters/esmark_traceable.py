@@ -14,12 +14,15 @@ from transformers.models.esm import modeling_esm
 class Encoder(torch.nn.Module):  # type: ignore[misc]
     """Maps ids, and a mask if there is padding, to the last hidden state.
 
+    With `layers` it returns every hidden state, as [batch, layers + 1, tokens, width].
+
     It calls the model's own parts. `EsmModel.forward` will not do: it branches on the
     mask's values, which a trace freezes, and it expands the mask to length squared.
     """
 
-    def __init__(self, model: transformers.EsmForMaskedLM) -> None:
+    def __init__(self, model: transformers.EsmForMaskedLM, *, layers: bool) -> None:
         super().__init__()
+        self._keeps_layers = layers
         self.esm = model.esm
         self.eval()
 
@@ -37,7 +40,15 @@ class Encoder(torch.nn.Module):  # type: ignore[misc]
         if rotary is not None:
             positions = torch.arange(ids.shape[1]).unsqueeze(0)
             arguments["position_embeddings"] = rotary(stream, positions)
-        return self.esm.encoder(stream, **arguments).last_hidden_state
+        if not self._keeps_layers:
+            return self.esm.encoder(stream, **arguments).last_hidden_state
+        states = []
+        for layer in self.esm.encoder.layer:
+            states.append(stream)
+            output = layer(stream, **arguments)
+            stream = output[0] if isinstance(output, tuple) else output
+        states.append(self.esm.encoder.emb_layer_norm_after(stream))
+        return torch.stack(states, dim=1)
 
 
 def encoder_example(*, masked: bool) -> dict[str, torch.Tensor]:
