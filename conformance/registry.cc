@@ -14,9 +14,9 @@ const std::vector<Case>& AllCases() {
   static const absl::NoDestructor all([] {
     std::vector<Case> all;
     for (const auto theme :
-         {ParityCases, LayerCases, PublishedCases, TokenizerCases,
-          InvarianceCases, OperatorCases, TaskCases, FamilyCases, LoadingCases,
-          HardwareCases}) {
+         {ParityCases, LayerCases, ConsistencyCases, PublishedCases,
+          TokenizerCases, InvarianceCases, OperatorCases, TaskCases,
+          FamilyCases, LoadingCases, HardwareCases}) {
       std::ranges::move(theme(), std::back_inserter(all));
     }
     return all;

@@ -11,6 +11,7 @@ namespace esmark {
 
 std::vector<Case> ParityCases();
 std::vector<Case> LayerCases();
+std::vector<Case> ConsistencyCases();
 std::vector<Case> PublishedCases();
 std::vector<Case> TokenizerCases();
 std::vector<Case> InvarianceCases();

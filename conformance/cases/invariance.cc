@@ -94,6 +94,24 @@ Case Invariance(std::string_view name, const std::vector<std::string>& texts,
   return {absl::StrCat("invariance/{model}/", name), collect, judge};
 }
 
+// Fresh noise, as from a race or from failing memory, moves every token. Sums
+// in a varying order move most tokens far less than they move the worst.
+Case Repetition(const std::vector<std::string>& texts) {
+  Case test = Invariance("repetition", texts, AfterOtherWork, "repetition");
+  test.judge = [sizes = test.judge](const Evidence& evidence,
+                                    const Standard& standard) {
+    std::vector<Check> checks = sizes(evidence, standard);
+    if (standard.edition() < 4) return checks;
+    checks.push_back({"hidden/median_token",
+                      Compare(Find(evidence, "first/hidden"),
+                              Find(evidence, "second/hidden"))
+                          .median_token,
+                      standard.Limit("repetition/hidden/median_token")});
+    return checks;
+  };
+  return test;
+}
+
 // Every other case has fixed inputs, which a subject could have learnt by
 // heart. These are new in each run, and come just after their near twins.
 Case FreshMutants() {
@@ -146,7 +164,7 @@ std::vector<Case> InvarianceCases() {
           Invariance("order", unequal, Reversed),
           Invariance("batch-size", many, InThrees),
           Invariance("threads", unequal, OnOtherThreads),
-          Invariance("repetition", unequal, AfterOtherWork, "repetition"),
+          Repetition(unequal),
           FreshMutants()};
 }
 

@@ -1,6 +1,7 @@
 // Outputs against the goldens.
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
 #include "conformance/cases/cases.h"
+#include "conformance/cases/consistency.h"
 #include "conformance/cases/evidence.h"
 #include "conformance/golden/sketch.h"
 
@@ -23,19 +25,23 @@ struct Parity {
   bool whole = false;
   // Padding would hide from a kernel the very length that is to be tested.
   bool one_by_one = false;
+  bool checks_own_mean = false;
 
   std::string Key(Output output) const {
     return absl::StrCat(probe, "/", Name(output));
   }
 
   absl::StatusOr<Evidence> Collect(Session& session) const {
+    std::vector<Output> asked = wanted;
+    if (checks_own_mean) asked.push_back(Output::kMean);
     return CollectWithTruth(
-        session, GetProbe(probe).sequences, wanted, one_by_one,
+        session, GetProbe(probe).sequences, asked, one_by_one,
         [this](absl::Span<const Outputs> outputs) {
           Evidence evidence;
           for (const Output output : wanted) {
             evidence[Key(output)] = SketchOf(outputs, output, whole);
           }
+          if (checks_own_mean) AddOwnMeans(outputs, evidence);
           return evidence;
         });
   }
@@ -57,6 +63,8 @@ struct Parity {
                       checks);
       }
     }
+    if (checks_own_mean && standard.edition() >= 4)
+      CheckOwnMeans(evidence, standard, checks);
     return checks;
   }
 };
@@ -89,6 +97,22 @@ Case Rescaling() {
   return test;
 }
 
+// Rounding hardly changes the size of the output, so a wrong scale stands out
+// where the error as a whole is within budget.
+Case Gain() {
+  Case test =
+      ParityCase({"parity/{model}/gain", "proteins", {Output::kHidden}});
+  test.judge = [](const Evidence& evidence, const Standard& standard) {
+    const double gain = Compare(Find(evidence, "proteins/hidden"),
+                                Truth(evidence, standard, "proteins/hidden"))
+                            .gain;
+    return std::vector<Check>{
+        {"change_of_norm", std::abs(gain - 1), standard.Limit("hidden/gain")}};
+  };
+  test.first_edition = 4;
+  return test;
+}
+
 }  // namespace
 
 std::vector<Case> ParityCases() {
@@ -106,12 +130,14 @@ std::vector<Case> ParityCases() {
       ParityCase({"mask/{model}/one", "mask-one"}),
       ParityCase({"mask/{model}/many", "mask-many"}),
       Rescaling(),
+      Gain(),
   };
   for (const int residues :
        {1, 16, 32, 48, 64, 96, 128, 192, 256, 1022, 1023, 2100}) {
     cases.push_back(ParityCase({.id = absl::StrCat("length/{model}/", residues),
                                 .probe = absl::StrCat("length-", residues),
-                                .one_by_one = true}));
+                                .one_by_one = true,
+                                .checks_own_mean = true}));
   }
   return cases;
 }

@@ -63,6 +63,22 @@ TEST(FaultsTest, AMissingRescalingFailsInEveryPrecision) {
   }
 }
 
+TEST(FaultsTest, FaultsOfShapeFailEvenInEightBits) {
+  for (const Fault& fault : ServingFaults()) {
+    if (!std::set<std::string>{"mean-with-cls", "truncated-mean",
+                               "large-embeddings", "small-embeddings",
+                               "large-logits", "fresh-noise"}
+             .contains(fault.name))
+      continue;
+    EXPECT_THAT(RunWith(fault.name, fault.caught_by, Precision::kFp8),
+                IsCaught())
+        << fault.name;
+    EXPECT_EQ(RunWith("none", fault.caught_by, Precision::kFp8).status,
+              CaseStatus::kPass)
+        << fault.name;
+  }
+}
+
 std::vector<std::string> FindingsOn(const std::string& fault,
                                     Precision precision) {
   Session session(LaunchOn8m({kFaultySubject, fault}, precision), /*seed=*/1);

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <map>
 #include <memory>
+#include <random>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -63,17 +64,55 @@ struct RepeatOneToken {
   }
 };
 
+// Replaces the mean with that of the tokens from `first` up to `end`.
+void AverageTokens(int64_t first, int64_t end, Outputs& outputs) {
+  const Array rows = outputs.at(Output::kHidden).Rows(first, end - first);
+  std::vector<float>& mean = outputs.at(Output::kMean).values;
+  std::ranges::fill(mean, 0);
+  for (size_t i = 0; i < rows.values.size(); ++i)
+    mean[i % mean.size()] += rows.values[i] / static_cast<float>(rows.rows());
+}
+
 struct AverageTheEndsToo {
+  void operator()(const TokenIds& ids, size_t /*place*/,
+                  Outputs& outputs) const {
+    AverageTokens(0, std::ssize(ids), outputs);
+  }
+};
+
+struct AverageClsToo {
+  void operator()(const TokenIds& ids, size_t /*place*/,
+                  Outputs& outputs) const {
+    AverageTokens(0, std::ssize(ids) - 1, outputs);
+  }
+};
+
+struct AverageOnly512 {
+  void operator()(const TokenIds& ids, size_t /*place*/,
+                  Outputs& outputs) const {
+    if (ids.size() > 514) AverageTokens(1, 513, outputs);
+  }
+};
+
+template <int kPercent, Output... kOutputs>
+struct Scale {
   void operator()(const TokenIds& /*ids*/, size_t /*place*/,
                   Outputs& outputs) const {
-    const Array& hidden = outputs.at(Output::kHidden);
-    std::vector<float>& mean = outputs.at(Output::kMean).values;
-    std::ranges::fill(mean, 0);
-    for (size_t i = 0; i < hidden.values.size(); ++i) {
-      mean[i % mean.size()] +=
-          hidden.values[i] / static_cast<float>(hidden.rows());
+    for (const Output output : {kOutputs...}) {
+      for (float& value : outputs.at(output).values) value *= kPercent / 100.0F;
     }
   }
+};
+
+// The mean follows the noisy hidden state, so that the two agree.
+struct AddFreshNoise {
+  void operator()(const TokenIds& ids, size_t /*place*/, Outputs& outputs) {
+    std::normal_distribution<float> factor(1, 0.02F);
+    for (float& value : outputs.at(Output::kHidden).values)
+      value *= factor(random);
+    AverageTokens(1, std::ssize(ids) - 1, outputs);
+  }
+  std::mt19937 random;
 };
 
 // The first token of a request keeps a tenth of what the last request left.
@@ -125,6 +164,30 @@ std::vector<Fault> ServingFaults() {
         .caught_by = "parity/{model}/mean",
         .cause = "the mean includes cls and eos"},
        Make<Damaging<AverageTheEndsToo>>},
+      {{.name = "mean-with-cls",
+        .caught_by = "consistency/{model}/mean",
+        .cause = "the mean includes cls"},
+       Make<Damaging<AverageClsToo>>},
+      {{.name = "truncated-mean",
+        .caught_by = "length/{model}/1022",
+        .cause = "the mean is of the first 512 residues"},
+       Make<Damaging<AverageOnly512>>},
+      {{.name = "large-embeddings",
+        .caught_by = "parity/{model}/gain",
+        .cause = "every embedding is 8% too large"},
+       Make<Damaging<Scale<108, Output::kHidden, Output::kMean>>>},
+      {{.name = "small-embeddings",
+        .caught_by = "parity/{model}/gain",
+        .cause = "every embedding is 8% too small"},
+       Make<Damaging<Scale<92, Output::kHidden, Output::kMean>>>},
+      {{.name = "large-logits",
+        .caught_by = "consistency/{model}/logits",
+        .cause = "every logit is 4% too large"},
+       Make<Damaging<Scale<104, Output::kLogits>>>},
+      {{.name = "fresh-noise",
+        .caught_by = "invariance/{model}/repetition",
+        .cause = "each call adds new noise of 2% to the hidden state"},
+       Make<Damaging<AddFreshNoise>>},
       {{.name = "stale-workspace",
         .caught_by = "invariance/{model}/repetition",
         .cause = "a buffer is not cleared between requests"},

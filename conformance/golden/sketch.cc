@@ -71,7 +71,7 @@ Array WholeSketch(const Array& output) {
 
 SketchError Compare(const Array& actual, const Array& truth) {
   if (truth.values.empty() || actual.shape != truth.shape)
-    return {kNan, kNan, kNan};
+    return {kNan, kNan, kNan, kNan};
   double truth_squares = 0;
   for (int64_t row = 0; row < truth.rows(); ++row) {
     truth_squares += std::pow(truth.row(row).back(), 2);
@@ -81,6 +81,7 @@ SketchError Compare(const Array& actual, const Array& truth) {
 
   SketchError error;
   double error_squares = 0;
+  double actual_squares = 0;
   for (int64_t row = 0; row < truth.rows(); ++row) {
     const absl::Span<const float> a = actual.row(row);
     const absl::Span<const float> b = truth.row(row);
@@ -92,13 +93,18 @@ SketchError Compare(const Array& actual, const Array& truth) {
     const double squares =
         std::isfinite(along + across) ? std::max(along, across) : kNan;
     error_squares += squares;
+    actual_squares += std::pow(a.back(), 2);
     error.by_token.push_back(std::sqrt(squares) /
                              std::max<double>(b.back(), floor));
   }
   error.rms = std::sqrt(error_squares / truth_squares);
-  error.worst_token =
-      std::isfinite(error.rms) ? std::ranges::max(error.by_token) : kNan;
-  error.median_token = std::isfinite(error.rms) ? Median(error.by_token) : kNan;
+  if (!std::isfinite(error.rms)) {
+    error.worst_token = error.median_token = error.gain = kNan;
+    return error;
+  }
+  error.worst_token = std::ranges::max(error.by_token);
+  error.median_token = Median(error.by_token);
+  error.gain = std::sqrt(actual_squares / truth_squares);
   return error;
 }
 
