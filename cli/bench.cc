@@ -1,12 +1,50 @@
 #include <memory>
+#include <string>
+#include <string_view>
 
+#include "absl/algorithm/container.h"
 #include "absl/status/status.h"
+#include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "cli/flags.h"
 #include "cli/run_flags.h"
 #include "subject/options.h"
 
 namespace esmark {
+
+namespace {
+
+struct FormatFlags {
+  std::string own = "fp32";
+  std::string peers;
+  bool open = false;
+};
+
+absl::StatusOr<NumberFormat> ParseFormat(std::string_view text, bool open) {
+  NumberFormat format(absl::AsciiStrToLower(text));
+  if (open ? !format.empty()
+           : absl::c_linear_search(kBudgetedPrecisions, format.precision()))
+    return format;
+  return absl::InvalidArgumentError(
+      absl::StrCat("the precision \"", text,
+                   "\" has no error budget. Use fp32, tf32, fp16, bf16, int8 "
+                   "or fp8, or give another format's name with --open"));
+}
+
+absl::Status ApplyFormats(const FormatFlags& flags, RunRequest& request) {
+  ABSL_ASSIGN_OR_RETURN(const NumberFormat own,
+                        ParseFormat(flags.own, flags.open));
+  request.options.engine.precision = own.precision().value_or(Precision::kFp32);
+  if (flags.open) request.open_format = own;
+  if (flags.peers.empty()) return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(request.peer_precision,
+                        ParseFormat(flags.peers, flags.open));
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 Action DefineBench(CLI::App& app) {
   app.description("Benchmarks alone");
@@ -19,14 +57,19 @@ Action DefineBench(CLI::App& app) {
                  "A subject to interleave and compare with; may be repeated")
       ->take_all()
       ->allow_extra_args(false);
-  app.add_option_function<std::string>(
-         "--vs-precision",
-         [&request](const std::string& name) {
-           request.peer_precision = NumberFormat(name);
-         },
-         "The precision of those subjects. Default: the same")
-      ->transform(IsPrecision())
+  // With --open, any name will do.
+  app.remove_option(app.get_option("--precision"));
+  auto formats = std::make_shared<FormatFlags>();
+  app.add_option("--precision", formats->own,
+                 "fp32 (default), tf32, fp16, bf16, int8 or fp8: the error "
+                 "budget to compute within");
+  app.add_option("--vs-precision", formats->peers,
+                 "The precision of the --vs subjects. Default: the same")
       ->needs("--vs");
+  app.add_flag(
+      "--open", formats->open,
+      "Give each subject's error beside its speed, without judging it. A "
+      "precision may then be any that the subject knows, such as int4");
   request.search_tunings = true;
   app.add_flag_callback(
       "--no-tuning", [&request] { request.search_tunings = false; },
@@ -41,7 +84,8 @@ Action DefineBench(CLI::App& app) {
   AddThreshold(app, request.threshold)->needs(gate);
   AddStrict(app, request.strict)->needs(gate);
   gate->excludes("--rounds");
-  return [flags]() -> absl::StatusOr<int> {
+  return [flags, formats]() -> absl::StatusOr<int> {
+    ABSL_RETURN_IF_ERROR(ApplyFormats(*formats, flags->request()));
     if (flags->request().gate && flags->request().peers.size() != 1)
       return absl::InvalidArgumentError("--gate takes one --vs");
     return flags->Act();

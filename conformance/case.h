@@ -43,6 +43,7 @@ inline bool IsRequired(std::optional<Capability> needs,
 // the subject or the weights.
 struct Case {
   bool AppliesTo(std::string_view model) const {
+    if (needs_pretrained_weights && HasRandomWeights(model)) return false;
     return only_for.empty() ? IsEsm2(model)
                             : absl::c_linear_search(only_for, model);
   }
@@ -65,6 +66,7 @@ struct Case {
   // stays here, for `esmark verify` and as an ordinary test.
   int first_edition = 1;
   int last_edition = kEdition;
+  bool needs_pretrained_weights = false;
 };
 
 // Runs one case. `evidence` stays empty unless it got as far as being judged.

@@ -16,7 +16,7 @@ const std::vector<Case>& AllCases() {
     for (const auto theme :
          {ParityCases, LayerCases, ConsistencyCases, PublishedCases,
           TokenizerCases, InvarianceCases, OperatorCases, TaskCases,
-          FamilyCases, LoadingCases, HardwareCases}) {
+          QualityCases, FamilyCases, LoadingCases, HardwareCases}) {
       std::ranges::move(theme(), std::back_inserter(all));
     }
     return all;

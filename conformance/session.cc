@@ -32,10 +32,16 @@ ModelRecord RecordOf(const Model& model) {
           .width = model.description.shape.width};
 }
 
+Standard StandardOf(const Launch& launch) {
+  const ModelRecord model = RecordOf(launch.model);
+  return launch.open_format.empty() ? Standard(model, launch.precision)
+                                    : Standard::Open(model);
+}
+
 Session::Session(Launch launch, uint32_t seed)
     : launch_(std::move(launch)),
       seed_(seed),
-      standard_(RecordOf(launch_.model), launch_.precision),
+      standard_(StandardOf(launch_)),
       oracle_(launch_.model, standard_) {}
 
 absl::StatusOr<Subject*> Session::subject() {

@@ -20,6 +20,9 @@ namespace esmark {
 // Describes `model` for the records.
 ModelRecord RecordOf(const Model& model);
 
+// What the subject of `launch` is held to.
+Standard StandardOf(const Launch& launch);
+
 // One subject and one model, over a series of cases. A subject that breaks is
 // replaced before the next case.
 class Session {

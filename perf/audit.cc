@@ -65,9 +65,10 @@ absl::StatusOr<Evidence> Audit::Collect(const ModelCost& cost,
     operations += cost.Flops(inputs.back().size());
   }
   const auto agrees = [&](absl::Span<const Outputs> truth) {
-    return CheckMeans(actual, SketchOf(truth, Output::kMean, /*whole=*/true),
+    return !standard.judges_accuracy() ||
+           CheckMeans(actual, SketchOf(truth, Output::kMean, /*whole=*/true),
                       standard)
-        .passed();
+               .passed();
   };
   ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> truth,
                         oracle.Arbitrate(inputs, {Output::kMean}, agrees));
@@ -77,16 +78,23 @@ absl::StatusOr<Evidence> Audit::Collect(const ModelCost& cost,
                   {"not_finite", Scalar(not_finite)}};
 }
 
+double Audit::WorstError(const Evidence& evidence) {
+  return Compare(Find(evidence, "actual"), Find(evidence, "truth")).worst_token;
+}
+
 std::vector<Check> Audit::Judge(const Workload& workload,
                                 const Evidence& evidence,
                                 const Standard& standard) {
   if (workload.kind == Workload::Kind::kTokenizer) {
     return {{"wrong_texts", ScalarOf(evidence, "wrong_texts"), 0}};
   }
-  return {
+  std::vector<Check> checks = {
       {"answers_not_finite", ScalarOf(evidence, "not_finite"), 0},
-      {"answers_repeated", ScalarOf(evidence, "repeated"), 0},
-      CheckMeans(Find(evidence, "actual"), Find(evidence, "truth"), standard)};
+      {"answers_repeated", ScalarOf(evidence, "repeated"), 0}};
+  if (standard.judges_accuracy())
+    checks.push_back(CheckMeans(Find(evidence, "actual"),
+                                Find(evidence, "truth"), standard));
+  return checks;
 }
 
 }  // namespace esmark

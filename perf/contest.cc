@@ -1,6 +1,7 @@
 #include "perf/contest.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <iterator>
 #include <memory>
@@ -31,8 +32,8 @@ std::unique_ptr<Ceiling> CeilingFor(const Trial& trial,
   const Launch& launch = trial.launch();
   const Staffing& staffing = trial.workload().staffing;
   if (trial.workload().kind != Workload::Kind::kThroughput ||
-      staffing.crowded || launch.device != "cpu" ||
-      launch.options.contains("device_map") ||
+      !launch.format().precision() || staffing.crowded ||
+      launch.device != "cpu" || launch.options.contains("device_map") ||
       launch.options.contains("model_parallel"))
     return nullptr;
   CpuSet cpus;
@@ -48,9 +49,8 @@ std::unique_ptr<Ceiling> CeilingFor(const Trial& trial,
 double DeviceCeilingFor(const Trial& trial,
                         absl::Span<const DeviceCeiling> ceilings) {
   const Workload& workload = trial.workload();
-  const auto* found =
-      std::ranges::find(ceilings, NumberFormat(trial.launch().precision),
-                        &DeviceCeiling::precision);
+  const auto* found = std::ranges::find(ceilings, trial.launch().format(),
+                                        &DeviceCeiling::precision);
   if (workload.kind != Workload::Kind::kThroughput || found == ceilings.end())
     return 0;
   return found->matmul_operations *
@@ -181,8 +181,7 @@ BenchmarkRecord Contest::Record(const Entrant& entrant) const {
 
 std::vector<Contest::Outcome> Contest::Finish() {
   const Launch& first = entrants_.front().trial.launch();
-  const ModelRecord model = RecordOf(first.model);
-  Oracle oracle(first.model, Standard(model, first.precision));
+  Oracle oracle(first.model, StandardOf(first));
   std::vector<Outcome> outcomes;
   for (Entrant& entrant : entrants_) {
     const Workload& workload = entrant.trial.workload();
@@ -197,7 +196,7 @@ std::vector<Contest::Outcome> Contest::Finish() {
         // One that never started has not said what it lacks.
         .required = outcome.subject.label.empty() ||
                     IsRequired(workload.needs(), outcome.subject)};
-    const Standard standard(model, entrant.trial.launch().precision);
+    const Standard standard = StandardOf(entrant.trial.launch());
     // A gate stops at once if the other subject fails to start.
     if (entrant.rounds.empty())
       entrant.status.Update(absl::UnavailableError("no round was timed"));
@@ -211,7 +210,11 @@ std::vector<Contest::Outcome> Contest::Finish() {
     outcome.evidence = *std::move(evidence);
     RecordChecks(Audit::Judge(workload, outcome.evidence, standard),
                  outcome.audit);
-    if (!outcome.audit.failed()) outcome.benchmark = Record(entrant);
+    if (outcome.audit.failed()) continue;
+    outcome.benchmark = Record(entrant);
+    if (const double error = Audit::WorstError(outcome.evidence);
+        !standard.judges_accuracy() && !std::isnan(error))
+      outcome.benchmark->counters["embedding_error"] = error;
   }
   return outcomes;
 }

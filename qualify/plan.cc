@@ -21,6 +21,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/types/span.h"
 #include "base/sha256.h"
+#include "conformance/cases/quality.h"
 #include "conformance/golden/family_golden.h"
 #include "conformance/registry.h"
 #include "engine/hub/pins.h"
@@ -145,6 +146,12 @@ absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
                      step.test == nullptr);
   });
 
+  // Whatever the filter, an open benchmark gives its speed beside its error.
+  if (const Case* quality = FindCase(kQualityCase);
+      settings.open && !steps.empty() && quality->AppliesTo(settings.model)) {
+    steps.push_back({IdFor(quality->id, settings.model), settings.model,
+                     std::make_shared<Case>(*quality)});
+  }
   if (settings.soak_seconds > 0) {
     if (!IsEsm2(settings.model))
       return absl::InvalidArgumentError("a soak needs an ESM-2 model");

@@ -20,9 +20,11 @@ struct RunRequest {
   SubjectOptions options;
   std::vector<std::string> peers;  // Subjects to interleave with the first.
   NumberFormat peer_precision;     // Empty is the first subject's.
-  bool search_tunings = false;     // Or else each subject's first is used.
-  int rounds = 6;                  // The fewest that give a 95% interval.
-  std::string waivers;             // A file, or empty.
+  // Set for `bench --open`: the first subject's format, which needs no budget.
+  NumberFormat open_format;
+  bool search_tunings = false;  // Or else each subject's first is used.
+  int rounds = 6;               // The fewest that give a 95% interval.
+  std::string waivers;          // A file, or empty.
 
   double soak_seconds = 0;
 

@@ -29,6 +29,7 @@
 #include "hw/doctor/doctor.h"
 #include "hw/machine.h"
 #include "qualify/caveats.h"
+#include "qualify/quality.h"
 #include "qualify/runner.h"
 #include "report/analysis/speed.h"
 #include "result/hardware_cases.h"
@@ -50,7 +51,8 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
       .filter = request.filter,
       .model = model,
       .random_weights = request.options.random_weights,
-      .precision = engine.precision,
+      .precision =
+          request.open_format.empty() ? engine.precision : request.open_format,
       .peer_precision = request.peer_precision,
       .device = engine.device,
       .load_options = LoadOptionsOf(engine),
@@ -64,7 +66,8 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
       .threshold =
           request.gate || !request.baseline.empty() ? request.threshold : 0,
       .strict = request.strict,
-      .unseen_accelerators = request.unseen_accelerators};
+      .unseen_accelerators = request.unseen_accelerators,
+      .open = !request.open_format.empty()};
 }
 
 // Returns the model's name in ids, where that does not depend on its weights.
@@ -220,6 +223,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
   std::ranges::move(
       ApplyWaivers(result.waivers, today, absl::MakeSpan(result.cases)),
       std::back_inserter(result.findings));
+  result.quality = DeriveQuality(bundle);
   result.verdict = DeriveVerdict(result.cases);
   DeriveCaveats(result);
   result.seconds = stopwatch.seconds();

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -66,8 +67,10 @@ std::string Runner::LogName(size_t subject) {
 Launch Runner::LaunchOf(size_t subject, const Model& model) const {
   Launch launch = MakeLaunch(programs_[subject], model, request_.options);
   launch.log = logs_ / LogName(subject);
-  launch.precision =
-      PrecisionOf(bundle_.result, programs_[subject].label).precision().value();
+  const NumberFormat& format =
+      PrecisionOf(bundle_.result, programs_[subject].label);
+  launch.precision = format.precision().value_or(Precision::kFp32);
+  if (bundle_.result.settings.open) launch.open_format = format;
   return launch;
 }
 
@@ -130,12 +133,21 @@ void Runner::Skip(absl::Span<const Step> steps, const absl::Status& cause) {
 
 absl::Status Runner::RunCases(absl::Span<const Step> steps,
                               const Model& model) {
-  Session session(LaunchOf(0, model), bundle_.result.settings.seed);
+  // Only an open benchmark has both cases and peers.
+  for (size_t index = 0; index < programs_.size(); ++index) {
+    ABSL_RETURN_IF_ERROR(RunCasesOn(index, steps, model));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Runner::RunCasesOn(size_t index, absl::Span<const Step> steps,
+                                const Model& model) {
+  Session session(LaunchOf(index, model), bundle_.result.settings.seed);
   const absl::StatusOr<Subject*> subject = session.subject();
   ABSL_RETURN_IF_ERROR(BadInput(subject.status()));
   MarkUnderWay();
   if (subject.ok()) {
-    bundle_.result.subjects.front() = (*subject)->record();
+    bundle_.result.subjects[index] = (*subject)->record();
     gpus_.Follow((*subject)->record());
   }
 
@@ -151,7 +163,7 @@ absl::Status Runner::RunCases(absl::Span<const Step> steps,
       judged[step.test->id] = {record.failed(), std::move(evidence)};
   }
   AddDiagnosis(session, judged);
-  hopeless_ = session.start_status();
+  if (index == 0) hopeless_ = session.start_status();
   std::ranges::move(session.findings(),
                     std::back_inserter(bundle_.result.findings));
   return absl::OkStatus();
@@ -217,11 +229,12 @@ void Runner::MeasureDeviceCeilings() {
     return;
   for (const Program& program : programs_) {
     const NumberFormat& precision = PrecisionOf(result, program.label);
-    if (std::ranges::count(result.device_ceilings, precision,
-                           &DeviceCeiling::precision) > 0)
+    const std::optional<Precision> known = precision.precision();
+    if (!known || std::ranges::count(result.device_ceilings, precision,
+                                     &DeviceCeiling::precision) > 0)
       continue;
     SubjectOptions options = request_.options;
-    options.engine.precision = precision.precision().value();
+    options.engine.precision = *known;
     const absl::StatusOr<DeviceCeiling> ceiling =
         MeasureDeviceCeiling(options, request_.esmark);
     if (!ceiling.ok()) {

@@ -52,6 +52,8 @@ class Runner {
   absl::Status BadInput(const absl::Status& status) const;
   void MarkUnderWay();
   absl::Status RunCases(absl::Span<const Step> steps, const Model& model);
+  absl::Status RunCasesOn(size_t index, absl::Span<const Step> steps,
+                          const Model& model);
   absl::Status RunWorkloads(absl::Span<const Step> steps, const Model& model);
   absl::StatusOr<std::vector<Contest::Outcome>> TimeTogether(
       absl::Span<const Step> steps, const Model& model, Progress& progress);

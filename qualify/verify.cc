@@ -1,6 +1,7 @@
 #include "qualify/verify.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <set>
@@ -19,6 +20,7 @@
 #include "engine/models/config_reader.h"
 #include "perf/audit.h"
 #include "qualify/plan.h"
+#include "qualify/quality.h"
 #include "report/analysis/speed.h"
 #include "result/hardware_cases.h"
 #include "result/verdict.h"
@@ -30,6 +32,18 @@ namespace {
 bool Agree(double a, double b) {
   return (!std::isfinite(a) && !std::isfinite(b)) ||
          std::abs(a - b) <= 1e-9 * std::abs(b) + 1e-15;
+}
+
+bool HaveSameFigures(const QualityRecord& a, const QualityRecord& b) {
+  using Quality = QualityRecord;
+  return a.model == b.model && a.subject == b.subject && a.masks == b.masks &&
+         std::ranges::all_of(
+             std::array{&Quality::accuracy, &Quality::fp32_accuracy,
+                        &Quality::perplexity, &Quality::fp32_perplexity,
+                        &Quality::embedding_cosine, &Quality::scan_correlation},
+             [&](double Quality::* figure) {
+               return Agree(a.*figure, b.*figure);
+             });
 }
 
 absl::Status CheckHasBudget(const NumberFormat& format, int edition) {
@@ -81,6 +95,11 @@ class Verifier {
         Object(benchmark.id, "it has figures without checked answers");
       }
     }
+    if (!std::ranges::equal(result_.quality, DeriveQuality(bundle_),
+                            HaveSameFigures))
+      Object("quality", "its figures do not follow from its evidence");
+    if (result_.settings.open && result_.command != "bench")
+      Object("settings", "only a benchmark can be open");
     if (const Verdict verdict = DeriveVerdict(result_.cases);
         verdict != result_.verdict) {
       Object("verdict", "it says ", Name(result_.verdict),
@@ -112,8 +131,8 @@ class Verifier {
                                    return subject.Supports(capability);
                                  });
     };
-    if (result_.edition != 0 || result_.settings.random_weights ||
-        !result_.device_ceilings.empty())
+    if (result_.edition != 0 || result_.settings.open ||
+        result_.settings.random_weights || !result_.device_ceilings.empty())
       return 4;
     if (supports(Capability::kFallbacks) ||
         !result_.machine.topology.cores.empty())
@@ -195,9 +214,7 @@ class Verifier {
       Object(record.id, "its model is not described");
       return;
     }
-    const Standard standard(
-        *model, PrecisionOf(result_, subject.label).precision().value(),
-        EditionOf(result_));
+    const Standard standard = StandardIn(result_, *model, subject.label);
     CaseRecord judged;
     RecordChecks(step.test != nullptr
                      ? step.test->judge(evidence, standard)
@@ -247,11 +264,13 @@ absl::StatusOr<std::vector<std::string>> Verify(const Bundle& bundle) {
     return absl::InvalidArgumentError(absl::StrCat(
         "edition ", result.edition, " is unknown to this esmark; upgrade it"));
   }
-  ABSL_RETURN_IF_ERROR(
-      CheckHasBudget(result.settings.precision, EditionOf(result)));
-  if (!result.settings.peer_precision.empty()) {
+  const Settings& settings = result.settings;
+  if (!settings.open) {
+    ABSL_RETURN_IF_ERROR(CheckHasBudget(settings.precision, EditionOf(result)));
+  }
+  if (!settings.open && !settings.peer_precision.empty()) {
     ABSL_RETURN_IF_ERROR(
-        CheckHasBudget(result.settings.peer_precision, EditionOf(result)));
+        CheckHasBudget(settings.peer_precision, EditionOf(result)));
   }
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps, Plan(result));
   return Verifier(bundle).Run(steps);

@@ -15,6 +15,7 @@
 #include "result/capability.h"
 #include "result/machine.h"
 #include "result/number_format.h"
+#include "result/quality.h"
 
 namespace esmark {
 
@@ -147,6 +148,7 @@ struct Settings {
   // In the CPU's part of a run on all devices: how many of the machine's
   // compute accelerators LibTorch could not see.
   int unseen_accelerators = 0;
+  bool open = false;  // Whether errors were measured without being judged.
 };
 
 // The figures that a run must not fall below.
@@ -182,6 +184,7 @@ struct Result {
   std::vector<std::string> blind_spots;  // Faults that could not have shown.
   std::vector<DeviceCeiling> device_ceilings;  // For each precision.
   std::vector<GpuRecord> gpus;
+  std::vector<QualityRecord> quality;
 };
 
 // The precision that `subject` was asked for.

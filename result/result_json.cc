@@ -41,7 +41,13 @@ void PrepareNumbers(Json& json, bool holds_figures = false) {
                                    "value",
                                    "matmul_operations",
                                    "memory_bytes_moved",
-                                   "host_to_device_bytes"};
+                                   "host_to_device_bytes",
+                                   "accuracy",
+                                   "fp32_accuracy",
+                                   "perplexity",
+                                   "fp32_perplexity",
+                                   "embedding_cosine",
+                                   "scan_correlation"};
   if (holds_figures && json.is_null())
     json = std::numeric_limits<double>::quiet_NaN();
   if (!holds_figures && json.is_number_float()) KeepOnlyIntegers(json);
@@ -103,6 +109,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GpuRecord, device, name,
                                                 pci_bus, compute_mode, counters,
                                                 throttle_reasons, reports_xids,
                                                 xids, lost)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(QualityRecord, model, subject, masks,
+                                   accuracy, fp32_accuracy, perplexity,
+                                   fp32_perplexity, embedding_cosine,
+                                   scan_correlation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Waiver, id, reason, expires)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Baseline, source, benchmarks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Core, cpus, allowed, package,
@@ -121,12 +131,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MachineRecord, host,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Settings, level, filter, model, random_weights, precision, peer_precision,
     device, load_options, backend, isa, threads, seed, devices, soak_seconds,
-    gate, threshold, strict, unseen_accelerators)
+    gate, threshold, strict, unseen_accelerators, open)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Result, schema, command, verdict, started, seconds, esmark_commit, suite,
     edition, commit, testbed, machine, software, settings, subjects, models,
     findings, cases, benchmarks, baseline, waivers, error_maps, blind_spots,
-    device_ceilings, gpus)
+    device_ceilings, gpus, quality)
 
 std::string SerializeResult(const Result& result) {
   return DumpJson(result, /*indent=*/1) + "\n";

@@ -35,11 +35,6 @@ std::string CpuByOneName(const std::string& device) {
 
 }  // namespace
 
-CLI::Validator IsPrecision() {
-  return CLI::IsMember({"fp32", "tf32", "fp16", "bf16", "int8", "fp8"},
-                       CLI::ignore_case);
-}
-
 void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   app.add_option("--model", model,
@@ -51,7 +46,8 @@ void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
            options.precision = *ParsePrecision(name);
          },
          "The error budget to compute within (fp32)")
-      ->transform(IsPrecision());
+      ->transform(CLI::IsMember({"fp32", "tf32", "fp16", "bf16", "int8", "fp8"},
+                                CLI::ignore_case));
   app.add_option("--backend", options.backend, "The engine's backend (fast)")
       ->transform(CLI::IsMember({"fast", "reference"}, CLI::ignore_case));
   app.add_option("--device", options.device,

@@ -8,7 +8,6 @@
 
 namespace CLI {
 class App;
-class Validator;
 }  // namespace CLI
 
 namespace esmark {
@@ -28,9 +27,6 @@ struct SubjectOptions {
   // Whether to take only the shape of `model`, and seed its weights.
   bool random_weights = false;
 };
-
-// Accepts the precisions that a user may ask for, in any letter case.
-CLI::Validator IsPrecision();
 
 // The flags that the commands, the tests and the benchmarks share.
 void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options);

@@ -17,6 +17,7 @@ std::vector<Case> TokenizerCases();
 std::vector<Case> InvarianceCases();
 std::vector<Case> OperatorCases();
 std::vector<Case> TaskCases();
+std::vector<Case> QualityCases();
 std::vector<Case> FamilyCases();
 std::vector<Case> LoadingCases();
 std::vector<Case> HardwareCases();

@@ -1,5 +1,7 @@
 // What users do with the logits must come out as it does in fp64.
 
+#include "conformance/cases/tasks.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -25,8 +27,7 @@ using Metric = double (*)(const Array& actual, const Array& truth,
 double Accuracy(const Array& logits, const TokenIds& answers) {
   double right = 0;
   for (int64_t i = 0; i < logits.rows(); ++i) {
-    const absl::Span<const float> row = logits.row(i).first(kVocabulary.size());
-    if (std::ranges::max_element(row) - row.begin() == answers[i]) ++right;
+    if (Predicts(logits.row(i), answers[i])) ++right;
   }
   return right / static_cast<double>(answers.size());
 }
@@ -52,7 +53,7 @@ std::vector<double> Scan(const Array& logits, const TokenIds& wild_type) {
 
 double RankLoss(const Array& actual, const Array& truth,
                 const TokenIds& wild_type) {
-  return 1 - Spearman(Scan(actual, wild_type), Scan(truth, wild_type));
+  return 1 - ScanCorrelation(actual, truth, wild_type);
 }
 
 Case Task(const std::string& id, const std::string& name,
@@ -61,14 +62,7 @@ Case Task(const std::string& id, const std::string& name,
   const auto collect = [=](Session& session) {
     const std::vector<TokenIds>& sequences = GetProbe(name).sequences;
     const auto at_masks = [&](absl::Span<const Outputs> outputs) {
-      Array rows;
-      for (size_t i = 0; i < sequences.size(); ++i) {
-        for (int token = 0; token < std::ssize(sequences[i]); ++token) {
-          if (sequences[i][token] == kMaskId)
-            rows.Append(outputs[i].at(Output::kLogits).Rows(token, 1));
-        }
-      }
-      return Evidence{{key, WholeSketch(rows)}};
+      return Evidence{{key, WholeSketch(LogitsAtMasks(sequences, outputs))}};
     };
     return CollectWithTruth(session, sequences, {Output::kLogits},
                             /*one_by_one=*/false, at_masks);
@@ -88,6 +82,28 @@ Case Task(const std::string& id, const std::string& name,
 }
 
 }  // namespace
+
+Array LogitsAtMasks(absl::Span<const TokenIds> sequences,
+                    absl::Span<const Outputs> outputs) {
+  Array rows;
+  for (size_t i = 0; i < sequences.size(); ++i) {
+    for (int token = 0; token < std::ssize(sequences[i]); ++token) {
+      if (sequences[i][token] == kMaskId)
+        rows.Append(outputs[i].at(Output::kLogits).Rows(token, 1));
+    }
+  }
+  return rows;
+}
+
+bool Predicts(absl::Span<const float> logits, int32_t answer) {
+  logits = logits.first(kVocabulary.size());
+  return std::ranges::max_element(logits) - logits.begin() == answer;
+}
+
+double ScanCorrelation(const Array& actual, const Array& truth,
+                       const TokenIds& wild_type) {
+  return Spearman(Scan(actual, wild_type), Scan(truth, wild_type));
+}
 
 std::vector<Case> TaskCases() {
   return {Task("masked-accuracy", "accuracy", "change", AccuracyChange),

@@ -87,6 +87,12 @@ Standard::Standard(const ModelRecord& model, Precision precision, int edition)
   limits_ = &BudgetOf(golden->name, precision, edition);
 }
 
+Standard Standard::Open(const ModelRecord& model) {
+  Standard standard(model, Precision::kFp32);
+  standard.judges_accuracy_ = false;
+  return standard;
+}
+
 std::string Standard::LayerBudget(int layer) const {
   // Another model's layers are no guide, except for the embedding.
   return truth_ != nullptr || layer == 0 ? absl::StrCat("layer", layer)

@@ -34,6 +34,10 @@ class Standard {
   Standard(const ModelRecord& model, Precision precision,
            int edition = kEdition);
 
+  // The same truth, but errors are only measured: for `bench --open`.
+  static Standard Open(const ModelRecord& model);
+
+  bool judges_accuracy() const { return judges_accuracy_; }
   Precision precision() const { return precision_; }
   int edition() const { return edition_; }
   int layers() const { return layers_; }
@@ -52,6 +56,7 @@ class Standard {
 
  private:
   Precision precision_;
+  bool judges_accuracy_ = true;
   int edition_;
   int layers_;
   const Arrays* truth_ = nullptr;

@@ -69,6 +69,7 @@ Labels SetupOf(const Result& result) {
   labels.insert({{"model", settings.model},
                  {"weights", settings.random_weights ? "random" : ""},
                  {"precision", settings.precision.name()},
+                 {"accuracy", settings.open ? "not judged" : ""},
                  {"device", KindOfDevice(settings.device)},
                  {"backend", settings.backend},
                  {"isa", absl::AsciiStrToLower(settings.isa)},

@@ -33,7 +33,8 @@ std::map<std::string, Change> CompareWithPeer(const Result& result,
 std::string DescribeWork(const Settings& settings) {
   return absl::StrCat(settings.precision.name(), " on ",
                       KindOfDevice(settings.device),
-                      settings.gate ? ", in a gate's short rounds" : "");
+                      settings.gate ? ", in a gate's short rounds" : "",
+                      settings.open ? ", with accuracy not judged" : "");
 }
 
 }  // namespace

@@ -115,7 +115,8 @@ std::string RenderCsv(absl::Span<const Result> results) {
                                      absl::UTCTimeZone()));
     const std::string subject = absl::StrCat(
         result.subjects.empty() ? "" : result.subjects.front().label,
-        result.settings.random_weights ? " with random weights" : "");
+        result.settings.random_weights ? " with random weights" : "",
+        result.settings.open ? " with accuracy not judged" : "");
     for (const std::string& cell :
          {CommitOf(result), result.testbed, result.machine.host,
           result.machine.fingerprint, subject, result.settings.precision.name(),
@@ -171,7 +172,8 @@ std::string RenderOpenMetrics(absl::Span<const Result> results) {
       labels.insert(
           {{"host", result.machine.host},
            {"testbed", result.testbed},
-           {"command", result.command},
+           {"command",
+            result.command + (result.settings.open ? " --open" : "")},
            {"model", result.settings.model},
            {"precision", result.settings.precision.name()},
            {"device", result.settings.device},

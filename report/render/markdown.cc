@@ -9,6 +9,7 @@
 #include "absl/types/span.h"
 #include "report/analysis/history.h"
 #include "report/analysis/speed.h"
+#include "report/render/quality_text.h"
 #include "report/render/table.h"
 #include "report/render/text.h"
 #include "result/statistics.h"
@@ -30,12 +31,22 @@ std::string OneResult(const Result& result) {
   Table findings = {{"Finding", "What", "Advice"}};
   for (const Finding& finding : result.findings)
     findings.rows.push_back({finding.id, finding.message, finding.advice});
+  std::string quality;
+  for (const QualityRecord& record : result.quality) {
+    absl::StrAppend(&quality, "\n",
+                    EscapeMarkdown(DescribeShareKept(result, record)), ".\n",
+                    QualityTable(record).ToMarkdown());
+  }
   Table speeds = {{"Benchmark", "Subject", "Median", "95% interval",
                    "Speed of the first subject over this", "Spoiled by"}};
   for (const BenchmarkRecord& record : result.benchmarks) {
     const Estimate estimate = EstimateMedian(Values(record));
+    const std::string error = DescribeEmbeddingError(record);
     speeds.rows.push_back(
-        {record.id, record.subject, FormatValue(estimate.median, record.unit),
+        {record.id,
+         error.empty() ? record.subject
+                       : absl::StrCat(record.subject, ", ", error),
+         FormatValue(estimate.median, record.unit),
          absl::StrCat(FormatValue(estimate.low, record.unit), " to ",
                       FormatValue(estimate.high, record.unit)),
          DescribeSpeedup(result, record),
@@ -50,7 +61,7 @@ std::string OneResult(const Result& result) {
                           DescribeSubject(result), ", on ", result.machine.cpu,
                           ". Cases: ", CountCases(result.cases), ".")),
                       JudgesSpeed(result) ? "\n" : " Speed was not judged.\n",
-                      problems.ToMarkdown(), findings.ToMarkdown(),
+                      problems.ToMarkdown(), findings.ToMarkdown(), quality,
                       speeds.ToMarkdown());
 }
 

@@ -11,6 +11,7 @@
 #include "base/text/json.h"
 #include "report/analysis/speed.h"
 #include "report/render/error_map_chart.h"
+#include "report/render/quality_text.h"
 #include "report/render/result_view.h"
 #include "report/render/sweep_charts.h"
 #include "report/render/templates.h"
@@ -37,6 +38,7 @@ Json BenchmarkView(const Result& result, const BenchmarkRecord& record) {
       {"memory", FormatCounter(record, "peak_memory_bytes", 0x1p-20, " MiB")},
       {"device_memory", FormatCounter(record, "peak_device_bytes", 0x1p-20,
                                       " MiB on the device")},
+      {"error", DescribeEmbeddingError(record)},
       {"percentiles", DescribePercentiles(record)},
       {"disturbance",
        record.counters.contains("steal_share")
@@ -84,7 +86,9 @@ Json Facts(const Result& result) {
                                  "; truth from the ", model.truth));
   }
   add("esmark commit", result.esmark_commit);
-  add("Suite", result.suite);
+  add("Suite", result.edition == 0 ? result.suite
+                                   : absl::StrCat("edition ", result.edition,
+                                                  ", ", result.suite));
   add("Commit", result.commit);
   add("Baseline", result.baseline.source);
   add("Testbed", result.testbed);
@@ -104,6 +108,11 @@ std::string RenderHtml(const Result& result) {
   }
   for (const ErrorMap& map : result.error_maps)
     view["error_maps"].push_back(ErrorMapChart(map));
+  view["quality"] = Json::array();
+  for (const QualityRecord& quality : result.quality) {
+    view["quality"].push_back({{"share", DescribeShareKept(result, quality)},
+                               {"rows", QualityTable(quality).rows}});
+  }
   view["sweeps"] = SweepCharts(result);
   view["topology"] = TopologyChart(result.machine.topology);
   view["judges_speed"] = JudgesSpeed(result);

@@ -15,6 +15,7 @@
 #include "absl/types/span.h"
 #include "base/text/printable.h"
 #include "report/analysis/speed.h"
+#include "report/render/quality_text.h"
 #include "report/render/text.h"
 #include "result/statistics.h"
 
@@ -109,6 +110,18 @@ void AddFindings(const Result& result, std::string& out) {
     AddLine("", "and more, in the report", out);
 }
 
+void AddQuality(const Result& result, std::string& out) {
+  std::string_view label = "quality";
+  for (const QualityRecord& quality : result.quality) {
+    AddLine(std::exchange(label, ""), DescribeShareKept(result, quality), out);
+    for (const std::vector<std::string>& row : QualityTable(quality).rows)
+      AddLine(
+          "",
+          absl::StrFormat("  %-26s %-8s (fp32: %s)", row[0], row[1], row[2]),
+          out);
+  }
+}
+
 void AddBenchmarks(const Result& result, std::string& out) {
   std::string_view label = "speed";
   int width = 28;
@@ -142,6 +155,9 @@ void AddBenchmarks(const Result& result, std::string& out) {
       absl::StrAppendFormat(&line, ", %.0f%% of the ceiling",
                             100 * record.counters.at("share_of_ceiling"));
     }
+    if (const std::string error = DescribeEmbeddingError(record);
+        !error.empty())
+      absl::StrAppend(&line, "; ", error);
     if (record.counters.contains("saturating_batch_size"))
       absl::StrAppend(&line, "; the device saturates here");
     if (!record.spoiled_by.empty())
@@ -198,6 +214,7 @@ std::string RenderSummary(const Result& result) {
                          absl::StrJoin(result.blind_spots, ", ")),
             out);
   }
+  AddQuality(result, out);
   for (const DeviceCeiling& ceiling : result.device_ceilings)
     AddLine("ceiling", DescribeCeiling(ceiling), out);
   AddBenchmarks(result, out);

@@ -45,7 +45,8 @@ std::string FormatValue(double value, std::string_view unit) {
 
 std::string DescribeVerdict(const Result& result) {
   return absl::AsciiStrToUpper(Name(result.verdict)) +
-         (result.settings.random_weights ? " with random weights" : "");
+         (result.settings.random_weights ? " with random weights" : "") +
+         (result.settings.open ? " with accuracy not judged" : "");
 }
 
 std::string CountCases(absl::Span<const CaseRecord> cases) {
@@ -82,7 +83,8 @@ std::string DescribeSubject(const Result& result) {
   return absl::StrCat(text, settings.precision.name(), " on ", devices, ", ",
                       settings.threads,
                       settings.threads == 1 ? " thread" : " threads",
-                      settings.random_weights ? ", random weights" : "");
+                      settings.random_weights ? ", random weights" : "",
+                      settings.open ? ", accuracy not judged" : "");
 }
 
 std::string DescribeCeiling(const DeviceCeiling& ceiling) {

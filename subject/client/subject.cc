@@ -94,7 +94,7 @@ absl::Status Subject::Load() {
                         Ask({{"op", "load"},
                              {"protocol", 1},
                              {"model", launch_.model.folder.string()},
-                             {"precision", Name(launch_.precision)},
+                             {"precision", launch_.format().name()},
                              {"device", launch_.device},
                              {"threads", launch_.threads},
                              {"options", launch_.options}},

@@ -37,9 +37,15 @@ namespace esmark {
 
 // Everything that starting a subject takes.
 struct Launch {
+  NumberFormat format() const {
+    return open_format.empty() ? precision : open_format;
+  }
+
   Program program;
   Model model;
   Precision precision = Precision::kFp32;
+  // Set in an open benchmark, and then sent in place of `precision`.
+  NumberFormat open_format;
   std::string device = "cpu";
   int threads = 1;
   CpuSet cpus;  // Its affinity mask. Empty is ours.

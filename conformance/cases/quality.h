@@ -1,0 +1,27 @@
+// The case that measures a subject's accuracy in a customer's terms. Its
+// evidence, and its golden, are:
+//   quality/masks  [masks, 2]: the cross entropy at each mask, and 1 if the
+//                  residue there was predicted or else 0
+//   quality/mean   the whole sketch of each protein's mean embedding
+//   scan/masked    as for task/M/mutational-scan
+
+#ifndef ESMARK_CONFORMANCE_CASES_QUALITY_H_
+#define ESMARK_CONFORMANCE_CASES_QUALITY_H_
+
+#include <optional>
+
+#include "conformance/case.h"
+#include "result/quality.h"
+
+namespace esmark {
+
+inline constexpr char kQualityCase[] = "quality/{model}";
+
+// Returns the figures, without a model or subject. Returns nothing if the
+// evidence is missing, misshapen or not finite.
+std::optional<QualityRecord> QualityOf(const Evidence& evidence,
+                                       const Standard& standard);
+
+}  // namespace esmark
+
+#endif  // ESMARK_CONFORMANCE_CASES_QUALITY_H_

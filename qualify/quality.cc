@@ -1,0 +1,38 @@
+#include "qualify/quality.h"
+
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "conformance/cases/quality.h"
+#include "qualify/plan.h"
+
+namespace esmark {
+
+Standard StandardIn(const Result& result, const ModelRecord& model,
+                    std::string_view subject) {
+  if (result.settings.open) return Standard::Open(model);
+  return {model, PrecisionOf(result, subject).precision().value(),
+          EditionOf(result)};
+}
+
+std::vector<QualityRecord> DeriveQuality(const Bundle& bundle) {
+  const Result& result = bundle.result;
+  std::vector<QualityRecord> records;
+  for (const ModelRecord& model : result.models) {
+    for (const SubjectRecord& subject : result.subjects) {
+      const Evidence evidence = bundle.EvidenceOf(
+          {.id = IdFor(kQualityCase, model.name), .subject = subject.label});
+      std::optional<QualityRecord> record =
+          QualityOf(evidence, StandardIn(result, model, subject.label));
+      if (!record) continue;
+      record->model = model.name;
+      record->subject = subject.label;
+      records.push_back(*std::move(record));
+    }
+  }
+  return records;
+}
+
+}  // namespace esmark

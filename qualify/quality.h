@@ -1,0 +1,22 @@
+#ifndef ESMARK_QUALIFY_QUALITY_H_
+#define ESMARK_QUALIFY_QUALITY_H_
+
+#include <string_view>
+#include <vector>
+
+#include "conformance/golden/golden.h"
+#include "qualify/bundle.h"
+
+namespace esmark {
+
+// What `subject` was held to in the run of `result`. Unless that was open, the
+// subject's precision must have a budget.
+Standard StandardIn(const Result& result, const ModelRecord& model,
+                    std::string_view subject);
+
+// Returns the figures that follow from the evidence of the cases quality/*.
+std::vector<QualityRecord> DeriveQuality(const Bundle& bundle);
+
+}  // namespace esmark
+
+#endif  // ESMARK_QUALIFY_QUALITY_H_

@@ -1,0 +1,26 @@
+// How a subject's quality is written, in every format.
+
+#ifndef ESMARK_REPORT_RENDER_QUALITY_TEXT_H_
+#define ESMARK_REPORT_RENDER_QUALITY_TEXT_H_
+
+#include <string>
+
+#include "report/render/table.h"
+#include "result/result.h"
+
+namespace esmark {
+
+// Such as "keeps 99.4% of fp32's quality on esm2-8m: at least 99%, but
+// not 99.9%".
+std::string DescribeShareKept(const Result& result,
+                              const QualityRecord& quality);
+
+// Such as "embeddings up to 12% off", for an open benchmark. Otherwise empty.
+std::string DescribeEmbeddingError(const BenchmarkRecord& record);
+
+// The figures beside fp32's, with a row for each measure.
+Table QualityTable(const QualityRecord& quality);
+
+}  // namespace esmark
+
+#endif  // ESMARK_REPORT_RENDER_QUALITY_TEXT_H_
