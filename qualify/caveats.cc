@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "conformance/faults/blind_spots.h"
+#include "qualify/plan.h"
 
 namespace esmark {
 
@@ -56,6 +57,8 @@ void DeriveCaveats(Result& result) {
                       ", but says that it ran ", real->second, "."),
          "This run says nothing of its arithmetic in that precision."});
   }
+  // The matrix says nothing of an earlier edition's budgets.
+  if (EditionOf(result) < kEdition) return;
   const Precision precision =
       result.settings.precision.precision().value_or(Precision::kFp32);
   result.blind_spots.clear();

@@ -7,12 +7,23 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/base/no_destructor.h"
 #include "absl/types/span.h"
 #include "base/text/json.h"
 #include "conformance/case.h"
 #include "conformance/faults/matrix_files.h"
 
 namespace esmark {
+
+namespace {
+
+const Json& FaultMatrix() {
+  static const absl::NoDestructor matrix(
+      Json::parse(MatrixFiles().at("matrix.json")));
+  return *matrix;
+}
+
+}  // namespace
 
 std::vector<std::string> BlindSpots(Precision precision,
                                     absl::Span<const CaseRecord> cases) {
@@ -23,20 +34,29 @@ std::vector<std::string> BlindSpots(Precision precision,
     });
   };
   std::vector<std::string> unseen;
-  const Json matrix = Json::parse(MatrixFiles().at("matrix.json"));
-  for (const auto& entry : matrix.items()) {
-    const Json& catchers = entry.value();
-    const bool seen =
-        std::ranges::any_of(catchers[Name(precision)], [&](const Json& id) {
+  for (const auto& entry : FaultMatrix()["faults"].items()) {
+    const Json& cells = entry.value();
+    const bool seen = std::ranges::any_of(
+        cells[Name(precision)]["seen_by"], [&](const Json& id) {
           // The matrix is 8M's. Other models have wider budgets, so their cases
           // count only for faults that are gross enough to show even in int8.
-          const bool gross = absl::c_linear_search(catchers["int8"], id);
+          const bool gross =
+              absl::c_linear_search(cells["int8"]["seen_by"], id);
           return was_judged(
               IdFor(id.get<std::string>(), gross ? "*" : "esm2-8m"));
         });
     if (!seen) unseen.push_back(entry.key());
   }
   return unseen;
+}
+
+std::string BudgetsOfMatrix() { return FaultMatrix()["budgets"]; }
+
+double LargestBlindSpot(Precision precision) {
+  double largest = 0;
+  for (const Json& cells : FaultMatrix()["faults"])
+    largest = std::max(largest, cells[Name(precision)].value("size", 0.0));
+  return largest;
 }
 
 }  // namespace esmark

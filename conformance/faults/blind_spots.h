@@ -10,10 +10,17 @@
 
 namespace esmark {
 
-// Returns the planted faults that none of the judged `cases` would have caught
-// at `precision`, going by conformance/faults/matrix.json.
+// Returns the planted faults that none of the judged `cases` is known to catch
+// or to name at `precision`, going by conformance/faults/matrix.json.
 std::vector<std::string> BlindSpots(Precision precision,
                                     absl::Span<const CaseRecord> cases);
+
+// The digest of the budgets of 8M with which that matrix was measured.
+std::string BudgetsOfMatrix();
+
+// The most that any fault which no case sees at `precision` moves the
+// embedding, as a multiple of what honest rounding does.
+double LargestBlindSpot(Precision precision);
 
 }  // namespace esmark
 

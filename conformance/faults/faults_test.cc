@@ -8,6 +8,7 @@
 #include "conformance/diagnosis.h"
 #include "conformance/faults/blind_spots.h"
 #include "conformance/faults/planting.h"
+#include "conformance/golden/budgets.h"
 #include "conformance/testing.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -54,8 +55,7 @@ TEST(FaultsTest, WithoutAFaultTheSameCasesPass) {
 }
 
 TEST(FaultsTest, AMissingRescalingFailsInEveryPrecision) {
-  using enum Precision;
-  for (const Precision precision : {kFp32, kFp16, kBf16, kInt8}) {
+  for (const Precision precision : kBudgetedPrecisions) {
     EXPECT_THAT(RunWith("no-rescaling", "mask/{model}/rescaling", precision),
                 IsCaught());
     EXPECT_EQ(RunWith("none", "mask/{model}/rescaling", precision).status,
@@ -121,11 +121,21 @@ TEST(BlindSpotsTest, TheMatrixHasEveryFaultAndFp32SeesThemAll) {
     all.push_back({.id = IdFor(test.id, "esm2-8m"), .checks = {{}}});
   EXPECT_THAT(BlindSpots(Precision::kFp32, all), testing::IsEmpty());
   EXPECT_THAT(BlindSpots(Precision::kBf16, all), Not(Contains("tanh-gelu")));
-  EXPECT_THAT(BlindSpots(Precision::kBf16, all), Contains("unbiased-variance"));
+  EXPECT_THAT(BlindSpots(Precision::kInt8, all), Contains("unbiased-variance"));
   std::erase_if(all, [](const CaseRecord& record) {
-    return record.id.starts_with("operator/");
+    return record.id.starts_with("layers/");
   });
   EXPECT_THAT(BlindSpots(Precision::kBf16, all), Contains("tanh-gelu"));
+}
+
+TEST(BlindSpotsTest, TheMatrixWasMeasuredWithThePresentBudgets) {
+  EXPECT_EQ(BudgetsOfMatrix(), BudgetsDigest("esm2-8m"))
+      << "Run //conformance/faults:make_matrix.";
+}
+
+TEST(BlindSpotsTest, NoneIsLargerThanHonestRounding) {
+  for (const Precision precision : kBudgetedPrecisions)
+    EXPECT_LE(LargestBlindSpot(precision), 1) << Name(precision);
 }
 
 TEST(BlindSpotsTest, ALargerModelGetsNoCreditForWhat8mWouldSee) {

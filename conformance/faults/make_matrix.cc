@@ -1,97 +1,176 @@
-// Runs every case against every planted fault in every precision, and rewrites
+// Runs the cases against every planted fault in every precision, and rewrites
 // conformance/faults/matrix.json and docs/faults.md.
 //
 // Usage: make_matrix FAULTY_SUBJECT MODEL_FOLDER, under `bazel run`.
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <filesystem>
 #include <iostream>
+#include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "base/files/file.h"
 #include "base/process/environment.h"
 #include "base/terminal/progress.h"
 #include "base/text/json.h"
+#include "conformance/cases/evidence.h"
+#include "conformance/diagnosis.h"
 #include "conformance/faults/planting.h"
+#include "conformance/golden/sketch.h"
 #include "conformance/registry.h"
 
 namespace esmark {
 namespace {
 
-constexpr std::array kPrecisions = {Precision::kFp32, Precision::kFp16,
-                                    Precision::kBf16, Precision::kInt8};
-
 constexpr std::string_view kPreamble = R"(# Planted faults
 
 <!-- Written by `./bazelw run //conformance/faults:make_matrix`. -->
 
-Each fault is planted in the reference backend, and every case is run against it
-with ESM-2 8M. A cell gives the number of cases that fail.
+Each fault is planted in the reference backend, and the cases of level quick are run against it with ESM-2 8M.
+Precisions below fp32 are simulated by rounding. With no fault planted, every case passes in all six.
 
-- **blind**: no case sees the fault at that precision.
-- **inside only**: only cases that need `layers` or `operators` see it, so it can
-  hide in a subject that supports neither.
-- A fault marked "yes" under Named is recognised by the diagnosis.
+| Cell | Meaning |
+|---|---|
+| fails | a case that every subject runs fails |
+| layers, operators | only a case that needs this capability fails, so the fault can hide in a subject without it |
+| named | no case fails, but a subject that supports `layers` gets a warning that names the fault |
+| **blind** 0.4 | nothing sees it. It moves the last hidden state of the goldens' inputs 0.4 times as far as honest rounding does |
 
-Precisions below fp32 are simulated by rounding. With no fault planted, every case
-passes in all four. To try one:
+A fault marked "yes" under Named has a signature, by which the [diagnosis](conformance.md#diagnosis) recognises it. To try one:
 
     ./bazelw build //:esmark //conformance/faults:faulty_subject
     bazel-bin/esmark conform --subject 'cmd:bazel-bin/conformance/faults/faulty_subject tanh-gelu'
 
-| Fault | What is wrong | Case that CI runs | Named | fp32 | fp16 | bf16 | int8 |
-|---|---|---|---|---|---|---|---|
+| Fault | What is wrong | Case that CI runs | Named | fp32 | fp16 | tf32 | bf16 | int8 | fp8 |
+|---|---|---|---|---|---|---|---|---|---|
 )";
 
-std::vector<std::string> FailingCases(Launch launch, const std::string& fault,
-                                      Precision precision) {
-  launch.program.command.push_back(fault);
-  launch.precision = precision;
-  Session session(std::move(launch), /*seed=*/1);
-  std::vector<std::string> failing;
-  for (const Case& test : AllCases()) {
-    // The table is of level quick.
-    if (!test.AppliesTo(session.launch().model.name) ||
-        test.id.starts_with("cores/"))
-      continue;
-    Evidence evidence;
-    const CaseRecord record = RunCase(test, session, evidence);
-    if (record.required && record.status != CaseStatus::kPass)
-      failing.push_back(test.id);
-  }
-  return failing;
-}
+constexpr char kLocalErrorCase[] = "layers/{model}/local-error";
 
-std::string Cell(const std::vector<std::string>& failing) {
-  if (failing.empty()) return "**blind**";
-  const bool inside = std::ranges::all_of(failing, [](const std::string& id) {
-    return FindCase(id)->needs == Capability::kLayers ||
-           FindCase(id)->needs == Capability::kOperators;
-  });
-  return absl::StrCat(failing.size(), inside ? ", **inside only**" : "");
-}
+// What is known of one fault in one precision.
+struct Cell {
+  std::vector<std::string> seen_by;
+  std::string text;
+  std::optional<double> size;  // Of a blind spot.
+};
+
+class MatrixMaker {
+ public:
+  explicit MatrixMaker(Launch launch) : launch_(std::move(launch)) {}
+
+  // Once a case that needs no capability has failed, only parity still runs.
+  Cell Measure(const Fault& fault, Precision precision) {
+    Session session(LaunchOf(fault.name, precision), /*seed=*/1);
+    Cell cell;
+    std::set<std::string_view> needs;
+    JudgedCases judged;
+    for (const Case* test : CasesFor(fault)) {
+      if (!cell.text.empty() && !IsAlwaysRun(*test)) break;
+      const CaseRecord record =
+          RunCase(*test, session, judged[test->id].evidence);
+      if (!record.required || record.status == CaseStatus::kPass) continue;
+      cell.seen_by.push_back(test->id);
+      if (test->needs == Capability::kLayers ||
+          test->needs == Capability::kOperators) {
+        needs.insert(Name(*test->needs));
+      } else {
+        cell.text = "fails";
+      }
+    }
+    if (!cell.text.empty()) return cell;
+    if (!needs.empty()) return {cell.seen_by, absl::StrJoin(needs, ", ")};
+    const std::vector<std::string> named = Diagnose(session, judged).faults;
+    if (absl::c_linear_search(named, fault.name))
+      return {{kLocalErrorCase}, "named"};
+    if (!named.empty()) return {{}, "misnamed as " + named.front(), HUGE_VAL};
+    if (fault.name == "none") return {};
+    const double size = std::round(100 * Shift(fault.name, Precision::kFp32) /
+                                   Shift("none", precision)) /
+                        100;
+    return {{}, absl::StrFormat("**blind** %.2f", size), size};
+  }
+
+ private:
+  static bool IsAlwaysRun(const Case& test) {
+    return test.id == "parity/{model}/hidden" ||
+           test.id == "parity/{model}/layers";
+  }
+
+  // The cases of level quick, with those that are likely to fail first.
+  std::vector<const Case*> CasesFor(const Fault& fault) const {
+    std::vector<const Case*> cases;
+    for (const Case& test : AllCases()) {
+      if (test.AppliesTo(launch_.model.name) && test.IsIn(kEdition) &&
+          !test.id.starts_with("cores/") &&
+          (fault.name == "none" || !test.needs_pretrained_weights))
+        cases.push_back(&test);
+    }
+    std::ranges::stable_sort(cases, {}, [&](const Case* test) {
+      return std::tuple(!IsAlwaysRun(*test), test->id != fault.caught_by,
+                        test->needs.has_value(),
+                        test->id.starts_with("length/"));
+    });
+    return cases;
+  }
+
+  Launch LaunchOf(const std::string& fault, Precision precision) const {
+    Launch launch = launch_;
+    launch.program.command.push_back(fault);
+    launch.precision = precision;
+    return launch;
+  }
+
+  // Returns the RMS error of the last hidden state, over all the goldens'
+  // inputs end to end.
+  double Shift(const std::string& fault, Precision precision) {
+    const auto [known, is_new] = shifts_.try_emplace({fault, precision});
+    if (!is_new) return known->second;
+    Session session(LaunchOf(fault, precision), /*seed=*/1);
+    Array actual;
+    Array truth;
+    for (const auto& [name, golden] : *session.standard().truth()) {
+      std::string_view probe = name;
+      if (!absl::ConsumeSuffix(&probe, "/hidden") || probe == "short") continue;
+      actual.Append(SketchOf(
+          session.Run(GetProbe(probe).sequences, {Output::kHidden}).value(),
+          Output::kHidden));
+      truth.Append(golden);
+    }
+    return known->second = Compare(actual, truth).rms;
+  }
+
+  const Launch launch_;
+  std::map<std::pair<std::string, Precision>, double> shifts_;
+};
 
 absl::Status MakeMatrix(const std::string& subject, const std::string& folder) {
   ABSL_ASSIGN_OR_RETURN(const Model model, OpenModel(folder));
-  const Launch launch = {
-      .program = {"faulty", {subject}}, .model = model, .threads = 2};
-  for (const Precision precision : kPrecisions) {
-    if (const auto failing = FailingCases(launch, "none", precision);
-        !failing.empty()) {
-      return absl::InternalError(absl::StrCat("with no fault, ",
-                                              Name(precision), " fails ",
-                                              absl::StrJoin(failing, ", ")));
+  MatrixMaker maker(
+      {.program = {"faulty", {subject}}, .model = model, .threads = 2});
+  for (const Precision precision : kBudgetedPrecisions) {
+    if (const Cell cell = maker.Measure({{.name = "none"}}, precision);
+        !cell.text.empty()) {
+      return absl::InternalError(
+          absl::StrCat("with no fault, ", Name(precision), " gives \"",
+                       cell.text, "\" ", absl::StrJoin(cell.seen_by, ", ")));
     }
   }
+
   std::vector<std::string> lines;
   std::string table(kPreamble);
   ABSL_ASSIGN_OR_RETURN(const std::vector<Fault> faults, AllFaults());
@@ -102,22 +181,23 @@ absl::Status MakeMatrix(const std::string& subject, const std::string& folder) {
                     absl::StrReplaceAll(fault.cause, {{"<", "&lt;"}}), " | `",
                     IdFor(fault.caught_by, model.name), "` | ",
                     fault.advice.empty() ? "" : "yes", " |");
-    Json catchers;
-    for (const Precision precision : kPrecisions) {
-      const std::vector<std::string> failing =
-          FailingCases(launch, fault.name, precision);
-      catchers[Name(precision)] = failing;
-      absl::StrAppend(&table, " ", Cell(failing), " |");
+    Json cells;
+    for (const Precision precision : kBudgetedPrecisions) {
+      const Cell cell = maker.Measure(fault, precision);
+      cells[Name(precision)] = {{"seen_by", cell.seen_by}};
+      if (cell.size) cells[Name(precision)]["size"] = *cell.size;
+      absl::StrAppend(&table, " ", cell.text, " |");
     }
     table += "\n";
-    lines.push_back(
-        absl::StrCat(DumpJson(fault.name), ": ", DumpJson(catchers)));
+    lines.push_back(absl::StrCat(DumpJson(fault.name), ": ", DumpJson(cells)));
   }
   const std::filesystem::path root =
       GetEnv({"BUILD_WORKSPACE_DIRECTORY"}).value_or(".");
   ABSL_RETURN_IF_ERROR(WriteFileAtomically(
       root / "conformance/faults/matrix.json",
-      absl::StrCat("{\n", absl::StrJoin(lines, ",\n"), "\n}\n")));
+      absl::StrCat(R"({"budgets": ")", BudgetsDigest(model.name),
+                   R"(", "faults": {)", "\n", absl::StrJoin(lines, ",\n"),
+                   "\n}}\n")));
   return WriteFileAtomically(root / "docs/faults.md", table);
 }
 

@@ -21,7 +21,7 @@ inline constexpr std::array<std::string_view, 7> kPrecisionNames = {
 // Those that have a budget, from the finest to the coarsest. Whatever meets one
 // budget meets all later ones.
 inline constexpr std::array kBudgetedPrecisions = {
-    Precision::kFp32, Precision::kTf32, Precision::kFp16,
+    Precision::kFp32, Precision::kFp16, Precision::kTf32,
     Precision::kBf16, Precision::kInt8, Precision::kFp8};
 
 inline bool IsBelowFp32(Precision precision) {

@@ -209,7 +209,7 @@ std::string RenderSummary(const Result& result) {
   if (!result.blind_spots.empty()) {
     AddLine("unseen",
             absl::StrCat(result.blind_spots.size(),
-                         " known faults would not have shown in ",
+                         " known faults might not have shown in ",
                          settings.precision.name(), ": ",
                          absl::StrJoin(result.blind_spots, ", ")),
             out);
