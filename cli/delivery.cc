@@ -69,11 +69,11 @@ absl::StatusOr<int> RunEachDevice(RunRequest request, const fs::path& folder) {
                         ListDevices(request.options.engine));
   // Also of a device that has gone since.
   request.on_under_way = [&] {
-    RemoveVerdict(folder);
+    RemoveBundle(folder);
     for (const fs::path& each : FindResults(folder)) {
       const absl::StatusOr<Result> old = ReadResult(each);
       if (old.ok() && each == FolderOf(old->settings.device, folder))
-        RemoveVerdict(each);
+        RemoveBundle(each);
     }
     for (const std::string& device : devices)
       MarkUnfinished(FolderOf(device, folder));

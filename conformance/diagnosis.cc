@@ -271,6 +271,11 @@ Diagnosis Diagnose(Session& session, const JudgedCases& cases) {
           UnknownCause(session, found.status().message(), !layers.empty()));
     }
   }
+  if (causes.empty() && diverges && !divergence) {
+    diagnosis.findings.push_back(
+        UnknownCause(session, "the error of its layers fits no known fault",
+                     /*has_layers=*/true));
+  }
   for (const FaultDescription& fault : causes) {
     diagnosis.faults.push_back(fault.name);
     diagnosis.findings.push_back(CauseFinding(model, fault, diverges));

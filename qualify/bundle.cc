@@ -46,14 +46,14 @@ Evidence Bundle::EvidenceOf(const CaseRecord& record) const {
   return found;
 }
 
-void RemoveVerdict(const std::filesystem::path& folder) {
+void RemoveBundle(const std::filesystem::path& folder) {
   std::error_code ignored;
-  for (const char* name : {kResultFile, kJunitFile, kReportFile})
+  for (const char* name : {kResultFile, kJunitFile, kReportFile, kEvidenceFile})
     std::filesystem::remove(folder / name, ignored);
 }
 
 void MarkUnfinished(const std::filesystem::path& folder) {
-  RemoveVerdict(folder);
+  RemoveBundle(folder);
   // A folder that cannot be written is reported with the result.
   CreateFolder(folder).IgnoreError();
   WriteFileAtomically(folder / kUnfinishedFile,
@@ -76,7 +76,7 @@ absl::Status WriteBundle(const Bundle& bundle,
   in_order.push_back({folder / kResultFile, result});
 
   ABSL_RETURN_IF_ERROR(CreateFolder(folder));
-  RemoveVerdict(folder);
+  RemoveBundle(folder);
   ABSL_RETURN_IF_ERROR(WriteFilesTogether(in_order));
   std::error_code ignored;
   std::filesystem::remove(folder / kUnfinishedFile, ignored);

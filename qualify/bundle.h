@@ -27,9 +27,9 @@ struct Bundle {
   std::map<std::string, std::string> logs;  // By file name.
 };
 
-// Removes the files that state a verdict, lest an old one be taken for that of
-// a run that was killed.
-void RemoveVerdict(const std::filesystem::path& folder);
+// Removes an old verdict and its evidence, which could be taken for those of a
+// new run.
+void RemoveBundle(const std::filesystem::path& folder);
 
 // Also leaves a file by which `verify` and `fleet` know a run that was killed.
 void MarkUnfinished(const std::filesystem::path& folder);

@@ -178,7 +178,8 @@ void Runner::AddDiagnosis(Session& session, const JudgedCases& judged) {
   const bool is_first = !std::exchange(diagnosed_, true);
   if (explained_failure_ || !(is_first || any_failed)) return;
   Diagnosis diagnosis = Diagnose(session, judged);
-  explained_failure_ = any_failed && !diagnosis.findings.empty();
+  explained_failure_ = std::ranges::count(diagnosis.findings, Severity::kError,
+                                          &Finding::severity) > 0;
   std::ranges::move(diagnosis.findings, std::back_inserter(result.findings));
   if (diagnosis.map) result.error_maps.push_back(*std::move(diagnosis.map));
 }

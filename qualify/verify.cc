@@ -65,7 +65,8 @@ class Verifier {
     // Or a bundle could shed the cases that it failed by claiming to be old.
     if (EditionOf(result_) < LeastEdition())
       Object("suite", "it is older than the rest of the bundle");
-    if (EditionOf(result_) != EditionOf({.suite = result_.suite}))
+    if (const int named = EditionOf({.suite = result_.suite});
+        named < kEdition && named != EditionOf(result_))
       Object("suite", "it is not that of edition ", result_.edition);
     std::set<const CaseRecord*> planned;
     for (const Step& step : steps) {
@@ -210,7 +211,8 @@ class Verifier {
     const auto model =
         std::ranges::find(result_.models, step.model, &ModelRecord::name);
     if (model == result_.models.end() || model->layers < 1 ||
-        model->layers > ConfigReader::kMaxSize || model->width < 1) {
+        model->layers > ConfigReader::kMaxSize || model->width < 1 ||
+        FindPinByWeights(model->weights_sha256) != FindPin(model->name)) {
       Object(record.id, "its model is not described");
       return;
     }

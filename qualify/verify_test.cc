@@ -57,9 +57,9 @@ TEST_F(VerifyTest, AcceptsAnHonestFailure) {
 }
 
 TEST_F(VerifyTest, RejectsANewRunThatClaimsAnEarlierSuite) {
-  result_.edition = 3;
-  ExpectObjection("suite: it is not that of edition 3");
   result_.suite = "a363e4f81afa98ee";
+  ExpectObjection("suite: it is not that of edition 4");
+  result_.edition = 3;
   ExpectObjection("suite: it is older");
   // A topology is newer than edition 2.
   result_.edition = 0;

@@ -22,10 +22,7 @@ namespace {
 constexpr char kOwnMean[] = "own/mean";
 constexpr char kMeanOfHidden[] = "own/mean-of-hidden";
 
-// The mean of a very short sequence is as noisy as one token, so those are not
-// compared between requests.
 constexpr std::array kResiduesInBatch = {1, 2, 15, 60, 300, 1100};
-constexpr int kVeryShortSequences = 2;
 
 Array MeanOfResidues(const Array& hidden) {
   std::vector<double> sums(hidden.columns());
@@ -50,12 +47,8 @@ absl::StatusOr<Evidence> CollectMeans(Session& session) {
       session.Run(sequences, {Output::kHidden, Output::kMean}));
   ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> alone,
                         session.Run(sequences, {Output::kMean}));
-  Evidence evidence = {
-      {"alone", SketchOf(absl::MakeSpan(alone).subspan(kVeryShortSequences),
-                         Output::kMean)},
-      {"with-hidden",
-       SketchOf(absl::MakeSpan(both).subspan(kVeryShortSequences),
-                Output::kMean)}};
+  Evidence evidence = {{"alone", SketchOf(alone, Output::kMean)},
+                       {"with-hidden", SketchOf(both, Output::kMean)}};
   AddOwnMeans(both, evidence);
   return evidence;
 }

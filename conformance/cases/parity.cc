@@ -25,7 +25,8 @@ struct Parity {
   bool whole = false;
   // Padding would hide from a kernel the very length that is to be tested.
   bool one_by_one = false;
-  bool checks_own_mean = false;
+  // Whether to check the subject's own mean too, and each token's norm.
+  bool checks_shape = false;
 
   std::string Key(Output output) const {
     return absl::StrCat(probe, "/", Name(output));
@@ -33,7 +34,7 @@ struct Parity {
 
   absl::StatusOr<Evidence> Collect(Session& session) const {
     std::vector<Output> asked = wanted;
-    if (checks_own_mean) asked.push_back(Output::kMean);
+    if (checks_shape) asked.push_back(Output::kMean);
     return CollectWithTruth(
         session, GetProbe(probe).sequences, asked, one_by_one,
         [this](absl::Span<const Outputs> outputs) {
@@ -41,7 +42,7 @@ struct Parity {
           for (const Output output : wanted) {
             evidence[Key(output)] = SketchOf(outputs, output, whole);
           }
-          if (checks_own_mean) AddOwnMeans(outputs, evidence);
+          if (checks_shape) AddOwnMeans(outputs, evidence);
           return evidence;
         });
   }
@@ -63,8 +64,16 @@ struct Parity {
                       checks);
       }
     }
-    if (checks_own_mean && standard.edition() >= 4)
+    if (checks_shape && standard.edition() >= 4) {
       CheckOwnMeans(evidence, standard, checks);
+      // In 8 bits, even a token of zeros can be within the budget of its error.
+      const std::string key = Key(Output::kHidden);
+      checks.push_back(
+          {"hidden/worst_norm",
+           Compare(Find(evidence, key), Truth(evidence, standard, key))
+               .worst_norm,
+           standard.Limit("hidden/worst_norm")});
+    }
     return checks;
   }
 };
@@ -137,7 +146,7 @@ std::vector<Case> ParityCases() {
     cases.push_back(ParityCase({.id = absl::StrCat("length/{model}/", residues),
                                 .probe = absl::StrCat("length-", residues),
                                 .one_by_one = true,
-                                .checks_own_mean = true}));
+                                .checks_shape = true}));
   }
   return cases;
 }

@@ -49,6 +49,15 @@ absl::Status SmallModel::Write(std::string_view bytes) const {
 
 absl::StatusOr<std::unique_ptr<Subject>> SmallModel::Start(
     Session& session, Labels options) const {
+  absl::StatusOr<std::unique_ptr<Subject>> subject =
+      TryToStart(session, std::move(options));
+  if (!absl::IsInvalidArgument(subject.status())) return subject;
+  return BadAnswer(
+      absl::StrCat("rejected a sound model: ", subject.status().message()));
+}
+
+absl::StatusOr<std::unique_ptr<Subject>> SmallModel::TryToStart(
+    Session& session, Labels options) const {
   Launch launch = session.launch();
   launch.model = {.folder = folder_.path(), .description = description_};
   launch.options = std::move(options);
@@ -57,7 +66,7 @@ absl::StatusOr<std::unique_ptr<Subject>> SmallModel::Start(
 
 absl::StatusOr<int> SmallModel::Refuses(Session& session, Labels options,
                                         std::string_view cause) const {
-  absl::Status status = Start(session, std::move(options)).status();
+  absl::Status status = TryToStart(session, std::move(options)).status();
   if (!status.ok() && !absl::IsInvalidArgument(status)) return status;
   return absl::StrContains(status.message(), cause) ? 1 : 0;
 }

@@ -42,6 +42,10 @@ class SmallModel {
   SmallModel(const FamilyGolden& golden, TempFolder folder)
       : golden_(&golden), folder_(std::move(folder)) {}
 
+  // As Start(), but InvalidArgument if the subject rejects its input.
+  absl::StatusOr<std::unique_ptr<Subject>> TryToStart(Session& session,
+                                                      Labels options) const;
+
   const FamilyGolden* golden_;
   TempFolder folder_;
   ModelDescription description_;

@@ -73,6 +73,14 @@ void AverageTokens(int64_t first, int64_t end, Outputs& outputs) {
     mean[i % mean.size()] += rows.values[i] / static_cast<float>(rows.rows());
 }
 
+struct ZeroOneToken {
+  void operator()(const TokenIds& ids, size_t /*place*/,
+                  Outputs& outputs) const {
+    if (ids.size() <= 1024) return;
+    std::ranges::fill(outputs.at(Output::kHidden).row(1024), 0);
+  }
+};
+
 struct AverageTheEndsToo {
   void operator()(const TokenIds& ids, size_t /*place*/,
                   Outputs& outputs) const {
@@ -160,6 +168,10 @@ std::vector<Fault> ServingFaults() {
         .caught_by = "length/{model}/2100",
         .cause = "one token at a block's edge gets its neighbour's output"},
        Make<Damaging<RepeatOneToken>>},
+      {{.name = "one-zero-token",
+        .caught_by = "length/{model}/1023",
+        .cause = "the hidden state of token 1,024 is never written"},
+       Make<Damaging<ZeroOneToken>>},
       {{.name = "mean-with-ends",
         .caught_by = "parity/{model}/mean",
         .cause = "the mean includes cls and eos"},

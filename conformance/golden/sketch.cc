@@ -71,7 +71,7 @@ Array WholeSketch(const Array& output) {
 
 SketchError Compare(const Array& actual, const Array& truth) {
   if (truth.values.empty() || actual.shape != truth.shape)
-    return {kNan, kNan, kNan, kNan};
+    return {kNan, kNan, kNan, kNan, kNan};
   double truth_squares = 0;
   for (int64_t row = 0; row < truth.rows(); ++row) {
     truth_squares += std::pow(truth.row(row).back(), 2);
@@ -94,12 +94,14 @@ SketchError Compare(const Array& actual, const Array& truth) {
         std::isfinite(along + across) ? std::max(along, across) : kNan;
     error_squares += squares;
     actual_squares += std::pow(a.back(), 2);
-    error.by_token.push_back(std::sqrt(squares) /
-                             std::max<double>(b.back(), floor));
+    const double norm = std::max<double>(b.back(), floor);
+    error.by_token.push_back(std::sqrt(squares) / norm);
+    error.worst_norm = std::max(error.worst_norm, std::sqrt(across) / norm);
   }
   error.rms = std::sqrt(error_squares / truth_squares);
   if (!std::isfinite(error.rms)) {
-    error.worst_token = error.median_token = error.gain = kNan;
+    error.worst_token = error.median_token = error.worst_norm = error.gain =
+        kNan;
     return error;
   }
   error.worst_token = std::ranges::max(error.by_token);

@@ -25,6 +25,7 @@ struct SketchError {
   double rms = 0;
   double worst_token = 0;
   double median_token = 0;
+  double worst_norm = 0;  // The largest change of one token's norm.
   double gain = 0;  // The norm of the whole output, over that of the truth.
   std::vector<double> by_token;
 };

@@ -26,7 +26,7 @@ Result ResultWith(const std::string& text) {
       .settings = {.filter = text},
       .subjects = {{.label = text, .version = text, .notes = {{text, text}}},
                    {.label = "peer"}},
-      .findings = {{text, text, text, text}},
+      .findings = {{text, Severity::kError, text, text}},
       .cases = {{.id = text,
                  .subject = text,
                  .status = CaseStatus::kFail,

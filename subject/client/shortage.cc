@@ -1,7 +1,6 @@
 #include "subject/client/shortage.h"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
@@ -39,12 +38,8 @@ absl::Status CheckCanWrite(const std::filesystem::path& folder, int64_t bytes) {
                    ". Set TMPDIR to a folder that has some"));
 }
 
-// A subject's temporary files may be gone by the time we look.
-bool NamesShortage(std::string_view message) {
-  return std::ranges::any_of(
-      std::array{ENOSPC, EDQUOT, EAGAIN}, [&](int error) {
-        return absl::StrContains(message, std::strerror(error));
-      });
+bool Names(const absl::Status& failure, int error) {
+  return absl::StrContains(failure.message(), std::strerror(error));
 }
 
 }  // namespace
@@ -72,12 +67,16 @@ absl::Status CheckCanStartThreads(int threads) {
 absl::Status UnlessShortage(absl::Status failure, const Resources& needed) {
   if (!BlamesSubject(failure)) return failure;
   absl::Status shortage = CheckCanWrite(needed.folder, needed.file_bytes);
-  shortage.Update(CheckCanStartThreads(needed.threads));
+  // A subject that says it could not start a thread may need far more than
+  // most.
+  shortage.Update(CheckCanStartThreads(
+      Names(failure, EAGAIN) ? 8 * needed.threads + 32 : needed.threads));
   if (!shortage.ok()) {
     return absl::UnavailableError(
         absl::StrCat(shortage.message(), " (", failure.message(), ")"));
   }
-  return NamesShortage(failure.message())
+  // The temporary files that filled the disk may be gone by now.
+  return Names(failure, ENOSPC) || Names(failure, EDQUOT)
              ? absl::UnavailableError(failure.message())
              : failure;
 }

@@ -30,6 +30,9 @@ _ROOM_FOR_FRESH_INPUTS = {"fp32": 2, "tf32": 2, "fp16": 2}
 # can vary much more than that, and a median hardly varies from one run to the next.
 _MULTIPLES_FOR_REPETITION = {"bf16": 1.5, "int8": 1.5, "fp8": 1.5}
 
+# A wrong scale is many times further off than this, so other runtimes can have room.
+_ROOM_FOR_GAIN = 2
+
 # Sketches are stored in fp32, so no smaller error can be measured.
 _LEAST_ERROR = 2.0**-23
 
@@ -68,17 +71,29 @@ def _errors_against_truth(
             key = f"{name}/{output}"
             yield _named(output, errors(honest[key], truth[key]))
         hidden, exact = honest[f"{name}/hidden"], truth[f"{name}/hidden"].double()
+        norm_errors = hidden[:, -1] / exact[:, -1] - 1
+        yield {"hidden/worst_norm": float(norm_errors.abs().max())}
+        if name == "proteins":
+            # This bounds the gain, which itself may be near zero by chance.
+            yield {"hidden/gain": float(norm_errors.square().mean().sqrt())}
         lengths = _lengths(probes[name])
         if min(lengths) - 2 < _SHORTEST_PROTEIN:
             continue
-        gain = hidden[:, -1].double().norm() / exact[:, -1].norm()
-        yield {"hidden/gain": abs(float(gain) - 1)}
         # Projections are linear, so the goldens hold those of the means too.
         means = honest[f"{name}/means"]
         exact_means = torch.stack([x[1:-1].mean(dim=0) for x in exact.split(lengths)])
         exact_means[:, -1] = means[:, -1]
         found = errors(means, exact_means)
         yield _named("mean", found) | {"fresh/worst_mean": found["worst_token"]}
+
+
+def _largest_differences(honest: Sketches, truth: Sketches) -> Iterator[Limits]:
+    """The inputs of published/* are too few alone, so all whole outputs count too."""
+    outputs = {"short/hidden": "hidden", "short/logits": "logits"}
+    for key, output in (outputs | {"accuracy/masked": "logits"}).items():
+        if key in honest:
+            difference = (honest[key] - truth[key])[:, :-1]
+            yield {f"published/{output}": float(difference.abs().max())}
 
 
 def _layer_errors(honest: Sketches, truth: Sketches, hardest: Limits) -> Limits:
@@ -106,9 +121,8 @@ def _distances(
         )
         for pair in zip(*logits, strict=True):
             yield {"invariance/logits/worst_sequence": errors(*pair)["rms"]}
-        if min(_lengths(probes[name])) - 2 >= _SHORTEST_PROTEIN:
-            means = token_errors(one[f"{name}/means"], other[f"{name}/means"])
-            yield {"invariance/mean/worst_token": float(means.max())}
+        means = token_errors(one[f"{name}/means"], other[f"{name}/means"])
+        yield {"invariance/mean/worst_token": float(means.max())}
 
 
 def _rank_loss(honest: torch.Tensor, truth: torch.Tensor, wild_type: str) -> float:
@@ -168,12 +182,14 @@ def esm2_limits(
     for run in runs:
         hardest = worst(_errors_against_truth(run.sketches, truth, probes))
         found += [run.errors, hardest, _layer_errors(run.sketches, truth, hardest)]
+        found += _largest_differences(run.sketches, truth)
     for one, other in itertools.combinations(runs, 2):
         found += _distances(one.sketches, other.sketches, probes)
     multiple = MULTIPLES[precision]
     tasks = worst(_task_limits(run.sketches, truth, probes, multiple) for run in runs)
     limits = _with_margin(worst(found), precision) | tasks
     limits["fresh/worst_mean"] *= _ROOM_FOR_FRESH_INPUTS.get(precision, 1)
+    limits["hidden/gain"] *= _ROOM_FOR_GAIN
     if precision in _MULTIPLES_FOR_REPETITION:
         name = "repetition/hidden/median_token"
         limits[name] *= _MULTIPLES_FOR_REPETITION[precision] / multiple

@@ -21,24 +21,20 @@ from small_models import SMALL_MODELS
 
 _BUDGETS = DATA / "goldens/budgets.json"
 
-# These are two thirds of the work, so only the first member of a precision runs them.
-# On the largest model, the long ones are left to fp32, for which they can be hardest.
-_TASK_PROBES = {"accuracy", "scan"}
-_LONG_PROBES = {f"length-{residues}" for residues in (192, 256, 1022, 1023, 2100)}
-_LARGEST_MODEL = "esm2-650m"
+# Two thirds of the work. Only the first member of each precision runs them.
+_COSTLY_PROBES = {"accuracy", "scan"} | {
+    f"length-{n}" for n in (192, 256, 1022, 1023, 2100)
+}
 
 
 def _members(precision: str) -> list[Member]:
     return [member for member in PANEL if member.precision == precision]
 
 
-def _probes_for(model: str, member: Member) -> dict[str, Probe]:
-    left_out: set[str] = set()
-    if member != _members(member.precision)[0]:
-        left_out = _TASK_PROBES | _LONG_PROBES
-    elif model == _LARGEST_MODEL and member.precision != "fp32":
-        left_out = _LONG_PROBES
-    return {name: x for name, x in make_probes().items() if name not in left_out}
+def _probes_for(member: Member, probes: dict[str, Probe]) -> dict[str, Probe]:
+    if member == _members(member.precision)[0]:
+        return probes
+    return {name: probes[name] for name in probes if name not in _COSTLY_PROBES}
 
 
 def _esm2_budgets(name: str, folder: Path) -> dict[str, Limits]:
@@ -48,7 +44,7 @@ def _esm2_budgets(name: str, folder: Path) -> dict[str, Limits]:
     for precision in MULTIPLES:
         print(f"measuring {name} in {precision}", file=sys.stderr)
         runs = [
-            measure(folder, member, _probes_for(name, member))
+            measure(folder, member, _probes_for(member, probes))
             for member in _members(precision)
         ]
         limits[precision] = esm2_limits(precision, runs, truth, probes)
