@@ -138,7 +138,7 @@ TEST_F(CliTest, BadInputIsNamedAndWritesNothing) {
   const std::map<std::string, std::string> causes = {
       {"--model esm2-9m", "esm2-9m"},
       {"--model " + broken.Save(), "lm_head.bias"},
-      {"$M --precision fp8", "fp8"},
+      {"$M --precision int4", "int4"},
       {"$M --threads 0", "--threads"},
       {"$M --device abacus", "abacus"},
       {"$M --isa mmx", "mmx"},
@@ -210,7 +210,7 @@ TEST_F(CliTest, AModelWithoutGoldensIsJudgedByTheReferenceAndSaysSo) {
 
 TEST_F(CliTest, BelowFp32TheVerdictListsWhatItCouldNotSee) {
   EXPECT_EQ(Shell("esmark conform $M --precision bf16 --filter 'mask/*'"), 0);
-  EXPECT_THAT(Read("stdout"), HasSubstr("would not have shown in bf16"));
+  EXPECT_THAT(Read("stdout"), HasSubstr("might not have shown in bf16"));
 }
 
 TEST_F(CliTest, AnInterruptKeepsTheRecordsAndLeavesNoChild) {

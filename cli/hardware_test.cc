@@ -59,10 +59,11 @@ TEST_F(HardwareTest, QualifiesOneExclusiveDeviceWithoutFp64AndTouchesNoOther) {
 // Hosted Mac runners report MPS, and cannot allocate on it.
 TEST_F(HardwareTest, ARunOnTheCpuLeavesABrokenAcceleratorAlone) {
   const std::string run =
-      "ESMARK_SIM_LOCKS=/no/such esmark conform $SIM --filter 'map/*'" + tiny_;
-  EXPECT_EQ(Shell(run), 0) << Read("stdout");
-  EXPECT_THAT(Read("stdout"), HasSubstr("2 passed, 0 failed, 1 skipped"));
-  EXPECT_EQ(Shell(run + "--device sim"), 1);
+      "ESMARK_SIM_LOCKS=/no/such esmark conform $SIM" + tiny_ + " --filter ";
+  EXPECT_EQ(Shell(run + "family/bart"), 0) << Read("stdout");
+  EXPECT_EQ(Shell(run + "map/split"), 3);
+  EXPECT_THAT(Read("stdout"), HasSubstr("0 passed, 0 failed, 1 skipped"));
+  EXPECT_EQ(Shell(run + "map/split --device sim"), 1);
   EXPECT_THAT(Read("stdout"), HasSubstr("busy or unavailable"));
 }
 

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <string>
 
+#include "absl/strings/str_replace.h"
 #include "cli/testing.h"
-#include "engine/checkpoint/safetensors.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
@@ -26,9 +26,10 @@ TEST_F(OwnFailureTest, NoRoomForAnAnswerLeavesTheRunIncomplete) {
 }
 
 TEST_F(OwnFailureTest, TheJudgeSeedsMissingTensorsAsTheSubjectDoes) {
-  Arrays tensors = Must(ReadArrays("../esm2_8m/model.safetensors"));
-  ASSERT_EQ(tensors.erase("lm_head.dense.weight"), 1);
-  Write("m/model.safetensors", EncodeArrays(tensors));
+  Write(
+      "m/model.safetensors",
+      absl::StrReplaceAll(Must(ReadFile("../esm2_8m/model.safetensors")),
+                          {{"lm_head.dense.weight", "lm_head.dense.absent"}}));
   EXPECT_EQ(Shell("cp $ROOT/../esm2_8m/config.json m; esmark conform --model m "
                   "--init-missing 7 --filter '*/[gl][eo][lg]*'"),
             0)

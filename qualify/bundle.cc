@@ -77,10 +77,10 @@ absl::Status WriteBundle(const Bundle& bundle,
 
   ABSL_RETURN_IF_ERROR(CreateFolder(folder));
   RemoveBundle(folder);
-  ABSL_RETURN_IF_ERROR(WriteFilesTogether(in_order));
+  absl::Status written = WriteFilesTogether(in_order);
   std::error_code ignored;
   std::filesystem::remove(folder / kUnfinishedFile, ignored);
-  return absl::OkStatus();
+  return written;
 }
 
 absl::StatusOr<Bundle> ReadBundle(const std::filesystem::path& path) {

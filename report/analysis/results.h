@@ -16,7 +16,7 @@ namespace esmark {
 
 inline constexpr char kResultFile[] = "result.json";
 inline constexpr char kEvidenceFile[] = "evidence.safetensors";
-// A run writes this when it starts, and removes it with its result in place.
+// A run writes this when it starts, and removes it when it ends.
 inline constexpr char kUnfinishedFile[] = "unfinished.txt";
 // Which may lie among results, and is none.
 inline constexpr char kFleetFile[] = "fleet.json";

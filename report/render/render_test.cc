@@ -74,11 +74,10 @@ TEST(RenderTest, RisingThroughputIsDrawnAsARisingLine) {
       {"batch/m/2", 1, "ours", "tokens/s", "higher", {{2000, 0}}}};
   result.benchmarks[1].spoiled_by = {"steal time"};
   // The plot is 640 by 200, with y = 0 at the top and 10% of room above 2,000.
-  EXPECT_THAT(
-      RenderHtml(result),
-      AllOf(HasSubstr(R"(points="160.0,109.0 480.0,18.0 ")"),
-            HasSubstr(R"(tokens/s <small class=Severity::kWarning>spoiled)"),
-            HasSubstr("rounds. Speed was not judged.")));
+  EXPECT_THAT(RenderHtml(result),
+              AllOf(HasSubstr(R"(points="160.0,109.0 480.0,18.0 ")"),
+                    HasSubstr(R"(tokens/s <small class="warning">spoiled)"),
+                    HasSubstr("rounds. Speed was not judged.")));
 }
 
 TEST(RenderTest, ThePageDrawsTheTopologyAndMarksWhatWasSpoiled) {

@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 import sys
 from pathlib import Path
 
 import make_families
 import safetensors.torch
-from budgets import MULTIPLES, Limits, budgets_of, esm2_limits, family_limits
+from budgets import MULTIPLES, Limits, budgets_of, esm2_limits, family_limits, worst
 from make_goldens import download
 from measurements import measure
 from panel import PANEL, Member
@@ -37,6 +38,22 @@ def _probes_for(member: Member, probes: dict[str, Probe]) -> dict[str, Probe]:
     return {name: probes[name] for name in probes if name not in _COSTLY_PROBES}
 
 
+def _earlier_limits(model: str, precision: str) -> Limits:
+    """Returns the limits of parity that edition 3's honest run gave a large model.
+
+    A few of their tokens are so sensitive that two honest runs, which differ only in
+    the order of their sums, have errors a factor of two apart. So that run counts too.
+    """
+    if model not in ("esm2-150m", "esm2-650m"):
+        return {}
+    earlier = json.loads(_BUDGETS.with_name("budgets-edition-3.json").read_text())
+    return {
+        name: limit
+        for name, limit in earlier[model].get(precision, {}).items()
+        if re.fullmatch(r"(hidden|logits|layer\d+)/\w+", name)
+    }
+
+
 def _esm2_budgets(name: str, folder: Path) -> dict[str, Limits]:
     truth = safetensors.torch.load_file(DATA / f"goldens/{name}.safetensors")
     probes = make_probes()
@@ -47,7 +64,8 @@ def _esm2_budgets(name: str, folder: Path) -> dict[str, Limits]:
             measure(folder, member, _probes_for(member, probes))
             for member in _members(precision)
         ]
-        limits[precision] = esm2_limits(precision, runs, truth, probes)
+        found = esm2_limits(precision, runs, truth, probes)
+        limits[precision] = worst([found, _earlier_limits(name, precision)])
     return budgets_of(limits)
 
 
