@@ -111,6 +111,7 @@ TEST(SweepsTest, AnAcceleratorsRoundsDoNotFollowTheHostsThreads) {
 TEST(SweepCountersTest, MarkTheFirstBatchSizeNearTheBestThroughput) {
   const auto saturation = [](const std::vector<double>& throughputs) {
     std::vector<Contest::Outcome> sweep;
+    sweep.reserve(throughputs.size());
     for (const double value : throughputs) {
       sweep.push_back({.workload = {.id = "batch",
                                     .batch_size = 1 << sweep.size(),

@@ -28,7 +28,7 @@ absl::Status CheckCanWrite(const std::filesystem::path& folder, int64_t bytes) {
   constexpr int64_t kLeastBytes = 1 << 20;
   constexpr int64_t kMostBytes = 256 << 20;
   const std::filesystem::path file = folder / "room";
-  const absl::Status written = WriteFileAtomically(
+  absl::Status written = WriteFileAtomically(
       file, std::string(std::min(kLeastBytes + bytes, kMostBytes), '\0'));
   std::error_code ignored;
   std::filesystem::remove(file, ignored);
