@@ -40,20 +40,24 @@ def test_one_dead_node_spares_the_others(tmp_path):
 
 
 @pytest.mark.skipif(not can_run_slurm(), reason="it takes Slurm, and root")
-def test_each_node_gets_its_gpus_without_asking(tmp_path):
-    program = tmp_path / "print_gpus"
-    program.write_text('#!/bin/sh\necho "gpus: $CUDA_VISIBLE_DEVICES"\n')
+def test_a_step_gets_the_jobs_gpus_or_the_log_warns(tmp_path):
+    program = tmp_path / "print_step"
+    program.write_text('#!/bin/sh\nscontrol show step "$SLURM_JOB_ID.$SLURM_STEP_ID"\n')
     program.chmod(0o755)
+    jobs = """
+        sbatch --wait -wn1 -o with.log --gpus-per-node=2 "$0" with
+        sbatch --wait -wn1 -o without.log "$0" without
+    """
     script = ROOT / "examples/slurm/qualify.sbatch"
     subprocess.run(
-        [ROOT / "tools/local_slurm.sh", "sbatch", "--wait", "-wn1,n2", script, "out"],
+        [ROOT / "tools/local_slurm.sh", "sh", "-c", jobs, script],
         cwd=tmp_path,
         env=os.environ | {"ESMARK": str(program)},
         timeout=120,
-        check=True,
     )
-    assert (tmp_path / "out/n1.log").read_text() == "gpus: 0,1\n"
-    assert (tmp_path / "out/n2.log").read_text() == "gpus: \n"
+    assert "gres:gpu:2" in (tmp_path / "with/n1.log").read_text()
+    assert "have GPUs" not in (tmp_path / "with.log").read_text()
+    assert "have GPUs" in (tmp_path / "without.log").read_text()
 
 
 @pytest.mark.skipif(not can_run_slurm(), reason="it takes Slurm, and root")

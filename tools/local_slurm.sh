@@ -49,9 +49,8 @@ MpiDefault=none
 MessageTimeout=5
 SelectType=select/cons_tres
 GresTypes=gpu
-NodeName=DEFAULT NodeHostname=localhost NodeAddr=127.0.0.1
-NodeName=n1 Port=17001 Gres=gpu:fake:2
-NodeName=n[2-4] Port=[17002-17004]
+NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17001 Gres=gpu:fake:2
+NodeName=n[2-4] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[17002-17004]
 PartitionName=all Nodes=n[1-4] Default=YES State=UP
 END
 touch "$state"/gpu{0,1}

@@ -2,6 +2,7 @@
 # Qualifies every node of an allocation, and names those that stand out.
 #
 #   sbatch --nodes=64 qualify.sbatch results [FLAGS FOR qualify...]
+#   sbatch --nodes=64 --gpus-per-node=8 qualify.sbatch results --device all
 #
 # The nodes must share `results`, the program ($ESMARK, or esmark in PATH) and the
 # hub cache: run `esmark fetch` first. A node has $NODE_SECONDS, 1800 by default.
@@ -26,16 +27,14 @@ if [[ -n $(ls -A "$out") ]]; then
 fi
 scontrol show hostnames "$SLURM_JOB_NODELIST" >"$out/hosts.txt"
 
-# A step does not inherit the GPUs that --exclusive only implies, so it asks for them.
-# sinfo describes them as, for example, gpu:h100:8(S:0-1).
-gpus_of() {
-  sinfo --noheader --Node --nodes="$1" --format=%G | sed -n '1s/([^)]*)//g; 1s/,/\n/g; 1p' |
-    awk -F: '$1 == "gpu" { sum += $NF } END { if (sum) print sum }'
-}
+# A step can have only the GPUs that the job asked for, whatever --exclusive implies.
+gpus=${SLURM_GPUS_PER_NODE:-}
+if [[ -z $gpus && $(sinfo --noheader --nodes="$SLURM_JOB_NODELIST" --format=%G) == *gpu:* ]]; then
+  echo "warning: these nodes have GPUs. To test them, give sbatch --gpus-per-node=N" >&2
+fi
 
 # A step for each node: a single step would not start if any of its nodes were dead.
 while read -r node; do
-  gpus=${SLURM_GPUS_PER_NODE:-$(gpus_of "$node")}
   timeout --kill-after=60 "${NODE_SECONDS:-1800}" \
     srun --nodes=1 --ntasks=1 --nodelist="$node" --whole --cpu-bind=none \
     ${gpus:+"--gpus-per-node=$gpus"} \
