@@ -9,33 +9,14 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "absl/types/span.h"
 #include "base/process/interrupt.h"
 #include "conformance/faults/backend_editor.h"
 #include "conformance/faults/planting.h"
 #include "conformance/oracle.h"
+#include "engine/kernels/host_stream.h"
 #include "hw/topology.h"
 
 namespace esmark {
-namespace {
-
-class GivenStream final : public ExportedStream {
- public:
-  explicit GivenStream(Array rows) : rows_(std::move(rows)) {}
-
-  Array ToArray() const override { return rows_; }
-
-  void KeepRows(absl::Span<const int> rows) override {
-    Array kept;
-    for (const int row : rows) kept.Append(rows_.Rows(row, 1));
-    rows_ = std::move(kept);
-  }
-
- private:
-  Array rows_;
-};
-
-}  // namespace
 
 absl::StatusOr<Teacher> Teacher::Load(const Model& model,
                                       std::string_view fault) {
@@ -62,10 +43,10 @@ Block Teacher::Forced(const BlockSpec& spec, Block block, Request& request) {
   return [=, &request, block = std::move(block)](Workspace& workspace) {
     if (request.hidden != nullptr) {
       if (!is_head) return;
-      workspace.ImportStream(GivenStream(*request.hidden));
+      workspace.ImportStream(HostStream(*request.hidden));
     } else if (starts_layer) {
       const int64_t tokens = request.layers->shape[1];
-      workspace.ImportStream(GivenStream(
+      workspace.ImportStream(HostStream(
           request.layers->Rows(request.next_layer++ * tokens, tokens)));
     }
     block(workspace);

@@ -10,27 +10,9 @@
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 #include "engine/kernels/cpu/operators.h"
+#include "engine/kernels/host_stream.h"
 
 namespace esmark::cpu {
-namespace {
-
-class HostStream final : public ExportedStream {
- public:
-  explicit HostStream(Array rows) : rows_(std::move(rows)) {}
-
-  Array ToArray() const override { return rows_; }
-
-  void KeepRows(absl::Span<const int> rows) override {
-    Array kept;
-    for (const int row : rows) kept.Append(rows_.Rows(row, 1));
-    rows_ = std::move(kept);
-  }
-
- private:
-  Array rows_;
-};
-
-}  // namespace
 
 void CpuWorkspace::Run(const PackedEmbedding& embedding) {
   const Batch& batch = executor_.batch();
