@@ -24,8 +24,11 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::UnorderedElementsAre;
 
+enum class ParityMust { kFail, kRun };
+
 Diagnosis DiagnosePatched(const std::vector<std::string>& patches,
-                          Precision precision = Precision::kFp32) {
+                          Precision precision = Precision::kFp32,
+                          ParityMust parity = ParityMust::kFail) {
   const Program adapter = Must(FindProgram(
       "transformers", {.python = GetEnv({"ESMARK_PYTHON"}).value_or("python3")},
       ""));
@@ -34,12 +37,16 @@ Diagnosis DiagnosePatched(const std::vector<std::string>& patches,
                                       adapter.command[1]};
   command.insert(command.end(), patches.begin(), patches.end());
   Session session(LaunchOn8m(command, precision), /*seed=*/1);
+  const std::string hidden = "parity/{model}/hidden";
   JudgedCases cases;
   for (const char* id :
-       {"parity/{model}/hidden", "parity/{model}/layers",
-        "layers/{model}/local-error", "layers/{model}/heads"}) {
+       {hidden.c_str(), "parity/{model}/layers", "layers/{model}/local-error",
+        "layers/{model}/heads"}) {
     const CaseRecord record = RunById(id, session, &cases[id].evidence);
     EXPECT_FALSE(record.checks.empty()) << record.reason;
+    if (parity == ParityMust::kFail && id == hidden) {
+      EXPECT_THAT(record.reason, HasSubstr("over its limit"));
+    }
     cases[id].failed = record.failed();
   }
   return Diagnose(session, cases);
@@ -87,15 +94,19 @@ TEST(DiagnosisTest, NamesTwoFaultsAtOnce) {
               UnorderedElementsAre("tanh-gelu", "recomputed-inv-freq"));
 }
 
-TEST(DiagnosisTest, NamesAGrossFaultInBf16) {
+TEST(DiagnosisTest, NamesAGrossFaultInFp16AndBf16) {
+  EXPECT_THAT(DiagnosePatched({"no-rescaling"}, Precision::kFp16).faults,
+              ElementsAre("no-rescaling"));
   EXPECT_THAT(DiagnosePatched({"no-rescaling"}, Precision::kBf16).faults,
               ElementsAre("no-rescaling"));
 }
 
 TEST(DiagnosisTest, NamesSubtleFaultsInBf16AndNoneInAnHonestRun) {
-  EXPECT_THAT(DiagnosePatched({}, Precision::kBf16).findings, IsEmpty());
+  EXPECT_THAT(DiagnosePatched({}, Precision::kBf16, ParityMust::kRun).findings,
+              IsEmpty());
   for (const char* fault : {"tanh-gelu", "unbiased-variance"}) {
-    const Diagnosis diagnosis = DiagnosePatched({fault}, Precision::kBf16);
+    const Diagnosis diagnosis =
+        DiagnosePatched({fault}, Precision::kBf16, ParityMust::kRun);
     EXPECT_THAT(diagnosis.faults, ElementsAre(fault));
     EXPECT_THAT(diagnosis.findings,
                 ElementsAre(Field(&Finding::severity, Severity::kWarning)));
