@@ -10,8 +10,8 @@
 
 namespace esmark {
 
-// Such as "keeps 99.4% of fp32's quality on esm2-8m: at least 99%, but
-// not 99.9%".
+// Such as "It keeps 99.40% of fp32's quality on esm2-8m, which meets the 99%
+// tier".
 std::string DescribeShareKept(const Result& result,
                               const QualityRecord& quality);
 
