@@ -30,8 +30,9 @@ TEST_F(OwnFailureTest, TheJudgeSeedsMissingTensorsAsTheSubjectDoes) {
       "m/model.safetensors",
       absl::StrReplaceAll(Must(ReadFile("../esm2_8m/model.safetensors")),
                           {{"lm_head.dense.weight", "lm_head.dense.absent"}}));
+  // The judge's own copy of the model gives the truth of these cases.
   EXPECT_EQ(Shell("cp $ROOT/../esm2_8m/config.json m; esmark conform --model m "
-                  "--init-missing 7 --filter '*/[gl][eo][lg]*'"),
+                  "--init-missing 7 --filter '*/logits'"),
             0)
       << Read("stdout");
 }

@@ -10,7 +10,7 @@ namespace {
 using QualityTest = CliTest;
 
 // transformers gives a mean cross entropy of 2.5380 on the probe.
-TEST_F(QualityTest, Int8LosesALittleOfFp32AndVerifyRecomputesIt) {
+TEST_F(QualityTest, Int8IsCloseToFp32AndVerifyRejectsAnEditedFigure) {
   ASSERT_EQ(Shell("esmark conform $M --subject \"$FAULTY none\" --precision "
                   "int8 --filter 'quality/*' --out r"),
             0);

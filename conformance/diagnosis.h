@@ -16,15 +16,16 @@ namespace esmark {
 struct Diagnosis {
   std::vector<Finding> findings;
   std::optional<ErrorMap> map;
-  std::vector<std::string>
-      faults;  // The names of those that explain the error.
+  // The names of the faults that explain the error.
+  std::vector<std::string> faults;
 };
 
-// The cases that have been run on one model, by their ids with "{model}".
 struct JudgedCase {
   bool failed = false;
   Evidence evidence;
 };
+
+// The cases that have been run on one model, by their ids with "{model}".
 using JudgedCases = std::map<std::string, JudgedCase, std::less<>>;
 
 // Locates the error if parity failed, and names the known faults whose

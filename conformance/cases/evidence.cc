@@ -66,11 +66,6 @@ double LargestDifference(const Array& actual,
   return largest;
 }
 
-Array LayerOf(const Array& sketch, int layer) {
-  if (sketch.shape.size() != 3 || layer >= sketch.shape[0]) return {};
-  return sketch.Rows(layer * sketch.shape[1], sketch.shape[1]);
-}
-
 absl::StatusOr<Evidence> CollectWithTruth(Session& session,
                                           absl::Span<const TokenIds> sequences,
                                           absl::Span<const Output> wanted,

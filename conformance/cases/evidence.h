@@ -31,9 +31,6 @@ bool AllFinite(const Array& array);
 double LargestDifference(const Array& actual,
                          absl::Span<const double> expected);
 
-// Returns one layer of a sketch of kLayers, or an empty array.
-Array LayerOf(const Array& sketch, int layer);
-
 // Turns outputs into evidence, under the names that the goldens use.
 using Reduction = absl::FunctionRef<Evidence(absl::Span<const Outputs>)>;
 

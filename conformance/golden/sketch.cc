@@ -69,6 +69,11 @@ Array WholeSketch(const Array& output) {
   return sketch;
 }
 
+Array LayerOf(const Array& layers, int layer) {
+  if (layers.shape.size() != 3 || layer >= layers.shape[0]) return {};
+  return layers.Rows(layer * layers.shape[1], layers.shape[1]);
+}
+
 SketchError Compare(const Array& actual, const Array& truth) {
   if (truth.values.empty() || actual.shape != truth.shape)
     return {kNan, kNan, kNan, kNan, kNan};

@@ -19,6 +19,10 @@ namespace esmark {
 Array Sketch(const Array& output);
 Array WholeSketch(const Array& output);
 
+// Returns one layer of an array of [layers, tokens, columns], such as a sketch
+// of Output::kLayers. It is empty if there is no such layer.
+Array LayerOf(const Array& layers, int layer);
+
 // Errors relative to the truth's norm. They are NaN if the sketches are empty,
 // differ in shape, or hold anything that is not finite.
 struct SketchError {

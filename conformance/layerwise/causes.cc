@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <numeric>
 #include <optional>
@@ -37,27 +36,22 @@ constexpr double kMostLeftByHeads = 0.25;
 // Of the heads that miss most, so many are tried as the other end of a swap.
 constexpr size_t kSwapCandidates = 4;
 
-double NormOfLayer(const Array& layers, int layer) {
-  const Array rows = layers.Rows(layer * layers.shape[1], layers.shape[1]);
-  return std::sqrt(std::inner_product(rows.values.begin(), rows.values.end(),
-                                      rows.values.begin(), 0.0));
+double Norm(const Array& array) {
+  return std::sqrt(std::inner_product(array.values.begin(), array.values.end(),
+                                      array.values.begin(), 0.0));
 }
 
 // Whether `rest`, which is what some causes leave of the error, is within the
 // budget of `layer`, or is at most `most_left` of that layer's error.
 bool IsExplained(const LocalErrors& local, const Array& rest, int layer,
                  double most_left) {
-  const int64_t tokens = rest.shape[1];
-  const auto rows = [&](const Array& layers) {
-    return layers.Rows(layer * tokens, tokens);
-  };
-  const Array truth = rows(local.truth());
-  const Array mended = Subtract(truth, rows(rest), -1);
-  return CheckLocalError(Sketch(mended), Sketch(truth),
+  const Array truth = LayerOf(local.truth(), layer);
+  const Array left = LayerOf(rest, layer);
+  return CheckLocalError(Sketch(Subtract(truth, left, -1)), Sketch(truth),
                          local.session().standard(), layer)
              .passed() ||
-         NormOfLayer(rest, layer) <=
-             most_left * NormOfLayer(local.Error(), layer);
+         Norm(left) <=
+             most_left * Norm(Subtract(LayerOf(local.actual(), layer), truth));
 }
 
 // Returns the fault among `candidates` that best explains what `chosen` leave,
@@ -161,7 +155,7 @@ absl::StatusOr<Causes> FindFaultyHeads(LocalErrors& local, const Array& error,
     ABSL_ASSIGN_OR_RETURN(const Array signature,
                           local.SignatureOf(std::move(wiring)));
     Array left = Subtract(error, signature);
-    if (NormOfLayer(left, layer) >= NormOfLayer(rest, layer)) continue;
+    if (Norm(LayerOf(left, layer)) >= Norm(LayerOf(rest, layer))) continue;
     rest = std::move(left);
     causes = {
         {.name = "swapped-heads",

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
+#include "conformance/golden/sketch.h"
 
 namespace esmark {
 namespace {
@@ -23,8 +24,8 @@ constexpr double kMostWeight = 20;
 constexpr double kLeastIndependence = 1e-6;
 
 Array Centred(const Array& layers, int layer) {
-  const int64_t tokens = layers.shape[1];
-  Array rows = layers.Rows(layer * tokens, tokens);
+  Array rows = LayerOf(layers, layer);
+  const int64_t tokens = rows.rows();
   std::vector<double> sums(rows.columns());
   for (int64_t token = 0; token < tokens; ++token)
     std::ranges::transform(sums, rows.row(token), sums.begin(), std::plus());

@@ -1,6 +1,5 @@
 #include "conformance/layerwise/teacher.h"
 
-#include <cstdint>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -12,6 +11,7 @@
 #include "base/process/interrupt.h"
 #include "conformance/faults/backend_editor.h"
 #include "conformance/faults/planting.h"
+#include "conformance/golden/sketch.h"
 #include "conformance/oracle.h"
 #include "engine/kernels/host_stream.h"
 #include "hw/topology.h"
@@ -45,9 +45,8 @@ Block Teacher::Forced(const BlockSpec& spec, Block block, Request& request) {
       if (!is_head) return;
       workspace.ImportStream(HostStream(*request.hidden));
     } else if (starts_layer) {
-      const int64_t tokens = request.layers->shape[1];
-      workspace.ImportStream(HostStream(
-          request.layers->Rows(request.next_layer++ * tokens, tokens)));
+      workspace.ImportStream(
+          HostStream(LayerOf(*request.layers, request.next_layer++)));
     }
     block(workspace);
   };

@@ -39,8 +39,8 @@ class AtenJudgeModule final : public JudgeModule {
 
   std::vector<std::string> RoundingEffects() const override {
     std::vector<std::string> names;
-    for (const ModelFault& effect : EffectsOfRounding())
-      names.push_back(effect.name);
+    names.reserve(rounding_.size());
+    for (const ModelFault& effect : rounding_) names.push_back(effect.name);
     return names;
   }
 
@@ -48,9 +48,9 @@ class AtenJudgeModule final : public JudgeModule {
                                             Precision precision,
                                             int threads) const override {
     ModelFault fault;
-    for (const std::vector<ModelFault>& kind : {faults_, EffectsOfRounding()}) {
-      const auto found = std::ranges::find(kind, name, &ModelFault::name);
-      if (found != kind.end()) fault = *found;
+    for (const std::vector<ModelFault>* kind : {&faults_, &rounding_}) {
+      const auto found = std::ranges::find(*kind, name, &ModelFault::name);
+      if (found != kind->end()) fault = *found;
     }
     std::unique_ptr<Backend> backend = NewReferenceBackend(
         std::make_unique<FaultyOperators>(fault, precision), threads);
@@ -77,6 +77,7 @@ class AtenJudgeModule final : public JudgeModule {
 
  private:
   std::vector<ModelFault> faults_;
+  const std::vector<ModelFault> rounding_ = EffectsOfRounding();
 };
 
 }  // namespace
