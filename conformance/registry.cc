@@ -14,9 +14,9 @@ const std::vector<Case>& AllCases() {
   static const absl::NoDestructor all([] {
     std::vector<Case> all;
     for (const auto theme :
-         {ParityCases, LayerCases, ConsistencyCases, PublishedCases,
-          TokenizerCases, InvarianceCases, OperatorCases, TaskCases,
-          QualityCases, FamilyCases, LoadingCases, HardwareCases}) {
+         {ParityCases, SignatureCases, LayerCases, ConsistencyCases,
+          PublishedCases, TokenizerCases, InvarianceCases, OperatorCases,
+          TaskCases, QualityCases, FamilyCases, LoadingCases, HardwareCases}) {
       std::ranges::move(theme(), std::back_inserter(all));
     }
     return all;

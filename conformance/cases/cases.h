@@ -10,6 +10,7 @@
 namespace esmark {
 
 std::vector<Case> ParityCases();
+std::vector<Case> SignatureCases();
 std::vector<Case> LayerCases();
 std::vector<Case> ConsistencyCases();
 std::vector<Case> PublishedCases();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -18,6 +19,26 @@
 namespace esmark {
 namespace {
 
+// To get there by chance, rounding would have to cancel the difference between
+// two tokens along all eight directions of a sketch at once.
+constexpr double kMostLikeness = 0.95;
+
+// Returns the largest share of the true distance between neighbouring tokens
+// that `actual` lacks. It is 1 if a token is a copy of the one before it.
+double LikenessToPreviousToken(const Array& actual, const Array& truth) {
+  if (actual.shape != truth.shape || truth.rows() < 2) return NAN;
+  const auto step = [](const Array& sketch, int64_t token) {
+    double squares = 0;
+    for (int64_t i = 0; i < sketch.columns(); ++i)
+      squares += std::pow(sketch.row(token)[i] - sketch.row(token - 1)[i], 2);
+    return std::sqrt(squares);
+  };
+  double likeness = 0;
+  for (int64_t token = 1; token < truth.rows(); ++token)
+    likeness = std::max(likeness, 1 - step(actual, token) / step(truth, token));
+  return likeness;
+}
+
 struct Parity {
   std::string id;
   std::string probe;
@@ -25,8 +46,9 @@ struct Parity {
   bool whole = false;
   // Padding would hide from a kernel the very length that is to be tested.
   bool one_by_one = false;
-  // Whether to check the subject's own mean too, and each token's norm.
-  bool checks_shape = false;
+  // Whether to look also for what goes wrong at some lengths only: a mean that
+  // leaves tokens out, and a token that is never written or is written twice.
+  bool checks_length_faults = false;
 
   std::string Key(Output output) const {
     return absl::StrCat(probe, "/", Name(output));
@@ -34,7 +56,7 @@ struct Parity {
 
   absl::StatusOr<Evidence> Collect(Session& session) const {
     std::vector<Output> asked = wanted;
-    if (checks_shape) asked.push_back(Output::kMean);
+    if (checks_length_faults) asked.push_back(Output::kMean);
     return CollectWithTruth(
         session, GetProbe(probe).sequences, asked, one_by_one,
         [this](absl::Span<const Outputs> outputs) {
@@ -42,7 +64,7 @@ struct Parity {
           for (const Output output : wanted) {
             evidence[Key(output)] = SketchOf(outputs, output, whole);
           }
-          if (checks_shape) AddOwnMeans(outputs, evidence);
+          if (checks_length_faults) AddOwnMeans(outputs, evidence);
           return evidence;
         });
   }
@@ -64,15 +86,15 @@ struct Parity {
                       checks);
       }
     }
-    if (checks_shape && standard.edition() >= 4) {
+    if (checks_length_faults && standard.edition() >= 4) {
       CheckOwnMeans(evidence, standard, checks);
       // In 8 bits, even a token of zeros can be within the budget of its error.
-      const std::string key = Key(Output::kHidden);
-      checks.push_back(
-          {"hidden/worst_norm",
-           Compare(Find(evidence, key), Truth(evidence, standard, key))
-               .worst_norm,
-           standard.Limit("hidden/worst_norm")});
+      const Array& actual = Find(evidence, Key(Output::kHidden));
+      const Array& truth = Truth(evidence, standard, Key(Output::kHidden));
+      checks.push_back({"hidden/worst_norm", Compare(actual, truth).worst_norm,
+                        standard.Limit("hidden/worst_norm")});
+      checks.push_back({"hidden/likeness_to_previous_token",
+                        LikenessToPreviousToken(actual, truth), kMostLikeness});
     }
     return checks;
   }
@@ -146,7 +168,7 @@ std::vector<Case> ParityCases() {
     cases.push_back(ParityCase({.id = absl::StrCat("length/{model}/", residues),
                                 .probe = absl::StrCat("length-", residues),
                                 .one_by_one = true,
-                                .checks_shape = true}));
+                                .checks_length_faults = true}));
   }
   return cases;
 }

@@ -64,10 +64,12 @@ TEST(FaultsTest, AMissingRescalingFailsInEveryPrecision) {
 }
 
 TEST(FaultsTest, FaultsOfShapeFailEvenInEightBits) {
-  for (const Fault& fault : ServingFaults()) {
+  for (const Fault& fault : Must(AllFaults())) {
     if (!std::set<std::string>{"mean-with-cls", "truncated-mean",
                                "large-embeddings", "small-embeddings",
-                               "large-logits", "fresh-noise"}
+                               "large-logits", "fresh-noise", "one-wrong-token",
+                               "padding-from-ids", "padded-dropout-length",
+                               "pack-wide-mask-share"}
              .contains(fault.name))
       continue;
     EXPECT_THAT(RunWith(fault.name, fault.caught_by, Precision::kFp8),

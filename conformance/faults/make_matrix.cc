@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <iostream>
 #include <map>
@@ -49,7 +51,7 @@ Precisions below fp32 are simulated by rounding. With no fault planted, every ca
 | fails | a case that every subject runs fails |
 | layers, operators | only a case that needs this capability fails, so the fault can hide in a subject without it |
 | named | no case fails, but a subject that supports `layers` gets a warning that names the fault |
-| **blind** 0.4 | nothing sees it. It moves the last hidden state of the goldens' inputs 0.4 times as far as honest rounding does |
+| **blind** 0.4 | nothing sees it. On the goldens' input where it matters most, it moves the last hidden state 0.4 times as far as honest rounding does |
 
 A fault marked "yes" under Named has a signature, by which the [diagnosis](conformance.md#diagnosis) recognises it. To try one:
 
@@ -99,9 +101,11 @@ class MatrixMaker {
       return {{kLocalErrorCase}, "named"};
     if (!named.empty()) return {{}, "misnamed as " + named.front(), HUGE_VAL};
     if (fault.name == "none") return {};
-    const double size = std::round(100 * Shift(fault.name, Precision::kFp32) /
-                                   Shift("none", precision)) /
-                        100;
+    const std::vector<double>& shifts = Shifts(fault.name, Precision::kFp32);
+    const std::vector<double>& rounding = Shifts("none", precision);
+    double size = 0;
+    for (size_t i = 0; i < shifts.size(); ++i)
+      size = std::max(size, std::round(100 * shifts[i] / rounding[i]) / 100);
     return {{}, absl::StrFormat("**blind** %.2f", size), size};
   }
 
@@ -112,12 +116,13 @@ class MatrixMaker {
   }
 
   // The cases of level quick, with those that are likely to fail first.
+  // Measuring quality takes long and judges little, so no fault gets that.
   std::vector<const Case*> CasesFor(const Fault& fault) const {
     std::vector<const Case*> cases;
     for (const Case& test : AllCases()) {
       if (test.AppliesTo(launch_.model.name) && test.IsIn(kEdition) &&
           !test.id.starts_with("cores/") &&
-          (fault.name == "none" || !test.needs_pretrained_weights))
+          (fault.name == "none" || !test.id.starts_with("quality/")))
         cases.push_back(&test);
     }
     std::ranges::stable_sort(cases, {}, [&](const Case* test) {
@@ -135,27 +140,31 @@ class MatrixMaker {
     return launch;
   }
 
-  // Returns the RMS error of the last hidden state, over all the goldens'
-  // inputs end to end.
-  double Shift(const std::string& fault, Precision precision) {
-    const auto [known, is_new] = shifts_.try_emplace({fault, precision});
-    if (!is_new) return known->second;
+  // Returns the RMS error of the last hidden state, for each sequence of the
+  // goldens' inputs.
+  const std::vector<double>& Shifts(const std::string& fault,
+                                    Precision precision) {
+    std::vector<double>& shifts = shifts_[{fault, precision}];
+    if (!shifts.empty()) return shifts;
     Session session(LaunchOf(fault, precision), /*seed=*/1);
-    Array actual;
-    Array truth;
     for (const auto& [name, golden] : *session.standard().truth()) {
       std::string_view probe = name;
       if (!absl::ConsumeSuffix(&probe, "/hidden") || probe == "short") continue;
-      actual.Append(SketchOf(
-          session.Run(GetProbe(probe).sequences, {Output::kHidden}).value(),
-          Output::kHidden));
-      truth.Append(golden);
+      const std::vector<Outputs> batch =
+          session.Run(GetProbe(probe).sequences, {Output::kHidden}).value();
+      int64_t first_token = 0;
+      for (const Outputs& outputs : batch) {
+        const Array actual = Sketch(outputs.at(Output::kHidden));
+        shifts.push_back(
+            Compare(actual, golden.Rows(first_token, actual.rows())).rms);
+        first_token += actual.rows();
+      }
     }
-    return known->second = Compare(actual, truth).rms;
+    return shifts;
   }
 
   const Launch launch_;
-  std::map<std::pair<std::string, Precision>, double> shifts_;
+  std::map<std::pair<std::string, Precision>, std::vector<double>> shifts_;
 };
 
 absl::Status MakeMatrix(const std::string& subject, const std::string& folder) {

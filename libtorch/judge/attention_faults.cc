@@ -225,7 +225,7 @@ std::vector<ModelFault> AttentionFaults() {
        .cause = "padding is not masked in attention",
        .attend = ToPadding},
       {.name = "padding-from-ids",
-       .caught_by = "parity/{model}/every-token",
+       .caught_by = "parity/{model}/pad-token",
        .cause = "id 1 is taken for padding",
        .attend = SkippingPadIds},
       {.name = "dropped-tail-key",

@@ -73,13 +73,13 @@ std::vector<ModelFault> EmbeddingFaults() {
                  "embeddings, and scale by 0.88 / (1 - share of masks).",
        .edit_block = Edit<EmbedSpec, DropDropout>},
       {.name = "padded-dropout-length",
-       .caught_by = "invariance/{model}/batch-mates",
+       .caught_by = "mask/{model}/share-in-batch",
        .cause = "token dropout counts the padding in padded batches",
        .advice = "Divide the number of masks by the sequence's own length. "
                  "transformers 4.56 to 5.2 have this fault; 5.3 fixes it.",
        .embed = PaddedShare},
       {.name = "pack-wide-mask-share",
-       .caught_by = "invariance/{model}/batch-mates",
+       .caught_by = "mask/{model}/share-in-batch",
        .cause = "token dropout takes the share of masks over the whole batch",
        .advice =
            "Work out the share of masks for each sequence of a packed batch.",
