@@ -14,7 +14,7 @@
 #include "base/process/interrupt.h"
 #include "benchmark/benchmark.h"
 #include "hw/topology.h"
-#include "perf/contest.h"
+#include "perf/paired_run.h"
 #include "perf/sweeps.h"
 #include "result/statistics.h"
 #include "subject/devices.h"
@@ -25,12 +25,12 @@ namespace {
 
 // Returns whether the workload was timed and checked, or was optional.
 bool RunWorkload(benchmark::State& state, const Workload& workload,
-                 const Launch& launch, const Contest::Options& options) {
-  Contest contest({workload}, {launch}, options);
+                 const Launch& launch, const PairedRun::Options& options) {
+  PairedRun run({workload}, {launch}, options);
   for ([[maybe_unused]] const auto iteration : state) {
-    state.SetIterationTime(contest.RunRound().value_or(0));
+    state.SetIterationTime(run.RunRound().value_or(0));
   }
-  const Contest::Outcome outcome = contest.Finish().front();
+  const PairedRun::Outcome outcome = run.Finish().front();
   if (!outcome.benchmark) {
     state.SkipWithError(outcome.audit.reason);
     return !outcome.audit.failed() && !outcome.audit.required;
@@ -76,9 +76,9 @@ int Main(int argc, char** argv) {
     return EXIT_FAILURE;
   }
   bool sound = true;
-  const Contest::Options timing = {.seed = std::random_device()(),
-                                   .isa = options.engine.isa,
-                                   .esmark = esmark};
+  const PairedRun::Options timing = {.seed = std::random_device()(),
+                                     .isa = options.engine.isa,
+                                     .esmark = esmark};
   const std::vector<Workload> workloads =
       AllWorkloads(ReadThisMachine().topology,
                    {.device = launch->device,

@@ -38,7 +38,7 @@ constexpr absl::Duration kPatience = absl::Minutes(10);
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Pipeline>> Pipeline::Start(
-    const std::filesystem::path& esmark, const Staffing& staffing,
+    const std::filesystem::path& esmark, const Deployment& deployment,
     absl::Span<const std::string> peptides, uint32_t seed) {
   ABSL_ASSIGN_OR_RETURN(TempFolder folder, TempFolder::Create());
   const std::filesystem::path file = folder.path() / "database.txt";
@@ -52,10 +52,10 @@ absl::StatusOr<std::unique_ptr<Pipeline>> Pipeline::Start(
   }
   ABSL_RETURN_IF_ERROR(
       WriteFileAtomically(file, absl::StrJoin(pipeline->database_, "\n")));
-  for (int i = 0; i < staffing.loaders; ++i) {
+  for (int i = 0; i < deployment.loaders; ++i) {
     ABSL_ASSIGN_OR_RETURN(
         std::unique_ptr<Subprocess> worker,
-        StartOn(staffing.loader_cpus, {esmark, "loader", file}));
+        StartOn(deployment.loader_cpus, {esmark, "loader", file}));
     pipeline->workers_.push_back(std::move(worker));
   }
   return pipeline;

@@ -34,7 +34,7 @@ class Pipeline {
 
   // The database is mutants of `peptides`.
   static absl::StatusOr<std::unique_ptr<Pipeline>> Start(
-      const std::filesystem::path& esmark, const Staffing& staffing,
+      const std::filesystem::path& esmark, const Deployment& deployment,
       absl::Span<const std::string> peptides, uint32_t seed);
 
   // Runs a round, and returns the residues that were screened. `consume` is

@@ -16,7 +16,7 @@ constexpr double kSaturatedShare = 0.9;
 
 // A point that has figures.
 struct SweepPoint {
-  const Contest::Outcome* outcome;
+  const PairedRun::Outcome* outcome;
   BenchmarkRecord* record;
 };
 
@@ -24,7 +24,7 @@ void AddEfficiencies(absl::Span<const SweepPoint> points) {
   for (const auto& [wide, record] : points) {
     const int workers = wide->workload.workers;
     for (const SweepPoint& point : points) {
-      const Contest::Outcome& serial = *point.outcome;
+      const PairedRun::Outcome& serial = *point.outcome;
       if (serial.workload.id != wide->workload.serial) continue;
       record->counters["workers"] = workers;
       record->counters["parallel_efficiency"] =
@@ -51,9 +51,9 @@ void MarkSaturation(absl::Span<const SweepPoint> points) {
 
 }  // namespace
 
-void AddSweepCounters(absl::Span<Contest::Outcome> sweep) {
+void AddSweepCounters(absl::Span<PairedRun::Outcome> sweep) {
   std::map<std::string, std::vector<SweepPoint>> by_subject;
-  for (Contest::Outcome& outcome : sweep) {
+  for (PairedRun::Outcome& outcome : sweep) {
     if (!outcome.benchmark) continue;
     by_subject[outcome.benchmark->subject].push_back(
         {&outcome, &*outcome.benchmark});

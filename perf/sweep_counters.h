@@ -2,14 +2,14 @@
 #define ESMARK_PERF_SWEEP_COUNTERS_H_
 
 #include "absl/types/span.h"
-#include "perf/contest.h"
+#include "perf/paired_run.h"
 
 namespace esmark {
 
 // Adds the counters that compare one point of a sweep with the others of the
 // same subject: parallel efficiencies, and the batch size at which an
 // accelerator saturates. The points must be in the order of their plan.
-void AddSweepCounters(absl::Span<Contest::Outcome> sweep);
+void AddSweepCounters(absl::Span<PairedRun::Outcome> sweep);
 
 }  // namespace esmark
 

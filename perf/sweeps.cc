@@ -134,18 +134,19 @@ class Planner {
 
   // Adds a point on all threads, and the same on one thread to give it an
   // efficiency.
-  void AddWithTwin(std::string_view sweep, const std::string& point,
-                   const std::function<Proteins(int threads)>& proteins,
-                   int batch_size) {
-    const std::string twin =
+  void AddWithSerialPoint(std::string_view sweep, const std::string& point,
+                          const std::function<Proteins(int threads)>& proteins,
+                          int batch_size) {
+    const std::string serial_name =
         point.empty() ? "one-thread" : point + "/one-thread";
-    const bool has_twin = threads_ > 1;
-    Add(sweep, point, proteins(threads_), threads_, has_twin ? twin : "")
+    const bool has_serial = threads_ > 1;
+    Add(sweep, point, proteins(threads_), threads_,
+        has_serial ? serial_name : "")
         .batch_size = batch_size;
-    if (!has_twin) return;
-    Workload& serial = Add(sweep, twin, proteins(1));
+    if (!has_serial) return;
+    Workload& serial = Add(sweep, serial_name, proteins(1));
     serial.batch_size = batch_size;
-    serial.staffing.threads = 1;
+    serial.deployment.threads = 1;
   }
 
   void AddTail() {
@@ -167,12 +168,12 @@ class Planner {
       counts.insert(std::min<int>(kMaxThreads, topology_.AllowedCpus().size()));
     for (const int count : counts)
       Add("scaling/threads", absl::StrCat(count), MixedFor(count), count, "1")
-          .staffing.threads = count;
+          .deployment.threads = count;
   }
 
   void AddPlacements() {
     if (!topology_.binds || cores_.empty()) return;
-    Add("scaling/placement", "one-thread", MixedFor(1)).staffing = {
+    Add("scaling/placement", "one-thread", MixedFor(1)).deployment = {
         .threads = 1,
         .engines = {PlanPinning(topology_, Pinning::kFastCores, 1)}};
     // With every core taken, there would be nothing to choose.
@@ -183,12 +184,12 @@ class Planner {
       const int count = static_cast<int>(cpus.size());
       Add("scaling/placement", kPinningNames[i], MixedFor(count), count,
           "one-thread")
-          .staffing = {.threads = count, .engines = {cpus}};
+          .deployment = {.threads = count, .engines = {cpus}};
     }
   }
 
   void AddEngines() {
-    Add("scaling/engines", "one-thread", MixedFor(1)).staffing.threads = 1;
+    Add("scaling/engines", "one-thread", MixedFor(1)).deployment.threads = 1;
     for (const int count : DoublingsTo(std::min(threads_, kMostEngines))) {
       const int width = threads_ / count;
       std::vector<CpuSet> engines(count);
@@ -198,22 +199,22 @@ class Planner {
         engines[i / width].insert(cores_[i]);
       Add("scaling/engines", absl::StrCat(count, "x", width),
           MixedFor(count * width), count * width, "one-thread")
-          .staffing = {.threads = width, .engines = engines};
+          .deployment = {.threads = width, .engines = engines};
     }
   }
 
   void AddShapesOnCpu() {
     for (const int size : kBatchSizes) {
-      AddWithTwin(
+      AddWithSerialPoint(
           "scaling/batch", absl::StrCat(size),
           [&](int) { return FragmentsFor(kPeptideResidues, size); }, size);
     }
     for (const int residues : kLengths) {
-      AddWithTwin(
+      AddWithSerialPoint(
           "scaling/length", absl::StrCat(residues),
           [&](int) { return FragmentsFor(residues, 1); }, /*batch_size=*/1);
     }
-    AddWithTwin("scaling/size", "", MixedFor, /*batch_size=*/0);
+    AddWithSerialPoint("scaling/size", "", MixedFor, /*batch_size=*/0);
   }
 
   void AddShapesOnDevice() {
@@ -248,9 +249,9 @@ class Planner {
     for (const int count : DoublingsTo(devices_)) {
       Workload& point = Add("scaling/devices", absl::StrCat(count),
                             MixedForDevices(count), count, "1");
-      point.staffing = {.threads = threads,
-                        .engines = std::vector<CpuSet>(count),
-                        .own_devices = true};
+      point.deployment = {.threads = threads,
+                          .engines = std::vector<CpuSet>(count),
+                          .own_devices = true};
       SizeForDevice(point);
     }
   }
@@ -260,7 +261,7 @@ class Planner {
       if (factor * threads_ > kMaxThreads) break;
       Add("contention/oversubscription", absl::StrCat(factor, "x"),
           MixedFor(threads_))
-          .staffing = {.threads = factor * threads_, .crowded = factor > 1};
+          .deployment = {.threads = factor * threads_, .crowded = factor > 1};
     }
   }
 
@@ -274,7 +275,7 @@ class Planner {
                                            spins ? "spinning" : "sleeping"),
                               FragmentsFor(4 * kPeptideResidues, 1));
         point.batch_size = 1;
-        point.staffing = {
+        point.deployment = {
             .options = {{"idle_threads", spins ? "spin" : "sleep"}},
             .variables = {spins ? "OMP_WAIT_POLICY=active"
                                 : "OMP_WAIT_POLICY=passive"},
@@ -291,9 +292,9 @@ class Planner {
             return Fragments(64, kPeptideResidues);
           });
       pipeline.kind = kPipeline;
-      pipeline.staffing = {.loaders = std::clamp(threads_, 2, kMostLoaders),
-                           .loader_cpus = std::move(cpus),
-                           .crowded = true};
+      pipeline.deployment = {.loaders = std::clamp(threads_, 2, kMostLoaders),
+                             .loader_cpus = std::move(cpus),
+                             .crowded = true};
     };
     add("healthy", {});
     // What the faulty OpenMP runtimes leave to every worker.

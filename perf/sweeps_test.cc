@@ -9,7 +9,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "hw/topology.h"
-#include "perf/spoilers.h"
+#include "perf/interference.h"
 #include "perf/sweep_counters.h"
 
 namespace esmark {
@@ -64,7 +64,7 @@ TEST(SweepsTest, LeaveOutWhatNeedsBindingWhereThereIsNone) {
   EXPECT_THAT(Points(workloads, "placement"), IsEmpty());
   EXPECT_THAT(Points(workloads, "pipeline"), ElementsAre("healthy"));
   for (const Workload& workload : workloads)
-    EXPECT_THAT(workload.staffing.engines, testing::Each(IsEmpty()));
+    EXPECT_THAT(workload.deployment.engines, testing::Each(IsEmpty()));
 }
 
 TEST(SweepsTest, EveryPointCanRunOnAnyMachine) {
@@ -82,14 +82,14 @@ TEST(SweepsTest, EveryPointCanRunOnAnyMachine) {
           workload.serial.empty() ||
           std::ranges::count(workloads, workload.serial, &Workload::id) == 1);
       CpuSet untaken = record.topology.AllowedCpus();
-      for (const CpuSet& engine : workload.staffing.engines) {
+      for (const CpuSet& engine : workload.deployment.engines) {
         for (const int cpu : engine) EXPECT_EQ(untaken.erase(cpu), 1);
       }
       for (const Workload& form : {workload, Shortened(workload)}) {
         const size_t count = form.proteins(k8m, record.usable_threads).size();
         EXPECT_GT(count, 0);
         EXPECT_EQ(count % std::max<size_t>(form.batch_size,
-                                           form.staffing.engines.size()),
+                                           form.deployment.engines.size()),
                   0);
       }
     }
@@ -110,7 +110,7 @@ TEST(SweepsTest, AnAcceleratorsRoundsDoNotFollowTheHostsThreads) {
 
 TEST(SweepCountersTest, MarkTheFirstBatchSizeNearTheBestThroughput) {
   const auto saturation = [](const std::vector<double>& throughputs) {
-    std::vector<Contest::Outcome> sweep;
+    std::vector<PairedRun::Outcome> sweep;
     sweep.reserve(throughputs.size());
     for (const double value : throughputs) {
       sweep.push_back({.workload = {.id = "batch",
@@ -120,7 +120,7 @@ TEST(SweepCountersTest, MarkTheFirstBatchSizeNearTheBestThroughput) {
     }
     AddSweepCounters(absl::MakeSpan(sweep));
     double sum = 0;
-    for (Contest::Outcome& point : sweep)
+    for (PairedRun::Outcome& point : sweep)
       sum += point.benchmark.value_or(BenchmarkRecord())
                  .counters["saturating_batch_size"];
     return sum;
@@ -130,7 +130,7 @@ TEST(SweepCountersTest, MarkTheFirstBatchSizeNearTheBestThroughput) {
   EXPECT_EQ(saturation({10, 20, 40}), 0);
 }
 
-TEST(SpoilersTest, MarkOnlyWhatWasNotMeant) {
+TEST(InterferenceTest, MarkOnlyWhatWasNotMeant) {
   const Disturbance calm = {.running_seconds = 10,
                             .waiting_seconds = 0.1,
                             .cpu_seconds = 10,
@@ -140,11 +140,11 @@ TEST(SpoilersTest, MarkOnlyWhatWasNotMeant) {
                              .throttled_seconds = 4,
                              .cpu_seconds = 10,
                              .stolen_seconds = 1};
-  EXPECT_THAT(Spoilers(calm, /*crowded=*/false), IsEmpty());
-  EXPECT_THAT(Spoilers(rough, /*crowded=*/false),
+  EXPECT_THAT(FindInterference(calm, /*crowded=*/false), IsEmpty());
+  EXPECT_THAT(FindInterference(rough, /*crowded=*/false),
               ElementsAre("steal time (10%)", "the CPU quota (40%)",
                           "waiting for a CPU (25%)"));
-  EXPECT_THAT(Spoilers(rough, /*crowded=*/true),
+  EXPECT_THAT(FindInterference(rough, /*crowded=*/true),
               ElementsAre("steal time (10%)"));
   EXPECT_THAT(DisturbanceCounters({}, 1), IsEmpty());
 }

@@ -21,7 +21,7 @@
 #include "base/stopwatch.h"
 #include "conformance/corpus.h"
 #include "perf/busy_neighbours.h"
-#include "perf/spoilers.h"
+#include "perf/interference.h"
 
 namespace esmark {
 namespace {
@@ -46,7 +46,7 @@ constexpr int kLastScale = 1 << 14;
 Trial::Trial(const Workload& workload, Launch launch, uint32_t seed,
              std::filesystem::path esmark)
     : workload_(workload),
-      launch_(Staffed(std::move(launch), workload.staffing)),
+      launch_(Deployed(std::move(launch), workload.deployment)),
       seed_(seed),
       esmark_(std::move(esmark)) {
   SetScale(workload.fills_device ? kFirstScale : launch_.threads);
@@ -65,7 +65,7 @@ void Trial::SetScale(int scale) {
 
 absl::Status Trial::GrowRounds() {
   const size_t most =
-      kMostProteinsPerEngine * workload_.staffing.engines.size();
+      kMostProteinsPerEngine * workload_.deployment.engines.size();
   // A new size may be slow at first, so it takes two long rounds to stop.
   for (int long_rounds = 0;
        long_rounds < 2 && proteins_.size() < most && scale_ < kLastScale;) {
@@ -83,8 +83,8 @@ absl::Status Trial::GrowRounds() {
 }
 
 absl::Status Trial::Restart() {
-  ABSL_RETURN_IF_ERROR(crew_.Start(launch_, workload_.staffing));
-  record_ = crew_.first().record();
+  ABSL_RETURN_IF_ERROR(workers_.Start(launch_, workload_.deployment));
+  record_ = workers_.first().record();
   return absl::OkStatus();
 }
 
@@ -106,7 +106,7 @@ absl::Status Trial::Prepare(bool search, std::optional<int> scale) {
   } else if (workload_.fills_device) {
     ABSL_RETURN_IF_ERROR(GrowRounds());
   }
-  if (std::vector<Labels> tunings = crew_.first().tunings();
+  if (std::vector<Labels> tunings = workers_.first().tunings();
       workload_.tuned && !tunings.empty()) {
     if (!search) tunings.resize(1);
     ABSL_RETURN_IF_ERROR(Tune(tunings));
@@ -114,7 +114,7 @@ absl::Status Trial::Prepare(bool search, std::optional<int> scale) {
   if (workload_.kind == kPipeline) {
     ABSL_ASSIGN_OR_RETURN(
         pipeline_,
-        Pipeline::Start(esmark_, workload_.staffing, proteins_, seed_));
+        Pipeline::Start(esmark_, workload_.deployment, proteins_, seed_));
   }
   // The tokenizer's number of passes takes a few rounds to settle.
   for (int i = 0; i < (workload_.kind == kTokenizer ? 3 : 1); ++i) {
@@ -156,9 +156,9 @@ absl::StatusOr<Trial::Round> Trial::Time(int round) {
   Round timed = {.process = process_};
   if (workload_.kind == kStartUp) {
     ABSL_RETURN_IF_ERROR(Restart());
-    timed = {.seconds = crew_.first().seconds(), .process = round};
+    timed = {.seconds = workers_.first().seconds(), .process = round};
   }
-  std::vector<pid_t> pids = crew_.Processes();
+  std::vector<pid_t> pids = workers_.Processes();
   if (pipeline_ != nullptr)
     std::ranges::copy(pipeline_->Processes(), std::back_inserter(pids));
   Disturbance before = Disturbance::Read(pids);
@@ -166,7 +166,7 @@ absl::StatusOr<Trial::Round> Trial::Time(int round) {
   if (workload_.kind == kStartUp)
     before.running_seconds = before.waiting_seconds = before.preemptions = 0;
   {
-    const BusyNeighbours neighbours(workload_.staffing.busy_neighbours);
+    const BusyNeighbours neighbours(workload_.deployment.busy_neighbours);
     ABSL_RETURN_IF_ERROR(
         workload_.kind == kTokenizer  ? TimeTokenizer(texts, timed)
         : workload_.kind == kPipeline ? TimePipeline(random, timed)
@@ -175,9 +175,9 @@ absl::StatusOr<Trial::Round> Trial::Time(int round) {
   totals_.disturbance.Add(before, Disturbance::Read(pids));
   totals_.seconds += timed.seconds;
   totals_.peak_memory_bytes =
-      std::max(totals_.peak_memory_bytes, crew_.PeakMemoryBytes());
+      std::max(totals_.peak_memory_bytes, workers_.PeakMemoryBytes());
   totals_.peak_device_bytes =
-      std::max(totals_.peak_device_bytes, crew_.first().peak_device_bytes());
+      std::max(totals_.peak_device_bytes, workers_.first().peak_device_bytes());
   return timed;
 }
 
@@ -192,12 +192,12 @@ absl::Status Trial::TimeModel(absl::Span<const std::string> texts,
     const std::vector<TokenIds> sequences = TokenizeAll(batch);
     ABSL_ASSIGN_OR_RETURN(
         const std::vector<Outputs> outputs,
-        crew_.Embed(sequences, workload_.as_text
-                                   ? batch
-                                   : absl::Span<const std::string>()));
-    round.seconds += crew_.seconds();
-    round.requests.push_back(crew_.seconds());
-    for (const auto& [stage, seconds] : crew_.first().stage_seconds()) {
+        workers_.Embed(sequences, workload_.as_text
+                                      ? batch
+                                      : absl::Span<const std::string>()));
+    round.seconds += workers_.seconds();
+    round.requests.push_back(workers_.seconds());
+    for (const auto& [stage, seconds] : workers_.first().stage_seconds()) {
       totals_.stage_seconds[stage] += seconds;
     }
     for (size_t i = 0; i < sequences.size(); ++i) {
@@ -207,7 +207,7 @@ absl::Status Trial::TimeModel(absl::Span<const std::string> texts,
           launch_.model.description.cost.Flops(sequences[i].size());
     }
     round.operations =
-        std::max(round.operations - crew_.SkippedOperations(), 0.0);
+        std::max(round.operations - workers_.SkippedOperations(), 0.0);
   }
   round.value = workload_.kind == kThroughput
                     ? tokens / round.seconds
@@ -218,7 +218,7 @@ absl::Status Trial::TimeModel(absl::Span<const std::string> texts,
 absl::Status Trial::TimePipeline(std::mt19937& random, Round& round) {
   const auto embed = [&](const TokenIds& ids) -> absl::Status {
     ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> outputs,
-                          crew_.Embed({ids}));
+                          workers_.Embed({ids}));
     totals_.audit.AddMean(ids, outputs.front().at(Output::kMean));
     return absl::OkStatus();
   };
@@ -235,8 +235,8 @@ absl::Status Trial::TimePipeline(std::mt19937& random, Round& round) {
 absl::Status Trial::TimeTokenizer(absl::Span<const std::string> texts,
                                   Round& round) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<TokenIds> ids,
-                        crew_.first().Tokenize(texts, passes_));
-  round.seconds = crew_.first().seconds();
+                        workers_.first().Tokenize(texts, passes_));
+  round.seconds = workers_.first().seconds();
   for (size_t i = 0; i < texts.size(); ++i) {
     totals_.audit.AddTokens(texts[i], ids[i]);
     round.value +=
@@ -251,7 +251,7 @@ absl::Status Trial::TimeTokenizer(absl::Span<const std::string> texts,
 
 absl::StatusOr<Evidence> Trial::Finish(const Standard& standard,
                                        Oracle& oracle) {
-  crew_ = {};
+  workers_ = {};
   pipeline_.reset();
   return totals_.audit.Collect(launch_.model.description.cost, standard,
                                oracle);
@@ -278,7 +278,7 @@ std::map<std::string, double> Trial::Counters() const {
 }
 
 std::vector<std::string> Trial::SpoiledBy() const {
-  return Spoilers(totals_.disturbance, workload_.staffing.crowded);
+  return FindInterference(totals_.disturbance, workload_.deployment.crowded);
 }
 
 }  // namespace esmark

@@ -15,8 +15,8 @@
 #include "absl/types/span.h"
 #include "hw/disturbance.h"
 #include "perf/audit.h"
-#include "perf/crew.h"
 #include "perf/pipeline.h"
+#include "perf/worker_group.h"
 #include "perf/workload.h"
 #include "subject/client/subject.h"
 
@@ -80,7 +80,7 @@ class Trial {
   int scale_ = 0;
   std::vector<std::string> proteins_;
   const std::filesystem::path esmark_;
-  Crew crew_;
+  WorkerGroup workers_;
   std::unique_ptr<Pipeline> pipeline_;
   SubjectRecord record_;
   int rounds_ = 0;

@@ -68,7 +68,7 @@ int CountFor(double operations, const ModelCost& cost, int residues, int least,
 Workload Shortened(Workload workload) {
   constexpr size_t kFraction = 16;
   const size_t unit =
-      std::max<size_t>(workload.batch_size, workload.staffing.engines.size());
+      std::max<size_t>(workload.batch_size, workload.deployment.engines.size());
   workload.proteins = [unit, whole = workload.proteins](const ModelCost& cost,
                                                         int scale) {
     std::vector<std::string> all = whole(cost, scale);

@@ -13,7 +13,7 @@
 namespace esmark {
 
 // How a subject is run, where that is not as the user asked.
-struct Staffing {
+struct Deployment {
   int threads = 0;  // Of each engine. Zero is as asked.
   // A process for each, with that mask unless it is empty. They share the work.
   std::vector<CpuSet> engines = std::vector<CpuSet>(1);
@@ -57,7 +57,7 @@ struct Workload {
 
   // Rises whenever figures stop being comparable with earlier ones.
   int version = 1;
-  Staffing staffing;
+  Deployment deployment;
   int least_requests = 0;  // Rounds are added until there have been as many.
 
   // The points of one sweep are timed in interleaved rounds.

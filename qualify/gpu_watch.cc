@@ -14,9 +14,9 @@ namespace esmark {
 absl::Status GpuWatch::Start(const Result& run, absl::Span<const Step> steps) {
   Watch(run.settings.device);
   for (const Step& step : steps) {
-    if (step.workload == nullptr || !step.workload->staffing.own_devices)
+    if (step.workload == nullptr || !step.workload->deployment.own_devices)
       continue;
-    for (int i = 0; i < std::ssize(step.workload->staffing.engines); ++i)
+    for (int i = 0; i < std::ssize(step.workload->deployment.engines); ++i)
       Watch(DeviceAt(run.settings.device, i));
   }
   monitor_.CountOtherProcesses();

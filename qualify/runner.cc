@@ -19,8 +19,8 @@
 #include "base/terminal/progress.h"
 #include "conformance/diagnosis.h"
 #include "hw/machine.h"
-#include "perf/contest.h"
 #include "perf/device_ceiling.h"
+#include "perf/paired_run.h"
 #include "perf/sweep_counters.h"
 #include "qualify/gate.h"
 #include "result/verdict.h"
@@ -51,7 +51,7 @@ absl::Span<const Step> TakeSweep(absl::Span<const Step>& steps,
   const Step& first = steps.front();
   size_t needed = 0;
   return TakeWhile(steps, [&](const Step& step) {
-    needed += step.workload->staffing.engines.size();
+    needed += step.workload->deployment.engines.size();
     return &step == &first ||
            (!first.workload->sweep.empty() &&
             step.workload->sweep == first.workload->sweep && needed <= engines);
@@ -184,17 +184,17 @@ void Runner::AddDiagnosis(Session& session, const JudgedCases& judged) {
   if (diagnosis.map) result.error_maps.push_back(*std::move(diagnosis.map));
 }
 
-void Runner::RunRounds(Contest& contest) const {
+void Runner::RunRounds(PairedRun& run) const {
   if (request_.gate)
-    return SampleUntilDecided(contest, {request_.threshold, workloads_},
+    return SampleUntilDecided(run, {request_.threshold, workloads_},
                               request_.gate_seconds);
   // An error is in the outcomes.
-  for (int round = 0; round < request_.rounds || contest.NeedsMoreRequests();
+  for (int round = 0; round < request_.rounds || run.NeedsMoreRequests();
        ++round)
-    contest.RunRound().IgnoreError();
+    run.RunRound().IgnoreError();
 }
 
-absl::StatusOr<std::vector<Contest::Outcome>> Runner::TimeTogether(
+absl::StatusOr<std::vector<PairedRun::Outcome>> Runner::TimeTogether(
     absl::Span<const Step> steps, const Model& model, Progress& progress) {
   std::vector<Launch> launches;
   launches.reserve(programs_.size());
@@ -206,21 +206,21 @@ absl::StatusOr<std::vector<Contest::Outcome>> Runner::TimeTogether(
     workloads.push_back(request_.gate ? Shortened(*step.workload)
                                       : *step.workload);
   }
-  Contest contest(workloads, launches,
-                  {.seed = bundle_.result.settings.seed,
-                   .isa = request_.options.engine.isa,
-                   .search_tunings = request_.search_tunings,
-                   .esmark = request_.esmark,
-                   .with_ceiling = !request_.gate,
-                   .device_ceilings = bundle_.result.device_ceilings,
-                   .gpus = &gpus_.monitor()});
+  PairedRun run(workloads, launches,
+                {.seed = bundle_.result.settings.seed,
+                 .isa = request_.options.engine.isa,
+                 .search_tunings = request_.search_tunings,
+                 .esmark = request_.esmark,
+                 .with_ceiling = !request_.gate,
+                 .device_ceilings = bundle_.result.device_ceilings,
+                 .gpus = &gpus_.monitor()});
   for (size_t i = 0; i < launches.size(); ++i) {
-    ABSL_RETURN_IF_ERROR(BadInput(contest.status(i)));
-    gpus_.Follow(contest.subject(i));
+    ABSL_RETURN_IF_ERROR(BadInput(run.status(i)));
+    gpus_.Follow(run.subject(i));
   }
   MarkUnderWay();
-  RunRounds(contest);
-  return contest.Finish();
+  RunRounds(run);
+  return run.Finish();
 }
 
 void Runner::MeasureDeviceCeilings() {
@@ -256,19 +256,19 @@ absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
   MeasureDeviceCeilings();
   Progress progress = StartProgress("benchmarks", steps.size());
   while (!steps.empty()) {
-    std::vector<Contest::Outcome> outcomes;
+    std::vector<PairedRun::Outcome> outcomes;
     for (auto sweep = TakeSweep(steps, request_.gate ? 0 : SIZE_MAX);
          !sweep.empty();) {
       const size_t engines =
           EnginesThatFit(model, result.settings) / programs_.size();
       ABSL_ASSIGN_OR_RETURN(
-          std::vector<Contest::Outcome> more,
+          std::vector<PairedRun::Outcome> more,
           TimeTogether(TakeSweep(sweep, engines), model, progress));
       std::ranges::move(more, std::back_inserter(outcomes));
     }
     AddSweepCounters(absl::MakeSpan(outcomes));
     for (size_t i = 0; i < outcomes.size(); ++i) {
-      const Contest::Outcome& outcome = outcomes[i];
+      const PairedRun::Outcome& outcome = outcomes[i];
       SubjectRecord& known = result.subjects[i % programs_.size()];
       if (known.name.empty() && !outcome.subject.label.empty())
         known = outcome.subject;

@@ -13,7 +13,7 @@
 #include "absl/types/span.h"
 #include "base/terminal/progress.h"
 #include "conformance/diagnosis.h"
-#include "perf/contest.h"
+#include "perf/paired_run.h"
 #include "qualify/bundle.h"
 #include "qualify/gpu_watch.h"
 #include "qualify/plan.h"
@@ -55,10 +55,10 @@ class Runner {
   absl::Status RunCasesOn(size_t index, absl::Span<const Step> steps,
                           const Model& model);
   absl::Status RunWorkloads(absl::Span<const Step> steps, const Model& model);
-  absl::StatusOr<std::vector<Contest::Outcome>> TimeTogether(
+  absl::StatusOr<std::vector<PairedRun::Outcome>> TimeTogether(
       absl::Span<const Step> steps, const Model& model, Progress& progress);
   void MeasureDeviceCeilings();
-  void RunRounds(Contest& contest) const;
+  void RunRounds(PairedRun& run) const;
   Progress StartProgress(std::string_view stage, size_t steps) const;
   void AddDiagnosis(Session& session, const JudgedCases& judged);
   void Add(const CaseRecord& record, const Evidence& evidence);

@@ -1,5 +1,5 @@
-#ifndef ESMARK_PERF_CREW_H_
-#define ESMARK_PERF_CREW_H_
+#ifndef ESMARK_PERF_WORKER_GROUP_H_
+#define ESMARK_PERF_WORKER_GROUP_H_
 
 #include <sys/types.h>
 
@@ -15,15 +15,15 @@
 
 namespace esmark {
 
-// Returns `launch` with the threads, options and variables of `staffing`.
-Launch Staffed(Launch launch, const Staffing& staffing);
+// Returns `launch` with the threads, options and variables of `deployment`.
+Launch Deployed(Launch launch, const Deployment& deployment);
 
 // The processes of one subject that share a workload. Usually there is one.
-class Crew {
+class WorkerGroup {
  public:
   // Replaces any that are running. More than the memory can hold is
   // ResourceExhausted.
-  absl::Status Start(const Launch& launch, const Staffing& staffing);
+  absl::Status Start(const Launch& launch, const Deployment& deployment);
 
   Subject& first() const { return *engines_.front(); }
 
@@ -51,4 +51,4 @@ class Crew {
 
 }  // namespace esmark
 
-#endif  // ESMARK_PERF_CREW_H_
+#endif  // ESMARK_PERF_WORKER_GROUP_H_

@@ -1,4 +1,4 @@
-#include "perf/contest.h"
+#include "perf/paired_run.h"
 
 #include <algorithm>
 #include <cmath>
@@ -15,7 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
 #include "base/process/interrupt.h"
-#include "perf/spoilers.h"
+#include "perf/interference.h"
 #include "result/statistics.h"
 #include "result/verdict.h"
 
@@ -30,18 +30,18 @@ constexpr double kLeastBeyondPercentile = 10;
 std::unique_ptr<Ceiling> CeilingFor(const Trial& trial,
                                     const std::string& isa) {
   const Launch& launch = trial.launch();
-  const Staffing& staffing = trial.workload().staffing;
+  const Deployment& deployment = trial.workload().deployment;
   if (trial.workload().kind != Workload::Kind::kThroughput ||
-      !launch.format().precision() || staffing.crowded ||
+      !launch.format().precision() || deployment.crowded ||
       launch.device != "cpu" || launch.options.contains("device_map") ||
       launch.options.contains("model_parallel"))
     return nullptr;
   CpuSet cpus;
-  for (const CpuSet& own : staffing.engines)
+  for (const CpuSet& own : deployment.engines)
     cpus.insert(own.begin(), own.end());
   return Ceiling::Create(
              launch.precision, isa,
-             launch.threads * static_cast<int>(staffing.engines.size()), cpus)
+             launch.threads * static_cast<int>(deployment.engines.size()), cpus)
       .value_or(nullptr);
 }
 
@@ -54,12 +54,12 @@ double DeviceCeilingFor(const Trial& trial,
   if (workload.kind != Workload::Kind::kThroughput || found == ceilings.end())
     return 0;
   return found->matmul_operations *
-         static_cast<double>(workload.staffing.engines.size());
+         static_cast<double>(workload.deployment.engines.size());
 }
 
 }  // namespace
 
-std::vector<double> Contest::Entrant::Rates() const {
+std::vector<double> PairedRun::Participant::Rates() const {
   std::vector<double> rates;
   rates.reserve(rounds.size());
   for (const Trial::Round& round : rounds)
@@ -67,7 +67,7 @@ std::vector<double> Contest::Entrant::Rates() const {
   return rates;
 }
 
-std::vector<double> Contest::Entrant::Requests() const {
+std::vector<double> PairedRun::Participant::Requests() const {
   std::vector<double> requests;
   for (const Trial::Round& round : rounds)
     requests.insert(requests.end(), round.requests.begin(),
@@ -75,8 +75,8 @@ std::vector<double> Contest::Entrant::Requests() const {
   return requests;
 }
 
-Contest::Contest(absl::Span<const Workload> workloads,
-                 absl::Span<const Launch> launches, const Options& options)
+PairedRun::PairedRun(absl::Span<const Workload> workloads,
+                     absl::Span<const Launch> launches, const Options& options)
     : workloads_(workloads.begin(), workloads.end()),
       gpus_(options.gpus),
       other_gpu_processes_(gpus_ != nullptr ? gpus_->CountOtherProcesses()
@@ -85,90 +85,99 @@ Contest::Contest(absl::Span<const Workload> workloads,
     // All subjects get the rounds of the first one that works.
     std::optional<int> scale;
     for (const Launch& launch : launches) {
-      Entrant& entrant = entrants_.emplace_back(
+      Participant& participant = participants_.emplace_back(
           Trial(workload, launch, options.seed, options.esmark));
       if (options.with_ceiling)
-        entrant.ceiling = CeilingFor(entrant.trial, options.isa);
-      entrant.device_ceiling =
-          DeviceCeilingFor(entrant.trial, options.device_ceilings);
-      entrant.status = CheckInterrupt();
-      if (entrant.status.ok())
-        entrant.status = entrant.trial.Prepare(options.search_tunings, scale);
-      if (entrant.status.ok()) scale = entrant.trial.scale();
+        participant.ceiling = CeilingFor(participant.trial, options.isa);
+      participant.device_ceiling =
+          DeviceCeilingFor(participant.trial, options.device_ceilings);
+      participant.status = CheckInterrupt();
+      if (participant.status.ok())
+        participant.status =
+            participant.trial.Prepare(options.search_tunings, scale);
+      if (participant.status.ok()) scale = participant.trial.scale();
     }
   }
 }
 
-absl::StatusOr<double> Contest::RunRound() {
+absl::StatusOr<double> PairedRun::RunRound() {
   // Each takes its turn at going first.
-  for (size_t turn = 0; turn < entrants_.size(); ++turn) {
-    Entrant& entrant = entrants_[(rounds_ + turn) % entrants_.size()];
-    if (!entrant.status.ok()) continue;
-    const double before = entrant.ceiling ? entrant.ceiling->Measure() : 0;
+  for (size_t turn = 0; turn < participants_.size(); ++turn) {
+    Participant& participant =
+        participants_[(rounds_ + turn) % participants_.size()];
+    if (!participant.status.ok()) continue;
+    const double before =
+        participant.ceiling ? participant.ceiling->Measure() : 0;
     const GpuActivity gpus_before = ReadGpus();
-    const absl::StatusOr<Trial::Round> round = entrant.trial.RunRound();
-    entrant.gpu_activity.Add(gpus_before, ReadGpus());
-    entrant.status = round.status();
+    const absl::StatusOr<Trial::Round> round = participant.trial.RunRound();
+    participant.gpu_activity.Add(gpus_before, ReadGpus());
+    participant.status = round.status();
     if (!round.ok()) continue;
-    entrant.rounds.push_back(*round);
+    participant.rounds.push_back(*round);
     // A hiccup can only lower a ceiling, and would flatter the subject.
-    if (entrant.ceiling)
-      entrant.ceilings.push_back(std::max(before, entrant.ceiling->Measure()));
+    if (participant.ceiling)
+      participant.ceilings.push_back(
+          std::max(before, participant.ceiling->Measure()));
   }
   ++rounds_;
-  ABSL_RETURN_IF_ERROR(entrants_.front().status);
-  return entrants_.front().rounds.back().seconds;
+  ABSL_RETURN_IF_ERROR(participants_.front().status);
+  return participants_.front().rounds.back().seconds;
 }
 
-bool Contest::NeedsMoreRequests() const {
-  return std::ranges::any_of(entrants_, [](const Entrant& entrant) {
-    return entrant.status.ok() && std::ssize(entrant.Requests()) <
-                                      entrant.trial.workload().least_requests;
+bool PairedRun::NeedsMoreRequests() const {
+  return std::ranges::any_of(participants_, [](const Participant& participant) {
+    return participant.status.ok() &&
+           std::ssize(participant.Requests()) <
+               participant.trial.workload().least_requests;
   });
 }
 
-void Contest::Refresh() {
+void PairedRun::Refresh() {
   ++refreshes_;
   // The first to start may get the better memory.
-  for (size_t turn = 0; turn < entrants_.size(); ++turn) {
-    Entrant& entrant = entrants_[(refreshes_ + turn) % entrants_.size()];
-    if (entrant.status.ok()) entrant.status = entrant.trial.Refresh();
+  for (size_t turn = 0; turn < participants_.size(); ++turn) {
+    Participant& participant =
+        participants_[(refreshes_ + turn) % participants_.size()];
+    if (participant.status.ok())
+      participant.status = participant.trial.Refresh();
   }
 }
 
-GpuActivity Contest::ReadGpus() const {
+GpuActivity PairedRun::ReadGpus() const {
   return gpus_ != nullptr ? gpus_->ReadActivity() : GpuActivity();
 }
 
-BenchmarkRecord Contest::Record(const Entrant& entrant) const {
-  const Launch& launch = entrant.trial.launch();
-  const Workload& workload = entrant.trial.workload();
+BenchmarkRecord PairedRun::Record(const Participant& participant) const {
+  const Launch& launch = participant.trial.launch();
+  const Workload& workload = participant.trial.workload();
   BenchmarkRecord record = {
       .id = IdFor(workload.id, launch.model.name),
       .version = workload.version,
       .subject = launch.program.label,
       .unit = std::string(workload.unit()),
       .better = workload.higher_is_better() ? "higher" : "lower",
-      .counters = entrant.trial.Counters(),
+      .counters = participant.trial.Counters(),
       .options = launch.options,
-      .spoiled_by = entrant.trial.SpoiledBy()};
+      .spoiled_by = participant.trial.SpoiledBy()};
   double seconds = 0;
-  for (const Trial::Round& round : entrant.rounds) seconds += round.seconds;
-  AddGpuActivity(entrant.gpu_activity, seconds, other_gpu_processes_, record);
-  for (int i = 0; i < std::ssize(entrant.rounds); ++i)
+  for (const Trial::Round& round : participant.rounds) seconds += round.seconds;
+  AddGpuActivity(participant.gpu_activity, seconds, other_gpu_processes_,
+                 record);
+  for (int i = 0; i < std::ssize(participant.rounds); ++i)
     record.samples.push_back(
-        {entrant.rounds[i].value, i, entrant.rounds[i].process});
+        {participant.rounds[i].value, i, participant.rounds[i].process});
   if (const std::vector<double> ceilings =
-          entrant.device_ceiling > 0
-              ? std::vector(entrant.rounds.size(), entrant.device_ceiling)
-              : entrant.ceilings;
+          participant.device_ceiling > 0
+              ? std::vector(participant.rounds.size(),
+                            participant.device_ceiling)
+              : participant.ceilings;
       !ceilings.empty()) {
     record.counters["share_of_ceiling"] =
-        MedianRatio(entrant.Rates(), ceilings);
+        MedianRatio(participant.Rates(), ceilings);
     record.counters["ceiling_gflops"] = Median(ceilings) / 1e9;
   }
   if (workload.kind == Workload::Kind::kLatency)
-    record.requests = entrant.Requests();
+    record.requests = participant.Requests();
   for (const int percent : {50, 90, 99}) {
     if (static_cast<double>(record.requests.size()) * (100 - percent) / 100 >=
         kLeastBeyondPercentile) {
@@ -179,30 +188,30 @@ BenchmarkRecord Contest::Record(const Entrant& entrant) const {
   return record;
 }
 
-std::vector<Contest::Outcome> Contest::Finish() {
-  const Launch& first = entrants_.front().trial.launch();
+std::vector<PairedRun::Outcome> PairedRun::Finish() {
+  const Launch& first = participants_.front().trial.launch();
   Oracle oracle(first.model, StandardOf(first));
   std::vector<Outcome> outcomes;
-  for (Entrant& entrant : entrants_) {
-    const Workload& workload = entrant.trial.workload();
+  for (Participant& participant : participants_) {
+    const Workload& workload = participant.trial.workload();
     Outcome& outcome = outcomes.emplace_back();
     outcome.workload = workload;
-    outcome.rates = entrant.Rates();
-    outcome.cpu_ceilings = entrant.ceilings;
-    outcome.subject = entrant.trial.subject();
+    outcome.rates = participant.Rates();
+    outcome.cpu_ceilings = participant.ceilings;
+    outcome.subject = participant.trial.subject();
     outcome.audit = {
         .id = absl::StrCat(kAuditPrefix, IdFor(workload.id, first.model.name)),
-        .subject = entrant.trial.launch().program.label,
+        .subject = participant.trial.launch().program.label,
         // One that never started has not said what it lacks.
         .required = outcome.subject.label.empty() ||
                     IsRequired(workload.needs(), outcome.subject)};
-    const Standard standard = StandardOf(entrant.trial.launch());
+    const Standard standard = StandardOf(participant.trial.launch());
     // A gate stops at once if the other subject fails to start.
-    if (entrant.rounds.empty())
-      entrant.status.Update(absl::UnavailableError("no round was timed"));
+    if (participant.rounds.empty())
+      participant.status.Update(absl::UnavailableError("no round was timed"));
     absl::StatusOr<Evidence> evidence =
-        entrant.status.ok() ? entrant.trial.Finish(standard, oracle)
-                            : entrant.status;
+        participant.status.ok() ? participant.trial.Finish(standard, oracle)
+                                : participant.status;
     if (!evidence.ok()) {
       RecordError(evidence.status(), outcome.audit);
       continue;
@@ -211,7 +220,7 @@ std::vector<Contest::Outcome> Contest::Finish() {
     RecordChecks(Audit::Judge(workload, outcome.evidence, standard),
                  outcome.audit);
     if (outcome.audit.failed()) continue;
-    outcome.benchmark = Record(entrant);
+    outcome.benchmark = Record(participant);
     if (const double error = Audit::WorstError(outcome.evidence);
         !standard.judges_accuracy() && !std::isnan(error))
       outcome.benchmark->counters["embedding_error"] = error;

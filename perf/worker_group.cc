@@ -1,4 +1,4 @@
-#include "perf/crew.h"
+#include "perf/worker_group.h"
 
 #include <algorithm>
 #include <chrono>
@@ -22,17 +22,18 @@
 
 namespace esmark {
 
-Launch Staffed(Launch launch, const Staffing& staffing) {
-  if (staffing.threads > 0) launch.threads = staffing.threads;
-  launch.options.insert(staffing.options.begin(), staffing.options.end());
-  std::ranges::copy(staffing.variables,
+Launch Deployed(Launch launch, const Deployment& deployment) {
+  if (deployment.threads > 0) launch.threads = deployment.threads;
+  launch.options.insert(deployment.options.begin(), deployment.options.end());
+  std::ranges::copy(deployment.variables,
                     std::back_inserter(launch.program.variables));
   return launch;
 }
 
-absl::Status Crew::Start(const Launch& launch, const Staffing& staffing) {
+absl::Status WorkerGroup::Start(const Launch& launch,
+                                const Deployment& deployment) {
   engines_.clear();
-  for (const CpuSet& cpus : staffing.engines) {
+  for (const CpuSet& cpus : deployment.engines) {
     // Or the system would make room by killing something.
     if (!engines_.empty() &&
         first().PeakMemoryBytes().value_or(0) >
@@ -40,11 +41,11 @@ absl::Status Crew::Start(const Launch& launch, const Staffing& staffing) {
       const size_t started = std::exchange(engines_, {}).size();
       return absl::ResourceExhaustedError(
           absl::StrCat("out of memory after ", started, " of ",
-                       staffing.engines.size(), " engines"));
+                       deployment.engines.size(), " engines"));
     }
     Launch own = launch;
     own.cpus = cpus;
-    if (staffing.own_devices)
+    if (deployment.own_devices)
       own.device = DeviceAt(launch.device, static_cast<int>(engines_.size()));
     ABSL_ASSIGN_OR_RETURN(std::unique_ptr<Subject> engine,
                           Subject::Start(std::move(own)));
@@ -53,7 +54,7 @@ absl::Status Crew::Start(const Launch& launch, const Staffing& staffing) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<Outputs>> Crew::Embed(
+absl::StatusOr<std::vector<Outputs>> WorkerGroup::Embed(
     absl::Span<const TokenIds> sequences, absl::Span<const std::string> texts) {
   std::vector<Outputs> outputs(sequences.size());
   const auto run = [&](size_t i) -> absl::Status {
@@ -83,21 +84,21 @@ absl::StatusOr<std::vector<Outputs>> Crew::Embed(
   return outputs;
 }
 
-double Crew::SkippedOperations() const {
+double WorkerGroup::SkippedOperations() const {
   double operations = 0;
   for (const auto& engine : engines_)
     operations += engine->skipped_operations();
   return operations;
 }
 
-std::vector<pid_t> Crew::Processes() const {
+std::vector<pid_t> WorkerGroup::Processes() const {
   std::vector<pid_t> pids;
   for (const auto& engine : engines_)
     std::ranges::copy(ProcessTree(engine->pid()), std::back_inserter(pids));
   return pids;
 }
 
-double Crew::PeakMemoryBytes() const {
+double WorkerGroup::PeakMemoryBytes() const {
   double bytes = 0;
   for (const auto& engine : engines_)
     bytes += static_cast<double>(engine->PeakMemoryBytes().value_or(0));

@@ -1,4 +1,4 @@
-#include "perf/spoilers.h"
+#include "perf/interference.h"
 
 #include <map>
 #include <string>
@@ -42,19 +42,20 @@ std::map<std::string, double> DisturbanceCounters(const Disturbance& seen,
           {"thermal_throttles", seen.overheatings}};
 }
 
-std::vector<std::string> Spoilers(const Disturbance& seen, bool crowded) {
-  std::vector<std::string> spoilers;
+std::vector<std::string> FindInterference(const Disturbance& seen,
+                                          bool crowded) {
+  std::vector<std::string> causes;
   const auto add = [&](double share, std::string_view what) {
     if (share > kSpoilingShare)
-      spoilers.push_back(absl::StrFormat("%s (%.0f%%)", what, 100 * share));
+      causes.push_back(absl::StrFormat("%s (%.0f%%)", what, 100 * share));
   };
   add(Stolen(seen), "steal time");
   if (!crowded) {
     add(Throttled(seen), "the CPU quota");
     add(Waiting(seen), "waiting for a CPU");
   }
-  if (seen.overheatings > 0) spoilers.emplace_back("thermal throttling");
-  return spoilers;
+  if (seen.overheatings > 0) causes.emplace_back("thermal throttling");
+  return causes;
 }
 
 void AddGpuActivity(const GpuActivity& seen, double seconds,

@@ -1,4 +1,4 @@
-#include "perf/contest.h"
+#include "perf/paired_run.h"
 
 #include <string>
 #include <vector>
@@ -14,7 +14,7 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::SizeIs;
 
-std::vector<Contest::Outcome> Hold(
+std::vector<PairedRun::Outcome> Hold(
     const std::vector<std::vector<std::string>>& commands,
     Workload::Kind kind = Workload::Kind::kThroughput) {
   const Workload workload = {"small/{model}", kind, [](const ModelCost&, int) {
@@ -23,12 +23,12 @@ std::vector<Contest::Outcome> Hold(
   std::vector<Launch> launches;
   launches.reserve(commands.size());
   for (const auto& command : commands) launches.push_back(LaunchOn8m(command));
-  Contest contest({workload}, launches, {.seed = 1});
-  for (int round = 0; round < 3; ++round) contest.RunRound().IgnoreError();
-  return contest.Finish();
+  PairedRun run({workload}, launches, {.seed = 1});
+  for (int round = 0; round < 3; ++round) run.RunRound().IgnoreError();
+  return run.Finish();
 }
 
-TEST(ContestTest, OnlyRightAnswersEarnAFigure) {
+TEST(PairedRunTest, OnlyRightAnswersEarnAFigure) {
   const auto outcomes = Hold({{kEsmark, "serve"},
                               {kFaultySubject, "tanh-gelu"},
                               {kFaultySubject, "cached-answers"}});
@@ -44,22 +44,22 @@ TEST(ContestTest, OnlyRightAnswersEarnAFigure) {
   EXPECT_FALSE(outcomes[2].benchmark);
 }
 
-TEST(ContestTest, EachSubjectAnswersToItsOwnBudget) {
+TEST(PairedRunTest, EachSubjectAnswersToItsOwnBudget) {
   const std::vector<std::string> rough = {kEsmark, "serve", "--precision=bf16",
                                           "--backend=reference"};
   const Workload workload = {
       "small/{model}", Workload::Kind::kLatency,
       [](const ModelCost&, int) { return Fragments(2, 30); }};
-  Contest contest({workload},
-                  {LaunchOn8m(rough), LaunchOn8m(rough, Precision::kBf16)}, {});
-  contest.RunRound().IgnoreError();
-  const std::vector<Contest::Outcome> outcomes = contest.Finish();
+  PairedRun run({workload},
+                {LaunchOn8m(rough), LaunchOn8m(rough, Precision::kBf16)}, {});
+  run.RunRound().IgnoreError();
+  const std::vector<PairedRun::Outcome> outcomes = run.Finish();
   EXPECT_THAT(outcomes[0].audit.reason, HasSubstr("worst_mean"));
   EXPECT_TRUE(outcomes[1].benchmark);
 }
 
 // The first subject takes a tenth of a second for each request.
-TEST(ContestTest, RoundsGrowToFillADeviceAndAreAlikeForAllSubjects) {
+TEST(PairedRunTest, RoundsGrowToFillADeviceAndAreAlikeForAllSubjects) {
   const Workload workload = {
       .id = "small/{model}",
       .kind = Workload::Kind::kThroughput,
@@ -67,21 +67,20 @@ TEST(ContestTest, RoundsGrowToFillADeviceAndAreAlikeForAllSubjects) {
                      int scale) { return Fragments(scale, 5); },
       .batch_size = 1,
       .fills_device = true};
-  Contest contest(
+  PairedRun run(
       {workload},
       {LaunchOn8m({"/bin/sh", "-c",
                    "while read -r line; do sleep 0.1; echo \"$line\"; done | "
                    "./esmark serve"}),
        LaunchOn8m({kEsmark, "serve"})},
       {});
-  contest.RunRound().IgnoreError();
-  const double sequences =
-      contest.Standing(0).counters.at("sequences_per_round");
+  run.RunRound().IgnoreError();
+  const double sequences = run.Standing(0).counters.at("sequences_per_round");
   EXPECT_THAT(sequences, testing::AnyOf(4, 8));
-  EXPECT_EQ(contest.Standing(1).counters.at("sequences_per_round"), sequences);
+  EXPECT_EQ(run.Standing(1).counters.at("sequences_per_round"), sequences);
 }
 
-TEST(ContestTest, OperationsThatWereSkippedDoNotCount) {
+TEST(PairedRunTest, OperationsThatWereSkippedDoNotCount) {
   const Workload workload = {
       "small/{model}", Workload::Kind::kThroughput,
       [](const ModelCost&, int) { return Fragments(1, 30); }};
@@ -100,7 +99,7 @@ TEST(ContestTest, OperationsThatWereSkippedDoNotCount) {
   EXPECT_EQ(operations("1000"), all - 1000);
 }
 
-TEST(ContestTest, ACrashSparesTheOthers) {
+TEST(PairedRunTest, ACrashSparesTheOthers) {
   const auto outcomes = Hold(
       {{"/bin/sh", "-c", "sed -u 3q | ./esmark serve"}, {kEsmark, "serve"}});
   EXPECT_EQ(outcomes[0].audit.status, CaseStatus::kCrash);
@@ -108,7 +107,7 @@ TEST(ContestTest, ACrashSparesTheOthers) {
   EXPECT_TRUE(outcomes[1].benchmark);
 }
 
-TEST(ContestTest, AWrongTokenizerEarnsNoFigure) {
+TEST(PairedRunTest, AWrongTokenizerEarnsNoFigure) {
   const auto outcomes =
       Hold({{"/bin/sh", "-c", "./esmark serve | sed -u 's/,2]/]/'"}},
            Workload::Kind::kTokenizer);
@@ -116,7 +115,7 @@ TEST(ContestTest, AWrongTokenizerEarnsNoFigure) {
   EXPECT_FALSE(outcomes[0].benchmark);
 }
 
-TEST(ContestTest, StartUpUsesAFreshProcessEachRound) {
+TEST(PairedRunTest, StartUpUsesAFreshProcessEachRound) {
   const auto outcomes = Hold({{kEsmark, "serve"}}, Workload::Kind::kStartUp);
   EXPECT_EQ(
       outcomes[0].benchmark.value_or(BenchmarkRecord()).samples.at(2).process,

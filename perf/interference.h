@@ -1,7 +1,7 @@
 // What the rest of the machine did to a figure.
 
-#ifndef ESMARK_PERF_SPOILERS_H_
-#define ESMARK_PERF_SPOILERS_H_
+#ifndef ESMARK_PERF_INTERFERENCE_H_
+#define ESMARK_PERF_INTERFERENCE_H_
 
 #include <map>
 #include <string>
@@ -19,7 +19,8 @@ std::map<std::string, double> DisturbanceCounters(const Disturbance& seen,
 
 // Says what took enough time to spoil the figure. Where the subject is
 // `crowded` on purpose, only what comes from outside the system counts.
-std::vector<std::string> Spoilers(const Disturbance& seen, bool crowded);
+std::vector<std::string> FindInterference(const Disturbance& seen,
+                                          bool crowded);
 
 // Adds the same for the GPUs to `record`. `other_processes` were on one of them
 // when the subject was started.
@@ -28,4 +29,4 @@ void AddGpuActivity(const GpuActivity& seen, double seconds,
 
 }  // namespace esmark
 
-#endif  // ESMARK_PERF_SPOILERS_H_
+#endif  // ESMARK_PERF_INTERFERENCE_H_

@@ -1,5 +1,5 @@
-#ifndef ESMARK_PERF_CONTEST_H_
-#define ESMARK_PERF_CONTEST_H_
+#ifndef ESMARK_PERF_PAIRED_RUN_H_
+#define ESMARK_PERF_PAIRED_RUN_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -23,10 +23,10 @@
 
 namespace esmark {
 
-// Subjects at workloads in interleaved rounds, so that the machine's moods fall
-// on all alike. An entrant is one subject at one workload; they are numbered by
-// workload first. One that breaks drops out, and the rest go on.
-class Contest {
+// Subjects at workloads in interleaved rounds, so that the machine's drift
+// falls on all alike. A participant is one subject at one workload; they are
+// numbered by workload first. One that breaks drops out, and the rest go on.
+class PairedRun {
  public:
   struct Options {
     uint32_t seed = 0;
@@ -35,7 +35,7 @@ class Contest {
     std::filesystem::path esmark;  // As for Trial.
     bool with_ceiling = true;
     std::vector<DeviceCeiling> device_ceilings;  // On an accelerator.
-    GpuMonitor* gpus = nullptr;  // May be null, and must outlive the contest.
+    GpuMonitor* gpus = nullptr;  // May be null, and must outlive the run.
   };
 
   struct Outcome {
@@ -49,39 +49,39 @@ class Contest {
     std::vector<double> cpu_ceilings;
   };
 
-  // Starts and warms up all entrants, which share a model.
-  Contest(absl::Span<const Workload> workloads,
-          absl::Span<const Launch> launches, const Options& options);
+  // Starts and warms up all participants, which share a model.
+  PairedRun(absl::Span<const Workload> workloads,
+            absl::Span<const Launch> launches, const Options& options);
 
-  // Why an entrant has dropped out, if it has.
-  const absl::Status& status(size_t entrant) const {
-    return entrants_[entrant].status;
+  // Why a participant has dropped out, if it has.
+  const absl::Status& status(size_t participant) const {
+    return participants_[participant].status;
   }
 
-  // What an entrant said of itself, if it started.
-  const SubjectRecord& subject(size_t entrant) const {
-    return entrants_[entrant].trial.subject();
+  // What a participant said of itself, if it started.
+  const SubjectRecord& subject(size_t participant) const {
+    return participants_[participant].trial.subject();
   }
 
-  // Returns the seconds that the first entrant took, or why it is out.
+  // Returns the seconds that the first participant took, or why it is out.
   absl::StatusOr<double> RunRound();
 
   // Whether a latency has too few requests for its tail so far.
   bool NeedsMoreRequests() const;
 
-  // Gives every entrant a fresh process.
+  // Gives every participant a fresh process.
   void Refresh();
 
-  // An entrant's figures so far. They have not been checked.
-  BenchmarkRecord Standing(size_t entrant) const {
-    return Record(entrants_[entrant]);
+  // A participant's figures so far. They have not been checked.
+  BenchmarkRecord Standing(size_t participant) const {
+    return Record(participants_[participant]);
   }
 
-  // Checks the answers, and returns an outcome for each entrant.
+  // Checks the answers, and returns an outcome for each participant.
   std::vector<Outcome> Finish();
 
  private:
-  struct Entrant {
+  struct Participant {
     // Operations a second in each round.
     std::vector<double> Rates() const;
     std::vector<double> Requests() const;
@@ -96,16 +96,16 @@ class Contest {
   };
 
   GpuActivity ReadGpus() const;
-  BenchmarkRecord Record(const Entrant& entrant) const;
+  BenchmarkRecord Record(const Participant& participant) const;
 
   const std::vector<Workload> workloads_;
   GpuMonitor* const gpus_;
   const int other_gpu_processes_;
-  std::deque<Entrant> entrants_;
+  std::deque<Participant> participants_;
   size_t rounds_ = 0;
   size_t refreshes_ = 0;
 };
 
 }  // namespace esmark
 
-#endif  // ESMARK_PERF_CONTEST_H_
+#endif  // ESMARK_PERF_PAIRED_RUN_H_
