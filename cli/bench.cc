@@ -1,6 +1,8 @@
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
@@ -18,7 +20,7 @@ namespace {
 
 struct FormatFlags {
   std::string own = "fp32";
-  std::string peers;
+  std::vector<std::string> peers;
   bool open = false;
 };
 
@@ -33,14 +35,25 @@ absl::StatusOr<NumberFormat> ParseFormat(std::string_view text, bool open) {
                    "or fp8, or give another format's name with --open"));
 }
 
+absl::Status CheckCountOfPeerFlag(std::string_view flag, size_t count,
+                                  const RunRequest& request) {
+  if (count <= 1 || count == request.peers.size()) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      flag, " is given ", count, " times, for ", request.peers.size(),
+      " of --vs. Give it once for all of them, or once for each"));
+}
+
 absl::Status ApplyFormats(const FormatFlags& flags, RunRequest& request) {
   ABSL_ASSIGN_OR_RETURN(const NumberFormat own,
                         ParseFormat(flags.own, flags.open));
   request.options.engine.precision = own.precision().value_or(Precision::kFp32);
   if (flags.open) request.open_format = own;
-  if (flags.peers.empty()) return absl::OkStatus();
-  ABSL_ASSIGN_OR_RETURN(request.peer_precision,
-                        ParseFormat(flags.peers, flags.open));
+  ABSL_RETURN_IF_ERROR(
+      CheckCountOfPeerFlag("--vs-precision", flags.peers.size(), request));
+  for (const std::string& name : flags.peers) {
+    ABSL_ASSIGN_OR_RETURN(request.peer_precisions.emplace_back(),
+                          ParseFormat(name, flags.open));
+  }
   return absl::OkStatus();
 }
 
@@ -53,18 +66,18 @@ Action DefineBench(CLI::App& app) {
   flags->AddFilterAndList();
   flags->AddRounds();
   RunRequest& request = flags->request();
-  app.add_option("--vs", request.peers,
-                 "A subject to interleave and compare with; may be repeated")
-      ->take_all()
-      ->allow_extra_args(false);
+  AddRepeatable(
+      app, "--vs", request.peers,
+      "Another subject, to time in turns with the first. It may be repeated");
   // With --open, any name will do.
   app.remove_option(app.get_option("--precision"));
   auto formats = std::make_shared<FormatFlags>();
   app.add_option("--precision", formats->own,
                  "fp32 (default), tf32, fp16, bf16, int8 or fp8: the error "
                  "budget to compute within");
-  app.add_option("--vs-precision", formats->peers,
-                 "The precision of the --vs subjects. Default: the same")
+  AddRepeatable(app, "--vs-precision", formats->peers,
+                "The precision of the --vs subjects: give it once, or once for "
+                "each. Default: that of --precision")
       ->needs("--vs");
   app.add_flag(
       "--open", formats->open,

@@ -1,6 +1,7 @@
 #include "cli/flags.h"
 
 #include <string>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -9,6 +10,14 @@
 #include "absl/time/time.h"
 
 namespace esmark {
+
+CLI::Option* AddRepeatable(CLI::App& app, const std::string& name,
+                           std::vector<std::string>& values,
+                           const std::string& description) {
+  return app.add_option(name, values, description)
+      ->take_all()
+      ->allow_extra_args(false);
+}
 
 CLI::Option* AddDuration(CLI::App& app, const std::string& name,
                          double& seconds, const std::string& description) {

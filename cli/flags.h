@@ -4,10 +4,16 @@
 #define ESMARK_CLI_FLAGS_H_
 
 #include <string>
+#include <vector>
 
 #include "CLI/CLI.hpp"
 
 namespace esmark {
+
+// Takes one value each time that it is given.
+CLI::Option* AddRepeatable(CLI::App& app, const std::string& name,
+                           std::vector<std::string>& values,
+                           const std::string& description);
 
 // Takes seconds, or a number with a unit, such as 90s, 10m or 1h30m.
 CLI::Option* AddDuration(CLI::App& app, const std::string& name,

@@ -11,6 +11,7 @@
 #include "base/text/flag_names.h"
 #include "base/text/printable.h"
 #include "cli/delivery.h"
+#include "cli/flags.h"
 #include "engine/hub/pins.h"
 #include "engine/module/loader.h"
 #include "qualify/plan.h"
@@ -21,13 +22,12 @@ namespace esmark {
 namespace {
 
 // Any printed id is a valid filter, so one may be what chooses the model.
-void TakeModelFromFilter(RunRequest& request) {
+void TakeModelFromFilter(const std::string& filter, RunRequest& request) {
   for (const ModelPin& pin : ModelPins()) {
-    if (absl::StrContains(request.filter, pin.name))
-      request.options.model = pin.name;
+    if (absl::StrContains(filter, pin.name)) request.options.model = pin.name;
   }
   for (const Esm2Shape& shape : kEsm2Shapes) {
-    if (absl::StrContains(request.filter, shape.RandomName())) {
+    if (absl::StrContains(filter, shape.RandomName())) {
       request.options.model = shape.name;
       request.options.random_weights = true;
     }
@@ -58,8 +58,12 @@ void RunFlags::AddLevelAndWaivers() {
 }
 
 void RunFlags::AddFilterAndList() {
-  app_.add_option("--filter", request_.filter,
-                  "Run only the ids that match this glob");
+  AddRepeatable(app_, "--filter", request_.filters,
+                "Run only the ids that match this glob. Repeat it to add more")
+      ->type_name("GLOB");
+  AddRepeatable(app_, "--exclude", request_.exclusions,
+                "Leave out the ids that match this glob. It may be repeated")
+      ->type_name("GLOB");
   app_.add_flag("--list", list_, "Print the ids, and run nothing");
 }
 
@@ -71,7 +75,10 @@ void RunFlags::AddRounds() {
 
 absl::StatusOr<int> RunFlags::Act() {
   ABSL_RETURN_IF_ERROR(SelectLibTorchOf(request_.options));
-  if (app_.count("--model") == 0) TakeModelFromFilter(request_);
+  std::erase(request_.filters, "");
+  for (const std::string& filter : request_.filters) {
+    if (app_.count("--model") == 0) TakeModelFromFilter(filter, request_);
+  }
   if (list_) {
     ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
                           ListRun(request_));

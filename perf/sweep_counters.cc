@@ -15,15 +15,15 @@ namespace {
 constexpr double kSaturatedShare = 0.9;
 
 // A point that has figures.
-struct SweepPoint {
+struct TimedPoint {
   const PairedRun::Outcome* outcome;
   BenchmarkRecord* record;
 };
 
-void AddEfficiencies(absl::Span<const SweepPoint> points) {
+void AddEfficiencies(absl::Span<const TimedPoint> points) {
   for (const auto& [wide, record] : points) {
     const int workers = wide->workload.workers;
-    for (const SweepPoint& point : points) {
+    for (const TimedPoint& point : points) {
       const PairedRun::Outcome& serial = *point.outcome;
       if (serial.workload.id != wide->workload.serial) continue;
       record->counters["workers"] = workers;
@@ -36,10 +36,10 @@ void AddEfficiencies(absl::Span<const SweepPoint> points) {
   }
 }
 
-void MarkSaturation(absl::Span<const SweepPoint> points) {
+void MarkSaturation(absl::Span<const TimedPoint> points) {
   if (!points.front().outcome->workload.seeks_saturation) return;
   double best = 0;
-  for (const SweepPoint& point : points)
+  for (const TimedPoint& point : points)
     best = std::max(best, Median(Values(*point.record)));
   // The largest batch cannot show that a larger one would gain nothing.
   for (const auto& [outcome, record] : points.first(points.size() - 1)) {
@@ -52,7 +52,7 @@ void MarkSaturation(absl::Span<const SweepPoint> points) {
 }  // namespace
 
 void AddSweepCounters(absl::Span<PairedRun::Outcome> sweep) {
-  std::map<std::string, std::vector<SweepPoint>> by_subject;
+  std::map<std::string, std::vector<TimedPoint>> by_subject;
   for (PairedRun::Outcome& outcome : sweep) {
     if (!outcome.benchmark) continue;
     by_subject[outcome.benchmark->subject].push_back(

@@ -58,14 +58,16 @@ absl::StatusOr<std::vector<std::string>> ListOf(std::string_view level) {
 std::vector<std::string> BenchList(const Result& run) {
   std::vector<std::string> lines;
   // A gate has to be quick, so it takes in the sweeps only on request.
-  if (run.settings.gate && run.settings.filter.empty()) {
+  if (run.settings.gate && run.settings.filters.empty()) {
     for (const Workload& workload : FixedWorkloads())
       lines.push_back(workload.id);
     return lines;
   }
   lines = {"*"};
   // Other models are not fetched for a filter that matches them by chance.
-  if (run.settings.filter.starts_with("scaling/")) {
+  if (std::ranges::any_of(run.settings.filters, [](const std::string& filter) {
+        return filter.starts_with("scaling/");
+      })) {
     for (const char* model : {"esm2-8m", "esm2-35m", "esm2-150m", "esm2-650m"})
       lines.push_back(absl::StrCat("scaling/", model, "/size*"));
   }
@@ -96,15 +98,24 @@ absl::StatusOr<std::vector<Step>> StepsFor(
   return steps;
 }
 
-bool Matches(const Step& step, const std::string& filter) {
-  return filter.empty() || fnmatch(filter.c_str(), step.id.c_str(), 0) == 0 ||
-         fnmatch(filter.c_str(), step.CaseId().c_str(), 0) == 0;
+bool IsSelected(const Step& step, const Settings& settings) {
+  const auto matches = [&](const std::string& glob) {
+    return step.Matches(glob);
+  };
+  return (settings.filters.empty() ||
+          std::ranges::any_of(settings.filters, matches)) &&
+         std::ranges::none_of(settings.exclusions, matches);
 }
 
 }  // namespace
 
 std::string Step::CaseId() const {
   return test != nullptr ? id : absl::StrCat(kAuditPrefix, id);
+}
+
+bool Step::Matches(const std::string& glob) const {
+  return fnmatch(glob.c_str(), id.c_str(), 0) == 0 ||
+         fnmatch(glob.c_str(), CaseId().c_str(), 0) == 0;
 }
 
 absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
@@ -134,7 +145,7 @@ absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
       // A qualification is of the whole level, whatever a bundle's settings
       // say.
       if (!applies || !step.IsIn(EditionOf(run)) ||
-          (command != "qualify" && !Matches(step, settings.filter)) ||
+          (command != "qualify" && !IsSelected(step, settings)) ||
           std::ranges::count(steps, step.id, &Step::id) > 0)
         continue;
       models.push_back(step.model);

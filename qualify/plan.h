@@ -29,6 +29,9 @@ struct Step {
   // The id of the case record that it leaves.
   std::string CaseId() const;
 
+  // Whether `glob` matches that id or its own.
+  bool Matches(const std::string& glob) const;
+
   std::optional<Capability> needs() const {
     return test != nullptr ? test->needs : workload->needs();
   }

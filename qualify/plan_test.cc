@@ -20,12 +20,12 @@ using ::testing::IsSupersetOf;
 using ::testing::Not;
 
 std::vector<std::string> Ids(std::string_view command, const std::string& level,
-                             const std::string& filter = "",
+                             const std::string& filter = "*",
                              const std::string& model = "esm2-8m") {
   std::vector<std::string> ids;
   for (const Step& step : Must(Plan({.command = std::string(command),
                                      .settings = {.level = level,
-                                                  .filter = filter,
+                                                  .filters = {filter},
                                                   .model = model,
                                                   .device = "cpu",
                                                   .threads = 2}}))) {
@@ -35,10 +35,10 @@ std::vector<std::string> Ids(std::string_view command, const std::string& level,
 }
 
 TEST(PlanTest, QuickHasEveryCaseOfItsModelAndFullThoseOfEveryEsm) {
-  const std::vector<std::string> full = Ids("conform", "full", "", "mine");
+  const std::vector<std::string> full = Ids("conform", "full", "*", "mine");
   for (const ModelPin& pin : ModelPins()) {
     const std::vector<std::string> quick =
-        Ids("conform", "quick", "", pin.name);
+        Ids("conform", "quick", "*", pin.name);
     for (const Case& test : AllCases()) {
       const std::string id = IdFor(test.id, pin.name);
       // It is about the machine, and starts at level standard.
@@ -72,7 +72,7 @@ TEST(PlanTest, TestsOfOurOwnMessagesHaveLeftTheSuite) {
     return Must(Plan({.command = "conform",
                       .edition = edition,
                       .settings = {.level = "quick",
-                                   .filter = "loading/*",
+                                   .filters = {"loading/*"},
                                    .model = "esm2-8m"}}))
         .size();
   };
@@ -85,7 +85,7 @@ TEST(PlanTest, AnEarlierSuiteKeepsItsShorterSweepOnAnAccelerator) {
   const auto count = [](const std::string& suite) {
     return Must(Plan({.command = "bench",
                       .suite = suite,
-                      .settings = {.filter = "scaling/*/batch/*",
+                      .settings = {.filters = {"scaling/*/batch/*"},
                                    .model = "esm2-8m",
                                    .device = "cuda"}}))
         .size();
@@ -100,6 +100,17 @@ TEST(PlanTest, OtherModelsAreBenchmarkedOnlyOnRequest) {
               Contains("scaling/esm2-650m/size"));
   EXPECT_THAT(Ids("qualify", "full"), IsSupersetOf(Ids("bench", "")));
   EXPECT_THAT(Ids("qualify", "standard"), Contains("cores/esm2-8m/same-bits"));
+}
+
+TEST(PlanTest, FiltersAddAndExclusionsRemove) {
+  std::vector<std::string> ids;
+  for (const Step& step :
+       Must(Plan({.command = "bench",
+                  .settings = {.filters = {"tokenizer/*", "batch/*0"},
+                               .exclusions = {"*/20", "checked/*/50"},
+                               .model = "m"}})))
+    ids.push_back(step.id);
+  EXPECT_THAT(ids, ElementsAre("tokenizer/mixed", "batch/m/10"));
 }
 
 TEST(PlanTest, EachLevelIncludesTheLast) {

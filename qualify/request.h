@@ -15,11 +15,12 @@ namespace esmark {
 // What `qualify`, `conform` or `bench` is asked to do.
 struct RunRequest {
   std::string command;
-  std::string level;  // Empty for `bench`.
-  std::string filter;
+  std::string level;                 // Empty for `bench`.
+  std::vector<std::string> filters;  // These two are as in Settings.
+  std::vector<std::string> exclusions;
   SubjectOptions options;
   std::vector<std::string> peers;  // Subjects to interleave with the first.
-  NumberFormat peer_precision;     // Empty is the first subject's.
+  std::vector<NumberFormat> peer_precisions;  // As in Settings.
   // Set for `bench --open`: the first subject's format, which needs no budget.
   NumberFormat open_format;
   bool search_tunings = false;  // Or else each subject's first is used.

@@ -48,12 +48,13 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
   const EngineOptions& engine = request.options.engine;
   return {
       .level = request.level,
-      .filter = request.filter,
+      .filters = request.filters,
+      .exclusions = request.exclusions,
       .model = model,
       .random_weights = request.options.random_weights,
       .precision =
           request.open_format.empty() ? engine.precision : request.open_format,
-      .peer_precision = request.peer_precision,
+      .peer_precisions = request.peer_precisions,
       .device = engine.device,
       .load_options = LoadOptionsOf(engine),
       .backend = IsOurEngine(request.options.subject) ? engine.backend : "",

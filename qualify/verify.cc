@@ -266,13 +266,10 @@ absl::StatusOr<std::vector<std::string>> Verify(const Bundle& bundle) {
     return absl::InvalidArgumentError(absl::StrCat(
         "edition ", result.edition, " is unknown to this esmark; upgrade it"));
   }
-  const Settings& settings = result.settings;
-  if (!settings.open) {
+  if (const Settings& settings = result.settings; !settings.open) {
     ABSL_RETURN_IF_ERROR(CheckHasBudget(settings.precision, EditionOf(result)));
-  }
-  if (!settings.open && !settings.peer_precision.empty()) {
-    ABSL_RETURN_IF_ERROR(
-        CheckHasBudget(settings.peer_precision, EditionOf(result)));
+    for (const NumberFormat& format : settings.peer_precisions)
+      ABSL_RETURN_IF_ERROR(CheckHasBudget(format, EditionOf(result)));
   }
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps, Plan(result));
   return Verifier(bundle).Run(steps);

@@ -28,7 +28,7 @@ Bundle Honest() {
         Must(
             Run({.command = "conform",
                  .level = "quick",
-                 .filter = "mask/*one",
+                 .filters = {"mask/*one"},
                  .options = {.model = kWeights8m,
                              .subject = absl::StrCat("cmd:", kFaultySubject,
                                                      " ignored-mask-share")}})),
@@ -118,14 +118,14 @@ TEST_F(VerifyTest, RejectsAPinnedModelUnderAnotherName) {
 }
 
 TEST_F(VerifyTest, RejectsAFailureFilteredOutAfterwards) {
-  result_.settings.filter = passed_.id;
+  result_.settings.filters = {passed_.id};
   result_.cases.pop_back();
   result_.verdict = Verdict::kPass;
   ExpectObjection("belongs to no case");
 }
 
 TEST_F(VerifyTest, RejectsASkipOfWhatTheSubjectSupports) {
-  result_.settings.filter = "tokenizer/rules";
+  result_.settings.filters = {"tokenizer/rules"};
   result_.cases = {
       {.id = "tokenizer/rules", .subject = passed_.subject, .required = false}};
   ExpectObjection("marked optional");

@@ -24,10 +24,10 @@ struct QualityRecord {
   double fp32_accuracy = 0;
   double perplexity = 0;  // On those residues.
   double fp32_perplexity = 0;
-  double embedding_cosine =
-      0;  // With fp32's mean embedding, averaged over proteins.
-  double scan_correlation =
-      0;  // Spearman's, of its mutational scan with fp32's.
+  // With fp32's mean embedding, averaged over proteins.
+  double embedding_cosine = 0;
+  // Spearman's, of its mutational scan with fp32's.
+  double scan_correlation = 0;
 };
 
 }  // namespace esmark

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,10 +25,22 @@ bool SubjectRecord::Supports(Capability capability) const {
 
 const NumberFormat& PrecisionOf(const Result& result,
                                 std::string_view subject) {
-  const Settings& settings = result.settings;
-  return IsOwn(result, subject) || settings.peer_precision.empty()
-             ? settings.precision
-             : settings.peer_precision;
+  const std::vector<NumberFormat>& peers = result.settings.peer_precisions;
+  if (IsOwn(result, subject) || peers.empty()) return result.settings.precision;
+  const size_t index =
+      std::ranges::find(result.subjects, subject, &SubjectRecord::label) -
+      result.subjects.begin();
+  return peers[std::min(index, peers.size()) - 1];
+}
+
+const std::string& ProgramOf(const SubjectRecord& subject) {
+  return subject.program.empty() ? subject.label : subject.program;
+}
+
+std::string NameOf(const SubjectRecord& subject) {
+  if (!subject.program.empty() || !subject.label.starts_with("cmd:"))
+    return subject.label;
+  return subject.name.empty() ? "unnamed" : subject.name;
 }
 
 double ShareOfLimit(const Check& check) {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "result/accelerator.h"
+#include "result/benchmark.h"
 #include "result/capability.h"
 #include "result/machine.h"
 #include "result/number_format.h"
@@ -29,8 +30,6 @@ inline constexpr int kEdition = 4;
 // speed.
 inline constexpr std::string_view kAuditPrefix = "checked/";
 inline constexpr std::string_view kSpeedPrefix = "speed/";
-
-using Labels = std::map<std::string, std::string>;
 
 struct Check {
   // A value that is not a number never passes.
@@ -61,25 +60,6 @@ struct CaseRecord {
   double seconds = 0;
 };
 
-struct Sample {
-  double value = 0;
-  int round = 0;
-  int process = 0;
-};
-
-struct BenchmarkRecord {
-  std::string id;
-  int version = 1;
-  std::string subject;
-  std::string unit;
-  std::string better;  // "higher" or "lower".
-  std::vector<Sample> samples;
-  std::map<std::string, double> counters;
-  Labels options;  // The subject's fastest settings, if it offered a choice.
-  std::vector<double> requests;  // Of a latency: the seconds that each took.
-  std::vector<std::string> spoiled_by;  // What disturbed it, if anything did.
-};
-
 enum class Severity { kWarning, kError };
 
 struct Finding {
@@ -99,6 +79,7 @@ struct SubjectRecord {
   std::string device_name;
   Labels software;
   Labels notes;
+  std::string program;  // "esmark", an adapter's name, or "cmd:LINE".
 };
 
 struct ModelRecord {
@@ -125,13 +106,30 @@ struct Waiver {
   std::string expires;  // YYYY-MM-DD, the last day on which it holds.
 };
 
+// The user's own proteins.
+struct ProteinFileRecord {
+  bool empty() const { return sha256.empty(); }
+
+  std::string name;
+  std::string sha256;  // Of the sequences, however the file was saved.
+  int64_t proteins = 0;
+  int64_t residues = 0;
+};
+
+inline constexpr double kDefaultLatencyBound = 1;
+
 struct Settings {
   std::string level;
-  std::string filter;
+  // Globs. An id is selected if it matches no exclusion, and any filter. If
+  // there are no filters, all are.
+  std::vector<std::string> filters;
+  std::vector<std::string> exclusions;
   std::string model;
   bool random_weights = false;  // Of all models, whose names then say so.
   NumberFormat precision;
-  NumberFormat peer_precision;  // Of all subjects but the first, if it differs.
+  // Of the subjects after the first: one for each, or one for all. If there is
+  // none, they have `precision` too.
+  std::vector<NumberFormat> peer_precisions;
   std::string device;
   Labels load_options;  // Such as a device map.
   std::string backend;
@@ -149,6 +147,8 @@ struct Settings {
   // compute accelerators LibTorch could not see.
   int unseen_accelerators = 0;
   bool open = false;  // Whether errors were measured without being judged.
+  ProteinFileRecord fasta;
+  double latency_bound = kDefaultLatencyBound;  // In seconds.
 };
 
 // The figures that a run must not fall below.
@@ -185,7 +185,14 @@ struct Result {
   std::vector<DeviceCeiling> device_ceilings;  // For each precision.
   std::vector<GpuRecord> gpus;
   std::vector<QualityRecord> quality;
+  EnergyRecord energy;
 };
+
+// What was started for `subject`, as SubjectRecord::program has it.
+const std::string& ProgramOf(const SubjectRecord& subject);
+
+// Its label, unless that is a command line, as it was before edition 4.
+std::string NameOf(const SubjectRecord& subject);
 
 // The precision that `subject` was asked for.
 const NumberFormat& PrecisionOf(const Result& result, std::string_view subject);

@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/text/json.h"
 #include "base/text/json_integers.h"
+#include "result/earlier_releases.h"
 
 namespace esmark {
 namespace {
@@ -47,7 +48,12 @@ void PrepareNumbers(Json& json, bool holds_figures = false) {
                                    "perplexity",
                                    "fp32_perplexity",
                                    "embedding_cosine",
-                                   "scan_correlation"};
+                                   "scan_correlation",
+                                   "latency_bound",
+                                   "rate",
+                                   "median_seconds",
+                                   "tail_seconds",
+                                   "idle_watts"};
   if (holds_figures && json.is_null())
     json = std::numeric_limits<double>::quiet_NaN();
   if (!holds_figures && json.is_number_float()) KeepOnlyIntegers(json);
@@ -87,15 +93,24 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaseRecord, id, subject, status,
                                                 required, checks, digest,
                                                 reason, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, value, round, process)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SweepPoint, sweep, title, point,
+                                                curve, ordered, flags)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoadPoint, rate, median_seconds,
+                                   tail_seconds, within_bound)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(EnergyRecord, domains,
+                                                idle_watts, unreadable)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ProteinFileRecord, name, sha256,
+                                                proteins, residues)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BenchmarkRecord, id, version,
                                                 subject, unit, better, samples,
                                                 counters, options, requests,
-                                                spoiled_by)
+                                                spoiled_by, conditions, sweep,
+                                                load_curve)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, id, severity, message,
                                                 advice)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SubjectRecord, label, name,
                                                 version, supports, device_name,
-                                                software, notes)
+                                                software, notes, program)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelRecord, name,
                                                 weights_sha256, truth, layers,
                                                 width)
@@ -129,17 +144,20 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MachineRecord, host,
                                                 memory_bytes, usable_threads,
                                                 topology)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
-    Settings, level, filter, model, random_weights, precision, peer_precision,
-    device, load_options, backend, isa, threads, seed, devices, soak_seconds,
-    gate, threshold, strict, unseen_accelerators, open)
+    Settings, level, filters, exclusions, model, random_weights, precision,
+    peer_precisions, device, load_options, backend, isa, threads, seed, devices,
+    soak_seconds, gate, threshold, strict, unseen_accelerators, open, fasta,
+    latency_bound)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Result, schema, command, verdict, started, seconds, esmark_commit, suite,
     edition, commit, testbed, machine, software, settings, subjects, models,
     findings, cases, benchmarks, baseline, waivers, error_maps, blind_spots,
-    device_ceilings, gpus, quality)
+    device_ceilings, gpus, quality, energy)
 
 std::string SerializeResult(const Result& result) {
-  return DumpJson(result, /*indent=*/1) + "\n";
+  Json json = result;
+  AddEarlierSettings(json["settings"]);
+  return DumpJson(json, /*indent=*/1) + "\n";
 }
 
 std::string SerializeFindings(const MachineRecord& machine,
@@ -160,7 +178,12 @@ absl::StatusOr<Result> ParseResult(std::string_view text) {
                      " is newer than this esmark reads; upgrade it"));
   }
   PrepareNumbers(json);
-  return FromJson<Result>(json);
+  if (json.contains("settings")) UpgradeSettings(json["settings"]);
+  ABSL_ASSIGN_OR_RETURN(Result result, FromJson<Result>(json));
+  for (BenchmarkRecord& record : result.benchmarks) {
+    if (result.edition < 4) record.sweep = SweepPointFromId(record.id);
+  }
+  return result;
 }
 
 }  // namespace esmark

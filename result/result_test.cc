@@ -132,6 +132,36 @@ TEST(StatisticsTest, SpearmanSharesRanksAmongTies) {
   EXPECT_TRUE(std::isnan(Spearman({1, 2}, {1, NAN})));
 }
 
+TEST(ResultTest, EarlierSettingsAndSweepsAreUpgraded) {
+  const Result result = Must(ParseResult(R"({"schema": 1,
+      "settings": {"filter": "a/*", "precision": "fp32", "peer_precision": "int8"},
+      "subjects": [{"label": "esmark"}, {"label": "cmd:b", "name": "bee"}, {"label": "c"}],
+      "benchmarks": [{"id": "scaling/m/batch/4/one-thread"}, {"id": "scaling/m/size"}, {"id": "latency/m/50"}]})"));
+  EXPECT_THAT(result.settings.filters, testing::ElementsAre("a/*"));
+  EXPECT_EQ(PrecisionOf(result, "esmark").name(), "fp32");
+  EXPECT_EQ(PrecisionOf(result, "c").name(), "int8");
+  EXPECT_EQ(NameOf(result.subjects[1]), "bee");
+  EXPECT_THAT(result.benchmarks[0].sweep,
+              testing::FieldsAre("scaling/m/batch", "Scaling by batch size, m",
+                                 "4", "one thread", true, ""));
+  EXPECT_EQ(result.benchmarks[1].sweep.point, "m");
+  EXPECT_EQ(result.benchmarks[2].sweep.sweep, "");
+  EXPECT_THAT(SerializeResult(result),
+              testing::HasSubstr(R"("filter": "a/*")"));
+}
+
+// 459, 662, 197 and 398 are the least counts in MLPerf's rule of early
+// stopping.
+TEST(StatisticsTest, ATailNeedsAsManyValuesAsInMlperf) {
+  EXPECT_EQ(MostAllowedBeyond(458, 0.99), -1);
+  EXPECT_EQ(MostAllowedBeyond(459, 0.99), 0);
+  EXPECT_EQ(MostAllowedBeyond(661, 0.99), 0);
+  EXPECT_EQ(MostAllowedBeyond(662, 0.99), 1);
+  EXPECT_EQ(MostAllowedBeyond(196, 0.9), 9);
+  EXPECT_EQ(MostAllowedBeyond(197, 0.9), 10);
+  EXPECT_EQ(MostAllowedBeyond(398, 0.95), 10);
+}
+
 }  // namespace
 
 }  // namespace esmark

@@ -27,6 +27,11 @@ double RobustDeviation(std::vector<double> values);
 // The value that Student's t exceeds with probability `tail`.
 double StudentQuantile(double freedom, double tail);
 
+// MLPerf's rule of early stopping. Returns how many of `count` values may
+// exceed a bound, if they are to show with 99% confidence that `share` of all
+// values do not. It is -1 if there are too few values to show that at all.
+int MostAllowedBeyond(int count, double share);
+
 // A median, and an interval that holds the true one with 95% confidence. With
 // fewer than six values no such interval exists, and this is their range.
 struct Estimate {

@@ -86,15 +86,20 @@ void CompareBenchmarks(const ById<BenchmarkRecord>& base,
     std::vector<const BenchmarkRecord*>& after = found.mapped();
     const BenchmarkRecord& newest = *after.back();
     const auto is_other = [&](const BenchmarkRecord* run) {
-      return run->version != newest.version || run->unit != newest.unit;
+      return run->Series() != newest.Series() || run->unit != newest.unit;
     };
+    const std::string earlier = before.back()->conditions;
     std::erase_if(before, is_other);
     std::erase_if(after, is_other);
     Comparison::Benchmark& row =
         comparison.benchmarks.emplace_back(Comparison::Benchmark{
             id, newest.unit, MedianOfRuns(before), MedianOfRuns(after),
             CompareRuns(before, after, rule)});
-    if (before.empty()) row.note = "the workload has changed";
+    if (before.empty()) {
+      row.note = earlier == newest.conditions
+                     ? "the workload has changed"
+                     : "the proteins or the latency bound differ";
+    }
     after.insert(after.end(), before.begin(), before.end());
     for (const BenchmarkRecord* run : after) {
       if (row.note.empty() && !run->spoiled_by.empty())

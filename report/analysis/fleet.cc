@@ -219,12 +219,12 @@ class Survey {
       std::vector<double> levels;
       std::vector<double> spreads;  // Of each node's rounds.
     };
-    std::map<std::pair<std::string, int>, Figures> benchmarks;
+    std::map<std::pair<std::string, std::string>, Figures> benchmarks;
     for (const Node& node : group.nodes) {
       for (const BenchmarkRecord* record : OwnBenchmarks(*node.result)) {
         const std::vector<double> speeds = LogSpeeds(*record);
         if (speeds.empty()) continue;
-        Figures& figures = benchmarks[{record->id, record->version}];
+        Figures& figures = benchmarks[{record->id, record->Series()}];
         figures.nodes.push_back(node.result);
         // Among a thousand healthy nodes, some will have had stalls in half of
         // their rounds.

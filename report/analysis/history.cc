@@ -19,12 +19,6 @@ namespace {
 
 using History = std::map<std::string, Series>;
 
-std::string NameOf(const BenchmarkRecord& record) {
-  return record.version == 1
-             ? record.id
-             : absl::StrCat(record.id, " (version ", record.version, ")");
-}
-
 void Add(History& history, const std::string& name, const Series& empty,
          const std::string& line, const Line::Point& point) {
   if (std::isfinite(point.estimate.median))
@@ -38,7 +32,7 @@ void AddSpeeds(const Result& result, size_t run, History& history) {
   for (const BenchmarkRecord* ours : OwnBenchmarks(result)) {
     if (const Estimate speed = EstimateMedian(Values(*ours));
         speed.median > 0) {
-      Add(history, NameOf(*ours),
+      Add(history, ours->Series(),
           {Series::Kind::kSpeed, ours->unit, ours->better == "lower"}, line,
           {run, speed, !ours->spoiled_by.empty()});
     }
@@ -50,7 +44,7 @@ void AddSpeeds(const Result& result, size_t run, History& history) {
       const NumberFormat& precision = PrecisionOf(result, theirs->subject);
       if (ratio.median > 0)
         Add(history,
-            absl::StrCat(NameOf(*ours), " against ", peer,
+            absl::StrCat(ours->Series(), " against ", peer,
                          precision == result.settings.precision
                              ? ""
                              : " in " + precision.name()),

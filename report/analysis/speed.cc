@@ -45,8 +45,13 @@ std::vector<BenchmarkRecord> FiguresLike(const Settings& settings,
   for (const Result& result : results) {
     if (DescribeWork(result.settings) != DescribeWork(settings)) continue;
     for (const BenchmarkRecord* record : OwnBenchmarks(result))
-      figures.push_back({record->id, record->version, record->subject,
-                         record->unit, record->better, record->samples});
+      figures.push_back({.id = record->id,
+                         .version = record->version,
+                         .subject = record->subject,
+                         .unit = record->unit,
+                         .better = record->better,
+                         .samples = record->samples,
+                         .conditions = record->conditions});
   }
   return figures;
 }
@@ -92,12 +97,12 @@ std::map<std::string, Change> CompareWithBaseline(
     absl::Span<const Result* const> results,
     absl::Span<const BenchmarkRecord> baseline, const ChangeRule& rule) {
   using Runs = std::vector<const BenchmarkRecord*>;
-  std::map<std::pair<std::string, int>, std::pair<Runs, Runs>> sides;
+  std::map<std::pair<std::string, std::string>, std::pair<Runs, Runs>> sides;
   for (const BenchmarkRecord& record : baseline)
-    sides[{record.id, record.version}].first.push_back(&record);
+    sides[{record.id, record.Series()}].first.push_back(&record);
   for (const Result* result : results) {
     for (const BenchmarkRecord* record : OwnBenchmarks(*result))
-      sides[{record->id, record->version}].second.push_back(record);
+      sides[{record->id, record->Series()}].second.push_back(record);
   }
   std::map<std::string, Change> changes;
   for (const auto& [key, runs] : sides) {

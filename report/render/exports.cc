@@ -28,8 +28,7 @@ namespace esmark {
 namespace {
 
 struct Figure {
-  std::string name;  // The id, with its version and its subject where those are
-                     // not the usual.
+  std::string name;  // The series, and the subject unless it is the first.
   const BenchmarkRecord* record;
   Estimate estimate;
 };
@@ -41,9 +40,7 @@ std::vector<Figure> FiguresOf(const Result& result) {
     if (!(estimate.low > 0)) continue;
     figures.push_back(
         {absl::StrCat(
-             record.id,
-             record.version == 1 ? "" : absl::StrCat(" v", record.version),
-             result.settings.gate ? " in a gate" : "",
+             record.Series(), result.settings.gate ? " in a gate" : "",
              IsOwn(result, record.subject) ? "" : " by " + record.subject),
          &record, estimate});
   }

@@ -23,7 +23,7 @@ Result ResultWith(const std::string& text) {
       .verdict = Verdict::kFail,
       .commit = text,
       .machine = {.host = text},
-      .settings = {.filter = text},
+      .settings = {.filters = {text}},
       .subjects = {{.label = text, .version = text, .notes = {{text, text}}},
                    {.label = "peer"}},
       .findings = {{text, Severity::kError, text, text}},

@@ -32,6 +32,7 @@ Json ResultView(const Result& result) {
   Json view = Json::parse(SerializeResult(result));
   view["headline"] = DescribeVerdict(result);
   view["subject"] = DescribeSubject(result);
+  view["selection"] = DescribeSelection(result.settings);
   view["counts"] = CountCases(result.cases);
   view["cases"] = Json::array();
   for (const CaseRecord& record : result.cases)

@@ -179,10 +179,11 @@ void AddBenchmarks(const Result& result, std::string& out) {
 
 std::string RenderSummary(const Result& result) {
   const Settings& settings = result.settings;
+  const std::string selection = DescribeSelection(settings);
   std::string out = Printable(absl::StrCat(
       DescribeVerdict(result), ": ", result.command, " ", settings.model,
       settings.level.empty() ? "" : ", level " + settings.level,
-      settings.filter.empty() ? "" : ", only " + settings.filter,
+      selection.empty() ? "" : ", " + selection,
       absl::StrFormat(", in %.0f s", result.seconds)));
   out += "\n";
   AddLine("subject", DescribeSubject(result), out);

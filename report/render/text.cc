@@ -49,6 +49,15 @@ std::string DescribeVerdict(const Result& result) {
          (result.settings.open ? " with accuracy not judged" : "");
 }
 
+std::string DescribeSelection(const Settings& settings) {
+  std::vector<std::string> parts;
+  if (!settings.filters.empty())
+    parts.push_back("only " + absl::StrJoin(settings.filters, " and "));
+  if (!settings.exclusions.empty())
+    parts.push_back("without " + absl::StrJoin(settings.exclusions, " and "));
+  return absl::StrJoin(parts, ", ");
+}
+
 std::string CountCases(absl::Span<const CaseRecord> cases) {
   constexpr std::array kWords = {"passed", "failed",  "skipped",
                                  "waived", "crashed", "timed out"};

@@ -18,6 +18,10 @@ std::string FormatValue(double value, std::string_view unit);
 // Such as "PASS", or "PASS with random weights".
 std::string DescribeVerdict(const Result& result);
 
+// Such as "only batch/* and latency/*, without */50". Empty if nothing was left
+// out.
+std::string DescribeSelection(const Settings& settings);
+
 // Such as "43 passed, 1 failed, 2 waived".
 std::string CountCases(absl::Span<const CaseRecord> cases);
 
