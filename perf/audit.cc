@@ -32,15 +32,9 @@ Check CheckMeans(const Array& actual, const Array& truth,
 
 }  // namespace
 
-void Audit::AddTokens(const std::string& text, const TokenIds& ids) {
-  if (ids != Tokenize(text)) ++wrong_texts_;
-}
-
 absl::StatusOr<Evidence> Audit::Collect(const ModelCost& cost,
                                         const Standard& standard,
                                         Oracle& oracle) const {
-  if (answers_.empty()) return Evidence{{"wrong_texts", Scalar(wrong_texts_)}};
-
   // Two faults can be seen in every answer, for nothing.
   int repeated = 0;
   int not_finite = 0;
@@ -82,12 +76,8 @@ double Audit::WorstError(const Evidence& evidence) {
   return Compare(Find(evidence, "actual"), Find(evidence, "truth")).worst_token;
 }
 
-std::vector<Check> Audit::Judge(const Workload& workload,
-                                const Evidence& evidence,
+std::vector<Check> Audit::Judge(const Evidence& evidence,
                                 const Standard& standard) {
-  if (workload.kind == Workload::Kind::kTokenizer) {
-    return {{"wrong_texts", ScalarOf(evidence, "wrong_texts"), 0}};
-  }
   std::vector<Check> checks = {
       {"answers_not_finite", ScalarOf(evidence, "not_finite"), 0},
       {"answers_repeated", ScalarOf(evidence, "repeated"), 0}};

@@ -4,14 +4,11 @@
 #ifndef ESMARK_PERF_AUDIT_H_
 #define ESMARK_PERF_AUDIT_H_
 
-#include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "conformance/case.h"
-#include "perf/workload.h"
 
 namespace esmark {
 
@@ -21,9 +18,6 @@ class Audit {
     answers_.emplace_back(input, mean);
   }
 
-  // Tokens are cheap to check, so all of them are.
-  void AddTokens(const std::string& text, const TokenIds& ids);
-
   absl::StatusOr<Evidence> Collect(const ModelCost& cost,
                                    const Standard& standard,
                                    Oracle& oracle) const;
@@ -31,13 +25,11 @@ class Audit {
   // The largest relative error among the sampled means, or NaN.
   static double WorstError(const Evidence& evidence);
 
-  static std::vector<Check> Judge(const Workload& workload,
-                                  const Evidence& evidence,
+  static std::vector<Check> Judge(const Evidence& evidence,
                                   const Standard& standard);
 
  private:
   std::vector<std::pair<TokenIds, Array>> answers_;
-  int wrong_texts_ = 0;
 };
 
 }  // namespace esmark

@@ -15,7 +15,7 @@
 #include "benchmark/benchmark.h"
 #include "hw/topology.h"
 #include "perf/paired_run.h"
-#include "perf/sweeps.h"
+#include "perf/scenarios/registry.h"
 #include "result/statistics.h"
 #include "subject/devices.h"
 #include "subject/options.h"
@@ -30,6 +30,8 @@ bool RunWorkload(benchmark::State& state, const Workload& workload,
   for ([[maybe_unused]] const auto iteration : state) {
     state.SetIterationTime(run.RunRound().value_or(0));
   }
+  // Some scenarios need more rounds than were asked for.
+  while (run.RoundsLeft(/*asked=*/0) > 0) run.RunRound().IgnoreError();
   const PairedRun::Outcome outcome = run.Finish().front();
   if (!outcome.benchmark) {
     state.SkipWithError(outcome.audit.reason);
@@ -79,11 +81,11 @@ int Main(int argc, char** argv) {
   const PairedRun::Options timing = {.seed = std::random_device()(),
                                      .isa = options.engine.isa,
                                      .esmark = esmark};
-  const std::vector<Workload> workloads =
-      AllWorkloads(ReadThisMachine().topology,
-                   {.device = launch->device,
-                    .threads = launch->threads,
-                    .devices = CountDevicesLike(options.engine)});
+  const Topology topology = ReadThisMachine().topology;
+  const Settings settings = {.device = launch->device,
+                             .threads = launch->threads,
+                             .devices = CountDevicesLike(options.engine)};
+  const std::vector<Workload> workloads = AllWorkloads({topology, settings});
   for (const Workload& workload : workloads) {
     benchmark::RegisterBenchmark(IdFor(workload.id, launch->model.name),
                                  [&](benchmark::State& state) {

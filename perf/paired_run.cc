@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <iterator>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,16 +21,13 @@
 namespace esmark {
 namespace {
 
-// A percentile is given only if so many requests were slower.
-constexpr double kLeastBeyondPercentile = 10;
-
 // Null where a share of the CPU's arithmetic means nothing, or the engine has
 // no such arithmetic.
 std::unique_ptr<Ceiling> CeilingFor(const Trial& trial,
                                     const std::string& isa) {
   const Launch& launch = trial.launch();
   const Deployment& deployment = trial.workload().deployment;
-  if (trial.workload().kind != Workload::Kind::kThroughput ||
+  if (!trial.scenario().traits().keeps_subject_busy ||
       !launch.format().precision() || deployment.crowded ||
       launch.device != "cpu" || launch.options.contains("device_map") ||
       launch.options.contains("model_parallel"))
@@ -51,7 +47,7 @@ double DeviceCeilingFor(const Trial& trial,
   const Workload& workload = trial.workload();
   const auto* found = std::ranges::find(ceilings, trial.launch().format(),
                                         &DeviceCeiling::precision);
-  if (workload.kind != Workload::Kind::kThroughput || found == ceilings.end())
+  if (!trial.scenario().traits().keeps_subject_busy || found == ceilings.end())
     return 0;
   return found->matmul_operations *
          static_cast<double>(workload.deployment.engines.size());
@@ -61,18 +57,14 @@ double DeviceCeilingFor(const Trial& trial,
 
 std::vector<double> PairedRun::Participant::Rates() const {
   std::vector<double> rates;
-  rates.reserve(rounds.size());
-  for (const Trial::Round& round : rounds)
+  rates.reserve(trial.rounds().size());
+  for (const Round& round : trial.rounds())
     rates.push_back(round.operations / round.seconds);
   return rates;
 }
 
-std::vector<double> PairedRun::Participant::Requests() const {
-  std::vector<double> requests;
-  for (const Trial::Round& round : rounds)
-    requests.insert(requests.end(), round.requests.begin(),
-                    round.requests.end());
-  return requests;
+int PairedRun::Participant::RoundsLeft(int asked) const {
+  return status.ok() ? trial.scenario().RoundsLeft(trial.rounds(), asked) : 0;
 }
 
 PairedRun::PairedRun(absl::Span<const Workload> workloads,
@@ -100,36 +92,31 @@ PairedRun::PairedRun(absl::Span<const Workload> workloads,
   }
 }
 
-absl::StatusOr<double> PairedRun::RunRound() {
+absl::StatusOr<double> PairedRun::RunRound(int asked) {
   // Each takes its turn at going first.
   for (size_t turn = 0; turn < participants_.size(); ++turn) {
     Participant& participant =
         participants_[(rounds_ + turn) % participants_.size()];
-    if (!participant.status.ok()) continue;
-    const double before =
-        participant.ceiling ? participant.ceiling->Measure() : 0;
+    if (participant.RoundsLeft(asked) <= 0) continue;
+    Ceiling* const ceiling = participant.ceiling.get();
+    const double before = ceiling != nullptr ? ceiling->Measure() : 0;
     const GpuActivity gpus_before = ReadGpus();
-    const absl::StatusOr<Trial::Round> round = participant.trial.RunRound();
+    participant.status = participant.trial.RunRound();
     participant.gpu_activity.Add(gpus_before, ReadGpus());
-    participant.status = round.status();
-    if (!round.ok()) continue;
-    participant.rounds.push_back(*round);
     // A hiccup can only lower a ceiling, and would flatter the subject.
-    if (participant.ceiling)
-      participant.ceilings.push_back(
-          std::max(before, participant.ceiling->Measure()));
+    if (participant.status.ok() && ceiling != nullptr)
+      participant.ceilings.push_back(std::max(before, ceiling->Measure()));
   }
   ++rounds_;
   ABSL_RETURN_IF_ERROR(participants_.front().status);
-  return participants_.front().rounds.back().seconds;
+  return participants_.front().trial.rounds().back().seconds;
 }
 
-bool PairedRun::NeedsMoreRequests() const {
-  return std::ranges::any_of(participants_, [](const Participant& participant) {
-    return participant.status.ok() &&
-           std::ssize(participant.Requests()) <
-               participant.trial.workload().least_requests;
-  });
+int PairedRun::RoundsLeft(int asked) const {
+  int most = 0;
+  for (const Participant& participant : participants_)
+    most = std::max(most, participant.RoundsLeft(asked));
+  return most;
 }
 
 void PairedRun::Refresh() {
@@ -148,42 +135,20 @@ GpuActivity PairedRun::ReadGpus() const {
 }
 
 BenchmarkRecord PairedRun::Record(const Participant& participant) const {
-  const Launch& launch = participant.trial.launch();
-  const Workload& workload = participant.trial.workload();
-  BenchmarkRecord record = {
-      .id = IdFor(workload.id, launch.model.name),
-      .version = workload.version,
-      .subject = launch.program.label,
-      .unit = std::string(workload.unit()),
-      .better = workload.higher_is_better() ? "higher" : "lower",
-      .counters = participant.trial.Counters(),
-      .options = launch.options,
-      .spoiled_by = participant.trial.SpoiledBy()};
+  const std::vector<Round>& rounds = participant.trial.rounds();
+  BenchmarkRecord record = participant.trial.Record();
   double seconds = 0;
-  for (const Trial::Round& round : participant.rounds) seconds += round.seconds;
+  for (const Round& round : rounds) seconds += round.seconds;
   AddGpuActivity(participant.gpu_activity, seconds, other_gpu_processes_,
                  record);
-  for (int i = 0; i < std::ssize(participant.rounds); ++i)
-    record.samples.push_back(
-        {participant.rounds[i].value, i, participant.rounds[i].process});
   if (const std::vector<double> ceilings =
           participant.device_ceiling > 0
-              ? std::vector(participant.rounds.size(),
-                            participant.device_ceiling)
+              ? std::vector(rounds.size(), participant.device_ceiling)
               : participant.ceilings;
       !ceilings.empty()) {
     record.counters["share_of_ceiling"] =
         MedianRatio(participant.Rates(), ceilings);
     record.counters["ceiling_gflops"] = Median(ceilings) / 1e9;
-  }
-  if (workload.kind == Workload::Kind::kLatency)
-    record.requests = participant.Requests();
-  for (const int percent : {50, 90, 99}) {
-    if (static_cast<double>(record.requests.size()) * (100 - percent) / 100 >=
-        kLeastBeyondPercentile) {
-      record.counters[absl::StrCat("p", percent, "_seconds")] =
-          Quantile(record.requests, percent / 100.0);
-    }
   }
   return record;
 }
@@ -204,10 +169,10 @@ std::vector<PairedRun::Outcome> PairedRun::Finish() {
         .subject = participant.trial.launch().program.label,
         // One that never started has not said what it lacks.
         .required = outcome.subject.label.empty() ||
-                    IsRequired(workload.needs(), outcome.subject)};
+                    IsRequired(NeedsOf(workload), outcome.subject)};
     const Standard standard = StandardOf(participant.trial.launch());
     // A gate stops at once if the other subject fails to start.
-    if (participant.rounds.empty())
+    if (participant.trial.rounds().empty())
       participant.status.Update(absl::UnavailableError("no round was timed"));
     absl::StatusOr<Evidence> evidence =
         participant.status.ok() ? participant.trial.Finish(standard, oracle)
@@ -217,7 +182,7 @@ std::vector<PairedRun::Outcome> PairedRun::Finish() {
       continue;
     }
     outcome.evidence = *std::move(evidence);
-    RecordChecks(Audit::Judge(workload, outcome.evidence, standard),
+    RecordChecks(participant.trial.scenario().Judge(outcome.evidence, standard),
                  outcome.audit);
     if (outcome.audit.failed()) continue;
     outcome.benchmark = Record(participant);

@@ -1,6 +1,7 @@
 #ifndef ESMARK_PERF_PAIRED_RUN_H_
 #define ESMARK_PERF_PAIRED_RUN_H_
 
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -63,11 +64,14 @@ class PairedRun {
     return participants_[participant].trial.subject();
   }
 
-  // Returns the seconds that the first participant took, or why it is out.
-  absl::StatusOr<double> RunRound();
+  // Times a round of each participant that still needs one, if `asked` are
+  // wanted in all. Returns the seconds of the first one's latest round, or why
+  // it is out.
+  absl::StatusOr<double> RunRound(int asked = INT_MAX);
 
-  // Whether a latency has too few requests for its tail so far.
-  bool NeedsMoreRequests() const;
+  // About how many more calls of RunRound() that takes, or zero once all are
+  // done.
+  int RoundsLeft(int asked) const;
 
   // Gives every participant a fresh process.
   void Refresh();
@@ -84,11 +88,10 @@ class PairedRun {
   struct Participant {
     // Operations a second in each round.
     std::vector<double> Rates() const;
-    std::vector<double> Requests() const;
+    int RoundsLeft(int asked) const;
 
     Trial trial;
     absl::Status status;
-    std::vector<Trial::Round> rounds;
     std::unique_ptr<Ceiling> ceiling;
     std::vector<double> ceilings;  // Around each round.
     double device_ceiling = 0;     // In place of those, on an accelerator.

@@ -7,6 +7,8 @@
 #include "conformance/testing.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "perf/scenarios/registry.h"
+#include "perf/scenarios/throughput.h"
 
 namespace esmark {
 namespace {
@@ -14,12 +16,16 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::SizeIs;
 
+// Runs the first workload of `scenario` on a few peptides.
 std::vector<PairedRun::Outcome> Hold(
     const std::vector<std::vector<std::string>>& commands,
-    Workload::Kind kind = Workload::Kind::kThroughput) {
-  const Workload workload = {"small/{model}", kind, [](const ModelCost&, int) {
-                               return std::vector(16, Fragments(1, 30)[0]);
-                             }};
+    std::vector<Workload> (*scenario)(const WorkloadContext&) =
+        ThroughputWorkloads) {
+  Workload workload = scenario({{}, {.device = "cpu"}}).front();
+  workload.id = "small/{model}";
+  workload.proteins = [](const ModelCost&, int) {
+    return std::vector(16, Fragments(1, 30)[0]);
+  };
   std::vector<Launch> launches;
   launches.reserve(commands.size());
   for (const auto& command : commands) launches.push_back(LaunchOn8m(command));
@@ -48,7 +54,7 @@ TEST(PairedRunTest, EachSubjectAnswersToItsOwnBudget) {
   const std::vector<std::string> rough = {kEsmark, "serve", "--precision=bf16",
                                           "--backend=reference"};
   const Workload workload = {
-      "small/{model}", Workload::Kind::kLatency,
+      "small/{model}", ScenarioFactory<ThroughputScenario>(),
       [](const ModelCost&, int) { return Fragments(2, 30); }};
   PairedRun run({workload},
                 {LaunchOn8m(rough), LaunchOn8m(rough, Precision::kBf16)}, {});
@@ -62,7 +68,7 @@ TEST(PairedRunTest, EachSubjectAnswersToItsOwnBudget) {
 TEST(PairedRunTest, RoundsGrowToFillADeviceAndAreAlikeForAllSubjects) {
   const Workload workload = {
       .id = "small/{model}",
-      .kind = Workload::Kind::kThroughput,
+      .new_scenario = ScenarioFactory<ThroughputScenario>(),
       .proteins = [](const ModelCost&,
                      int scale) { return Fragments(scale, 5); },
       .batch_size = 1,
@@ -82,7 +88,7 @@ TEST(PairedRunTest, RoundsGrowToFillADeviceAndAreAlikeForAllSubjects) {
 
 TEST(PairedRunTest, OperationsThatWereSkippedDoNotCount) {
   const Workload workload = {
-      "small/{model}", Workload::Kind::kThroughput,
+      "small/{model}", ScenarioFactory<ThroughputScenario>(),
       [](const ModelCost&, int) { return Fragments(1, 30); }};
   const auto operations = [&](const std::string& skipped) {
     Trial trial(workload,
@@ -92,7 +98,8 @@ TEST(PairedRunTest, OperationsThatWereSkippedDoNotCount) {
                                 skipped + "/'"}),
                 /*seed=*/1, kEsmark);
     EXPECT_TRUE(trial.Prepare(/*search=*/false).ok());
-    return Must(trial.RunRound()).operations;
+    EXPECT_TRUE(trial.RunRound().ok());
+    return trial.rounds().at(0).operations;
   };
   const double all = 32 * 6 * (24 * 320 * 320 + 4 * 320 * 32);
   EXPECT_EQ(operations("0"), all);
@@ -110,13 +117,13 @@ TEST(PairedRunTest, ACrashSparesTheOthers) {
 TEST(PairedRunTest, AWrongTokenizerEarnsNoFigure) {
   const auto outcomes =
       Hold({{"/bin/sh", "-c", "./esmark serve | sed -u 's/,2]/]/'"}},
-           Workload::Kind::kTokenizer);
+           TokenizerWorkloads);
   EXPECT_THAT(outcomes[0].audit.reason, HasSubstr("wrong_texts"));
   EXPECT_FALSE(outcomes[0].benchmark);
 }
 
 TEST(PairedRunTest, StartUpUsesAFreshProcessEachRound) {
-  const auto outcomes = Hold({{kEsmark, "serve"}}, Workload::Kind::kStartUp);
+  const auto outcomes = Hold({{kEsmark, "serve"}}, StartUpWorkloads);
   EXPECT_EQ(
       outcomes[0].benchmark.value_or(BenchmarkRecord()).samples.at(2).process,
       2);

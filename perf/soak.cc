@@ -64,13 +64,11 @@ bool MostlyUnequal(const Evidence& evidence) {
   return ScalarOf(evidence, "unequal_twins") > ScalarOf(evidence, "twins") / 2;
 }
 
-const Workload& Load() { return FixedWorkloads().front(); }
-
 absl::StatusOr<Evidence> Soak(Session& session, double seconds) {
   ABSL_ASSIGN_OR_RETURN(Subject* const subject, session.subject());
   const ModelCost& cost = session.launch().model.description.cost;
   const std::vector<std::string> mix =
-      Load().proteins(cost, session.launch().threads);
+      MixedRound(cost, session.launch().threads);
   // The first is a warm-up. The second tells how much work keeps a fast device
   // busy between two pauses for checking.
   for (int i = 0; i < 2; ++i) {
@@ -145,7 +143,7 @@ std::vector<Check> Judge(const Evidence& evidence, const Standard& standard,
   // Such a subject is held to its budget alone.
   const bool never_repeats =
       MostlyUnequal(evidence) && ScalarOf(evidence, "promised") == 0;
-  std::vector<Check> checks = Audit::Judge(Load(), evidence, standard);
+  std::vector<Check> checks = Audit::Judge(evidence, standard);
   checks.insert(
       checks.end(),
       {{"outputs_with_other_bits",

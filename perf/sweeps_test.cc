@@ -1,5 +1,3 @@
-#include "perf/sweeps.h"
-
 #include <algorithm>
 #include <cstddef>
 #include <string>
@@ -10,6 +8,7 @@
 #include "gtest/gtest.h"
 #include "hw/topology.h"
 #include "perf/interference.h"
+#include "perf/scenarios/registry.h"
 #include "perf/sweep_counters.h"
 
 namespace esmark {
@@ -25,17 +24,18 @@ constexpr ModelCost k8m = {.flops_per_token = 6 * 24 * 320 * 320,
 std::vector<Workload> On(const SyntheticMachine& synthetic,
                          const std::string& device = "cpu", int devices = 0) {
   const MachineRecord machine = Must(ReadMachine(synthetic));
-  return AllWorkloads(machine.topology, {.device = device,
-                                         .threads = machine.usable_threads,
-                                         .devices = devices});
+  return AllWorkloads({machine.topology,
+                       {.device = device,
+                        .threads = machine.usable_threads,
+                        .devices = devices}});
 }
 
 std::vector<std::string> Points(const std::vector<Workload>& workloads,
                                 const std::string& sweep) {
   std::vector<std::string> points;
   for (const Workload& workload : workloads) {
-    if (workload.sweep.ends_with("/" + sweep))
-      points.push_back(workload.id.substr(workload.sweep.size() + 1));
+    if (workload.sweep.sweep.ends_with("/" + sweep))
+      points.push_back(workload.sweep.point);
   }
   return points;
 }
@@ -60,7 +60,7 @@ TEST(SweepsTest, LeaveOutWhatNeedsBindingWhereThereIsNone) {
   Topology topology = Must(ReadMachine({"core:4 pu:1"})).topology;
   topology.binds = false;
   const std::vector<Workload> workloads =
-      AllWorkloads(topology, {.device = "cpu", .threads = 4});
+      AllWorkloads({topology, {.device = "cpu", .threads = 4}});
   EXPECT_THAT(Points(workloads, "placement"), IsEmpty());
   EXPECT_THAT(Points(workloads, "pipeline"), ElementsAre("healthy"));
   for (const Workload& workload : workloads)

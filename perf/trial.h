@@ -3,20 +3,15 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <optional>
-#include <random>
-#include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/types/span.h"
 #include "hw/disturbance.h"
-#include "perf/audit.h"
-#include "perf/pipeline.h"
-#include "perf/worker_group.h"
+#include "perf/harness.h"
+#include "perf/scenario.h"
 #include "perf/workload.h"
 #include "subject/client/subject.h"
 
@@ -26,15 +21,7 @@ namespace esmark {
 // same fresh mutants in the same round.
 class Trial {
  public:
-  struct Round {
-    double value = 0;  // In the workload's unit.
-    double seconds = 0;
-    double operations = 0;
-    int process = 0;
-    std::vector<double> requests;  // The seconds of each.
-  };
-
-  // `esmark` is the program that a pipeline's loaders run.
+  // `workload` must outlive the trial. `esmark` is this program.
   Trial(const Workload& workload, Launch launch, uint32_t seed,
         std::filesystem::path esmark);
 
@@ -47,7 +34,9 @@ class Trial {
   // As Workload::proteins takes it.
   int scale() const { return scale_; }
 
-  absl::StatusOr<Round> RunRound();
+  // Times one more round, and adds it to rounds().
+  absl::Status RunRound();
+  const std::vector<Round>& rounds() const { return rounds_; }
 
   // Replaces the subject's process with a fresh one, warmed up.
   absl::Status Refresh();
@@ -55,45 +44,35 @@ class Trial {
   // Stops the subject, and returns the evidence on all timed rounds.
   absl::StatusOr<Evidence> Finish(const Standard& standard, Oracle& oracle);
 
-  const Workload& workload() const { return workload_; }
-  const Launch& launch() const { return launch_; }
-  const SubjectRecord& subject() const { return record_; }
+  // The figures so far. They have not been checked.
+  BenchmarkRecord Record() const;
 
-  // Peak memory, the share of the time that each stage took, and what disturbed
-  // the rounds.
-  std::map<std::string, double> Counters() const;
-  std::vector<std::string> SpoiledBy() const;
+  const Workload& workload() const { return harness_.workload; }
+  const Scenario& scenario() const { return *scenario_; }
+  const Launch& launch() const { return harness_.launch; }
+  const SubjectRecord& subject() const { return subject_; }
 
  private:
   absl::Status Restart();
   void SetScale(int scale);
   absl::Status GrowRounds();
   absl::Status Tune(const std::vector<Labels>& tunings);
+  std::vector<pid_t> Processes() const;
+  absl::StatusOr<Round> WarmUp() { return Time(--warm_ups_); }
   absl::StatusOr<Round> Time(int round);
-  absl::Status TimeModel(absl::Span<const std::string> texts, Round& round);
-  absl::Status TimePipeline(std::mt19937& random, Round& round);
-  absl::Status TimeTokenizer(absl::Span<const std::string> texts, Round& round);
 
-  const Workload& workload_;
-  Launch launch_;
+  Harness harness_;
+  std::unique_ptr<Scenario> scenario_;
   const uint32_t seed_;
   int scale_ = 0;
-  std::vector<std::string> proteins_;
-  const std::filesystem::path esmark_;
-  WorkerGroup workers_;
-  std::unique_ptr<Pipeline> pipeline_;
-  SubjectRecord record_;
-  int rounds_ = 0;
-  int process_ = 0;
   int warm_ups_ = 0;
-  int passes_ = 1;
-  int loader_cpus_ = 0;
+  SubjectRecord subject_;
+  std::vector<Round> rounds_;
+  int first_timed_start_ = 0;
 
-  // Of the timed rounds.
+  // Since the end of Prepare().
   struct Totals {
-    Audit audit;
     double seconds = 0;
-    std::map<std::string, double> stage_seconds;
     double peak_memory_bytes = 0;
     double peak_device_bytes = 0;
     Disturbance disturbance;

@@ -4,59 +4,30 @@
 #include <cstddef>
 #include <iterator>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "absl/base/no_destructor.h"
-#include "absl/strings/str_cat.h"
 #include "conformance/corpus.h"
-#include "subject/model.h"
 
 namespace esmark {
-namespace {
-
-using enum Workload::Kind;
-
-constexpr int kCorpusSize = 256;
-constexpr int kBatchResidues = 250;
-
-Workload BatchWorkload(int size) {
-  return {.id = absl::StrCat("batch/{model}/", size),
-          .kind = kThroughput,
-          .proteins =
-              [size](const ModelCost& cost, int /*scale*/) {
-                const int wanted = CountFor(90e9, cost, kBatchResidues, 2, 20);
-                return Fragments((wanted + size - 1) / size * size,
-                                 kBatchResidues);
-              },
-          .batch_size = size,
-          .as_text = true};
-}
-
-Workload Latency(int residues) {
-  return {.id = absl::StrCat("latency/{model}/", residues),
-          .kind = kLatency,
-          .proteins =
-              [residues](const ModelCost& cost, int /*scale*/) {
-                return Fragments(CountFor(25e9, cost, residues, 1, 30),
-                                 residues);
-              },
-          .batch_size = 1,
-          .tuned = true};
-}
-
-}  // namespace
 
 std::vector<std::string> MixedRound(const ModelCost& cost, int scale) {
-  const int count =
-      CountFor(330e9, cost, kMeanResidues, 6, 32) * ((scale + 1) / 2);
+  return ProteinsFromCorpus(CountFor(330e9, cost, kMeanResidues, 6, 32) *
+                            ((scale + 1) / 2));
+}
+
+std::vector<std::string> ProteinsFromCorpus(int count) {
+  constexpr int kCorpusSize = 256;
   std::vector<std::string> proteins;
-  while (std::ssize(proteins) < count) {
-    const int more =
-        std::min(kCorpusSize, count - static_cast<int>(proteins.size()));
-    std::ranges::move(MixedProteins(more), std::back_inserter(proteins));
-  }
+  for (int left = count; left > 0; left -= kCorpusSize)
+    std::ranges::move(MixedProteins(std::min(left, kCorpusSize)),
+                      std::back_inserter(proteins));
   return proteins;
+}
+
+void SizeForDevice(Workload& workload) {
+  workload.fills_device = true;
+  // Version 1 took its size from the host's threads.
+  workload.version = 2;
 }
 
 int CountFor(double operations, const ModelCost& cost, int residues, int least,
@@ -79,34 +50,7 @@ Workload Shortened(Workload workload) {
       some[i] = all[(2 * i + 1) * all.size() / 2 / some.size()];
     return some;
   };
-  workload.least_requests = 0;
   return workload;
-}
-
-std::string_view Workload::unit() const {
-  if (kind == kThroughput) return "tokens/s";
-  return higher_is_better() ? "residues/s" : "s";
-}
-
-const std::vector<Workload>& FixedWorkloads() {
-  static const absl::NoDestructor all(std::vector<Workload>{
-      {.id = "throughput/{model}/mixed",
-       .kind = kThroughput,
-       .proteins = MixedRound,
-       .tuned = true},
-      {"tokenizer/mixed", kTokenizer,
-       [](const ModelCost&, int) { return MixedProteins(64); }},
-      {"load/{model}/first-output", kStartUp,
-       [](const ModelCost&, int) { return Fragments(1, 50); }},
-      BatchWorkload(1),
-      BatchWorkload(2),
-      BatchWorkload(10),
-      BatchWorkload(20),
-      BatchWorkload(50),
-      Latency(50),
-      Latency(4000),
-  });
-  return *all;
 }
 
 }  // namespace esmark

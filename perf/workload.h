@@ -1,16 +1,21 @@
+// A workload is one benchmark: a scenario, the proteins that it gets, and how
+// the subject is run for it.
+
 #ifndef ESMARK_PERF_WORKLOAD_H_
 #define ESMARK_PERF_WORKLOAD_H_
 
 #include <functional>
-#include <optional>
+#include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "engine/models/description.h"
 #include "result/result.h"
 
 namespace esmark {
+
+class Scenario;
 
 // How a subject is run, where that is not as the user asked.
 struct Deployment {
@@ -21,47 +26,31 @@ struct Deployment {
   Labels options;
   std::vector<std::string> variables;
   int busy_neighbours = 0;  // Threads of ours that compute meanwhile.
-  int loaders = 0;          // Of a pipeline.
-  CpuSet loader_cpus;
-  bool crowded = false;  // Whether waiting for a CPU is what is measured.
+  bool crowded = false;     // Whether waiting for a CPU is what is measured.
 };
 
+// Returns the proteins of a round, of which fresh mutants are timed. `scale` is
+// the subject's number of threads, unless the workload `fills_device`.
+using ProteinSource =
+    std::function<std::vector<std::string>(const ModelCost& cost, int scale)>;
+
 struct Workload {
-  enum class Kind {
-    kThroughput,  // Tokens a second.
-    kLatency,     // Seconds for a request of one sequence.
-    kStartUp,     // Seconds from starting the process to a first vector.
-    kTokenizer,   // Residues a second.
-    kPipeline,    // Residues a second, through loaders that feed the subject.
-  };
-
-  std::string_view unit() const;
-  bool higher_is_better() const {
-    return kind != Kind::kLatency && kind != Kind::kStartUp;
-  }
-  std::optional<Capability> needs() const {
-    if (as_text || kind == Kind::kTokenizer) return Capability::kTokenize;
-    return std::nullopt;
-  }
-
-  std::string id;  // May hold "{model}".
-  Kind kind;
-
-  // The proteins of a round, of which fresh mutants are timed. `scale` is the
-  // subject's number of threads, unless the workload `fills_device`.
-  std::function<std::vector<std::string>(const ModelCost&, int scale)> proteins;
+  std::string id;  // This, `sweep` and `serial` may hold "{model}".
+  // Each subject gets a scenario of its own.
+  std::function<std::unique_ptr<Scenario>()> new_scenario;
+  ProteinSource proteins;
 
   int batch_size = 0;    // Sequences in a request; zero is all of them.
   bool as_text = false;  // Whether the subject also tokenizes.
   bool tuned = false;    // Whether the subject may use its best settings.
+  bool gated_by_default = false;  // Whether a gate without a filter runs it.
 
   // Rises whenever figures stop being comparable with earlier ones.
   int version = 1;
   Deployment deployment;
-  int least_requests = 0;  // Rounds are added until there have been as many.
 
   // The points of one sweep are timed in interleaved rounds.
-  std::string sweep;
+  SweepPoint sweep;
   // The id of the point that does like work on one thread or device, and how
   // many this one has.
   std::string serial;
@@ -75,23 +64,37 @@ struct Workload {
   int first_edition = 1;
 };
 
+// What decides which workloads a run has.
+struct WorkloadContext {
+  bool on_cpu() const { return absl::EqualsIgnoreCase(settings.device, "cpu"); }
+
+  const Topology& topology;
+  const Settings& settings;
+  int edition = kEdition;
+};
+
 // Proteins with a natural mix of lengths: a second or two of work for `scale`
 // cores with 8M, and as few as keep the mix for the large models.
 std::vector<std::string> MixedRound(const ModelCost& cost, int scale);
 
-// The workloads that are the same on any machine.
-const std::vector<Workload>& FixedWorkloads();
+// Returns `count` proteins with the corpus's mix of lengths. They repeat if the
+// corpus has too few.
+std::vector<std::string> ProteinsFromCorpus(int count);
 
 // Returns how many sequences of `residues` make about `operations`, within
 // [least, most].
 int CountFor(double operations, const ModelCost& cost, int residues, int least,
              int most);
 
+// Makes the rounds of `workload` grow until they fill an accelerator.
+void SizeForDevice(Workload& workload);
+
 // Returns `workload` with rounds of a fraction of its work, which keep its mix
 // of lengths and its batches.
 Workload Shortened(Workload workload);
 
 inline constexpr int kMeanResidues = 370;  // In the corpus.
+inline constexpr int kPeptideResidues = 50;
 
 }  // namespace esmark
 

@@ -25,9 +25,8 @@
 #include "conformance/golden/family_golden.h"
 #include "conformance/registry.h"
 #include "engine/hub/pins.h"
-#include "perf/audit.h"
+#include "perf/scenarios/registry.h"
 #include "perf/soak.h"
-#include "perf/sweeps.h"
 #include "qualify/level_files.h"
 
 namespace esmark {
@@ -55,12 +54,14 @@ absl::StatusOr<std::vector<std::string>> ListOf(std::string_view level) {
   return ids;
 }
 
-std::vector<std::string> BenchList(const Result& run) {
+std::vector<std::string> BenchList(const Result& run,
+                                   absl::Span<const Workload> workloads) {
   std::vector<std::string> lines;
   // A gate has to be quick, so it takes in the sweeps only on request.
   if (run.settings.gate && run.settings.filters.empty()) {
-    for (const Workload& workload : FixedWorkloads())
-      lines.push_back(workload.id);
+    for (const Workload& workload : workloads) {
+      if (workload.gated_by_default) lines.push_back(workload.id);
+    }
     return lines;
   }
   lines = {"*"};
@@ -121,9 +122,11 @@ bool Step::Matches(const std::string& glob) const {
 absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
   const std::string& command = run.command;
   const Settings& settings = run.settings;
+  const std::vector<Workload> workloads =
+      AllWorkloads({run.machine.topology, settings, EditionOf(run)});
   std::vector<std::string> lines;
   if (command == "bench") {
-    lines = BenchList(run);
+    lines = BenchList(run, workloads);
   } else if (command == "qualify" || command == "conform") {
     ABSL_ASSIGN_OR_RETURN(lines, ListOf(settings.level));
   } else {
@@ -131,8 +134,6 @@ absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
         absl::StrCat("unknown command \"", command, "\""));
   }
 
-  const std::vector<Workload> workloads =
-      AllWorkloads(run.machine.topology, settings);
   std::vector<Step> steps;
   std::vector<std::string> models;
   for (const std::string& line : lines) {

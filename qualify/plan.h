@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "conformance/case.h"
+#include "perf/scenario.h"
 #include "perf/workload.h"
 #include "result/result.h"
 
@@ -33,7 +34,7 @@ struct Step {
   bool Matches(const std::string& glob) const;
 
   std::optional<Capability> needs() const {
-    return test != nullptr ? test->needs : workload->needs();
+    return test != nullptr ? test->needs : NeedsOf(*workload);
   }
 
   bool IsIn(int edition) const {

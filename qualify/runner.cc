@@ -53,8 +53,9 @@ absl::Span<const Step> TakeSweep(absl::Span<const Step>& steps,
   return TakeWhile(steps, [&](const Step& step) {
     needed += step.workload->deployment.engines.size();
     return &step == &first ||
-           (!first.workload->sweep.empty() &&
-            step.workload->sweep == first.workload->sweep && needed <= engines);
+           (!first.workload->sweep.sweep.empty() &&
+            step.workload->sweep.sweep == first.workload->sweep.sweep &&
+            needed <= engines);
   });
 }
 
@@ -189,9 +190,8 @@ void Runner::RunRounds(PairedRun& run) const {
     return SampleUntilDecided(run, {request_.threshold, workloads_},
                               request_.gate_seconds);
   // An error is in the outcomes.
-  for (int round = 0; round < request_.rounds || run.NeedsMoreRequests();
-       ++round)
-    run.RunRound().IgnoreError();
+  while (run.RoundsLeft(request_.rounds) > 0)
+    run.RunRound(request_.rounds).IgnoreError();
 }
 
 absl::StatusOr<std::vector<PairedRun::Outcome>> Runner::TimeTogether(

@@ -18,7 +18,6 @@
 #include "conformance/waivers.h"
 #include "engine/hub/pins.h"
 #include "engine/models/config_reader.h"
-#include "perf/audit.h"
 #include "qualify/plan.h"
 #include "qualify/quality.h"
 #include "report/analysis/speed.h"
@@ -220,7 +219,7 @@ class Verifier {
     CaseRecord judged;
     RecordChecks(step.test != nullptr
                      ? step.test->judge(evidence, standard)
-                     : Audit::Judge(*step.workload, evidence, standard),
+                     : step.workload->new_scenario()->Judge(evidence, standard),
                  judged);
     const CaseStatus claimed = record.status == CaseStatus::kWaived
                                    ? CaseStatus::kFail

@@ -17,6 +17,16 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
+// Makes its benchmarks the points of one sweep.
+Result WithSweep(Result result) {
+  for (BenchmarkRecord& record : result.benchmarks)
+    record.sweep = {.sweep = "any",
+                    .title = "A sweep",
+                    .point = record.id,
+                    .ordered = true};
+  return result;
+}
+
 Result ResultWith(const std::string& text) {
   return {
       .command = "qualify",
@@ -43,7 +53,7 @@ Result ResultWith(const std::string& text) {
             "tokens/s",
             "higher",
             {{3000, 0}},
-            {{"time_in_attention", 0.25}}},
+            {{"time_in_tokenizer", 0.01}, {"time_in_attention", 0.25}}},
            {"batch/m/1", 1, "peer", "tokens/s", "higher", {{2000, 0}}}},
       .error_maps = {{text, {12}, 6, {0}, {{0.5, NAN}}}}};
 }
@@ -61,7 +71,7 @@ TEST(RenderTest, ForeignTextStaysText) {
 
 TEST(RenderTest, ThePageHasRatiosAndPicturesAndNeedsNothingElse) {
   EXPECT_THAT(
-      RenderHtml(ResultWith("ours")),
+      RenderHtml(WithSweep(ResultWith("ours"))),
       AllOf(HasSubstr("1.50x"), HasSubstr("<polyline"),
             HasSubstr("<td>25.00%</td>"), HasSubstr("<rect class=\"shade5\""),
             Not(HasSubstr("http")), Not(HasSubstr("<script"))));
@@ -74,7 +84,7 @@ TEST(RenderTest, RisingThroughputIsDrawnAsARisingLine) {
       {"batch/m/2", 1, "ours", "tokens/s", "higher", {{2000, 0}}}};
   result.benchmarks[1].spoiled_by = {"steal time"};
   // The plot is 640 by 200, with y = 0 at the top and 10% of room above 2,000.
-  EXPECT_THAT(RenderHtml(result),
+  EXPECT_THAT(RenderHtml(WithSweep(result)),
               AllOf(HasSubstr(R"(points="160.0,109.0 480.0,18.0 ")"),
                     HasSubstr(R"(tokens/s <small class="warning">spoiled)"),
                     HasSubstr("rounds. Speed was not judged.")));

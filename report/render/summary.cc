@@ -129,9 +129,7 @@ void AddBenchmarks(const Result& result, std::string& out) {
     width = std::max(width, std::min(60, static_cast<int>(record.id.size())));
   for (const BenchmarkRecord& record : result.benchmarks) {
     // Level full has dozens, which are for the report.
-    if (result.command == "qualify" && (record.id.starts_with("scaling/") ||
-                                        record.id.starts_with("contention/")))
-      continue;
+    if (result.command == "qualify" && !record.sweep.sweep.empty()) continue;
     const std::string value = FormatValue(Median(Values(record)), record.unit);
     const std::string speedup = DescribeSpeedup(result, record);
     std::string line = absl::StrFormat(

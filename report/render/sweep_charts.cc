@@ -1,18 +1,14 @@
 #include "report/render/sweep_charts.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <map>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_split.h"
 #include "report/render/text.h"
 #include "result/statistics.h"
 
@@ -22,51 +18,25 @@ namespace {
 constexpr double kPlotWidth = 640;
 constexpr double kPlotHeight = 200;
 
-struct Kind {
-  std::string_view name;
-  std::string_view title;
-  bool is_ordered;  // Whether a line through its points means anything.
-};
-
-constexpr auto kKinds = std::to_array<Kind>({
-    {"text-batch", "Tokens a second by batch size", true},
-    {"threads", "Scaling by threads", true},
-    {"placement", "Scaling by placement", false},
-    {"engines", "One wide engine against several narrow ones", true},
-    {"batch", "Scaling by batch size", true},
-    {"length", "Scaling by sequence length", true},
-    {"size", "Scaling by model size", true},
-    {"devices", "Scaling by devices", true},
-    {"oversubscription", "More threads than CPUs", true},
-    {"neighbour", "Spinning against sleeping, beside a busy neighbour", false},
-    {"pipeline", "A worker pipeline, with healthy and collapsed affinity",
-     false},
-});
-
 struct Point {
   std::string label;
   std::string curve;
   const BenchmarkRecord* record;
 };
 
-// By the index of the kind, and the model.
-using Sweeps = std::map<std::pair<size_t, std::string>, std::vector<Point>>;
-
-Sweeps FindSweeps(const Result& result) {
-  Sweeps sweeps;
+// Returns the points of each sweep, in the order of the run.
+std::vector<std::vector<Point>> FindSweeps(const Result& result) {
+  std::vector<std::vector<Point>> sweeps;
+  std::map<std::string, size_t> indices;
   for (const BenchmarkRecord& record : result.benchmarks) {
-    std::vector<std::string> parts = absl::StrSplit(record.id, '/');
-    if (parts.size() < 3 || !(Median(Values(record)) > 0)) continue;
-    if (parts[0] == "batch")
-      parts = {"scaling", parts[1], "text-batch", parts[2]};
-    if (parts[0] != "scaling" && parts[0] != "contention") continue;
-    const auto* kind = std::ranges::find(kKinds, parts[2], &Kind::name);
-    if (kind == kKinds.end()) continue;
-    if (kind->name == "size")
-      parts.insert(parts.begin() + 3, std::exchange(parts[1], ""));
-    if (parts.size() < 4) continue;
-    sweeps[{kind - kKinds.begin(), parts[1]}].push_back(
-        {parts[3], record.subject + (parts.size() > 4 ? ", one thread" : ""),
+    const SweepPoint& place = record.sweep;
+    if (place.sweep.empty() || !(Median(Values(record)) > 0)) continue;
+    const auto [index, is_new] =
+        indices.try_emplace(place.sweep, sweeps.size());
+    if (is_new) sweeps.emplace_back();
+    sweeps[index->second].push_back(
+        {place.point,
+         record.subject + (place.curve.empty() ? "" : ", " + place.curve),
          &record});
   }
   return sweeps;
@@ -107,12 +77,17 @@ Json Plot(const std::vector<Point>& points, double top) {
   return plot;
 }
 
+bool TookText(const BenchmarkRecord& record) {
+  const auto tokenizer = record.counters.find("time_in_tokenizer");
+  return tokenizer != record.counters.end() && tokenizer->second > 0 &&
+         record.counters.contains("time_in_attention");
+}
+
+// For a sweep from text to vectors: how the first subject spent its time.
 Json TimeSplit(const Result& result, const std::vector<Point>& points) {
   Json rows = Json::array();
   for (const auto& [size, curve, record] : points) {
-    if (!IsOwn(result, record->subject) ||
-        !record->counters.contains("time_in_attention"))
-      continue;
+    if (!IsOwn(result, record->subject) || !TookText(*record)) continue;
     Json shares = Json::array();
     double rest = 1;
     for (const char* stage :
@@ -132,18 +107,14 @@ Json TimeSplit(const Result& result, const std::vector<Point>& points) {
 
 Json SweepCharts(const Result& result) {
   Json charts = Json::array();
-  for (const auto& [key, points] : FindSweeps(result)) {
-    const auto& [index, model] = key;
-    const Kind& kind = kKinds[index];
+  for (const std::vector<Point>& points : FindSweeps(result)) {
+    const SweepPoint& sweep = points.front().record->sweep;
     double top = 0;
     for (const Point& point : points)
       top = std::max(top, Median(Values(*point.record)));
-    Json chart = {
-        {"title", absl::StrCat(kind.title, model.empty() ? "" : ", ", model)},
-        {"rows", Json::array()},
-        {"split", Json::array()}};
-    if (kind.is_ordered) chart["plot"] = Plot(points, top);
-    if (kind.name == "text-batch") chart["split"] = TimeSplit(result, points);
+    Json chart = {{"title", sweep.title}, {"rows", Json::array()}};
+    if (sweep.ordered) chart["plot"] = Plot(points, top);
+    chart["split"] = TimeSplit(result, points);
     for (const auto& [label, curve, record] : points) {
       if (!chart["split"].empty()) break;
       const double median = Median(Values(*record));

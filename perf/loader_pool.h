@@ -1,5 +1,5 @@
-#ifndef ESMARK_PERF_PIPELINE_H_
-#define ESMARK_PERF_PIPELINE_H_
+#ifndef ESMARK_PERF_LOADER_POOL_H_
+#define ESMARK_PERF_LOADER_POOL_H_
 
 #include <sys/types.h>
 
@@ -17,8 +17,8 @@
 #include "absl/types/span.h"
 #include "base/files/file.h"
 #include "base/process/subprocess.h"
-#include "engine/text/tokenizer.h"
-#include "perf/workload.h"
+#include "engine/models/description.h"
+#include "result/machine.h"
 
 namespace esmark {
 
@@ -28,13 +28,13 @@ namespace esmark {
 //
 // They are spawned, not forked, so no library's state or fork handler comes
 // with them.
-class Pipeline {
+class LoaderPool {
  public:
-  using Consumer = absl::FunctionRef<absl::Status(const TokenIds&)>;
+  using Consumer = absl::FunctionRef<absl::Status(const std::string& protein)>;
 
-  // The database is mutants of `peptides`.
-  static absl::StatusOr<std::unique_ptr<Pipeline>> Start(
-      const std::filesystem::path& esmark, const Deployment& deployment,
+  // The database is mutants of `peptides`. Empty `cpus` are the caller's.
+  static absl::StatusOr<std::unique_ptr<LoaderPool>> Start(
+      const std::filesystem::path& esmark, int loaders, const CpuSet& cpus,
       absl::Span<const std::string> peptides, uint32_t seed);
 
   // Runs a round, and returns the residues that were screened. `consume` is
@@ -47,7 +47,7 @@ class Pipeline {
   CpuSet Cpus() const;
 
  private:
-  explicit Pipeline(TempFolder folder) : folder_(std::move(folder)) {}
+  explicit LoaderPool(TempFolder folder) : folder_(std::move(folder)) {}
 
   const TempFolder folder_;
   std::vector<std::string> database_;
@@ -57,4 +57,4 @@ class Pipeline {
 
 }  // namespace esmark
 
-#endif  // ESMARK_PERF_PIPELINE_H_
+#endif  // ESMARK_PERF_LOADER_POOL_H_

@@ -1,4 +1,4 @@
-#include "perf/pipeline.h"
+#include "perf/loader_pool.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -21,6 +21,7 @@
 #include "absl/types/span.h"
 #include "base/threads/concurrently.h"
 #include "conformance/corpus.h"
+#include "engine/text/tokenizer.h"
 #include "hw/binding.h"
 #include "hw/bound_process.h"
 #include "subject/model.h"
@@ -37,32 +38,31 @@ constexpr absl::Duration kPatience = absl::Minutes(10);
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Pipeline>> Pipeline::Start(
-    const std::filesystem::path& esmark, const Deployment& deployment,
+absl::StatusOr<std::unique_ptr<LoaderPool>> LoaderPool::Start(
+    const std::filesystem::path& esmark, int loaders, const CpuSet& cpus,
     absl::Span<const std::string> peptides, uint32_t seed) {
   ABSL_ASSIGN_OR_RETURN(TempFolder folder, TempFolder::Create());
   const std::filesystem::path file = folder.path() / "database.txt";
-  auto pipeline = absl::WrapUnique(new Pipeline(std::move(folder)));
+  auto pool = absl::WrapUnique(new LoaderPool(std::move(folder)));
   std::mt19937 random(seed);
   for (size_t i = 0; i < kRecords; ++i) {
-    pipeline->residues_ +=
-        pipeline->database_
+    pool->residues_ +=
+        pool->database_
             .emplace_back(Mutate(peptides[i % peptides.size()], random))
             .size();
   }
   ABSL_RETURN_IF_ERROR(
-      WriteFileAtomically(file, absl::StrJoin(pipeline->database_, "\n")));
-  for (int i = 0; i < deployment.loaders; ++i) {
-    ABSL_ASSIGN_OR_RETURN(
-        std::unique_ptr<Subprocess> worker,
-        StartOn(deployment.loader_cpus, {esmark, "loader", file}));
-    pipeline->workers_.push_back(std::move(worker));
+      WriteFileAtomically(file, absl::StrJoin(pool->database_, "\n")));
+  for (int i = 0; i < loaders; ++i) {
+    ABSL_ASSIGN_OR_RETURN(std::unique_ptr<Subprocess> worker,
+                          StartOn(cpus, {esmark, "loader", file}));
+    pool->workers_.push_back(std::move(worker));
   }
-  return pipeline;
+  return pool;
 }
 
-absl::StatusOr<double> Pipeline::Run(const ModelCost& cost, uint32_t seed,
-                                     Consumer consume) {
+absl::StatusOr<double> LoaderPool::Run(const ModelCost& cost, uint32_t seed,
+                                       Consumer consume) {
   const auto scans = static_cast<size_t>(
       std::clamp(cost.Flops(database_.front().size()) / kOperationsPerScan, 1.0,
                  kMostScans));
@@ -84,7 +84,7 @@ absl::StatusOr<double> Pipeline::Run(const ModelCost& cost, uint32_t seed,
                 reply.ok() ? "gave wrong ids" : reply.status().message()));
           }
           const std::scoped_lock lock(consuming);
-          ABSL_RETURN_IF_ERROR(consume(ids));
+          ABSL_RETURN_IF_ERROR(consume(database_[record]));
         }
         return absl::OkStatus();
       }));
@@ -92,14 +92,14 @@ absl::StatusOr<double> Pipeline::Run(const ModelCost& cost, uint32_t seed,
                              residues_);
 }
 
-std::vector<pid_t> Pipeline::Processes() const {
+std::vector<pid_t> LoaderPool::Processes() const {
   std::vector<pid_t> pids;
   pids.reserve(workers_.size());
   for (const auto& worker : workers_) pids.push_back(worker->pid());
   return pids;
 }
 
-CpuSet Pipeline::Cpus() const {
+CpuSet LoaderPool::Cpus() const {
   CpuSet cpus;
   for (const pid_t pid : Processes()) cpus.merge(CpusOfProcess(pid));
   return cpus;

@@ -1,4 +1,5 @@
-#include "perf/sweeps.h"
+// The scaling and contention sweeps, whose points come from the machine. All of
+// them measure throughput.
 
 #include <algorithm>
 #include <array>
@@ -13,26 +14,44 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "conformance/corpus.h"
 #include "engine/options.h"
 #include "hw/pinning.h"
+#include "perf/scenarios/registry.h"
+#include "perf/scenarios/throughput.h"
 
 namespace esmark {
 namespace {
 
-using enum Workload::Kind;
-using Proteins = decltype(Workload::proteins);
+struct Sweep {
+  std::string_view id;
+  std::string_view title;
+  bool ordered = true;  // As in SweepPoint.
+};
+
+constexpr Sweep kByThreads = {"scaling/{model}/threads", "Scaling by threads"};
+constexpr Sweep kByPlacement = {"scaling/{model}/placement",
+                                "Scaling by placement", /*ordered=*/false};
+constexpr Sweep kByEngines = {"scaling/{model}/engines",
+                              "One wide engine against several narrow ones"};
+constexpr Sweep kByBatch = {"scaling/{model}/batch", "Scaling by batch size"};
+constexpr Sweep kByLength = {"scaling/{model}/length",
+                             "Scaling by sequence length"};
+constexpr Sweep kBySize = {"scaling/{model}/size", "Scaling by model size"};
+constexpr Sweep kByDevices = {"scaling/{model}/devices", "Scaling by devices"};
+constexpr Sweep kOversubscribed = {"contention/{model}/oversubscription",
+                                   "More threads than CPUs"};
+constexpr Sweep kBesideNeighbour = {
+    "contention/{model}/neighbour",
+    "Spinning against sleeping, beside a busy neighbour", /*ordered=*/false};
 
 // Half a second on one core.
 constexpr double kOperationsPerWorker = 40e9;
-constexpr int kPeptideResidues = 50;
 constexpr int kDeviceRequestResidues = 16384;
 constexpr std::array kBatchSizes = {1, 4, 16, 64};
 constexpr std::array kLengths = {32, 128, 512, 2048};
 // Each holds a copy of the model.
 constexpr int kMostEngines = 16;
-constexpr int kMostLoaders = 12;
 constexpr int kMostDevices = 128;
 
 // 1, 2, 4 and so on, and `last`.
@@ -51,7 +70,7 @@ std::vector<std::string> Repeated(const std::vector<std::string>& share,
 }
 
 // The same mix of proteins for each of `workers` threads.
-Proteins MixedFor(int workers) {
+ProteinSource MixedFor(int workers) {
   return [workers](const ModelCost& cost, int /*scale*/) {
     return Repeated(MixedProteins(CountFor(kOperationsPerWorker, cost,
                                            kMeanResidues, 1, 8)),
@@ -59,20 +78,14 @@ Proteins MixedFor(int workers) {
   };
 }
 
-Proteins MixedForDevices(int devices) {
+ProteinSource MixedForDevices(int devices) {
   return [devices](const ModelCost& cost, int scale) {
     return Repeated(MixedRound(cost, scale), devices);
   };
 }
 
-// Version 1 of an accelerator's workloads took their size from the threads.
-void SizeForDevice(Workload& workload) {
-  workload.fills_device = true;
-  workload.version = 2;
-}
-
 // Whole requests of `batch_size` sequences.
-Proteins FragmentsFor(int residues, int batch_size) {
+ProteinSource FragmentsFor(int residues, int batch_size) {
   return [=](const ModelCost& cost, int scale) {
     const int count = CountFor(kOperationsPerWorker * scale / 2, cost, residues,
                                1, 64 * scale);
@@ -81,52 +94,58 @@ Proteins FragmentsFor(int residues, int batch_size) {
   };
 }
 
-class Planner {
+class SweepPlanner {
  public:
-  Planner(const Topology& topology, const Settings& settings)
-      : topology_(topology),
-        threads_(std::clamp(settings.threads, 1, kMaxThreads)),
+  explicit SweepPlanner(const WorkloadContext& context)
+      : context_(context),
+        topology_(context.topology),
+        threads_(std::clamp(context.settings.threads, 1, kMaxThreads)),
         // Whoever names one device does not want the others used.
-        devices_(absl::StrContains(settings.device, ':')
+        devices_(absl::StrContains(context.settings.device, ':')
                      ? 0
-                     : std::clamp(settings.devices, 0, kMostDevices)),
-        on_cpu_(absl::EqualsIgnoreCase(settings.device, "cpu")),
-        cores_(PinningOrder(topology, Pinning::kOnePerCore)) {}
+                     : std::clamp(context.settings.devices, 0, kMostDevices)),
+        cores_(PinningOrder(topology_, Pinning::kOnePerCore)) {}
 
   std::vector<Workload> Plan() && {
-    AddTail();
-    if (on_cpu_) {
+    if (context_.on_cpu()) {
       AddThreads();
       AddPlacements();
       AddEngines();
       AddShapesOnCpu();
     } else {
-      SizeForDevice(all_.front());
       AddShapesOnDevice();
     }
     AddDevices();
-    if (on_cpu_) {
+    if (context_.on_cpu()) {
       AddOversubscription();
       AddNeighbours();
     }
-    AddPipelines();
     return std::move(all_);
   }
 
  private:
-  // `sweep` is such as "scaling/threads".
-  Workload& Add(std::string_view sweep, std::string_view point,
-                Proteins proteins, int workers = 1,
+  // A sweep with one point for each model leaves `point` empty.
+  Workload& Add(const Sweep& sweep, std::string_view point,
+                ProteinSource proteins, int workers = 1,
                 std::string_view serial = "") {
-    const std::string stem = absl::StrReplaceAll(sweep, {{"/", "/{model}/"}});
     const auto id = [&](std::string_view name) {
-      return name.empty() ? stem : absl::StrCat(stem, "/", name);
+      return absl::StrCat(sweep.id, name.empty() ? "" : "/", name);
     };
+    const SweepPoint place =
+        point.empty()
+            ? SweepPoint{.sweep = "scaling/size",
+                         .title = std::string(sweep.title),
+                         .point = "{model}",
+                         .ordered = sweep.ordered}
+            : SweepPoint{.sweep = std::string(sweep.id),
+                         .title = absl::StrCat(sweep.title, ", {model}"),
+                         .point = std::string(point),
+                         .ordered = sweep.ordered};
     return all_.emplace_back(
         Workload{.id = id(point),
-                 .kind = kThroughput,
+                 .new_scenario = ScenarioFactory<ThroughputScenario>(),
                  .proteins = std::move(proteins),
-                 .sweep = stem,
+                 .sweep = place,
                  .serial = serial.empty() ? "" : id(serial),
                  .workers = workers,
                  .first_edition = 3});
@@ -134,9 +153,10 @@ class Planner {
 
   // Adds a point on all threads, and the same on one thread to give it an
   // efficiency.
-  void AddWithSerialPoint(std::string_view sweep, const std::string& point,
-                          const std::function<Proteins(int threads)>& proteins,
-                          int batch_size) {
+  void AddWithSerialPoint(
+      const Sweep& sweep, const std::string& point,
+      const std::function<ProteinSource(int threads)>& proteins,
+      int batch_size) {
     const std::string serial_name =
         point.empty() ? "one-thread" : point + "/one-thread";
     const bool has_serial = threads_ > 1;
@@ -144,21 +164,12 @@ class Planner {
         has_serial ? serial_name : "")
         .batch_size = batch_size;
     if (!has_serial) return;
+    SweepPoint place = all_.back().sweep;
+    place.curve = "one thread";
     Workload& serial = Add(sweep, serial_name, proteins(1));
+    serial.sweep = place;
     serial.batch_size = batch_size;
     serial.deployment.threads = 1;
-  }
-
-  void AddTail() {
-    all_.push_back(
-        {.id = "latency/{model}/tail",
-         .kind = kLatency,
-         .proteins = [](const ModelCost&,
-                        int) { return Fragments(50, kPeptideResidues); },
-         .batch_size = 1,
-         .tuned = true,
-         .least_requests = 1000,
-         .first_edition = 3});
   }
 
   void AddThreads() {
@@ -167,13 +178,13 @@ class Planner {
     if (threads_ == std::ssize(cores_) && topology_.quota == 0)
       counts.insert(std::min<int>(kMaxThreads, topology_.AllowedCpus().size()));
     for (const int count : counts)
-      Add("scaling/threads", absl::StrCat(count), MixedFor(count), count, "1")
+      Add(kByThreads, absl::StrCat(count), MixedFor(count), count, "1")
           .deployment.threads = count;
   }
 
   void AddPlacements() {
     if (!topology_.binds || cores_.empty()) return;
-    Add("scaling/placement", "one-thread", MixedFor(1)).deployment = {
+    Add(kByPlacement, "one-thread", MixedFor(1)).deployment = {
         .threads = 1,
         .engines = {PlanPinning(topology_, Pinning::kFastCores, 1)}};
     // With every core taken, there would be nothing to choose.
@@ -182,14 +193,13 @@ class Planner {
       const CpuSet cpus =
           PlanPinning(topology_, static_cast<Pinning>(i), threads);
       const int count = static_cast<int>(cpus.size());
-      Add("scaling/placement", kPinningNames[i], MixedFor(count), count,
-          "one-thread")
+      Add(kByPlacement, kPinningNames[i], MixedFor(count), count, "one-thread")
           .deployment = {.threads = count, .engines = {cpus}};
     }
   }
 
   void AddEngines() {
-    Add("scaling/engines", "one-thread", MixedFor(1)).deployment.threads = 1;
+    Add(kByEngines, "one-thread", MixedFor(1)).deployment.threads = 1;
     for (const int count : DoublingsTo(std::min(threads_, kMostEngines))) {
       const int width = threads_ / count;
       std::vector<CpuSet> engines(count);
@@ -197,8 +207,8 @@ class Planner {
                       i < count * width;
            ++i)
         engines[i / width].insert(cores_[i]);
-      Add("scaling/engines", absl::StrCat(count, "x", width),
-          MixedFor(count * width), count * width, "one-thread")
+      Add(kByEngines, absl::StrCat(count, "x", width), MixedFor(count * width),
+          count * width, "one-thread")
           .deployment = {.threads = width, .engines = engines};
     }
   }
@@ -206,27 +216,27 @@ class Planner {
   void AddShapesOnCpu() {
     for (const int size : kBatchSizes) {
       AddWithSerialPoint(
-          "scaling/batch", absl::StrCat(size),
+          kByBatch, absl::StrCat(size),
           [&](int) { return FragmentsFor(kPeptideResidues, size); }, size);
     }
     for (const int residues : kLengths) {
       AddWithSerialPoint(
-          "scaling/length", absl::StrCat(residues),
+          kByLength, absl::StrCat(residues),
           [&](int) { return FragmentsFor(residues, 1); }, /*batch_size=*/1);
     }
-    AddWithSerialPoint("scaling/size", "", MixedFor, /*batch_size=*/0);
+    AddWithSerialPoint(kBySize, "", MixedFor, /*batch_size=*/0);
   }
 
   void AddShapesOnDevice() {
-    const auto add = [&](std::string_view sweep, std::string_view point,
-                         Proteins proteins, int batch_size) -> Workload& {
+    const auto add = [&](const Sweep& sweep, std::string_view point,
+                         ProteinSource proteins, int batch_size) -> Workload& {
       Workload& workload = Add(sweep, point, std::move(proteins));
       workload.batch_size = batch_size;
       SizeForDevice(workload);
       return workload;
     };
     const auto add_batch = [&](int size) -> Workload& {
-      Workload& workload = add("scaling/batch", absl::StrCat(size),
+      Workload& workload = add(kByBatch, absl::StrCat(size),
                                FragmentsFor(kPeptideResidues, size), size);
       workload.seeks_saturation = true;
       return workload;
@@ -237,17 +247,17 @@ class Planner {
     // One sequence at a time would measure only the cost of launching kernels.
     for (const int residues : kLengths) {
       const int size = kDeviceRequestResidues / residues;
-      add("scaling/length", absl::StrCat(residues),
-          FragmentsFor(residues, size), size);
+      add(kByLength, absl::StrCat(residues), FragmentsFor(residues, size),
+          size);
     }
-    add("scaling/size", "", MixedRound, /*batch_size=*/0);
+    add(kBySize, "", MixedRound, /*batch_size=*/0);
   }
 
   void AddDevices() {
     if (devices_ == 0) return;
     const int threads = std::max(1, threads_ / devices_);
     for (const int count : DoublingsTo(devices_)) {
-      Workload& point = Add("scaling/devices", absl::StrCat(count),
+      Workload& point = Add(kByDevices, absl::StrCat(count),
                             MixedForDevices(count), count, "1");
       point.deployment = {.threads = threads,
                           .engines = std::vector<CpuSet>(count),
@@ -259,8 +269,7 @@ class Planner {
   void AddOversubscription() {
     for (const int factor : {1, 2, 4}) {
       if (factor * threads_ > kMaxThreads) break;
-      Add("contention/oversubscription", absl::StrCat(factor, "x"),
-          MixedFor(threads_))
+      Add(kOversubscribed, absl::StrCat(factor, "x"), MixedFor(threads_))
           .deployment = {.threads = factor * threads_, .crowded = factor > 1};
     }
   }
@@ -270,7 +279,7 @@ class Planner {
       for (const bool spins : {true, false}) {
         // One sequence at a time has the shortest stretches between two
         // barriers.
-        Workload& point = Add("contention/neighbour",
+        Workload& point = Add(kBesideNeighbour,
                               absl::StrCat(busy ? "busy-" : "quiet-",
                                            spins ? "spinning" : "sleeping"),
                               FragmentsFor(4 * kPeptideResidues, 1));
@@ -285,39 +294,18 @@ class Planner {
     }
   }
 
-  void AddPipelines() {
-    const auto add = [&](std::string_view point, CpuSet cpus) {
-      Workload& pipeline =
-          Add("contention/pipeline", point, [](const ModelCost&, int) {
-            return Fragments(64, kPeptideResidues);
-          });
-      pipeline.kind = kPipeline;
-      pipeline.deployment = {.loaders = std::clamp(threads_, 2, kMostLoaders),
-                             .loader_cpus = std::move(cpus),
-                             .crowded = true};
-    };
-    add("healthy", {});
-    // What the faulty OpenMP runtimes leave to every worker.
-    const auto first = std::ranges::find_if(
-        topology_.cores,
-        [](const Core& core) { return !core.allowed.empty(); });
-    if (topology_.binds && first != topology_.cores.end())
-      add("collapsed", first->allowed);
-  }
-
+  const WorkloadContext& context_;
   const Topology& topology_;
   const int threads_;
   const int devices_;
-  const bool on_cpu_;
   const std::vector<int> cores_;
-  std::vector<Workload> all_ = FixedWorkloads();
+  std::vector<Workload> all_;
 };
 
 }  // namespace
 
-std::vector<Workload> AllWorkloads(const Topology& topology,
-                                   const Settings& settings) {
-  return Planner(topology, settings).Plan();
+std::vector<Workload> SweepWorkloads(const WorkloadContext& context) {
+  return SweepPlanner(context).Plan();
 }
 
 }  // namespace esmark

@@ -1,0 +1,96 @@
+// A scenario is one kind of benchmark: it says what a round does, and what its
+// figure means. Everything else is shared. Trial starts, tunes and watches one
+// subject, and PairedRun interleaves the rounds of several.
+//
+// To add one, write a file in perf/scenarios with a subclass of Scenario and a
+// function that returns its workloads, and name that function in
+// perf/scenarios/registry.inc. start_up.cc is the shortest example.
+
+#ifndef ESMARK_PERF_SCENARIO_H_
+#define ESMARK_PERF_SCENARIO_H_
+
+#include <sys/types.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "conformance/case.h"
+#include "perf/audit.h"
+#include "perf/harness.h"
+#include "perf/workload.h"
+
+namespace esmark {
+
+// An object serves one subject at one workload, and may keep state between
+// rounds.
+class Scenario {
+ public:
+  struct Traits {
+    std::string_view unit;  // Of a round's value.
+    bool higher_is_better = true;
+    // Whether the subject does nothing but run the model for a whole round. If
+    // so, its share of the ceiling and its energy are reported.
+    bool keeps_subject_busy = false;
+    std::optional<Capability> needs;
+  };
+
+  virtual ~Scenario() = default;
+
+  virtual Traits traits() const = 0;
+
+  // Called once, when the subject has been started and tuned. A warm-up round
+  // follows.
+  virtual absl::Status Prepare(Harness& /*harness*/) {
+    return absl::OkStatus();
+  }
+
+  virtual absl::StatusOr<Round> RunRound(Harness& harness) = 0;
+
+  // Returns about how many more rounds it needs, when the user has asked for
+  // `asked`. It is run until that is zero or less.
+  virtual int RoundsLeft(absl::Span<const Round> done, int asked) const {
+    return asked - static_cast<int>(done.size());
+  }
+
+  // Its own processes, which are watched for interference with the subject's.
+  virtual std::vector<pid_t> Helpers() const { return {}; }
+
+  // Adds what is particular to it. `record` has a sample for each of `rounds`.
+  virtual void Describe(absl::Span<const Round> /*rounds*/,
+                        BenchmarkRecord& /*record*/) const {}
+
+  // These two check the answers, like the halves of a conformance case. `esmark
+  // verify` calls Judge() on an object that has run no round.
+  virtual absl::StatusOr<Evidence> Collect(const Harness& harness,
+                                           const Standard& standard,
+                                           Oracle& oracle) const {
+    return harness.audit.Collect(harness.launch.model.description.cost,
+                                 standard, oracle);
+  }
+  virtual std::vector<Check> Judge(const Evidence& evidence,
+                                   const Standard& standard) const {
+    return Audit::Judge(evidence, standard);
+  }
+};
+
+// Returns a Workload::new_scenario that passes `arguments` to a constructor.
+template <typename Kind>
+std::function<std::unique_ptr<Scenario>()> ScenarioFactory(auto... arguments) {
+  return [=] { return std::make_unique<Kind>(arguments...); };
+}
+
+// The capability without which a subject may skip `workload`, if any.
+inline std::optional<Capability> NeedsOf(const Workload& workload) {
+  return workload.as_text ? Capability::kTokenize
+                          : workload.new_scenario()->traits().needs;
+}
+
+}  // namespace esmark
+
+#endif  // ESMARK_PERF_SCENARIO_H_

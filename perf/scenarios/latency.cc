@@ -1,0 +1,87 @@
+// Seconds for a request of one sequence, when nothing else is waiting. MLPerf
+// calls this the SingleStream scenario.
+
+#include <algorithm>
+#include <iterator>
+#include <vector>
+
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
+#include "conformance/corpus.h"
+#include "perf/scenario.h"
+#include "perf/scenarios/registry.h"
+#include "result/statistics.h"
+
+namespace esmark {
+namespace {
+
+// A percentile is given only if so many requests were slower.
+constexpr double kLeastBeyondPercentile = 10;
+
+class LatencyScenario final : public Scenario {
+ public:
+  explicit LatencyScenario(int least_rounds) : least_rounds_(least_rounds) {}
+
+  Traits traits() const override {
+    return {.unit = "s", .higher_is_better = false};
+  }
+
+  absl::StatusOr<Round> RunRound(Harness& harness) override {
+    ABSL_ASSIGN_OR_RETURN(Round round, harness.EmbedMutants());
+    round.value = Mean(round.requests);
+    return round;
+  }
+
+  int RoundsLeft(absl::Span<const Round> done, int asked) const override {
+    return Scenario::RoundsLeft(done, std::max(asked, least_rounds_));
+  }
+
+  void Describe(absl::Span<const Round> rounds,
+                BenchmarkRecord& record) const override {
+    for (const Round& round : rounds)
+      std::ranges::copy(round.requests, std::back_inserter(record.requests));
+    const auto count = static_cast<double>(record.requests.size());
+    for (const int percent : {50, 90, 99}) {
+      if (count * (100 - percent) / 100 < kLeastBeyondPercentile) break;
+      record.counters[absl::StrCat("p", percent, "_seconds")] =
+          Quantile(record.requests, percent / 100.0);
+    }
+  }
+
+ private:
+  const int least_rounds_;
+};
+
+Workload LatencyOfLength(int residues) {
+  return {.id = absl::StrCat("latency/{model}/", residues),
+          .new_scenario = ScenarioFactory<LatencyScenario>(/*least_rounds=*/0),
+          .proteins =
+              [residues](const ModelCost& cost, int /*scale*/) {
+                return Fragments(CountFor(25e9, cost, residues, 1, 30),
+                                 residues);
+              },
+          .batch_size = 1,
+          .tuned = true};
+}
+
+}  // namespace
+
+std::vector<Workload> LatencyWorkloads(const WorkloadContext& /*context*/) {
+  std::vector<Workload> workloads;
+  for (const int residues : {50, 4000})
+    workloads.emplace_back(LatencyOfLength(residues)).gated_by_default = true;
+  // p99 needs a thousand requests.
+  workloads.push_back(
+      {.id = "latency/{model}/tail",
+       .new_scenario = ScenarioFactory<LatencyScenario>(/*least_rounds=*/20),
+       .proteins = [](const ModelCost&,
+                      int) { return Fragments(50, kPeptideResidues); },
+       .batch_size = 1,
+       .tuned = true,
+       .first_edition = 3});
+  return workloads;
+}
+
+}  // namespace esmark

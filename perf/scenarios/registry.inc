@@ -1,0 +1,9 @@
+// Each function that returns workloads, in the order in which they run.
+
+ESMARK_WORKLOADS(ThroughputWorkloads)
+ESMARK_WORKLOADS(TokenizerWorkloads)
+ESMARK_WORKLOADS(StartUpWorkloads)
+ESMARK_WORKLOADS(BatchWorkloads)
+ESMARK_WORKLOADS(LatencyWorkloads)
+ESMARK_WORKLOADS(SweepWorkloads)
+ESMARK_WORKLOADS(PipelineWorkloads)

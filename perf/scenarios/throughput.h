@@ -1,0 +1,22 @@
+#ifndef ESMARK_PERF_SCENARIOS_THROUGHPUT_H_
+#define ESMARK_PERF_SCENARIOS_THROUGHPUT_H_
+
+#include "absl/status/statusor.h"
+#include "perf/scenario.h"
+
+namespace esmark {
+
+// Tokens a second, with all of a round's work on hand from its start. MLPerf
+// calls this the Offline scenario.
+class ThroughputScenario : public Scenario {
+ public:
+  Traits traits() const override {
+    return {.unit = "tokens/s", .keeps_subject_busy = true};
+  }
+
+  absl::StatusOr<Round> RunRound(Harness& harness) override;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_PERF_SCENARIOS_THROUGHPUT_H_
