@@ -65,6 +65,8 @@ Action DefineBench(CLI::App& app) {
   auto flags = std::make_shared<RunFlags>(app);
   flags->AddFilterAndList();
   flags->AddRounds();
+  flags->AddFasta(
+      "Also time a sample of these proteins, as throughput/MODEL/custom");
   RunRequest& request = flags->request();
   AddRepeatable(
       app, "--vs", request.peers,

@@ -11,6 +11,8 @@ Action DefineConform(CLI::App& app) {
   auto flags = std::make_shared<RunFlags>(app);
   flags->AddLevelAndWaivers();
   flags->AddFilterAndList();
+  flags->AddFasta(
+      "Also check the subject on these proteins, as parity/MODEL/custom");
   return [flags] { return flags->Act(); };
 }
 

@@ -1,9 +1,12 @@
 #include "cli/run_flags.h"
 
 #include <iostream>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/match.h"
@@ -67,6 +70,21 @@ void RunFlags::AddFilterAndList() {
   app_.add_flag("--list", list_, "Print the ids, and run nothing");
 }
 
+void RunFlags::AddFasta(const std::string& description) {
+  app_.add_option("--fasta", fasta_, description)->type_name("FILE");
+}
+
+absl::Status RunFlags::ReadOwnProteins() {
+  ABSL_ASSIGN_OR_RETURN(ProteinSample sample, ProteinSample::Read(*fasta_));
+  if (!sample.first_dna().empty()) {
+    std::cerr << "warning: " << Printable(sample.first_dna())
+              << " looks like DNA or RNA. ESM reads every letter as an amino "
+                 "acid, so translate first\n";
+  }
+  request_.own_proteins = std::make_shared<ProteinSample>(std::move(sample));
+  return absl::OkStatus();
+}
+
 void RunFlags::AddRounds() {
   app_.add_option("--rounds", request_.rounds,
                   "Timed rounds of each workload (6)")
@@ -78,6 +96,9 @@ absl::StatusOr<int> RunFlags::Act() {
   std::erase(request_.filters, "");
   for (const std::string& filter : request_.filters) {
     if (app_.count("--model") == 0) TakeModelFromFilter(filter, request_);
+  }
+  if (fasta_) {
+    ABSL_RETURN_IF_ERROR(ReadOwnProteins());
   }
   if (list_) {
     ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,

@@ -3,8 +3,10 @@
 #ifndef ESMARK_CLI_RUN_FLAGS_H_
 #define ESMARK_CLI_RUN_FLAGS_H_
 
+#include <optional>
 #include <string>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "cli/command.h"
 #include "qualify/request.h"
@@ -18,6 +20,7 @@ class RunFlags {
 
   void AddLevelAndWaivers();
   void AddFilterAndList();
+  void AddFasta(const std::string& description);
   void AddRounds();
 
   RunRequest& request() { return request_; }
@@ -26,9 +29,12 @@ class RunFlags {
   absl::StatusOr<int> Act();
 
  private:
+  absl::Status ReadOwnProteins();
+
   CLI::App& app_;
   RunRequest request_;
   std::string out_;
+  std::optional<std::string> fasta_;
   bool list_ = false;
 };
 

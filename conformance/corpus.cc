@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <map>
 #include <numeric>
 #include <random>
@@ -50,7 +51,8 @@ std::vector<std::string> MixedProteins(int count) {
 }
 
 std::vector<std::string> Fragments(int count, int residues) {
-  const std::string protein = Sequences("long.fasta").front();
+  std::string protein = Sequences("long.fasta").front();
+  while (std::ssize(protein) < residues) protein += protein;
   std::vector<std::string> fragments;
   fragments.reserve(count);
   for (int i = 0; i < count; ++i) {
@@ -58,6 +60,15 @@ std::vector<std::string> Fragments(int count, int residues) {
         protein.substr(i * (protein.size() - residues) / count, residues));
   }
   return fragments;
+}
+
+std::vector<size_t> ShuffledIndices(size_t count) {
+  std::vector<size_t> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  std::mt19937 random;
+  for (size_t i = 1; i < count; ++i)
+    std::swap(indices[i], indices[random() % (i + 1)]);
+  return indices;
 }
 
 std::string Mutate(std::string protein, std::mt19937& random) {

@@ -1,8 +1,8 @@
 #include "perf/audit.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <map>
 #include <numeric>
 #include <random>
@@ -14,7 +14,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "conformance/cases/evidence.h"
-#include "conformance/golden/sketch.h"
+#include "conformance/cases/means.h"
 
 namespace esmark {
 namespace {
@@ -23,12 +23,6 @@ namespace {
 constexpr size_t kMostSampled = 16;
 constexpr size_t kLeastSampled = 2;
 constexpr double kSampleOperations = 100e9;
-
-Check CheckMeans(const Array& actual, const Array& truth,
-                 const Standard& standard) {
-  return {"worst_mean", Compare(actual, truth).worst_token,
-          standard.Limit("fresh/worst_mean")};
-}
 
 }  // namespace
 
@@ -50,30 +44,26 @@ absl::StatusOr<Evidence> Audit::Collect(const ModelCost& cost,
   std::iota(order.begin(), order.end(), 0);
   std::ranges::shuffle(order, std::random_device());
   std::vector<TokenIds> inputs;
-  Array actual;
+  std::vector<Outputs> actual;
   double operations = 0;
   for (const size_t index : absl::MakeSpan(order).subspan(0, kMostSampled)) {
     if (inputs.size() >= kLeastSampled && operations > kSampleOperations) break;
     inputs.push_back(answers_[index].first);
-    actual.Append(WholeSketch(answers_[index].second));
+    actual.push_back({{Output::kMean, answers_[index].second}});
     operations += cost.Flops(inputs.back().size());
   }
   const auto agrees = [&](absl::Span<const Outputs> truth) {
     return !standard.judges_accuracy() ||
-           CheckMeans(actual, SketchOf(truth, Output::kMean, /*whole=*/true),
-                      standard)
-               .passed();
+           std::ranges::all_of(
+               CheckMeans(MeanEvidence(inputs, actual, truth), standard),
+               &Check::passed);
   };
   ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> truth,
                         oracle.Arbitrate(inputs, {Output::kMean}, agrees));
-  return Evidence{{"actual", actual},
-                  {"truth", SketchOf(truth, Output::kMean, /*whole=*/true)},
-                  {"repeated", Scalar(repeated)},
-                  {"not_finite", Scalar(not_finite)}};
-}
-
-double Audit::WorstError(const Evidence& evidence) {
-  return Compare(Find(evidence, "actual"), Find(evidence, "truth")).worst_token;
+  Evidence evidence = MeanEvidence(inputs, actual, truth);
+  evidence["repeated"] = Scalar(repeated);
+  evidence["not_finite"] = Scalar(not_finite);
+  return evidence;
 }
 
 std::vector<Check> Audit::Judge(const Evidence& evidence,
@@ -82,8 +72,8 @@ std::vector<Check> Audit::Judge(const Evidence& evidence,
       {"answers_not_finite", ScalarOf(evidence, "not_finite"), 0},
       {"answers_repeated", ScalarOf(evidence, "repeated"), 0}};
   if (standard.judges_accuracy())
-    checks.push_back(CheckMeans(Find(evidence, "actual"),
-                                Find(evidence, "truth"), standard));
+    std::ranges::move(CheckMeans(evidence, standard),
+                      std::back_inserter(checks));
   return checks;
 }
 

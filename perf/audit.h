@@ -22,9 +22,6 @@ class Audit {
                                    const Standard& standard,
                                    Oracle& oracle) const;
 
-  // The largest relative error among the sampled means, or NaN.
-  static double WorstError(const Evidence& evidence);
-
   static std::vector<Check> Judge(const Evidence& evidence,
                                   const Standard& standard);
 

@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
 #include "base/process/interrupt.h"
+#include "conformance/cases/means.h"
 #include "perf/interference.h"
 #include "result/statistics.h"
 #include "result/verdict.h"
@@ -186,7 +187,7 @@ std::vector<PairedRun::Outcome> PairedRun::Finish() {
                  outcome.audit);
     if (outcome.audit.failed()) continue;
     outcome.benchmark = Record(participant);
-    if (const double error = Audit::WorstError(outcome.evidence);
+    if (const double error = WorstMeanError(outcome.evidence);
         !standard.judges_accuracy() && !std::isnan(error))
       outcome.benchmark->counters["embedding_error"] = error;
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "conformance/protein_sample.h"
 #include "engine/models/description.h"
 #include "result/result.h"
 
@@ -71,6 +72,8 @@ struct WorkloadContext {
   const Topology& topology;
   const Settings& settings;
   int edition = kEdition;
+  // Those of `settings.fasta`. Null if the workloads will only be judged.
+  std::shared_ptr<const ProteinSample> own_proteins;
 };
 
 // Proteins with a natural mix of lengths: a second or two of work for `scale`

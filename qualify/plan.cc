@@ -21,6 +21,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/types/span.h"
 #include "base/sha256.h"
+#include "conformance/cases/own_proteins.h"
 #include "conformance/cases/quality.h"
 #include "conformance/golden/family_golden.h"
 #include "conformance/registry.h"
@@ -75,6 +76,10 @@ std::vector<std::string> BenchList(const Result& run,
   return lines;
 }
 
+Step StepOf(const Case& test, const std::string& model) {
+  return {IdFor(test.id, model), model, std::make_shared<Case>(test)};
+}
+
 // A line names a pinned ESM-2 model, or leaves the choice to the user. It is a
 // case's id, or a glob of `workloads`.
 absl::StatusOr<std::vector<Step>> StepsFor(
@@ -87,8 +92,7 @@ absl::StatusOr<std::vector<Step>> StepsFor(
       model = settings.random_weights ? WithRandomWeights(pin.name) : pin.name;
   }
   std::vector<Step> steps;
-  if (const Case* test = FindCase(line))
-    steps.push_back({IdFor(line, model), model, std::make_shared<Case>(*test)});
+  if (const Case* test = FindCase(line)) steps.push_back(StepOf(*test, model));
   for (const Workload& workload : workloads) {
     if (fnmatch(line.c_str(), workload.id.c_str(), 0) == 0)
       steps.push_back({IdFor(workload.id, model), model, nullptr,
@@ -119,11 +123,13 @@ bool Step::Matches(const std::string& glob) const {
          fnmatch(glob.c_str(), CaseId().c_str(), 0) == 0;
 }
 
-absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
+absl::StatusOr<std::vector<Step>> Plan(
+    const Result& run,
+    const std::shared_ptr<const ProteinSample>& own_proteins) {
   const std::string& command = run.command;
   const Settings& settings = run.settings;
-  const std::vector<Workload> workloads =
-      AllWorkloads({run.machine.topology, settings, EditionOf(run)});
+  const std::vector<Workload> workloads = AllWorkloads(
+      {run.machine.topology, settings, EditionOf(run), own_proteins});
   std::vector<std::string> lines;
   if (command == "bench") {
     lines = BenchList(run, workloads);
@@ -134,24 +140,28 @@ absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
         absl::StrCat("unknown command \"", command, "\""));
   }
 
+  std::vector<Step> listed;
+  if (command == "conform" && !settings.fasta.empty())
+    listed.push_back(StepOf(OwnProteinsCase(own_proteins), settings.model));
+  for (const std::string& line : lines) {
+    ABSL_ASSIGN_OR_RETURN(std::vector<Step> more,
+                          StepsFor(line, settings, workloads));
+    std::ranges::move(more, std::back_inserter(listed));
+  }
+
   std::vector<Step> steps;
   std::vector<std::string> models;
-  for (const std::string& line : lines) {
-    ABSL_ASSIGN_OR_RETURN(std::vector<Step> listed,
-                          StepsFor(line, settings, workloads));
-    for (Step& step : listed) {
-      const bool applies = step.test != nullptr
-                               ? step.test->AppliesTo(step.model)
-                               : command != "conform" && IsEsm2(step.model);
-      // A qualification is of the whole level, whatever a bundle's settings
-      // say.
-      if (!applies || !step.IsIn(EditionOf(run)) ||
-          (command != "qualify" && !IsSelected(step, settings)) ||
-          std::ranges::count(steps, step.id, &Step::id) > 0)
-        continue;
-      models.push_back(step.model);
-      steps.push_back(std::move(step));
-    }
+  for (Step& step : listed) {
+    const bool applies = step.test != nullptr
+                             ? step.test->AppliesTo(step.model)
+                             : command != "conform" && IsEsm2(step.model);
+    // A qualification is of the whole level, whatever a bundle's settings say.
+    if (!applies || !step.IsIn(EditionOf(run)) ||
+        (command != "qualify" && !IsSelected(step, settings)) ||
+        std::ranges::count(steps, step.id, &Step::id) > 0)
+      continue;
+    models.push_back(step.model);
+    steps.push_back(std::move(step));
   }
   std::ranges::stable_sort(steps, {}, [&](const Step& step) {
     return std::pair(std::ranges::find(models, step.model),
@@ -161,17 +171,13 @@ absl::StatusOr<std::vector<Step>> Plan(const Result& run) {
   // Whatever the filter, an open benchmark gives its speed beside its error.
   if (const Case* quality = FindCase(kQualityCase);
       settings.open && !steps.empty() && quality->AppliesTo(settings.model)) {
-    steps.push_back({IdFor(quality->id, settings.model), settings.model,
-                     std::make_shared<Case>(*quality)});
+    steps.push_back(StepOf(*quality, settings.model));
   }
   if (settings.soak_seconds > 0) {
     if (!IsEsm2(settings.model))
       return absl::InvalidArgumentError("a soak needs an ESM-2 model");
-    const auto soak = std::make_shared<Case>(SoakCase(settings.soak_seconds));
-    steps.push_back({.id = IdFor(soak->id, settings.model),
-                     .model = settings.model,
-                     .test = soak,
-                     .is_soak = true});
+    steps.emplace_back(StepOf(SoakCase(settings.soak_seconds), settings.model))
+        .is_soak = true;
   }
   return steps;
 }

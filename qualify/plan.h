@@ -62,8 +62,11 @@ inline absl::Span<const Step> TakeWhile(
 
 // Returns the steps of `run`, from its command, settings and machine. Those of
 // one model are adjacent, but for a soak, which comes last. They are those of
-// the run's own edition.
-absl::StatusOr<std::vector<Step>> Plan(const Result& run);
+// the run's own edition. To be run, and not only judged, those of
+// `settings.fasta` need its `own_proteins`.
+absl::StatusOr<std::vector<Step>> Plan(
+    const Result& run,
+    const std::shared_ptr<const ProteinSample>& own_proteins = nullptr);
 
 // The edition that `run` states. Without one, it is that of the release whose
 // suite it names, or else the present one.

@@ -3,9 +3,11 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "conformance/protein_sample.h"
 #include "report/analysis/change.h"
 #include "result/number_format.h"
 #include "subject/options.h"
@@ -27,6 +29,7 @@ struct RunRequest {
   int rounds = 6;               // The fewest that give a 95% interval.
   std::string waivers;          // A file, or empty.
 
+  std::shared_ptr<const ProteinSample> own_proteins;  // Or null.
   double soak_seconds = 0;
 
   // What speed is judged against: stored results, or with `gate` the one peer.

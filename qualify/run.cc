@@ -68,7 +68,9 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
           request.gate || !request.baseline.empty() ? request.threshold : 0,
       .strict = request.strict,
       .unseen_accelerators = request.unseen_accelerators,
-      .open = !request.open_format.empty()};
+      .open = !request.open_format.empty(),
+      .fasta = request.own_proteins != nullptr ? request.own_proteins->record()
+                                               : ProteinFileRecord()};
 }
 
 // Returns the model's name in ids, where that does not depend on its weights.
@@ -188,7 +190,8 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
       request, model.ok() ? model->name
                           : known_name.value_or(absl::StrReplaceAll(
                                 request.options.model, {{"/", "-"}})));
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps, Plan(result));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
+                        Plan(result, request.own_proteins));
   if (!request.baseline.empty()) {
     ABSL_RETURN_IF_ERROR(AdoptBaseline(request.baseline, result));
     const auto is_planned = [&](const std::string& id) {

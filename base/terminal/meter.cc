@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "base/text/format_duration.h"
 
 namespace esmark {
 namespace {
@@ -14,13 +15,6 @@ constexpr double kSecondsToEstimate = 0.5;  // The first batch is not typical.
 constexpr double kLongJobSeconds = 10;
 constexpr double kSecondsBetweenLines = 30;
 constexpr double kSecondsBetweenBars = 0.1;
-
-std::string RoughDuration(double seconds) {
-  if (seconds < 100) return absl::StrFormat("%.0f s", seconds);
-  if (seconds < 100 * 60) return absl::StrFormat("%.0f min", seconds / 60);
-  if (seconds < 100 * 3600) return absl::StrFormat("%.1f h", seconds / 3600);
-  return absl::StrFormat("%.0f days", seconds / (24 * 3600));
-}
 
 }  // namespace
 

@@ -1,5 +1,6 @@
 // Each function that returns workloads, in the order in which they run.
 
+ESMARK_WORKLOADS(OwnProteinWorkloads)
 ESMARK_WORKLOADS(ThroughputWorkloads)
 ESMARK_WORKLOADS(TokenizerWorkloads)
 ESMARK_WORKLOADS(StartUpWorkloads)

@@ -38,7 +38,8 @@ std::string OneResult(const Result& result) {
                     QualityTable(record).ToMarkdown());
   }
   Table speeds = {{"Benchmark", "Subject", "Median", "95% interval",
-                   "Speed of the first subject over this", "Spoiled by"}};
+                   "Speed of the first subject over this", "Spoiled by",
+                   "Details"}};
   for (const BenchmarkRecord& record : result.benchmarks) {
     const Estimate estimate = EstimateMedian(Values(record));
     const std::string error = DescribeEmbeddingError(record);
@@ -50,7 +51,8 @@ std::string OneResult(const Result& result) {
          absl::StrCat(FormatValue(estimate.low, record.unit), " to ",
                       FormatValue(estimate.high, record.unit)),
          DescribeSpeedup(result, record),
-         absl::StrJoin(record.spoiled_by, ", ")});
+         absl::StrJoin(record.spoiled_by, ", "),
+         absl::StrJoin(DetailsOf(record), "; ")});
   }
   return absl::StrCat("### ", DescribeVerdict(result),
                       EscapeMarkdown(absl::StrCat(": ", result.command, " ",

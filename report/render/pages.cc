@@ -39,7 +39,7 @@ Json BenchmarkView(const Result& result, const BenchmarkRecord& record) {
       {"device_memory", FormatCounter(record, "peak_device_bytes", 0x1p-20,
                                       " MiB on the device")},
       {"error", DescribeEmbeddingError(record)},
-      {"percentiles", DescribePercentiles(record)},
+      {"details", DetailsOf(record)},
       {"disturbance",
        record.counters.contains("steal_share")
            ? absl::StrCat(
@@ -85,6 +85,7 @@ Json Facts(const Result& result) {
     add(model.name, absl::StrCat("weights ", model.weights_sha256,
                                  "; truth from the ", model.truth));
   }
+  add("Proteins", DescribeProteinFile(result.settings.fasta));
   add("esmark commit", result.esmark_commit);
   add("Suite", result.edition == 0 ? result.suite
                                    : absl::StrCat("edition ", result.edition,

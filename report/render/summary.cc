@@ -146,13 +146,12 @@ void AddBenchmarks(const Result& result, std::string& out) {
       if (record.counters.contains("ceiling_efficiency"))
         absl::StrAppend(&line, " (ceiling loop ",
                         FormatCounter(record, "ceiling_efficiency", 100, "%)"));
-    } else if (const std::string tail = DescribePercentiles(record);
-               !tail.empty()) {
-      absl::StrAppend(&line, "; ", tail);
     } else if (record.counters.contains("share_of_ceiling")) {
       absl::StrAppendFormat(&line, ", %.0f%% of the ceiling",
                             100 * record.counters.at("share_of_ceiling"));
     }
+    for (const std::string& detail : DetailsOf(record))
+      absl::StrAppend(&line, "; ", detail);
     if (const std::string error = DescribeEmbeddingError(record);
         !error.empty())
       absl::StrAppend(&line, "; ", error);
@@ -191,6 +190,8 @@ std::string RenderSummary(const Result& result) {
       out);
   for (const GpuRecord& gpu : result.gpus)
     AddLine("gpu", DescribeGpu(gpu), out);
+  if (!settings.fasta.empty())
+    AddLine("proteins", DescribeProteinFile(settings.fasta), out);
   AddLine("cases",
           result.cases.empty()
               ? "none was selected; a filter is a glob over what --list prints"

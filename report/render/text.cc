@@ -13,6 +13,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/types/span.h"
+#include "base/text/format_duration.h"
 #include "result/statistics.h"
 
 namespace esmark {
@@ -25,6 +26,26 @@ std::string ThreeDigits(double value) {
                          : value < 99.95 ? 1
                                          : 0,
                          value);
+}
+
+std::string DescribePercentiles(const BenchmarkRecord& record) {
+  std::vector<std::string> parts;
+  for (const std::string name : {"p50", "p90", "p99"}) {
+    if (const auto found = record.counters.find(name + "_seconds");
+        found != record.counters.end())
+      parts.push_back(name + " " + FormatValue(found->second, "s"));
+  }
+  return absl::StrJoin(parts, ", ");
+}
+
+std::string DescribeWholeFile(const BenchmarkRecord& record) {
+  const auto& counters = record.counters;
+  if (!counters.contains("proteins_per_second") ||
+      !counters.contains("whole_file_seconds"))
+    return "";
+  return absl::StrCat(
+      FormatValue(counters.at("proteins_per_second"), "proteins/s"), "; ",
+      RoughDuration(counters.at("whole_file_seconds")), " for the whole file");
 }
 
 }  // namespace
@@ -149,14 +170,18 @@ std::string FormatCounter(const BenchmarkRecord& record,
   return absl::StrFormat("%.0f%s", record.counters.at(name) * scale, unit);
 }
 
-std::string DescribePercentiles(const BenchmarkRecord& record) {
-  std::vector<std::string> parts;
-  for (const std::string name : {"p50", "p90", "p99"}) {
-    if (const auto found = record.counters.find(name + "_seconds");
-        found != record.counters.end())
-      parts.push_back(name + " " + FormatValue(found->second, "s"));
-  }
-  return absl::StrJoin(parts, ", ");
+std::string DescribeProteinFile(const ProteinFileRecord& file) {
+  if (file.empty()) return "";
+  return absl::StrCat(file.name, ": ", file.proteins,
+                      file.proteins == 1 ? " protein, " : " proteins, ",
+                      file.residues, " residues");
+}
+
+std::vector<std::string> DetailsOf(const BenchmarkRecord& record) {
+  std::vector<std::string> details = {DescribePercentiles(record),
+                                      DescribeWholeFile(record)};
+  std::erase(details, "");
+  return details;
 }
 
 std::string DescribeSpeedup(const Result& result,

@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/types/span.h"
 #include "result/result.h"
@@ -43,9 +44,12 @@ std::string FormatCounter(const BenchmarkRecord& record,
                           const std::string& name, double scale,
                           std::string_view unit);
 
-// Such as "p50 10.1 ms, p90 12.0 ms", for the percentiles that had samples
-// enough.
-std::string DescribePercentiles(const BenchmarkRecord& record);
+// Such as "mine.fasta: 20000 proteins, 7400000 residues". Empty for no file.
+std::string DescribeProteinFile(const ProteinFileRecord& file);
+
+// What more there is to say of a figure, such as its percentiles. Each is a
+// short phrase.
+std::vector<std::string> DetailsOf(const BenchmarkRecord& record);
 
 // For a peer's record, how the first subject compared with it, such as
 // "1.52x (1.47 to 1.60)". Otherwise empty.

@@ -1,0 +1,58 @@
+#include "conformance/cases/means.h"
+
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "conformance/cases/evidence.h"
+#include "conformance/golden/sketch.h"
+
+namespace esmark {
+namespace {
+
+// The budget of a mean was measured on proteins of this many tokens or more. In
+// a shorter one, errors hardly cancel, so its mean gets the budget of a token.
+constexpr size_t kLeastTokensOfProtein = 16;
+
+double WorstOf(const Evidence& evidence, const std::string& prefix) {
+  return Compare(Find(evidence, prefix + "actual"),
+                 Find(evidence, prefix + "truth"))
+      .worst_token;
+}
+
+}  // namespace
+
+Evidence MeanEvidence(absl::Span<const TokenIds> inputs,
+                      absl::Span<const Outputs> actual,
+                      absl::Span<const Outputs> truth) {
+  Evidence evidence;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const std::string prefix =
+        inputs[i].size() < kLeastTokensOfProtein ? "short/" : "";
+    evidence[prefix + "actual"].Append(
+        WholeSketch(actual[i].at(Output::kMean)));
+    evidence[prefix + "truth"].Append(WholeSketch(truth[i].at(Output::kMean)));
+  }
+  return evidence;
+}
+
+double WorstMeanError(const Evidence& evidence) {
+  return std::fmax(WorstOf(evidence, ""), WorstOf(evidence, "short/"));
+}
+
+std::vector<Check> CheckMeans(const Evidence& evidence,
+                              const Standard& standard) {
+  const bool has_short = evidence.contains("short/actual");
+  std::vector<Check> checks;
+  if (!has_short || evidence.contains("actual"))
+    checks.push_back({"worst_mean", WorstOf(evidence, ""),
+                      standard.Limit("fresh/worst_mean")});
+  if (has_short)
+    checks.push_back({"worst_short_mean", WorstOf(evidence, "short/"),
+                      standard.Limit("hidden/worst_token")});
+  return checks;
+}
+
+}  // namespace esmark
