@@ -131,6 +131,15 @@ TEST(PlanTest, EveryIdIsAFilterForItselfAlone) {
               ElementsAre("tokenizer/mixed"));
 }
 
+TEST(PlanTest, ALatencyTakesAnyLengthThatCanRunWhole) {
+  EXPECT_THAT(Ids("bench", "", "latency/*/1"),
+              ElementsAre("latency/esm2-8m/1"));
+  EXPECT_THAT(Ids("bench", "", "checked/latency/esm2-8m/65534"),
+              ElementsAre("latency/esm2-8m/65534"));
+  EXPECT_THAT(Ids("bench", "", "latency/*/65535"), testing::IsEmpty());
+  EXPECT_THAT(Ids("bench", "", "*/10"), ElementsAre("batch/esm2-8m/10"));
+}
+
 }  // namespace
 
 }  // namespace esmark

@@ -2,11 +2,16 @@
 // calls this the SingleStream scenario.
 
 #include <algorithm>
+#include <array>
 #include <iterator>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
 #include "conformance/corpus.h"
@@ -19,6 +24,8 @@ namespace {
 
 // A percentile is given only if so many requests were slower.
 constexpr double kLeastBeyondPercentile = 10;
+
+constexpr std::array kGatedLengths = {50, 4000};
 
 class LatencyScenario final : public Scenario {
  public:
@@ -66,12 +73,28 @@ Workload LatencyOfLength(int residues) {
           .tuned = true};
 }
 
+// Returns 1,000, and any other length that a filter ends in.
+std::set<int> LengthsOnRequest(const Settings& settings) {
+  std::set<int> lengths = {1000};
+  for (const std::string& filter : settings.filters) {
+    if (int residues = 0;
+        absl::StrContains(filter, "latency") &&
+        absl::SimpleAtoi(filter.substr(filter.rfind('/') + 1), &residues) &&
+        residues >= 1 && residues <= kMaxSequenceTokens - 2)
+      lengths.insert(residues);
+  }
+  for (const int residues : kGatedLengths) lengths.erase(residues);
+  return lengths;
+}
+
 }  // namespace
 
-std::vector<Workload> LatencyWorkloads(const WorkloadContext& /*context*/) {
+std::vector<Workload> LatencyWorkloads(const WorkloadContext& context) {
   std::vector<Workload> workloads;
-  for (const int residues : {50, 4000})
+  for (const int residues : kGatedLengths)
     workloads.emplace_back(LatencyOfLength(residues)).gated_by_default = true;
+  for (const int residues : LengthsOnRequest(context.settings))
+    workloads.emplace_back(LatencyOfLength(residues)).first_edition = 4;
   // p99 needs a thousand requests.
   workloads.push_back(
       {.id = "latency/{model}/tail",
