@@ -66,7 +66,8 @@ Action DefineBench(CLI::App& app) {
   flags->AddFilterAndList();
   flags->AddRounds();
   flags->AddFasta(
-      "Also time a sample of these proteins, as throughput/MODEL/custom");
+      "Also time a sample of these proteins, as throughput/MODEL/custom. "
+      "server/MODEL/peak then uses them too");
   RunRequest& request = flags->request();
   AddRepeatable(
       app, "--vs", request.peers,
@@ -85,6 +86,9 @@ Action DefineBench(CLI::App& app) {
       "--open", formats->open,
       "Give each subject's error beside its speed, without judging it. A "
       "precision may then be any that the subject knows, such as int4");
+  AddDuration(
+      app, "--latency-bound", request.latency_bound,
+      "The tail latency that server/MODEL/peak must keep, such as 250ms (1s)");
   request.search_tunings = true;
   app.add_flag_callback(
       "--no-tuning", [&request] { request.search_tunings = false; },

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/testing.h"
+#include "engine/testing/tiny_model.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "result/statistics.h"
@@ -90,6 +91,25 @@ TEST_F(OwnProteinsTest, ABadFileIsRefusedBeforeAnythingRuns) {
     EXPECT_THAT(Read("stderr"), HasSubstr(words));
     EXPECT_FALSE(Exists("r"));
   }
+}
+
+TEST_F(OwnProteinsTest, APeakLoadHasItsCurveAndItsBound) {
+  const TinyModel model(16, 1, 16, 1);
+  WriteProteins("a.fasta", 3, {20});
+  ASSERT_EQ(Shell("esmark bench --fasta a.fasta --filter 'server/*' "
+                  "--latency-bound 1m --out r --model " +
+                  model.Save()),
+            0);
+  const BenchmarkRecord record = ResultIn("r").benchmarks.at(0);
+  EXPECT_THAT(record.conditions,
+              testing::StartsWith("p99 within 1m, proteins "));
+  EXPECT_EQ(record.requests.size(), 4096);
+  ASSERT_EQ(record.load_curve.size(), 5);
+  EXPECT_THAT(Values(record),
+              testing::ElementsAre(record.load_curve.back().rate));
+  EXPECT_LT(record.load_curve.back().rate, record.counters.at("capacity"));
+  EXPECT_THAT(Read("r/report.html"), HasSubstr("Latency against load"));
+  EXPECT_EQ(Shell("esmark verify r"), 0);
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ struct RunRequest {
   std::string waivers;          // A file, or empty.
 
   std::shared_ptr<const ProteinSample> own_proteins;  // Or null.
+  double latency_bound = kDefaultLatencyBound;
   double soak_seconds = 0;
 
   // What speed is judged against: stored results, or with `gate` the one peer.

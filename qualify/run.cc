@@ -70,7 +70,8 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
       .unseen_accelerators = request.unseen_accelerators,
       .open = !request.open_format.empty(),
       .fasta = request.own_proteins != nullptr ? request.own_proteins->record()
-                                               : ProteinFileRecord()};
+                                               : ProteinFileRecord(),
+      .latency_bound = request.latency_bound};
 }
 
 // Returns the model's name in ids, where that does not depend on its weights.

@@ -11,6 +11,7 @@
 #include "base/text/json.h"
 #include "report/analysis/speed.h"
 #include "report/render/error_map_chart.h"
+#include "report/render/load_text.h"
 #include "report/render/quality_text.h"
 #include "report/render/result_view.h"
 #include "report/render/sweep_charts.h"
@@ -113,6 +114,14 @@ std::string RenderHtml(const Result& result) {
   for (const QualityRecord& quality : result.quality) {
     view["quality"].push_back({{"share", DescribeShareKept(result, quality)},
                                {"rows", QualityTable(quality).rows}});
+  }
+  view["loads"] = Json::array();
+  for (const BenchmarkRecord& record : result.benchmarks) {
+    if (const Table table = LoadTable(record); !table.rows.empty())
+      view["loads"].push_back({{"subject", record.subject},
+                               {"conditions", record.conditions},
+                               {"header", table.header},
+                               {"rows", table.rows}});
   }
   view["sweeps"] = SweepCharts(result);
   view["topology"] = TopologyChart(result.machine.topology);

@@ -48,6 +48,15 @@ std::string DescribeWholeFile(const BenchmarkRecord& record) {
       RoughDuration(counters.at("whole_file_seconds")), " for the whole file");
 }
 
+std::string DescribeBound(const BenchmarkRecord& record) {
+  if (record.load_curve.empty()) return "";
+  if (std::ranges::any_of(record.load_curve, &LoadPoint::within_bound))
+    return record.conditions;
+  return absl::StrCat("no rate keeps ", record.conditions,
+                      ". Try a --latency-bound well above ",
+                      FormatValue(record.load_curve.front().tail_seconds, "s"));
+}
+
 }  // namespace
 
 std::string FormatValue(double value, std::string_view unit) {
@@ -178,7 +187,8 @@ std::string DescribeProteinFile(const ProteinFileRecord& file) {
 }
 
 std::vector<std::string> DetailsOf(const BenchmarkRecord& record) {
-  std::vector<std::string> details = {DescribePercentiles(record),
+  std::vector<std::string> details = {DescribeBound(record),
+                                      DescribePercentiles(record),
                                       DescribeWholeFile(record)};
   std::erase(details, "");
   return details;
@@ -192,6 +202,11 @@ std::string DescribeSpeedup(const Result& result,
     if (!IsOwn(result, ours->subject)) continue;
     const Estimate speedup =
         EstimateMedian(Values(PairedSpeedups(*ours, record)));
+    // A search for a peak load has one sample, which may be zero.
+    if (!record.load_curve.empty())
+      return speedup.median > 0 && std::isfinite(speedup.median)
+                 ? absl::StrFormat("%.2fx", speedup.median)
+                 : "";
     const int decimals = speedup.median < 100 ? 2 : 0;
     const NumberFormat& precision = PrecisionOf(result, record.subject);
     return absl::StrFormat("%.*fx (%.*f to %.*f)%s", decimals, speedup.median,
