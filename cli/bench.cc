@@ -82,6 +82,9 @@ Action DefineBench(CLI::App& app) {
                 "The precision of the --vs subjects: give it once, or once for "
                 "each. Default: that of --precision")
       ->needs("--vs");
+  AddRepeatable(app, "--vs-label", request.peer_labels,
+                "The name of the --vs subjects: give it once, or once for each")
+      ->needs("--vs");
   app.add_flag(
       "--open", formats->open,
       "Give each subject's error beside its speed, without judging it. A "
@@ -105,6 +108,10 @@ Action DefineBench(CLI::App& app) {
   gate->excludes("--rounds");
   return [flags, formats]() -> absl::StatusOr<int> {
     ABSL_RETURN_IF_ERROR(ApplyFormats(*formats, flags->request()));
+    ABSL_RETURN_IF_ERROR(CheckCountOfPeerFlag(
+        "--vs-label", flags->request().peer_labels.size(), flags->request()));
+    if (absl::c_linear_search(flags->request().peer_labels, ""))
+      return absl::InvalidArgumentError("--vs-label is empty");
     if (flags->request().gate && flags->request().peers.size() != 1)
       return absl::InvalidArgumentError("--gate takes one --vs");
     return flags->Act();

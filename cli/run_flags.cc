@@ -44,6 +44,9 @@ RunFlags::RunFlags(CLI::App& app) : app_(app) {
   AddSubjectFlags(app, request_.options);
   app.add_option("--out", out_,
                  "The result folder. Default: a new one in esmark-results");
+  app.add_option(
+      "--label", request_.label,
+      "The subject's name in records and pages. Default: what it calls itself");
   app.add_option("--commit", request_.commit,
                  "Your label for the code under test");
   app.add_option("--testbed", request_.testbed, "Your label for this machine");

@@ -49,6 +49,8 @@ struct RunRequest {
   std::function<void()> on_under_way = [] {};
 
   // The user's labels.
+  std::string label;
+  std::vector<std::string> peer_labels;  // None, one for all, or one for each.
   std::string commit;
   std::string testbed;
 

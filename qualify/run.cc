@@ -29,6 +29,7 @@
 #include "hw/doctor/doctor.h"
 #include "hw/machine.h"
 #include "qualify/caveats.h"
+#include "qualify/labels.h"
 #include "qualify/quality.h"
 #include "qualify/runner.h"
 #include "report/analysis/speed.h"
@@ -99,9 +100,6 @@ absl::StatusOr<std::vector<Program>> FindPrograms(const RunRequest& request) {
   for (const std::string& subject : subjects) {
     ABSL_ASSIGN_OR_RETURN(
         Program program, FindProgram(subject, request.options, request.esmark));
-    if (std::ranges::count(programs, program.label, &Program::label) > 0) {
-      absl::StrAppend(&program.label, " #", programs.size() + 1);
-    }
     programs.push_back(std::move(program));
   }
   return programs;
@@ -176,10 +174,14 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
   // It is recorded only if it really loads.
   if (LoadLibTorch().ok()) result.software["libtorch"] = LibTorchVersion();
   ABSL_ASSIGN_OR_RETURN(result.waivers, ReadWaivers(request.waivers));
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Program> programs,
-                        FindPrograms(request));
-  for (const Program& program : programs)
-    result.subjects.push_back({.label = program.label});
+  ABSL_ASSIGN_OR_RETURN(std::vector<Program> programs, FindPrograms(request));
+  std::vector<std::string> program_names;
+  for (Program& program : programs) {
+    program_names.push_back(program.label);
+    program.label = absl::StrCat(program_names.size());
+    result.subjects.push_back(
+        {.label = program.label, .program = program_names.back()});
+  }
 
   ABSL_ASSIGN_OR_RETURN(const std::optional<std::string> known_name,
                         KnownName(request.options));
@@ -221,6 +223,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
         ReadTail(logs.path() / Runner::LogName(i), kKeptLogBytes);
   }
 
+  LabelSubjects(request, program_names, result);
   gpus.Finish(result);
   std::ranges::move(HardwareCasesOf(result), std::back_inserter(result.cases));
   std::ranges::move(JudgeSpeed(result), std::back_inserter(result.cases));

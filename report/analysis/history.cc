@@ -97,6 +97,9 @@ std::string LineOf(const Result& result, bool with_hardware) {
                                      value == "esmark";
     if (!goes_without_saying) parts.push_back(absl::StrCat(name, " ", value));
   }
+  if (!result.subjects.empty() &&
+      NameOf(result.subjects.front()) != setup["subject"])
+    parts.push_back("named " + NameOf(result.subjects.front()));
   return absl::StrJoin(parts, ", ");
 }
 

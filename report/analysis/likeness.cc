@@ -75,15 +75,15 @@ Labels SetupOf(const Result& result) {
                  {"isa", absl::AsciiStrToLower(settings.isa)},
                  {"threads", UnlessZero(settings.threads)},
                  {"rounds", settings.gate ? "short" : ""}});
-  // A stored run of `--subject esmark` may name its backend only in its notes.
-  if (settings.backend.empty() && !result.subjects.empty() &&
-      result.subjects.front().label == "esmark")
-    labels["backend"] = Labels(result.subjects.front().notes)["backend"];
-  // A command line may hold a path that changes with every build.
-  if (!result.subjects.empty())
-    labels["subject"] = result.subjects.front().label.starts_with("cmd:")
-                            ? "cmd"
-                            : result.subjects.front().label;
+  if (!result.subjects.empty()) {
+    const std::string& program = ProgramOf(result.subjects.front());
+    // A stored run of `--subject esmark` may name its backend only in its
+    // notes.
+    if (settings.backend.empty() && program == "esmark")
+      labels["backend"] = Labels(result.subjects.front().notes)["backend"];
+    // A command line may hold a path that changes with every build.
+    labels["subject"] = program.starts_with("cmd:") ? "cmd" : program;
+  }
   return WithoutEmpty(std::move(labels));
 }
 

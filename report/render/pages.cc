@@ -80,6 +80,8 @@ Json Facts(const Result& result) {
     all.insert(subject.software.begin(), subject.software.end());
     if (!subject.version.empty()) all["version"] = subject.version;
     if (!subject.device_name.empty()) all["device"] = subject.device_name;
+    if (ProgramOf(subject) != subject.label)
+      all["program"] = ProgramOf(subject);
     add(subject.label, join(all));
   }
   for (const ModelRecord& model : result.models) {

@@ -108,7 +108,9 @@ std::string DescribeSubject(const Result& result) {
     const SubjectRecord& subject = result.subjects.front();
     if (subject.notes.contains("devices"))
       devices = subject.notes.at("devices");
-    text = subject.name.empty() ? subject.label : subject.name;
+    text = NameOf(subject);
+    if (!subject.name.empty() && subject.name != text)
+      absl::StrAppend(&text, ": ", subject.name);
     if (!subject.version.empty()) absl::StrAppend(&text, " ", subject.version);
     std::vector<std::string_view> notes;
     for (const char* name : {"backend", "isa"}) {

@@ -1,0 +1,61 @@
+// Several subjects in one run.
+
+#include <string>
+#include <vector>
+
+#include "cli/testing.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace esmark {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+class SideBySideTest : public CliTest {
+ protected:
+  int Bench(const std::string& flags) {
+    return Shell("esmark bench $M --filter 'latency/*/20' --rounds 1 --out r " +
+                 flags);
+  }
+
+  std::vector<std::string> LabelsOfFigures() {
+    std::vector<std::string> labels;
+    for (const BenchmarkRecord& record : ResultIn("r").benchmarks)
+      labels.push_back(record.subject);
+    return labels;
+  }
+};
+
+TEST_F(SideBySideTest, EachSubjectHasItsOwnPrecisionAndTheNameThatItGives) {
+  Write("mine", R"(esmark serve | sed -u 's/"name":"esmark"/"name":"mine"/')");
+  ASSERT_EQ(Bench("--vs 'cmd:sh mine' --vs esmark --vs esmark --vs-precision "
+                  "bf16 --vs-precision int8 --vs-precision fp32"),
+            0);
+  EXPECT_THAT(LabelsOfFigures(),
+              ElementsAre("esmark", "mine", "esmark int8", "esmark #4"));
+  const Result result = ResultIn("r");
+  EXPECT_EQ(result.subjects.at(1).program, "cmd:sh mine");
+  EXPECT_EQ(result.subjects.at(1).notes.at("precision"), "bf16");
+  EXPECT_EQ(result.subjects.at(2).notes.at("precision"), "int8");
+  EXPECT_EQ(Shell("esmark verify r"), 0);
+}
+
+TEST_F(SideBySideTest, LabelsThatLookLikeEachOthersNumbersStayApart) {
+  ASSERT_EQ(Bench("--label 2 --vs esmark --vs esmark --vs-label 1"), 0);
+  EXPECT_THAT(LabelsOfFigures(), ElementsAre("2", "1", "1 #3"));
+  EXPECT_EQ(Shell("esmark verify r"), 0);
+}
+
+TEST_F(SideBySideTest, AFlagIsGivenOnceOrOnceForEachPeer) {
+  EXPECT_EQ(
+      Bench("--vs esmark --vs esmark --vs esmark --vs-label a --vs-label b"),
+      2);
+  EXPECT_THAT(Read("stderr"), HasSubstr("--vs-label is given 2 times, for 3"));
+  EXPECT_EQ(Bench("--vs esmark --vs-precision bf16 --vs-precision int8"), 2);
+}
+
+}  // namespace
+
+}  // namespace esmark

@@ -1,0 +1,20 @@
+#ifndef ESMARK_QUALIFY_LABELS_H_
+#define ESMARK_QUALIFY_LABELS_H_
+
+#include <string>
+
+#include "absl/types/span.h"
+#include "qualify/request.h"
+#include "result/result.h"
+
+namespace esmark {
+
+// Gives the subjects of a finished run their labels, in all of its records.
+// Until then they have numbers, since a command tells its name only when it
+// starts. `programs` has each one's SubjectRecord::program.
+void LabelSubjects(const RunRequest& request,
+                   absl::Span<const std::string> programs, Result& result);
+
+}  // namespace esmark
+
+#endif  // ESMARK_QUALIFY_LABELS_H_
