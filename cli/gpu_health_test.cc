@@ -131,5 +131,23 @@ TEST_F(GpuHealthTest, AGpuThatNvmlCannotSeeIsAWarning) {
   EXPECT_THAT(Read("stdout"), HasSubstr("health was not recorded"));
 }
 
+// Each request takes 30 J and a third of a second, and has 20 times 252 tokens.
+TEST_F(GpuHealthTest, EnergyIsThatOfTheTimedRounds) {
+  ASSERT_EQ(
+      Run("bench --filter 'batch/*/20' --rounds 4",
+          "sleep 0.3; echo millijoules $((30000 * $(wc -l <gpus/1))) >>gpus/1",
+          "millijoules 0"),
+      0);
+  const Result result = ResultIn("r");
+  EXPECT_THAT(result.energy.domains, testing::Contains("cuda:1"));
+  // The host's own counters may add to it.
+  if (result.energy.domains.size() > 1) return;
+  EXPECT_NEAR(result.benchmarks.at(0).counters.at("joules_per_million_tokens"),
+              30e6 / (20 * 252), 0.01);
+  EXPECT_THAT(Read("stdout"),
+              AllOf(HasSubstr("5.95 k J for a million tokens"),
+                    HasSubstr("of cuda:1, with their idle power of 0.00 W")));
+}
+
 }  // namespace
 }  // namespace esmark

@@ -102,7 +102,9 @@ absl::StatusOr<double> PairedRun::RunRound(int asked) {
     Ceiling* const ceiling = participant.ceiling.get();
     const double before = ceiling != nullptr ? ceiling->Measure() : 0;
     const GpuActivity gpus_before = ReadGpus();
+    const double joules_before = ReadJoules();
     participant.status = participant.trial.RunRound();
+    participant.joules += ReadJoules() - joules_before;
     participant.gpu_activity.Add(gpus_before, ReadGpus());
     // A hiccup can only lower a ceiling, and would flatter the subject.
     if (participant.status.ok() && ceiling != nullptr)
@@ -135,11 +137,21 @@ GpuActivity PairedRun::ReadGpus() const {
   return gpus_ != nullptr ? gpus_->ReadActivity() : GpuActivity();
 }
 
+double PairedRun::ReadJoules() const {
+  return energy_ != nullptr ? energy_->ReadJoules() : NAN;
+}
+
 BenchmarkRecord PairedRun::Record(const Participant& participant) const {
   const std::vector<Round>& rounds = participant.trial.rounds();
   BenchmarkRecord record = participant.trial.Record();
   double seconds = 0;
-  for (const Round& round : rounds) seconds += round.seconds;
+  double tokens = 0;
+  for (const Round& round : rounds) {
+    seconds += round.seconds;
+    tokens += round.tokens;
+  }
+  if (participant.trial.scenario().traits().keeps_subject_busy)
+    AddEnergy(participant.joules, seconds, tokens, record);
   AddGpuActivity(participant.gpu_activity, seconds, other_gpu_processes_,
                  record);
   if (const std::vector<double> ceilings =

@@ -17,6 +17,7 @@
 #include "conformance/case.h"
 #include "hw/gpu/monitor.h"
 #include "perf/ceiling.h"
+#include "perf/energy_meter.h"
 #include "perf/trial.h"
 #include "perf/workload.h"
 #include "result/result.h"
@@ -73,6 +74,9 @@ class PairedRun {
   // done.
   int RoundsLeft(int asked) const;
 
+  // From now on, reads `meter` around each round. It must outlive the run.
+  void MeterEnergy(EnergyMeter& meter) { energy_ = &meter; }
+
   // Gives every participant a fresh process.
   void Refresh();
 
@@ -96,13 +100,16 @@ class PairedRun {
     std::vector<double> ceilings;  // Around each round.
     double device_ceiling = 0;     // In place of those, on an accelerator.
     GpuActivity gpu_activity;      // During the rounds.
+    double joules = 0;             // The same.
   };
 
   GpuActivity ReadGpus() const;
+  double ReadJoules() const;
   BenchmarkRecord Record(const Participant& participant) const;
 
   const std::vector<Workload> workloads_;
   GpuMonitor* const gpus_;
+  EnergyMeter* energy_ = nullptr;
   const int other_gpu_processes_;
   std::deque<Participant> participants_;
   size_t rounds_ = 0;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -219,6 +220,13 @@ absl::StatusOr<std::vector<PairedRun::Outcome>> Runner::TimeTogether(
     gpus_.Follow(run.subject(i));
   }
   MarkUnderWay();
+  // Only a subject that has started can tell which GPUs a device map gave it.
+  if (energy_ == nullptr) {
+    energy_ =
+        std::make_unique<EnergyMeter>(RaplCounter::Open(), gpus_.monitor());
+    bundle_.result.energy = energy_->record();
+  }
+  run.MeterEnergy(*energy_);
   RunRounds(run);
   return run.Finish();
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,6 +14,7 @@
 #include "absl/types/span.h"
 #include "base/terminal/progress.h"
 #include "conformance/diagnosis.h"
+#include "perf/energy_meter.h"
 #include "perf/paired_run.h"
 #include "qualify/bundle.h"
 #include "qualify/gpu_watch.h"
@@ -69,6 +71,7 @@ class Runner {
   const int workloads_;
   GpuWatch& gpus_;
   Bundle& bundle_;
+  std::unique_ptr<EnergyMeter> energy_;  // From the first workload on.
   bool under_way_ = false;
   bool diagnosed_ = false;
   bool explained_failure_ = false;

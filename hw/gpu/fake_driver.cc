@@ -116,6 +116,11 @@ int nvmlDeviceGetPowerUsage(const void* gpu, uint32_t* milliwatts) {
   return Report(gpu, "milliwatts", milliwatts);
 }
 
+int nvmlDeviceGetTotalEnergyConsumption(const void* gpu,
+                                        uint64_t* millijoules) {
+  return Report(gpu, "millijoules", millijoules);
+}
+
 int nvmlDeviceGetEnforcedPowerLimit(const void* gpu, uint32_t* milliwatts) {
   return Report(gpu, "limit_milliwatts", milliwatts);
 }

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -107,6 +109,14 @@ std::vector<GpuRecord> GpuMonitor::ReadRecords() {
   records.reserve(gpus_.size());
   for (const auto& [index, gpu] : gpus_) records.push_back(gpu.record);
   return records;
+}
+
+std::map<std::string, double> GpuMonitor::ReadJoules() {
+  const std::lock_guard lock(mutex_);
+  std::map<std::string, double> joules;
+  for (const auto& [index, gpu] : gpus_)
+    joules[gpu.record.device] = gpu.nvml->ReadJoules().value_or(NAN);
+  return joules;
 }
 
 void GpuMonitor::ReadUntilStopped() {

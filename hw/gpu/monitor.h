@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -50,6 +51,10 @@ class GpuMonitor {
   // Both read the GPUs once more.
   GpuActivity ReadActivity();
   std::vector<GpuRecord> ReadRecords();
+
+  // Returns the running total of each GPU by its name, such as "cuda:0". It is
+  // NaN for one that does not tell.
+  std::map<std::string, double> ReadJoules();
 
  private:
   struct WatchedGpu {

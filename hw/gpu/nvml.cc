@@ -164,6 +164,10 @@ GpuReading NvmlGpu::Read() {
   return reading;
 }
 
+std::optional<double> NvmlGpu::ReadJoules() {
+  return Scaled(Get<uint64_t>("nvmlDeviceGetTotalEnergyConsumption"), 1e-3);
+}
+
 std::set<int> NvmlGpu::TakeXids() {
   // A sick GPU may send them without end.
   constexpr int kMostEvents = 1000;

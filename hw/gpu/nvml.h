@@ -66,6 +66,9 @@ class NvmlGpu {
 
   GpuReading Read();
 
+  // The total since the driver was loaded. GPUs before Volta do not tell.
+  std::optional<double> ReadJoules();
+
   // Returns the Xid errors since the last call, or since Open().
   std::set<int> TakeXids();
 

@@ -74,6 +74,7 @@ Json Facts(const Result& result) {
   for (const GpuRecord& gpu : result.gpus) add("GPU", DescribeGpu(gpu));
   for (const DeviceCeiling& ceiling : result.device_ceilings)
     add("Device ceiling", DescribeCeiling(ceiling));
+  add("Energy", DescribeEnergy(result.energy));
   add("Software", join(result.software));
   for (const SubjectRecord& subject : result.subjects) {
     Labels all = subject.notes;

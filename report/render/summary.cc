@@ -218,6 +218,8 @@ std::string RenderSummary(const Result& result) {
   for (const DeviceCeiling& ceiling : result.device_ceilings)
     AddLine("ceiling", DescribeCeiling(ceiling), out);
   AddBenchmarks(result, out);
+  if (const std::string energy = DescribeEnergy(result.energy); !energy.empty())
+    AddLine("energy", energy, out);
   return out;
 }
 

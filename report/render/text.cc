@@ -169,6 +169,16 @@ std::string DescribeGpu(const GpuRecord& gpu) {
   return text;
 }
 
+std::string DescribeEnergy(const EnergyRecord& energy) {
+  const std::string reasons = absl::StrJoin(energy.unreadable, "; ");
+  if (energy.domains.empty())
+    return reasons.empty() ? "" : "not measured: " + reasons;
+  return absl::StrCat("of ", absl::StrJoin(energy.domains, ", "),
+                      ", with their idle power of ",
+                      FormatValue(energy.idle_watts, "W"), " included",
+                      reasons.empty() ? "" : ". Left out: ", reasons);
+}
+
 const Check* TightestCheck(const CaseRecord& record) {
   const auto found = std::ranges::max_element(record.checks, {}, ShareOfLimit);
   return found == record.checks.end() ? nullptr : &*found;
@@ -192,6 +202,9 @@ std::vector<std::string> DetailsOf(const BenchmarkRecord& record) {
   std::vector<std::string> details = {DescribeBound(record),
                                       DescribePercentiles(record),
                                       DescribeWholeFile(record)};
+  if (const auto joules = record.counters.find("joules_per_million_tokens");
+      joules != record.counters.end())
+    details.push_back(FormatValue(joules->second, "J for a million tokens"));
   std::erase(details, "");
   return details;
 }

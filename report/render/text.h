@@ -36,6 +36,10 @@ std::string DescribeCeiling(const DeviceCeiling& ceiling);
 // Such as "cuda:0, NVIDIA H100: up to 1980 of 1980 MHz, 690 of 700 W, ...".
 std::string DescribeGpu(const GpuRecord& gpu);
 
+// What a run's figures of energy cover, or why it has none. Empty if it did not
+// look.
+std::string DescribeEnergy(const EnergyRecord& energy);
+
 // The check that used most of its limit, or null.
 const Check* TightestCheck(const CaseRecord& record);
 
