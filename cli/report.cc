@@ -5,6 +5,7 @@
 #include <system_error>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
@@ -15,15 +16,40 @@
 #include "report/analysis/change.h"
 #include "report/analysis/results.h"
 #include "report/render/formats.h"
+#include "report/render/ranking_table.h"
 
 namespace esmark {
 
+namespace {
+
+absl::StatusOr<std::string> ChooseReportFormat(std::string format,
+                                               const std::string& out,
+                                               bool ranks) {
+  if (format.empty() && ranks &&
+      (out.empty() || out == "-" || out.ends_with(".txt")))
+    return "text";
+  if (format.empty()) {
+    ABSL_ASSIGN_OR_RETURN(format, FormatOfFile(out));
+  }
+  if (ranks && !absl::c_linear_search(kRankingFormats, format))
+    return absl::InvalidArgumentError(
+        "a ranking can be written as text, html, markdown or csv, but not as " +
+        format);
+  if (!ranks && format == "text")
+    return absl::InvalidArgumentError("--format text needs --view ranking");
+  return format;
+}
+
+}  // namespace
+
 Action DefineReport(CLI::App& app) {
   app.description(
-      "Draws one result as a report, or many as a dashboard, or exports them");
+      "Draws one result as a report, or many as a dashboard or a ranking, or "
+      "exports them");
   app.footer("Example: esmark report history -o dashboard.html");
   struct Flags {
     std::vector<std::string> paths;
+    std::string view;
     std::string format;
     std::string out;
     double threshold = kDefaultThreshold;
@@ -35,17 +61,22 @@ Action DefineReport(CLI::App& app) {
       ->check(CLI::ExistingPath);
   app.add_option("-o,--out", flags->out,
                  "The file to write. Default: standard output");
+  app.add_option("--view", flags->view,
+                 "ranking puts subjects, precisions or machines side by side")
+      ->transform(CLI::IsMember({"ranking"}, CLI::ignore_case));
+  std::vector<std::string> formats(kReportFormats.begin(),
+                                   kReportFormats.end());
+  formats.emplace_back("text");
   app.add_option("--format", flags->format,
-                 "Default: as the file's extension says, or html")
-      ->transform(CLI::IsMember(std::vector<std::string>(kReportFormats.begin(),
-                                                         kReportFormats.end()),
-                                CLI::ignore_case));
+                 "Default: as the file's extension says, or else html. A "
+                 "ranking is printed as text")
+      ->transform(CLI::IsMember(formats, CLI::ignore_case));
   AddThreshold(app, flags->threshold);
 
   return [flags]() -> absl::StatusOr<int> {
-    if (flags->format.empty()) {
-      ABSL_ASSIGN_OR_RETURN(flags->format, FormatOfFile(flags->out));
-    }
+    const bool ranks = !flags->view.empty();
+    ABSL_ASSIGN_OR_RETURN(flags->format,
+                          ChooseReportFormat(flags->format, flags->out, ranks));
     if (std::error_code error;
         std::filesystem::is_regular_file(flags->out, error) &&
         ReadResult(flags->out).ok())
@@ -59,7 +90,9 @@ Action DefineReport(CLI::App& app) {
     if (set.results.size() > 1 && HoldsOneResult(flags->format))
       std::cerr
           << "warning: this format holds one result, so it has the newest\n";
-    const std::string text = RenderAs(flags->format, set, flags->threshold);
+    const std::string text =
+        ranks ? RenderRankings(flags->format, set.results)
+              : RenderAs(flags->format, set, flags->threshold);
     ABSL_RETURN_IF_ERROR(
         WriteOutput(flags->out.empty() ? "-" : flags->out, text));
     return kExitPass;

@@ -56,6 +56,17 @@ TEST_F(SideBySideTest, AFlagIsGivenOnceOrOnceForEachPeer) {
   EXPECT_EQ(Bench("--vs esmark --vs-precision bf16 --vs-precision int8"), 2);
 }
 
+TEST_F(SideBySideTest, AWrongSubjectIsListedButNotRanked) {
+  EXPECT_EQ(Bench("--filter 'latency/*/50' --label sound --vs \"$FAULTY "
+                  "no-rotary\" --vs-label wrong"),
+            1);
+  ASSERT_EQ(Shell("esmark report r --view ranking"), 0);
+  EXPECT_THAT(Read("stdout"),
+              testing::ContainsRegex(
+                  "\n +1 +sound +fp32 .* PASS [^\n]*\n +wrong +fp32 +FAIL"));
+  EXPECT_EQ(Shell("esmark report r --view ranking --format junit"), 2);
+}
+
 }  // namespace
 
 }  // namespace esmark

@@ -66,6 +66,9 @@ std::vector<std::string> BenchList(const Result& run,
     return lines;
   }
   lines = {"*"};
+  // A ranking gives the quality that is kept beside the speed.
+  if (!run.settings.gate && !run.settings.open)
+    lines.emplace_back(kQualityCase);
   // Other models are not fetched for a filter that matches them by chance.
   if (std::ranges::any_of(run.settings.filters, [](const std::string& filter) {
         return filter.starts_with("scaling/");

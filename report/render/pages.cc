@@ -13,6 +13,7 @@
 #include "report/render/error_map_chart.h"
 #include "report/render/load_text.h"
 #include "report/render/quality_text.h"
+#include "report/render/ranking_table.h"
 #include "report/render/result_view.h"
 #include "report/render/sweep_charts.h"
 #include "report/render/templates.h"
@@ -118,6 +119,8 @@ std::string RenderHtml(const Result& result) {
     view["quality"].push_back({{"share", DescribeShareKept(result, quality)},
                                {"rows", QualityTable(quality).rows}});
   }
+  view["rankings"] =
+      HasOwnRanking(result) ? RankingsView({&result, 1}) : Json::array();
   view["loads"] = Json::array();
   for (const BenchmarkRecord& record : result.benchmarks) {
     if (const Table table = LoadTable(record); !table.rows.empty())

@@ -8,12 +8,14 @@
 
 namespace esmark {
 
+double PercentKept(const QualityRecord& quality) {
+  // Only fp32's own rounding noise is forgiven.
+  return std::max(0.0, std::floor(10000 * quality.ShareKept() + 0.01) / 100);
+}
+
 std::string DescribeShareKept(const Result& result,
                               const QualityRecord& quality) {
-  // Rounding up could claim a tier that was missed. Only fp32's own rounding
-  // noise is forgiven.
-  const double percent =
-      std::max(0.0, std::floor(10000 * quality.ShareKept() + 0.01) / 100);
+  const double percent = PercentKept(quality);
   const char* tier = percent >= 99.9 ? "meets the 99.9% tier"
                      : percent >= 99 ? "meets the 99% tier"
                                      : "is below the 99% tier";

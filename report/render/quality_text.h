@@ -10,6 +10,9 @@
 
 namespace esmark {
 
+// Rounded down to two decimals, so that it cannot claim a tier that was missed.
+double PercentKept(const QualityRecord& quality);
+
 // Such as "It keeps 99.40% of fp32's quality on esm2-8m, which meets the 99%
 // tier".
 std::string DescribeShareKept(const Result& result,

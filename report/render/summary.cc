@@ -16,6 +16,7 @@
 #include "base/text/printable.h"
 #include "report/analysis/speed.h"
 #include "report/render/quality_text.h"
+#include "report/render/ranking_table.h"
 #include "report/render/text.h"
 #include "result/statistics.h"
 
@@ -114,6 +115,8 @@ void AddQuality(const Result& result, std::string& out) {
   std::string_view label = "quality";
   for (const QualityRecord& quality : result.quality) {
     AddLine(std::exchange(label, ""), DescribeShareKept(result, quality), out);
+    // The report has the figures of several subjects.
+    if (result.subjects.size() > 2) continue;
     for (const std::vector<std::string>& row : QualityTable(quality).rows)
       AddLine(
           "",
@@ -220,6 +223,8 @@ std::string RenderSummary(const Result& result) {
   AddBenchmarks(result, out);
   if (const std::string energy = DescribeEnergy(result.energy); !energy.empty())
     AddLine("energy", energy, out);
+  if (HasOwnRanking(result))
+    absl::StrAppend(&out, "\n", RenderRankings("text", {&result, 1}), "\n");
   return out;
 }
 

@@ -23,7 +23,7 @@ std::string RenderTemplate(std::string_view name, Json view) {
   // Leave trim_blocks and lstrip_blocks off: inja applies them in the middle of
   // a line too, where a space may separate two numbers or two words.
   environment.set_search_included_templates_in_files(false);
-  for (const char* part : {"style.css", "dashboard.js"})
+  for (const char* part : {"style.css", "dashboard.js", "ranking_section.html"})
     environment.include_template(part,
                                  environment.parse(TemplateFiles().at(part)));
   return environment.render(TemplateFiles().at(name), view);
