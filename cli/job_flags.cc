@@ -23,6 +23,10 @@ void AddJobFlags(CLI::App& app, Job& job, const std::string& out_description) {
   app.add_flag("--skip-invalid", job.skip_invalid,
                "Go on past bad input, and list what is left out");
   AddEngineFlags(app, job.model, job.engine);
+  app.add_option("--batch-tokens", job.engine.batch_tokens,
+                 "The most tokens in one batch. Default: what suits the device "
+                 "and the threads")
+      ->check(CLI::Range(1, 1 << 20));
   job.notify = [](std::string_view text) {
     std::cerr << Printable(text) << "\n";
   };

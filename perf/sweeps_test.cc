@@ -149,5 +149,20 @@ TEST(InterferenceTest, MarkOnlyWhatWasNotMeant) {
   EXPECT_THAT(DisturbanceCounters({}, 1), IsEmpty());
 }
 
+TEST(SweepsTest, PlacementsOnTheSameCpusAreTimedOnceUnlessAskedFor) {
+  const Topology topology = Must(ReadMachine({"core:4 pu:2"})).topology;
+  const auto placements = [&](int edition, const std::string& filter) {
+    return Points(
+        AllWorkloads({topology,
+                      {.filters = {filter}, .device = "cpu", .threads = 4},
+                      edition}),
+        "placement");
+  };
+  EXPECT_THAT(placements(4, "*"),
+              ElementsAre("one-thread", "compact", "spread", "one-per-l3"));
+  EXPECT_THAT(placements(4, "*/fast-cores"), testing::Contains("fast-cores"));
+  EXPECT_THAT(placements(3, "*"), testing::SizeIs(6));
+}
+
 }  // namespace
 }  // namespace esmark

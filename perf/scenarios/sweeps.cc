@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "conformance/corpus.h"
 #include "engine/options.h"
+#include "hw/cpu_list.h"
 #include "hw/pinning.h"
 #include "perf/scenarios/registry.h"
 #include "perf/scenarios/throughput.h"
@@ -94,6 +95,10 @@ ProteinSource FragmentsFor(int residues, int batch_size) {
   };
 }
 
+std::string BatchFlags(int peptides) {
+  return absl::StrCat("--batch-tokens ", peptides * (kPeptideResidues + 2));
+}
+
 class SweepPlanner {
  public:
   explicit SweepPlanner(const WorkloadContext& context)
@@ -155,17 +160,18 @@ class SweepPlanner {
   // efficiency.
   void AddWithSerialPoint(
       const Sweep& sweep, const std::string& point,
-      const std::function<ProteinSource(int threads)>& proteins,
-      int batch_size) {
+      const std::function<ProteinSource(int threads)>& proteins, int batch_size,
+      const std::string& flags = "") {
     const std::string serial_name =
         point.empty() ? "one-thread" : point + "/one-thread";
     const bool has_serial = threads_ > 1;
-    Add(sweep, point, proteins(threads_), threads_,
-        has_serial ? serial_name : "")
-        .batch_size = batch_size;
-    if (!has_serial) return;
-    SweepPoint place = all_.back().sweep;
+    Workload& parallel = Add(sweep, point, proteins(threads_), threads_,
+                             has_serial ? serial_name : "");
+    parallel.batch_size = batch_size;
+    SweepPoint place = parallel.sweep;
     place.curve = "one thread";
+    parallel.sweep.flags = flags;
+    if (!has_serial) return;
     Workload& serial = Add(sweep, serial_name, proteins(1));
     serial.sweep = place;
     serial.batch_size = batch_size;
@@ -177,9 +183,12 @@ class SweepPlanner {
     // Whether SMT helps.
     if (threads_ == std::ssize(cores_) && topology_.quota == 0)
       counts.insert(std::min<int>(kMaxThreads, topology_.AllowedCpus().size()));
-    for (const int count : counts)
-      Add(kByThreads, absl::StrCat(count), MixedFor(count), count, "1")
-          .deployment.threads = count;
+    for (const int count : counts) {
+      Workload& point =
+          Add(kByThreads, absl::StrCat(count), MixedFor(count), count, "1");
+      point.deployment.threads = count;
+      point.sweep.flags = absl::StrCat("--threads ", count);
+    }
   }
 
   void AddPlacements() {
@@ -189,13 +198,28 @@ class SweepPlanner {
         .engines = {PlanPinning(topology_, Pinning::kFastCores, 1)}};
     // With every core taken, there would be nothing to choose.
     const int threads = std::max(std::min(threads_, 2), threads_ / 2);
+    std::set<CpuSet> planned;
     for (size_t i = 0; i < kPinningNames.size(); ++i) {
       const CpuSet cpus =
           PlanPinning(topology_, static_cast<Pinning>(i), threads);
+      if (!planned.insert(cpus).second &&
+          !KeepsRepeatedPlacement(kPinningNames[i]))
+        continue;
       const int count = static_cast<int>(cpus.size());
-      Add(kByPlacement, kPinningNames[i], MixedFor(count), count, "one-thread")
-          .deployment = {.threads = count, .engines = {cpus}};
+      Workload& point = Add(kByPlacement, kPinningNames[i], MixedFor(count),
+                            count, "one-thread");
+      point.deployment = {.threads = count, .engines = {cpus}};
+      point.sweep.flags = "taskset -c " + FormatCpus(cpus);
     }
+  }
+
+  // Whether to time a placement whose CPUs are those of an earlier one.
+  bool KeepsRepeatedPlacement(std::string_view name) const {
+    return context_.edition < 4 || std::ranges::any_of(
+                                       context_.settings.filters,
+                                       [&](const std::string& filter) {
+                                         return filter.ends_with(name);
+                                       });
   }
 
   void AddEngines() {
@@ -207,9 +231,14 @@ class SweepPlanner {
                       i < count * width;
            ++i)
         engines[i / width].insert(cores_[i]);
-      Add(kByEngines, absl::StrCat(count, "x", width), MixedFor(count * width),
-          count * width, "one-thread")
-          .deployment = {.threads = width, .engines = engines};
+      Workload& point =
+          Add(kByEngines, absl::StrCat(count, "x", width),
+              MixedFor(count * width), count * width, "one-thread");
+      point.deployment = {.threads = width, .engines = engines};
+      point.sweep.flags =
+          count == 1 ? "one process"
+                     : absl::StrCat(count, " processes with --threads ", width,
+                                    " --shard I/", count);
     }
   }
 
@@ -217,7 +246,8 @@ class SweepPlanner {
     for (const int size : kBatchSizes) {
       AddWithSerialPoint(
           kByBatch, absl::StrCat(size),
-          [&](int) { return FragmentsFor(kPeptideResidues, size); }, size);
+          [&](int) { return FragmentsFor(kPeptideResidues, size); }, size,
+          BatchFlags(size));
     }
     for (const int residues : kLengths) {
       AddWithSerialPoint(
@@ -239,6 +269,7 @@ class SweepPlanner {
       Workload& workload = add(kByBatch, absl::StrCat(size),
                                FragmentsFor(kPeptideResidues, size), size);
       workload.seeks_saturation = true;
+      workload.sweep.flags = BatchFlags(size);
       return workload;
     };
     for (const int size : kBatchSizes) add_batch(size);

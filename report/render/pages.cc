@@ -9,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/text/json.h"
+#include "report/analysis/best_settings.h"
 #include "report/analysis/speed.h"
 #include "report/render/error_map_chart.h"
 #include "report/render/load_text.h"
@@ -129,6 +130,7 @@ std::string RenderHtml(const Result& result) {
                                {"header", table.header},
                                {"rows", table.rows}});
   }
+  view["best_settings"] = BestSettings(result);
   view["sweeps"] = SweepCharts(result);
   view["topology"] = TopologyChart(result.machine.topology);
   view["judges_speed"] = JudgesSpeed(result);

@@ -128,6 +128,26 @@ TEST(RenderTest, ValuesKeepThreeDigits) {
   EXPECT_EQ(FormatValue(0.04131, "s"), "41.3 ms");
 }
 
+TEST(RenderTest, TheBestSettingOfEachSweepIsTheLeastThatIsAsFast) {
+  Result result = {.subjects = {{.label = "ours"}}};
+  const auto add = [&](const char* sweep, const char* flags, double speed,
+                       const char* subject = "ours") {
+    result.benchmarks.push_back({.subject = subject,
+                                 .samples = {{speed}},
+                                 .sweep = {.sweep = sweep, .flags = flags}});
+  };
+  add("threads", "--threads 1", 50);
+  add("threads", "--threads 1", 500, "peer");
+  add("threads", "--threads 2", 99);
+  add("threads", "--threads 4", 100);
+  add("placement", "taskset -c 0", 100);
+  add("batch", "", 900);
+  add("batch", "--batch-tokens 52", 10);
+  add("batch", "--batch-tokens 208", 20);
+  EXPECT_THAT(RenderSummary(result),
+              HasSubstr("best      --threads 2; --batch-tokens 208\n"));
+}
+
 }  // namespace
 
 }  // namespace esmark

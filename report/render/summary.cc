@@ -14,6 +14,7 @@
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
 #include "base/text/printable.h"
+#include "report/analysis/best_settings.h"
 #include "report/analysis/speed.h"
 #include "report/render/quality_text.h"
 #include "report/render/ranking_table.h"
@@ -221,6 +222,8 @@ std::string RenderSummary(const Result& result) {
   for (const DeviceCeiling& ceiling : result.device_ceilings)
     AddLine("ceiling", DescribeCeiling(ceiling), out);
   AddBenchmarks(result, out);
+  if (const std::vector<std::string> best = BestSettings(result); !best.empty())
+    AddLine("best", absl::StrJoin(best, "; "), out);
   if (const std::string energy = DescribeEnergy(result.energy); !energy.empty())
     AddLine("energy", energy, out);
   if (HasOwnRanking(result))
