@@ -23,7 +23,7 @@
 #include "perf/device_ceiling.h"
 #include "perf/paired_run.h"
 #include "perf/sweep_counters.h"
-#include "qualify/gate.h"
+#include "qualify/gate_sampler.h"
 #include "result/verdict.h"
 
 namespace esmark {
@@ -188,8 +188,8 @@ void Runner::AddDiagnosis(Session& session, const JudgedCases& judged) {
 
 void Runner::RunRounds(PairedRun& run) const {
   if (request_.gate)
-    return SampleUntilDecided(run, {request_.threshold, workloads_},
-                              request_.gate_seconds);
+    return RunGate(run, {request_.threshold, workloads_}, request_.gate_seconds,
+                   [](double) {});
   // An error is in the outcomes.
   while (run.RoundsLeft(request_.rounds) > 0)
     run.RunRound(request_.rounds).IgnoreError();

@@ -13,6 +13,7 @@
 #include "gtest/gtest.h"
 #include "report/analysis/change_points.h"
 #include "report/analysis/comparison.h"
+#include "report/analysis/gate.h"
 #include "report/analysis/testing.h"
 #include "result/statistics.h"
 
@@ -71,22 +72,49 @@ TEST(CompareSimulation, TenRunsASideMeetTheAims) {
   EXPECT_GE(Count("caught", answers(kSlowed, Answer::kSlower)), kLeastCaught);
 }
 
-// As the gate does: it asks after each pair of processes, twenty times at most.
-Answer Gate(SimulatedMachine& machine, double speed) {
-  BenchmarkRecord base = {.better = "higher"};
-  BenchmarkRecord fresh = base;
-  Answer answer = Answer::kInconclusive;
-  for (int process = 0, round = 0;
-       process < 20 && answer == Answer::kInconclusive; ++process) {
-    const double luck_of_process = std::exp(machine.NextMood());
-    for (int i = 0; i < 4; ++i, ++round) {
-      base.samples.push_back({machine.Round(1), round, process});
-      fresh.samples.push_back(
-          {machine.Round(speed * luck_of_process), round, process});
-    }
-    answer = ComparePaired(base, fresh, {}).answer;
+// The times are those of 8M on two cores, so a pair of processes gets four
+// rounds.
+class SimulatedSampler final : public GateSampler {
+ public:
+  SimulatedSampler(SimulatedMachine& machine, double speed)
+      : machine_(machine), speed_(speed) {
+    Refresh();
   }
-  return answer;
+
+  bool RunRound() override {
+    const int round = static_cast<int>(base_.samples.size());
+    base_.samples.push_back({machine_.Round(1), round, process_});
+    fresh_.samples.push_back(
+        {machine_.Round(speed_ * luck_of_process_), round, process_});
+    seconds_ += 0.4;
+    return true;
+  }
+
+  void Refresh() override {
+    ++process_;
+    luck_of_process_ = std::exp(machine_.NextMood());
+    seconds_ += 0.6;
+  }
+
+  BenchmarkRecord Base() const override { return base_; }
+  BenchmarkRecord Fresh() const override { return fresh_; }
+  double Seconds() const override { return seconds_; }
+
+ private:
+  SimulatedMachine& machine_;
+  const double speed_;
+  BenchmarkRecord base_ = {.better = "higher"};
+  BenchmarkRecord fresh_ = base_;
+  int process_ = 0;
+  double luck_of_process_ = 1;
+  double seconds_ = 0;
+};
+
+Answer Gate(SimulatedMachine& machine, double speed) {
+  SimulatedSampler sampler(machine, speed);
+  const Change change = SampleUntilDecided(sampler, {}, /*seconds=*/45);
+  EXPECT_LE(sampler.Seconds(), 45);
+  return change.answer;
 }
 
 TEST(GateSimulation, MeetsTheAims) {
