@@ -67,6 +67,13 @@ TEST_F(SideBySideTest, AWrongSubjectIsListedButNotRanked) {
   EXPECT_EQ(Shell("esmark report r --view ranking --format junit"), 2);
 }
 
+TEST_F(SideBySideTest, ProgressTellsOfAFailureBeforeTheEnd) {
+  EXPECT_EQ(Bench("--filter 'latency/*/30' --vs \"$FAULTY no-rotary\""), 1);
+  EXPECT_THAT(Read("stderr"),
+              testing::ContainsRegex(
+                  "2/2 latency/esm2-8m/30 .1 passed, 1 FAILED, .* left"));
+}
+
 }  // namespace
 
 }  // namespace esmark

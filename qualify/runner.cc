@@ -60,6 +60,11 @@ absl::Span<const Step> TakeSweep(absl::Span<const Step>& steps,
   });
 }
 
+void CountOutcome(const CaseRecord& record, Progress& progress) {
+  if (record.status != CaseStatus::kSkip)
+    progress.CountOutcome(record.failed());
+}
+
 }  // namespace
 
 std::string Runner::LogName(size_t subject) {
@@ -161,6 +166,7 @@ absl::Status Runner::RunCasesOn(size_t index, absl::Span<const Step> steps,
     Evidence evidence;
     const CaseRecord record = RunCase(*step.test, session, evidence);
     Add(record, evidence);
+    CountOutcome(record, progress);
     if (!evidence.empty())
       judged[step.test->id] = {record.failed(), std::move(evidence)};
   }
@@ -186,13 +192,20 @@ void Runner::AddDiagnosis(Session& session, const JudgedCases& judged) {
   if (diagnosis.map) result.error_maps.push_back(*std::move(diagnosis.map));
 }
 
-void Runner::RunRounds(PairedRun& run) const {
-  if (request_.gate)
+void Runner::RunRounds(PairedRun& run, Progress& progress) const {
+  int done = 0;
+  if (request_.gate) {
     return RunGate(run, {request_.threshold, workloads_}, request_.gate_seconds,
-                   [](double) {});
-  // An error is in the outcomes.
-  while (run.RoundsLeft(request_.rounds) > 0)
+                   [&](double share) {
+                     progress.Within(share, absl::StrCat("round ", ++done));
+                   });
+  }
+  for (int left = 0; (left = run.RoundsLeft(request_.rounds)) > 0; ++done) {
+    progress.Within(static_cast<double>(done) / (done + left),
+                    absl::StrCat("round ", done + 1, "/", done + left));
+    // An error is in the outcomes.
     run.RunRound(request_.rounds).IgnoreError();
+  }
 }
 
 absl::StatusOr<std::vector<PairedRun::Outcome>> Runner::TimeTogether(
@@ -202,8 +215,14 @@ absl::StatusOr<std::vector<PairedRun::Outcome>> Runner::TimeTogether(
   for (size_t i = 0; i < programs_.size(); ++i)
     launches.push_back(LaunchOf(i, model));
   std::vector<Workload> workloads;
+  if (CheckInterrupt().ok()) {
+    const int count = static_cast<int>(steps.size());
+    progress.Step(count == 1 ? steps.front().id
+                             : absl::StrCat(steps.front().id, " and ",
+                                            count - 1, " more"),
+                  count);
+  }
   for (const Step& step : steps) {
-    if (CheckInterrupt().ok()) progress.Step(step.id);
     workloads.push_back(request_.gate ? Shortened(*step.workload)
                                       : *step.workload);
   }
@@ -227,7 +246,7 @@ absl::StatusOr<std::vector<PairedRun::Outcome>> Runner::TimeTogether(
     bundle_.result.energy = energy_->record();
   }
   run.MeterEnergy(*energy_);
-  RunRounds(run);
+  RunRounds(run, progress);
   return run.Finish();
 }
 
@@ -272,6 +291,8 @@ absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
       ABSL_ASSIGN_OR_RETURN(
           std::vector<PairedRun::Outcome> more,
           TimeTogether(TakeSweep(sweep, engines), model, progress));
+      for (const PairedRun::Outcome& outcome : more)
+        CountOutcome(outcome.audit, progress);
       std::ranges::move(more, std::back_inserter(outcomes));
     }
     AddSweepCounters(absl::MakeSpan(outcomes));

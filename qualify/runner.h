@@ -60,7 +60,7 @@ class Runner {
   absl::StatusOr<std::vector<PairedRun::Outcome>> TimeTogether(
       absl::Span<const Step> steps, const Model& model, Progress& progress);
   void MeasureDeviceCeilings();
-  void RunRounds(PairedRun& run) const;
+  void RunRounds(PairedRun& run, Progress& progress) const;
   Progress StartProgress(std::string_view stage, size_t steps) const;
   void AddDiagnosis(Session& session, const JudgedCases& judged);
   void Add(const CaseRecord& record, const Evidence& evidence);
