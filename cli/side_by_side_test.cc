@@ -37,8 +37,13 @@ TEST_F(SideBySideTest, EachSubjectHasItsOwnPrecisionAndTheNameThatItGives) {
               ElementsAre("esmark", "mine", "esmark int8", "esmark #4"));
   const Result result = ResultIn("r");
   EXPECT_EQ(result.subjects.at(1).program, "cmd:sh mine");
-  EXPECT_EQ(result.subjects.at(1).notes.at("precision"), "bf16");
-  EXPECT_EQ(result.subjects.at(2).notes.at("precision"), "int8");
+  std::vector<double> limits;
+  for (const CaseRecord& record : result.cases)
+    limits.push_back(record.checks.back().limit);
+  EXPECT_THAT(limits,
+              ElementsAre(testing::Lt(limits[1]), testing::Lt(limits[2]),
+                          testing::_, limits[0]));
+  EXPECT_GT(result.cases[2].checks.back().value, limits[0]);
   EXPECT_EQ(Shell("esmark verify r"), 0);
 }
 
@@ -72,6 +77,22 @@ TEST_F(SideBySideTest, ProgressTellsOfAFailureBeforeTheEnd) {
   EXPECT_THAT(Read("stderr"),
               testing::ContainsRegex(
                   "2/2 latency/esm2-8m/30 .1 passed, 1 FAILED, .* left"));
+}
+
+TEST_F(SideBySideTest, ListingRefusesWhatARunWould) {
+  for (const std::string flag :
+       {"--vs openvinno", "--subject tensorflow", "--isa avx-2",
+        "--device cudda", "--fasta absent"})
+    EXPECT_EQ(Shell("esmark bench --list " + flag), 2) << flag;
+  EXPECT_EQ(Shell("esmark conform --list --waivers absent.toml"), 2);
+  EXPECT_EQ(Shell("esmark bench --list --device cuda --isa amx --vs openvino"),
+            0);
+}
+
+TEST_F(SideBySideTest, AFilterThatSelectsNothingIsPointedOut) {
+  EXPECT_EQ(Bench("--filter 'troughput/*'"), 0);
+  EXPECT_THAT(Read("stdout"),
+              HasSubstr("The filter troughput/* selected nothing"));
 }
 
 }  // namespace

@@ -105,6 +105,39 @@ absl::StatusOr<std::vector<Program>> FindPrograms(const RunRequest& request) {
   return programs;
 }
 
+// Finds what a run would refuse, as far as that needs no subject to start.
+absl::Status CheckFlags(const RunRequest& request) {
+  const EngineOptions& engine = request.options.engine;
+  for (const absl::Status& status :
+       {FindPrograms(request).status(), ReadWaivers(request.waivers).status(),
+
+        // Another subject may know devices that LibTorch does not.
+        IsOurEngine(request.options.subject) ||
+                NamesSeveralDevices(engine.device)
+            ? ListDevices(engine).status()
+            : absl::OkStatus()}) {
+    // What this machine merely lacks can still be listed.
+    if (!status.ok() && !absl::IsUnavailable(status) &&
+        !absl::IsUnimplemented(status))
+      return status;
+  }
+  return absl::OkStatus();
+}
+
+// A mistyped filter would otherwise go unnoticed beside one that matches.
+void WarnOfUnusedFilters(absl::Span<const Step> steps, Result& result) {
+  for (const std::string& filter : result.settings.filters) {
+    if (steps.empty() || std::ranges::any_of(steps, [&](const Step& step) {
+          return step.Matches(filter);
+        }))
+      continue;
+    result.findings.push_back(
+        {"filter-unused", Severity::kWarning,
+         absl::StrCat("The filter ", filter, " selected nothing."),
+         "A filter is a glob over the ids that --list prints."});
+  }
+}
+
 // OpenMP ends the whole process if it cannot start a thread, and does so with
 // the exit code of a failed verdict. So threads are tried first.
 absl::StatusOr<Model> OpenModelToRun(const SubjectOptions& options) {
@@ -140,6 +173,7 @@ absl::Status RunSteps(absl::Span<const Step> steps, SubjectOptions options,
 }  // namespace
 
 absl::StatusOr<std::vector<std::string>> ListRun(const RunRequest& request) {
+  ABSL_RETURN_IF_ERROR(CheckFlags(request));
   ABSL_ASSIGN_OR_RETURN(std::optional<std::string> name,
                         KnownName(request.options));
   if (!name) {
@@ -195,6 +229,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
                                 request.options.model, {{"/", "-"}})));
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
                         Plan(result, request.own_proteins));
+  WarnOfUnusedFilters(steps, result);
   if (!request.baseline.empty()) {
     ABSL_RETURN_IF_ERROR(AdoptBaseline(request.baseline, result));
     const auto is_planned = [&](const std::string& id) {

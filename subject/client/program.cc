@@ -91,11 +91,11 @@ Program OwnCommand(const std::string& name, const SubjectOptions& options,
 absl::StatusOr<Program> FindProgram(std::string_view subject,
                                     const SubjectOptions& options,
                                     const std::filesystem::path& esmark) {
-  if (IsOurEngine(subject)) return OwnCommand("serve", options, esmark);
   // One that this machine lacks is still a cap.
   if (absl::Status known = cpu::FindIsa(options.engine.isa).status();
       absl::IsInvalidArgument(known))
     return known;
+  if (IsOurEngine(subject)) return OwnCommand("serve", options, esmark);
   if (subject.starts_with("cmd:")) {
     ABSL_ASSIGN_OR_RETURN(std::vector<std::string> command,
                           SplitCommandLine(subject.substr(4)));
