@@ -104,12 +104,23 @@ TEST_F(OwnProteinsTest, APeakLoadHasItsCurveAndItsBound) {
   EXPECT_THAT(record.conditions,
               testing::StartsWith("p99 within 1m, proteins "));
   EXPECT_EQ(record.requests.size(), 4096);
-  ASSERT_EQ(record.load_curve.size(), 5);
+  ASSERT_GE(record.load_curve.size(), 5);
   EXPECT_THAT(Values(record),
               testing::ElementsAre(record.load_curve.back().rate));
   EXPECT_LT(record.load_curve.back().rate, record.counters.at("capacity"));
   EXPECT_THAT(Read("r/report.html"), HasSubstr("Latency against load"));
   EXPECT_EQ(Shell("esmark verify r"), 0);
+}
+
+TEST_F(OwnProteinsTest, ABoundThatNoRateKeepsGivesAPeakOfZero) {
+  const TinyModel model(16, 1, 16, 1);
+  WriteProteins("a.fasta", 3, {20});
+  ASSERT_EQ(Shell("esmark bench --fasta a.fasta --filter 'server/*' "
+                  "--latency-bound 1us --out r --model " +
+                  model.Save()),
+            0);
+  EXPECT_THAT(Values(ResultIn("r").benchmarks.at(0)), testing::ElementsAre(0));
+  EXPECT_THAT(Read("stdout"), HasSubstr("no rate keeps p99 within 1us"));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #ifndef ESMARK_PERF_PEAK_SEARCH_H_
 #define ESMARK_PERF_PEAK_SEARCH_H_
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -28,13 +29,19 @@ struct Tail {
 class PeakSearch {
  public:
   // No queue can keep up with more than `capacity`.
-  explicit PeakSearch(double capacity) : capacity_(capacity) {}
+  explicit PeakSearch(double capacity = 0) : capacity_(capacity) {}
 
   // Returns the rate to try next, or nothing once the peak is known within 5%.
   std::optional<double> NextRate() const;
 
   // Takes the outcome of that rate.
   void Add(const LoadPoint& point);
+
+  // For when the subject has shown that it can serve more than was thought.
+  void RaiseCapacity(double capacity) {
+    capacity_ = std::max(capacity_, capacity);
+  }
+  double capacity() const { return capacity_; }
 
   // Zero if no rate was within the bound.
   double peak() const;
@@ -43,7 +50,7 @@ class PeakSearch {
   std::vector<LoadPoint> Curve() const;
 
  private:
-  const double capacity_;
+  double capacity_;
   std::map<double, LoadPoint> points_;
   std::set<double> retried_;
 };

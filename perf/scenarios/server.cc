@@ -74,7 +74,7 @@ class ServerScenario final : public Scenario {
 
   absl::StatusOr<Round> RunRound(Harness& harness) override {
     if (harness.warming_up) return MeasureCapacity(harness);
-    const double rate = search_->NextRate().value_or(0);
+    const double rate = search_.NextRate().value_or(0);
     const std::vector<std::string> texts = harness.Mutants();
     Round round = {.value = rate};
     ABSL_ASSIGN_OR_RETURN(
@@ -82,28 +82,30 @@ class ServerScenario final : public Scenario {
         ServeAt(texts, PoissonTimes(texts.size(), rate, kScheduleSeed), harness,
                 round));
     const double tail = tail_.Of(latencies);
-    search_->Add({rate, Median(latencies), tail, tail <= bound_});
+    search_.Add({rate, Median(latencies), tail, tail <= bound_});
+    // Small batches may suit the subject better than the backlog did.
+    search_.RaiseCapacity(static_cast<double>(texts.size()) / round.seconds);
     if (tail <= bound_) latencies_at_peak_ = std::move(latencies);
     return round;
   }
 
   int RoundsLeft(absl::Span<const Round> done, int /*asked*/) const override {
-    return search_->NextRate()
+    return search_.NextRate()
                ? std::max(1, Scenario::RoundsLeft(done, kUsualSearchRounds))
                : 0;
   }
 
   void Describe(absl::Span<const Round> /*rounds*/,
                 BenchmarkRecord& record) const override {
-    record.samples = {{.value = search_->peak()}};
+    record.samples = {{.value = search_.peak()}};
     record.requests = latencies_at_peak_;
-    record.load_curve = search_->Curve();
+    record.load_curve = search_.Curve();
     record.conditions = absl::StrCat(
         "p", tail_.percentile, " within ",
         absl::FormatDuration(absl::Seconds(bound_)),
         own_proteins_ != nullptr ? ", " + own_proteins_->Condition() : "");
     record.counters["tail_percentile"] = tail_.percentile;
-    record.counters["capacity"] = capacity_;
+    record.counters["capacity"] = search_.capacity();
   }
 
  private:
@@ -124,17 +126,14 @@ class ServerScenario final : public Scenario {
             .status());
     const double seconds_for_all =
         round.seconds * operations(all) / operations(some);
-    capacity_ =
-        std::max(capacity_, static_cast<double>(all.size()) / seconds_for_all);
-    search_ = std::make_unique<PeakSearch>(capacity_);
+    search_.RaiseCapacity(static_cast<double>(all.size()) / seconds_for_all);
     return round;
   }
 
   const double bound_;
   const std::shared_ptr<const ProteinSample> own_proteins_;
   Tail tail_;
-  double capacity_ = 0;  // In requests a second.
-  std::unique_ptr<PeakSearch> search_;
+  PeakSearch search_;
   std::vector<double> latencies_at_peak_;
 };
 

@@ -88,7 +88,8 @@ Change Decide(double gain, double margin, const ChangeRule& rule) {
   const double threshold = std::log1p(rule.threshold);
   Change change = {.ratio = std::exp(gain),
                    .low = std::exp(gain - margin),
-                   .high = std::exp(gain + margin)};
+                   .high = std::exp(gain + margin),
+                   .threshold = rule.threshold};
   if (std::abs(gain) > std::max(threshold, margin)) {
     change.answer = gain < 0 ? Answer::kSlower : Answer::kFaster;
   } else if (std::abs(gain) + margin <= threshold) {
@@ -107,6 +108,10 @@ std::string_view Name(Answer answer) {
 std::string Describe(const Change& change) {
   if (std::isnan(change.ratio))
     return absl::StrCat(Name(change.answer), ", with nothing to compare");
+  if (change.low == change.high)
+    return absl::StrFormat("%s, %.3fx (a change counts from %.0f%%)",
+                           Name(change.answer), change.ratio,
+                           100 * change.threshold);
   return absl::StrFormat(
       "%s, %.3fx (%s)", Name(change.answer), change.ratio,
       std::isfinite(change.high)
@@ -115,6 +120,10 @@ std::string Describe(const Change& change) {
 }
 
 std::vector<double> LogSpeeds(const BenchmarkRecord& record) {
+  // A peak of zero lies somewhere below the lightest load that was tried.
+  if (!record.load_curve.empty() && Median(Values(record)) == 0 &&
+      record.load_curve.front().rate > 0)
+    return {std::log(record.load_curve.front().rate / 2)};
   std::vector<double> speeds;
   for (const Sample& sample : record.samples) {
     if (sample.value > 0 && std::isfinite(sample.value))
@@ -146,6 +155,10 @@ Change CompareRuns(absl::Span<const BenchmarkRecord* const> base,
     runs.freedom += level.scatter.freedom;
     weight += 1 / level.kept;
   }
+
+  if (!fresh.front()->load_curve.empty())
+    return Decide(levels[1] - levels[0], /*margin=*/0,
+                  {std::max(rule.threshold, kThresholdOfPeakLoad)});
 
   const double least = kLeastDrift * kLeastDrift;
   const double false_alarms = kFalseAlarms / std::max(1, rule.comparisons);

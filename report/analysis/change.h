@@ -16,6 +16,9 @@ namespace esmark {
 
 inline constexpr double kDefaultThreshold = 0.05;
 
+// A peak load is one sample, so it has no interval. It repeats within this.
+inline constexpr double kThresholdOfPeakLoad = 0.2;
+
 struct ChangeRule {
   double threshold = kDefaultThreshold;  // As a share of the shorter time.
   int comparisons = 1;  // That share one 5% chance of a false alarm.
@@ -33,6 +36,7 @@ struct Change {
   double ratio = NAN;
   double low = 0;
   double high = INFINITY;
+  double threshold = 0;  // That it was decided by.
 };
 
 // Such as "slower, 0.91x (0.89 to 0.93)".

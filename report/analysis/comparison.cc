@@ -79,7 +79,8 @@ void CompareBenchmarks(const ById<BenchmarkRecord>& base,
   const ChangeRule rule = {threshold, static_cast<int>(base.size())};
   for (auto [id, before] : base) {
     auto found = fresh.extract(id);
-    if (!found || !(MedianOfRuns(found.mapped()) > 0)) {
+    if (!found || (!(MedianOfRuns(found.mapped()) > 0) &&
+                   found.mapped().back()->load_curve.empty())) {
       comparison.vanished.push_back(id);
       continue;
     }

@@ -124,5 +124,23 @@ TEST_F(ComparisonTest, ABaselineMakesCasesOfSpeed) {
   EXPECT_TRUE(JudgeSpeed(fresh_).at(0).missed());
 }
 
+TEST(PeakLoadTest, IsComparedAlthoughItHasOneSampleThatMayBeZero) {
+  const auto verdict = [](double before, double after) {
+    const auto run = [](double peak) {
+      return Result{.benchmarks = {{.id = "peak",
+                                    .better = "higher",
+                                    .samples = {{peak}},
+                                    .load_curve = {{.rate = 1}}}}};
+    };
+    return Must(CompareResults({run(before)}, {run(after)}, {.strict = true}))
+        .verdict;
+  };
+  EXPECT_EQ(verdict(60, 54), Verdict::kPass);
+  EXPECT_EQ(verdict(60, 45), Verdict::kFail);
+  EXPECT_EQ(verdict(60, 0), Verdict::kFail);
+  EXPECT_EQ(verdict(0, 0), Verdict::kPass);
+  EXPECT_EQ(verdict(0, 60), Verdict::kPass);
+}
+
 }  // namespace
 }  // namespace esmark

@@ -229,7 +229,10 @@ class Survey {
         // Among a thousand healthy nodes, some will have had stalls in half of
         // their rounds.
         figures.levels.push_back(Quantile(speeds, 0.75));
-        figures.spreads.push_back(RobustDeviation(speeds));
+        // A peak load has one sample, and repeats less well than a median.
+        figures.spreads.push_back(record->load_curve.empty()
+                                      ? RobustDeviation(speeds)
+                                      : kThresholdOfPeakLoad / 2);
       }
     }
     for (const auto& [key, figures] : benchmarks) {

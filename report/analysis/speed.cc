@@ -51,7 +51,8 @@ std::vector<BenchmarkRecord> FiguresLike(const Settings& settings,
                          .unit = record->unit,
                          .better = record->better,
                          .samples = record->samples,
-                         .conditions = record->conditions});
+                         .conditions = record->conditions,
+                         .load_curve = record->load_curve});
   }
   return figures;
 }
@@ -136,7 +137,7 @@ std::vector<CaseRecord> JudgeSpeed(const Result& result) {
     } else {
       record.status = change.answer == Answer::kSlower ? CaseStatus::kFail
                                                        : CaseStatus::kPass;
-      record.checks = {{"slowdown", 1 / change.ratio - 1, settings.threshold}};
+      record.checks = {{"slowdown", 1 / change.ratio - 1, change.threshold}};
     }
   }
   if (cases.empty())
