@@ -123,6 +123,17 @@ TEST_F(OwnProteinsTest, ABoundThatNoRateKeepsGivesAPeakOfZero) {
   EXPECT_THAT(Read("stdout"), HasSubstr("no rate keeps p99 within 1us"));
 }
 
+TEST_F(OwnProteinsTest, NoVerdictSeemsToCoverProteinsThatItDidNotRun) {
+  Write("a.fasta", ">a\nMKTL\n");
+  Write("b.fasta", ">a\nMKTW\n");
+  EXPECT_EQ(Shell("esmark conform $M --fasta a.fasta --filter '*/hidden'"), 2);
+  ASSERT_EQ(Shell("for name in a b; do esmark conform $M --fasta $name.fasta "
+                  "--filter '*/custom' --out $name || exit; done"),
+            0);
+  EXPECT_EQ(Shell("esmark compare a b"), 2);
+  EXPECT_THAT(Read("stderr"), HasSubstr("proteins: "));
+}
+
 }  // namespace
 
 }  // namespace esmark

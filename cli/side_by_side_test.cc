@@ -34,7 +34,7 @@ TEST_F(SideBySideTest, EachSubjectHasItsOwnPrecisionAndTheNameThatItGives) {
                   "bf16 --vs-precision int8 --vs-precision fp32"),
             0);
   EXPECT_THAT(LabelsOfFigures(),
-              ElementsAre("esmark", "mine", "esmark int8", "esmark #4"));
+              ElementsAre("esmark", "mine", "esmark #3", "esmark #4"));
   const Result result = ResultIn("r");
   EXPECT_EQ(result.subjects.at(1).program, "cmd:sh mine");
   std::vector<double> limits;

@@ -61,6 +61,8 @@ struct Workload {
   bool fills_device = false;
   // Whether its sweep looks for the batch size at which the device saturates.
   bool seeks_saturation = false;
+  // Whether `proteins` come from the user's file, if there is one.
+  bool uses_own_proteins = false;
   // Bundles of an earlier edition of the suite do not have it.
   int first_edition = 1;
 };

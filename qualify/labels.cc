@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,17 +27,12 @@ std::string WantedLabel(const RunRequest& request, size_t index,
 void LabelSubjects(const RunRequest& request,
                    absl::Span<const std::string> programs, Result& result) {
   Labels by_number;
-  // The precision of the subject that has each label.
-  std::map<std::string, NumberFormat> taken;
+  std::set<std::string> taken;
   for (size_t i = 0; i < result.subjects.size(); ++i) {
     SubjectRecord& subject = result.subjects[i];
     subject.program = programs[i];
-    const NumberFormat& precision = PrecisionOf(result, subject.label);
     std::string label = WantedLabel(request, i, subject);
-    if (taken.contains(label) && taken.at(label) != precision)
-      absl::StrAppend(&label, " ", precision.name());
-    while (taken.contains(label)) absl::StrAppend(&label, " #", i + 1);
-    taken[label] = precision;
+    while (!taken.insert(label).second) absl::StrAppend(&label, " #", i + 1);
     by_number[subject.label] = label;
   }
   for (SubjectRecord& subject : result.subjects)

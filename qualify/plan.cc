@@ -66,13 +66,16 @@ std::vector<std::string> BenchList(const Result& run,
     return lines;
   }
   lines = {"*"};
-  // A ranking gives the quality that is kept beside the speed.
-  if (!run.settings.gate && !run.settings.open)
+  const auto is_asked_for = [&](std::string_view prefix) {
+    return std::ranges::any_of(
+        run.settings.filters,
+        [&](const std::string& filter) { return filter.starts_with(prefix); });
+  };
+  // It needs logits, which a subject that is only timed need not give.
+  if (is_asked_for("quality") && !run.settings.open)
     lines.emplace_back(kQualityCase);
   // Other models are not fetched for a filter that matches them by chance.
-  if (std::ranges::any_of(run.settings.filters, [](const std::string& filter) {
-        return filter.starts_with("scaling/");
-      })) {
+  if (is_asked_for("scaling/")) {
     for (const char* model : {"esm2-8m", "esm2-35m", "esm2-150m", "esm2-650m"})
       lines.push_back(absl::StrCat("scaling/", model, "/size*"));
   }
@@ -99,7 +102,8 @@ absl::StatusOr<std::vector<Step>> StepsFor(
   for (const Workload& workload : workloads) {
     if (fnmatch(line.c_str(), workload.id.c_str(), 0) == 0)
       steps.push_back({IdFor(workload.id, model), model, nullptr,
-                       std::make_shared<Workload>(workload)});
+                       std::make_shared<Workload>(workload),
+                       workload.uses_own_proteins});
   }
   if (steps.empty() && !line.ends_with('*'))
     return absl::InternalError("a level lists an unknown id: " + line);
@@ -145,7 +149,8 @@ absl::StatusOr<std::vector<Step>> Plan(
 
   std::vector<Step> listed;
   if (command == "conform" && !settings.fasta.empty())
-    listed.push_back(StepOf(OwnProteinsCase(own_proteins), settings.model));
+    listed.emplace_back(StepOf(OwnProteinsCase(own_proteins), settings.model))
+        .uses_own_proteins = true;
   for (const std::string& line : lines) {
     ABSL_ASSIGN_OR_RETURN(std::vector<Step> more,
                           StepsFor(line, settings, workloads));

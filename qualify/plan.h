@@ -46,6 +46,7 @@ struct Step {
   std::string model;  // Its name.
   std::shared_ptr<const Case> test;
   std::shared_ptr<const Workload> workload;
+  bool uses_own_proteins = false;
   bool is_soak = false;
 };
 

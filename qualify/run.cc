@@ -229,6 +229,12 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
                                 request.options.model, {{"/", "-"}})));
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
                         Plan(result, request.own_proteins));
+  if (request.own_proteins != nullptr &&
+      std::ranges::none_of(steps, &Step::uses_own_proteins)) {
+    return absl::InvalidArgumentError(
+        "nothing that is selected uses --fasta. That takes a model like ESM-2, "
+        "and a filter that includes '*/custom'");
+  }
   WarnOfUnusedFilters(steps, result);
   if (!request.baseline.empty()) {
     ABSL_RETURN_IF_ERROR(AdoptBaseline(request.baseline, result));

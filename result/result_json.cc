@@ -181,7 +181,7 @@ absl::StatusOr<Result> ParseResult(std::string_view text) {
   if (json.contains("settings")) UpgradeSettings(json["settings"]);
   ABSL_ASSIGN_OR_RETURN(Result result, FromJson<Result>(json));
   for (BenchmarkRecord& record : result.benchmarks) {
-    if (result.edition < 4) record.sweep = SweepPointFromId(record.id);
+    if (record.sweep.sweep.empty()) record.sweep = SweepPointFromId(record.id);
   }
   return result;
 }

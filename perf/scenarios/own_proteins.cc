@@ -65,6 +65,7 @@ std::vector<Workload> OwnProteinWorkloads(const WorkloadContext& context) {
       .proteins = round,
       .tuned = true,
       .gated_by_default = true,
+      .uses_own_proteins = true,
       .first_edition = 4};
   if (!context.on_cpu()) SizeForDevice(custom);
   return {custom};

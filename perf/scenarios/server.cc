@@ -169,6 +169,7 @@ std::vector<Workload> ServerWorkloads(const WorkloadContext& context) {
                  own.get(), cost, on_cpu ? threads : kThreadsLikeAnAccelerator);
            },
        .tuned = true,
+       .uses_own_proteins = true,
        .first_edition = 4}};
 }
 

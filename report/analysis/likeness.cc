@@ -66,15 +66,19 @@ Labels HardwareOf(const Result& result) {
 Labels SetupOf(const Result& result) {
   const Settings& settings = result.settings;
   Labels labels = settings.load_options;
-  labels.insert({{"model", settings.model},
-                 {"weights", settings.random_weights ? "random" : ""},
-                 {"precision", settings.precision.name()},
-                 {"accuracy", settings.open ? "not judged" : ""},
-                 {"device", KindOfDevice(settings.device)},
-                 {"backend", settings.backend},
-                 {"isa", absl::AsciiStrToLower(settings.isa)},
-                 {"threads", UnlessZero(settings.threads)},
-                 {"rounds", settings.gate ? "short" : ""}});
+  labels.insert(
+      {{"model", settings.model},
+       {"weights", settings.random_weights ? "random" : ""},
+       {"precision", settings.precision.name()},
+       {"accuracy", settings.open ? "not judged" : ""},
+       {"device", KindOfDevice(settings.device)},
+       {"backend", settings.backend},
+       {"isa", absl::AsciiStrToLower(settings.isa)},
+       {"threads", UnlessZero(settings.threads)},
+       // A benchmark names its proteins itself, and a case does not.
+       {"proteins",
+        result.command == "conform" ? settings.fasta.sha256.substr(0, 12) : ""},
+       {"rounds", settings.gate ? "short" : ""}});
   if (!result.subjects.empty()) {
     const std::string& program = ProgramOf(result.subjects.front());
     // A stored run of `--subject esmark` may name its backend only in its
