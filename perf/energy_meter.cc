@@ -23,7 +23,8 @@ constexpr std::chrono::seconds kTimeBetweenReadings(20);
 
 }  // namespace
 
-EnergyMeter::EnergyMeter(absl::StatusOr<RaplCounter> rapl, GpuMonitor& gpus)
+EnergyMeter::EnergyMeter(absl::StatusOr<RaplCounter> rapl, GpuMonitor& gpus,
+                         const std::string& device)
     : rapl_(std::move(rapl)), gpus_(gpus) {
   if (rapl_.ok()) {
     record_.domains = rapl_->Domains();
@@ -40,6 +41,9 @@ EnergyMeter::EnergyMeter(absl::StatusOr<RaplCounter> rapl, GpuMonitor& gpus)
     metered_gpus_.push_back(gpu);
     record_.domains.push_back(gpu);
   }
+  if (device != "cpu" && metered_gpus_.empty())
+    record_ = {
+        .unreadable = {device + " has no counter of energy that can be read"}};
   if (record_.domains.empty()) return;
   std::this_thread::sleep_for(kSettlingTime);
   const Stopwatch clock;

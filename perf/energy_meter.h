@@ -19,8 +19,10 @@ class EnergyMeter {
  public:
   // Takes the GPUs that `gpus` watches now. If anything can be read, this takes
   // two seconds to measure the idle power, so no subject may be running. `gpus`
-  // must outlive the meter.
-  EnergyMeter(absl::StatusOr<RaplCounter> rapl, GpuMonitor& gpus);
+  // must outlive the meter. If the subjects' `device` has no counter, nothing
+  // is measured.
+  EnergyMeter(absl::StatusOr<RaplCounter> rapl, GpuMonitor& gpus,
+              const std::string& device);
 
   const EnergyRecord& record() const { return record_; }
 

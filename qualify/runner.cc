@@ -241,8 +241,8 @@ absl::StatusOr<std::vector<PairedRun::Outcome>> Runner::TimeTogether(
   MarkUnderWay();
   // Only a subject that has started can tell which GPUs a device map gave it.
   if (energy_ == nullptr) {
-    energy_ =
-        std::make_unique<EnergyMeter>(RaplCounter::Open(), gpus_.monitor());
+    energy_ = std::make_unique<EnergyMeter>(
+        RaplCounter::Open(), gpus_.monitor(), bundle_.result.settings.device);
     bundle_.result.energy = energy_->record();
   }
   run.MeterEnergy(*energy_);

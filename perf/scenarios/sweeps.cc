@@ -96,7 +96,8 @@ ProteinSource FragmentsFor(int residues, int batch_size) {
 }
 
 std::string BatchFlags(int peptides) {
-  return absl::StrCat("--batch-tokens ", peptides * (kPeptideResidues + 2));
+  return absl::StrCat("for peptides, --batch-tokens ",
+                      peptides * (kPeptideResidues + 2));
 }
 
 class SweepPlanner {
@@ -209,7 +210,8 @@ class SweepPlanner {
       Workload& point = Add(kByPlacement, kPinningNames[i], MixedFor(count),
                             count, "one-thread");
       point.deployment = {.threads = count, .engines = {cpus}};
-      point.sweep.flags = "taskset -c " + FormatCpus(cpus);
+      point.sweep.flags = absl::StrCat("with --threads ", count,
+                                       ", taskset -c ", FormatCpus(cpus));
     }
   }
 

@@ -12,6 +12,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
+#include "result/hardware_cases.h"
 #include "result/statistics.h"
 #include "result/verdict.h"
 
@@ -64,7 +65,9 @@ std::optional<double> ScoreOf(const RankedSubject& row) {
 
 RankedSubject DescribeForRanking(const Result& run,
                                  const SubjectRecord& subject) {
+  // Sick hardware is recorded under the first subject, but concerns them all.
   std::vector<CaseRecord> cases;
+  if (!IsOwn(run, subject.label)) cases = HardwareCasesOf(run);
   for (const CaseRecord& record : run.cases) {
     if (record.subject == subject.label) cases.push_back(record);
   }
@@ -102,9 +105,13 @@ void AssignRanks(Ranking& ranking) {
       [](const RankedSubject& row) { return row.score.has_value(); });
   if (ranking.columns.empty()) return;
   ranking.ranked_by = by_score ? "Score" : ranking.columns.front();
+  const bool any_judged = std::ranges::any_of(
+      ranking.subjects,
+      [](const RankedSubject& row) { return !row.run->settings.open; });
   // Zero for one that cannot be ranked.
   const auto speed = [&](const RankedSubject& row) {
     if (by_score) return row.score.value_or(0);
+    if (any_judged && row.run->settings.open) return 0.0;
     const BenchmarkRecord* figure = row.figures.front();
     const double value = figure != nullptr ? Median(Values(*figure)) : 0;
     if (row.verdict != Verdict::kPass || !(value > 0)) return 0.0;

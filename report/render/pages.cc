@@ -76,7 +76,7 @@ Json Facts(const Result& result) {
   for (const GpuRecord& gpu : result.gpus) add("GPU", DescribeGpu(gpu));
   for (const DeviceCeiling& ceiling : result.device_ceilings)
     add("Device ceiling", DescribeCeiling(ceiling));
-  add("Energy", DescribeEnergy(result.energy));
+  add("Energy", DescribeEnergy(result));
   add("Software", join(result.software));
   for (const SubjectRecord& subject : result.subjects) {
     Labels all = subject.notes;

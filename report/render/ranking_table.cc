@@ -30,13 +30,13 @@ struct RankingText {
   std::vector<std::string> notes;
 };
 
-// That of its first figure which has the counter, or NaN.
+// That of its figure in the first column, or NaN.
 double CounterOf(const RankedSubject& row, const std::string& name) {
-  for (const BenchmarkRecord* figure : row.figures) {
-    if (figure != nullptr && figure->counters.contains(name))
-      return figure->counters.at(name);
-  }
-  return NAN;
+  const BenchmarkRecord* figure =
+      row.figures.empty() ? nullptr : row.figures.front();
+  return figure != nullptr && figure->counters.contains(name)
+             ? figure->counters.at(name)
+             : NAN;
 }
 
 std::string PrecisionCell(const RankedSubject& row) {
@@ -94,6 +94,9 @@ void AddNotes(const Ranking& ranking, RankingText& text) {
       "Score ", kScoreVersion,
       " is the geometric mean of the tokens a second in throughput/M/mixed, "
       "latency/M/50 and latency/M/1000. It needs all three, and a pass."));
+  if (ranking.columns.size() > 1)
+    add(absl::StrCat("Memory and energy are those of ", ranking.columns.front(),
+                     "."));
   for (const RankedSubject& row : ranking.subjects) {
     if (const ProteinFileRecord& file = row.run->settings.fasta; !file.empty())
       add(absl::StrCat("The proteins ", file.sha256.substr(0, 12), " are ",
@@ -101,8 +104,7 @@ void AddNotes(const Ranking& ranking, RankingText& text) {
     if (row.quality == nullptr && !row.run->settings.random_weights)
       add("The quality that is kept is measured by the case quality/M, which a "
           "filter must include.");
-    if (const std::string energy = DescribeEnergy(row.run->energy);
-        !energy.empty())
+    if (const std::string energy = DescribeEnergy(*row.run); !energy.empty())
       add(absl::StrCat("Energy on ", row.run->machine.host, " is ", energy,
                        "."));
     for (const BenchmarkRecord* figure : row.figures) {

@@ -98,6 +98,20 @@ TEST(RankingTest, EveryFormatTellsMachinesApartAndKeepsTextAsText) {
   EXPECT_THAT(RenderRankings("csv", runs), HasSubstr("'=<b>"));
 }
 
+TEST(RankingTest, NeitherAnOpenRunNorAPeerOnASickGpuIsRanked) {
+  std::vector<Result> runs = {RunOfSubjects({{"a", 1}}),
+                              RunOfSubjects({{"open", 2}}),
+                              RunOfSubjects({{"b", 3}, {"c", 4}})};
+  for (Result& run : runs)
+    std::erase_if(run.benchmarks,
+                  [](const auto& each) { return each.unit == "s"; });
+  runs[1].settings.open = true;
+  runs[2].gpus = {{.device = "cuda:0", .lost = true}};
+  runs[2].cases[0].status = CaseStatus::kFail;
+  EXPECT_THAT(RanksOf(Rank(runs).at(0)),
+              ElementsAre("1a", "0open", "0b", "0c"));
+}
+
 }  // namespace
 
 }  // namespace esmark

@@ -224,7 +224,7 @@ std::string RenderSummary(const Result& result) {
   AddBenchmarks(result, out);
   if (const std::vector<std::string> best = BestSettings(result); !best.empty())
     AddLine("best", absl::StrJoin(best, "; "), out);
-  if (const std::string energy = DescribeEnergy(result.energy); !energy.empty())
+  if (const std::string energy = DescribeEnergy(result); !energy.empty())
     AddLine("energy", energy, out);
   if (HasOwnRanking(result))
     absl::StrAppend(&out, "\n", RenderRankings("text", {&result, 1}), "\n");

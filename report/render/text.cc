@@ -169,10 +169,17 @@ std::string DescribeGpu(const GpuRecord& gpu) {
   return text;
 }
 
-std::string DescribeEnergy(const EnergyRecord& energy) {
+std::string DescribeEnergy(const Result& result) {
+  const EnergyRecord& energy = result.energy;
   const std::string reasons = absl::StrJoin(energy.unreadable, "; ");
   if (energy.domains.empty())
     return reasons.empty() ? "" : "not measured: " + reasons;
+  if (std::ranges::none_of(
+          result.benchmarks, [](const BenchmarkRecord& record) {
+            return record.counters.contains("joules_per_million_tokens");
+          }))
+    return "not measured: that needs a second of a throughput workload, and "
+           "counters that move";
   return absl::StrCat("of ", absl::StrJoin(energy.domains, ", "),
                       ", with their idle power of ",
                       FormatValue(energy.idle_watts, "W"), " included",

@@ -38,7 +38,7 @@ std::string DescribeGpu(const GpuRecord& gpu);
 
 // What a run's figures of energy cover, or why it has none. Empty if it did not
 // look.
-std::string DescribeEnergy(const EnergyRecord& energy);
+std::string DescribeEnergy(const Result& result);
 
 // The check that used most of its limit, or null.
 const Check* TightestCheck(const CaseRecord& record);
