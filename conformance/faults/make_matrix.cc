@@ -1,7 +1,8 @@
 // Runs the cases against every planted fault in every precision, and rewrites
 // conformance/faults/matrix.json and docs/faults.md.
 //
-// Usage: make_matrix FAULTY_SUBJECT MODEL_FOLDER, under `bazel run`.
+// Usage: make_matrix FAULTY_SUBJECT MODEL_FOLDER [FAULT...], under `bazel run`.
+// If faults are named, the others keep their rows.
 
 #include <algorithm>
 #include <cmath>
@@ -21,10 +22,13 @@
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/files/file.h"
 #include "base/process/environment.h"
@@ -167,8 +171,30 @@ class MatrixMaker {
   std::map<std::pair<std::string, Precision>, std::vector<double>> shifts_;
 };
 
-absl::Status MakeMatrix(const std::string& subject, const std::string& folder) {
+// Returns the line of `text` that starts with `prefix`, without a final comma.
+absl::StatusOr<std::string> OldRow(std::string_view text,
+                                   std::string_view prefix) {
+  for (const std::string_view line : absl::StrSplit(text, '\n')) {
+    if (line.starts_with(prefix))
+      return std::string(absl::StripSuffix(line, ","));
+  }
+  return absl::NotFoundError(absl::StrCat("there is no row for ", prefix));
+}
+
+absl::Status MakeMatrix(const std::string& subject, const std::string& folder,
+                        const std::set<std::string>& only) {
+  const std::filesystem::path root =
+      GetEnv({"BUILD_WORKSPACE_DIRECTORY"}).value_or(".");
+  const std::filesystem::path matrix_file =
+      root / "conformance/faults/matrix.json";
+  const std::filesystem::path table_file = root / "docs/faults.md";
+  ABSL_ASSIGN_OR_RETURN(const std::string old_matrix, ReadFile(matrix_file));
+  ABSL_ASSIGN_OR_RETURN(const std::string old_table, ReadFile(table_file));
   ABSL_ASSIGN_OR_RETURN(const Model model, OpenModel(folder));
+  if (!only.empty() &&
+      !absl::StrContains(old_matrix, BudgetsDigest(model.name)))
+    return absl::InvalidArgumentError(
+        "the budgets have changed, so all faults must be measured");
   MatrixMaker maker(
       {.program = {"faulty", {subject}}, .model = model, .threads = 2});
   for (const Precision precision : kBudgetedPrecisions) {
@@ -186,6 +212,14 @@ absl::Status MakeMatrix(const std::string& subject, const std::string& folder) {
   Progress progress("faults", static_cast<int>(faults.size()));
   for (const Fault& fault : faults) {
     progress.Step(fault.name);
+    if (!only.empty() && !only.contains(fault.name)) {
+      ABSL_ASSIGN_OR_RETURN(lines.emplace_back(),
+                            OldRow(old_matrix, DumpJson(fault.name)));
+      ABSL_ASSIGN_OR_RETURN(const std::string row,
+                            OldRow(old_table, "| `" + fault.name + "`"));
+      absl::StrAppend(&table, row, "\n");
+      continue;
+    }
     absl::StrAppend(&table, "| `", fault.name, "` | ",
                     absl::StrReplaceAll(fault.cause, {{"<", "&lt;"}}), " | `",
                     IdFor(fault.caught_by, model.name), "` | ",
@@ -200,14 +234,11 @@ absl::Status MakeMatrix(const std::string& subject, const std::string& folder) {
     table += "\n";
     lines.push_back(absl::StrCat(DumpJson(fault.name), ": ", DumpJson(cells)));
   }
-  const std::filesystem::path root =
-      GetEnv({"BUILD_WORKSPACE_DIRECTORY"}).value_or(".");
   ABSL_RETURN_IF_ERROR(WriteFileAtomically(
-      root / "conformance/faults/matrix.json",
-      absl::StrCat(R"({"budgets": ")", BudgetsDigest(model.name),
-                   R"(", "faults": {)", "\n", absl::StrJoin(lines, ",\n"),
-                   "\n}}\n")));
-  return WriteFileAtomically(root / "docs/faults.md", table);
+      matrix_file, absl::StrCat(R"({"budgets": ")", BudgetsDigest(model.name),
+                                R"(", "faults": {)", "\n",
+                                absl::StrJoin(lines, ",\n"), "\n}}\n")));
+  return WriteFileAtomically(table_file, table);
 }
 
 }  // namespace
@@ -215,7 +246,7 @@ absl::Status MakeMatrix(const std::string& subject, const std::string& folder) {
 
 int main(int argc, char** argv) {
   const absl::Status status =
-      argc == 3 ? esmark::MakeMatrix(argv[1], argv[2])
+      argc >= 3 ? esmark::MakeMatrix(argv[1], argv[2], {argv + 3, argv + argc})
                 : absl::InvalidArgumentError("use `bazel run`");
   if (!status.ok()) std::cerr << status.message() << "\n";
   return status.ok() ? 0 : 1;
