@@ -1,7 +1,6 @@
 #include "perf/peak_search.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <optional>
 #include <vector>
 
@@ -15,10 +14,6 @@ constexpr double kPeakResolution = 0.05;
 
 // At this share of the capacity, hardly any request has to wait for another.
 constexpr double kLightestLoad = 1.0 / 32;
-
-// Noise only ever slows a subject, and one unlucky try would send a bisection
-// far astray. So the failure that ends the search is tried again.
-constexpr size_t kMostRetries = 3;
 
 }  // namespace
 
@@ -37,23 +32,21 @@ double Tail::Of(std::vector<double> latencies) const {
 }
 
 std::optional<double> PeakSearch::NextRate() const {
+  if (to_retry_) return to_retry_;
   const double low = peak();
   const auto failure = points_.upper_bound(low);
   const double high = failure == points_.end() ? capacity_ : failure->first;
   if (low > 0 ? high - low > kPeakResolution * low
               : high > kLightestLoad * capacity_)
     return (low + high) / 2;
-  if (failure == points_.end() || retried_.contains(high) ||
-      retried_.size() == kMostRetries)
-    return std::nullopt;
-  return high;
+  return std::nullopt;
 }
 
-void PeakSearch::Add(const LoadPoint& point) {
+void PeakSearch::Add(const LoadPoint& point, bool could_be_hiccup) {
   const auto [known, is_new] = points_.try_emplace(point.rate, point);
-  if (is_new) return;
-  retried_.insert(point.rate);
   if (point.tail_seconds < known->second.tail_seconds) known->second = point;
+  to_retry_.reset();
+  if (is_new && !point.within_bound && could_be_hiccup) to_retry_ = point.rate;
 }
 
 double PeakSearch::peak() const {

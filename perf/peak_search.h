@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "result/benchmark.h"
@@ -34,8 +33,10 @@ class PeakSearch {
   // Returns the rate to try next, or nothing once the peak is known within 5%.
   std::optional<double> NextRate() const;
 
-  // Takes the outcome of that rate.
-  void Add(const LoadPoint& point);
+  // Takes the outcome of that rate. Noise only ever slows a subject, and one
+  // unlucky try would send a bisection far astray. So a failure that a hiccup
+  // could explain is tried a second time.
+  void Add(const LoadPoint& point, bool could_be_hiccup);
 
   // For when the subject has shown that it can serve more than was thought.
   void RaiseCapacity(double capacity) {
@@ -52,7 +53,7 @@ class PeakSearch {
  private:
   double capacity_;
   std::map<double, LoadPoint> points_;
-  std::set<double> retried_;
+  std::optional<double> to_retry_;
 };
 
 }  // namespace esmark

@@ -140,9 +140,10 @@ double SearchFor(double peak, int unlucky) {
     const bool passes = tries++ != unlucky && *rate <= peak;
     search.Add({.rate = *rate,
                 .tail_seconds = passes ? 1.0 : 2.0,
-                .within_bound = passes});
+                .within_bound = passes},
+               /*could_be_hiccup=*/true);
   }
-  EXPECT_LE(tries, 18);
+  EXPECT_LE(tries, peak >= 75 ? 9 : 18);
   return search.peak();
 }
 

@@ -42,7 +42,7 @@ constexpr int kMostArrivals = 4096;
 
 // A warm-up serves one in so many of the proteins.
 constexpr size_t kWarmUpFraction = 6;
-constexpr int kUsualSearchRounds = 6;
+constexpr int kUsualSearchRounds = 7;
 
 absl::StatusOr<std::vector<double>> ServeAt(absl::Span<const std::string> texts,
                                             absl::Span<const double> times,
@@ -82,7 +82,8 @@ class ServerScenario final : public Scenario {
         ServeAt(texts, PoissonTimes(texts.size(), rate, kScheduleSeed), harness,
                 round));
     const double tail = tail_.Of(latencies);
-    search_.Add({rate, Median(latencies), tail, tail <= bound_});
+    search_.Add({rate, Median(latencies), tail, tail <= bound_},
+                /*could_be_hiccup=*/Median(latencies) <= bound_);
     // Small batches may suit the subject better than the backlog did.
     search_.RaiseCapacity(static_cast<double>(texts.size()) / round.seconds);
     if (tail <= bound_) latencies_at_peak_ = std::move(latencies);
