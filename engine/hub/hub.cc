@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <iostream>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -18,6 +19,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "base/text/printable.h"
 #include "engine/checkpoint/shard_index.h"
 #include "engine/hub/pins.h"
 
@@ -134,16 +136,52 @@ absl::StatusOr<fs::path> ResolvePinned(const ModelPin& pin,
   return repository.Snapshot(pin.revision);
 }
 
+absl::StatusOr<fs::path> FetchCommit(const Repository& repository,
+                                     const std::string& commit,
+                                     ConfigCheck check) {
+  ABSL_RETURN_IF_ERROR(repository.Fetch(commit, "config.json"));
+  ABSL_RETURN_IF_ERROR(check(repository.Snapshot(commit)));
+  ABSL_RETURN_IF_ERROR(FetchWeights(repository, commit));
+  return repository.Snapshot(commit);
+}
+
+// "runs/best" has the form of a hub id, but its name may be private.
+absl::Status CheckIsNoMistypedPath(const std::string& model) {
+  const fs::path parent = fs::path(model).parent_path();
+  if (std::error_code error; !fs::is_directory(parent, error))
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      "there is no folder ", model,
+      ". If you mean a model of the hub, run this where there is no folder ",
+      parent.string()));
+}
+
 absl::StatusOr<fs::path> ResolveLatest(const std::string& model,
                                        const HubOptions& options,
                                        ConfigCheck check) {
   ABSL_ASSIGN_OR_RETURN(const std::string id, HubIdOf(model));
   const Repository repository(id, options);
-  ABSL_ASSIGN_OR_RETURN(const std::string commit, repository.LatestCommit());
-  ABSL_RETURN_IF_ERROR(repository.Fetch(commit, "config.json"));
-  ABSL_RETURN_IF_ERROR(check(repository.Snapshot(commit)));
-  ABSL_RETURN_IF_ERROR(FetchWeights(repository, commit));
-  return repository.Snapshot(commit);
+  const std::string cached = repository.CachedCommit();
+  if (cached.empty()) {
+    ABSL_RETURN_IF_ERROR(CheckIsNoMistypedPath(model));
+  }
+  const absl::StatusOr<std::string> latest = repository.LatestCommit(
+      /*patient=*/cached.empty() || !repository.Has(cached, "config.json"));
+  if (!latest.ok() && cached.empty()) return latest.status();
+  const std::string commit = latest.value_or(cached);
+  absl::StatusOr<fs::path> folder = FetchCommit(repository, commit, check);
+  if (commit == cached) return folder;
+  if (folder.ok()) {
+    repository.SetCachedCommit(commit);
+    return folder;
+  }
+  if (cached.empty() || absl::IsCancelled(folder.status()) ||
+      absl::IsInvalidArgument(folder.status()))
+    return folder;
+  std::cerr << "warning: " << id
+            << " could not be updated, so the cached revision is used: "
+            << Printable(folder.status().message()) << "\n";
+  return FetchCommit(repository, cached, check);
 }
 
 }  // namespace

@@ -59,6 +59,8 @@ class FakeHub {
 
   HubOptions options;
   std::string etag = Sha256(kContents);
+  std::string commit = std::string(kCommit);
+  std::atomic<int> requests = 0;
   bool honours_ranges = true;
   std::atomic<int> broken_transfers = 0;
   std::atomic<int> downloads = 0;
@@ -80,6 +82,10 @@ class FakeHub {
   }
 
   std::string Answer(std::string_view request) {
+    ++requests;
+    if (absl::StrContains(request, "Bearer expired") ||
+        absl::StrContains(request, "/private/"))
+      return "HTTP/1.0 401 No\r\nX-Error-Message: The token is old\r\n\r\n";
     if (absl::StrContains(request, "/absent/"))
       return "HTTP/1.0 404 No\r\n\r\n";
     if (absl::StrContains(request, "/old-name/")) {
@@ -108,7 +114,7 @@ class FakeHub {
         "HTTP/1.0 %s\r\nETag: \"%s\"\r\nX-Repo-Commit: %s\r\nContent-Length: "
         "%d\r\n\r\n",
         start > 0 ? "206 Part\r\nContent-Range: bytes 10-25/26" : "200 OK",
-        etag, kCommit, kContents.size() - start);
+        etag, commit, kContents.size() - start);
     if (request.starts_with("HEAD")) return head;
     ++downloads;
     return absl::StrCat(head, broken_transfers-- > 0 ? kContents.substr(0, 10)
@@ -278,6 +284,32 @@ TEST(HubTest, RefusesNamesAndHashesThatAreNone) {
   hub.etag = "../../escape";
   EXPECT_THAT(ResolveModel("owner/name", hub.options),
               FailsWith(StatusCode::kUnavailable, "no commit and hash"));
+}
+
+TEST(HubTest, AFailedUpdateLeavesTheCachedModelUsable) {
+  FakeHub hub;
+  const auto folder = Must(ResolveModel("owner/name", hub.options));
+  hub.commit = std::string(40, 'a');
+  hub.etag = Sha256("what the download will not be");
+  EXPECT_THAT(ResolveModel("owner/name", hub.options), IsOkAndHolds(folder));
+  hub.options.offline = true;
+  EXPECT_THAT(ResolveModel("owner/name", hub.options), IsOkAndHolds(folder));
+}
+
+TEST(HubTest, AnExpiredTokenBlocksOnlyAPrivateModel) {
+  FakeHub hub;
+  hub.options.token = "expired";
+  ABSL_EXPECT_OK(ResolveModel("owner/name", hub.options));
+  EXPECT_THAT(ResolveModel("owner/private", hub.options),
+              FailsWith(StatusCode::kUnavailable, "it says: The token is old"));
+}
+
+TEST(HubTest, AMistypedPathIsNotSentToTheHub) {
+  const FakeHub hub;
+  // The test runs in a folder that has engine/.
+  EXPECT_THAT(ResolveModel("engine/secret-project", hub.options),
+              FailsWith(StatusCode::kInvalidArgument, "there is no folder"));
+  EXPECT_EQ(hub.requests, 0);
 }
 
 }  // namespace

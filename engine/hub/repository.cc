@@ -29,11 +29,15 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
 #include "base/files/file.h"
 #include "base/files/mapped_file.h"
 #include "base/process/environment.h"
+#include "base/process/interrupt.h"
 #include "base/sha256.h"
 #include "base/status.h"
+#include "base/text/printable.h"
 #include "engine/hub/http.h"
 
 namespace esmark {
@@ -93,6 +97,28 @@ bool AdoptDraft(const fs::path& blob, const fs::path& draft) {
   return false;
 }
 
+// Returns the hub's own explanation in brackets, after a blank, if it gave one.
+std::string HubMessage(const HttpReply& reply) {
+  const auto message = reply.headers.find("x-error-message");
+  if (message == reply.headers.end()) return "";
+  return absl::StrCat(" (it says: ", Printable(message->second.substr(0, 300)),
+                      ")");
+}
+
+// Returns false on a file system that has no locks.
+absl::StatusOr<bool> AwaitLock(int descriptor, const fs::path& path) {
+  for (bool told = false; flock(descriptor, LOCK_EX | LOCK_NB) != 0;
+       told = true) {
+    if (errno != EWOULDBLOCK) return false;
+    if (!told)
+      std::cerr << "Waiting for the other process that holds " << path.string()
+                << "\n";
+    ABSL_RETURN_IF_ERROR(CheckInterrupt());
+    absl::SleepFor(absl::Milliseconds(50));
+  }
+  return true;
+}
+
 // The hub knows large files by their SHA-256, and small ones as Git does.
 absl::Status CheckHash(const fs::path& path, const std::string& url,
                        const std::string& expected) {
@@ -135,26 +161,45 @@ Repository::Repository(std::string id, const HubOptions& options)
     : id_(std::move(id)),
       options_(options),
       folder_(fs::absolute(options.cache) /
-              ("models--" + absl::StrReplaceAll(id_, {{"/", "--"}}))) {}
+              ("models--" + absl::StrReplaceAll(id_, {{"/", "--"}}))),
+      token_(options.token) {}
 
 bool Repository::Has(const std::string& commit, std::string_view name) const {
   return Exists(Snapshot(commit) / name);
 }
 
-absl::StatusOr<std::string> Repository::LatestCommit() const {
-  const fs::path reference = folder_ / "refs/main";
-  std::string cached = ReadFile(reference).value_or("");
-  const bool has_model = IsHash(cached) && Has(cached, "config.json");
-  const absl::StatusOr<Metadata> remote =
-      Describe("main", "config.json", /*patient=*/!has_model);
-  if (!remote.ok()) {
-    if (IsHash(cached)) return cached;
-    return remote.status();
-  }
+std::string Repository::CachedCommit() const {
+  std::string commit = ReadFile(folder_ / "refs/main").value_or("");
+  return IsHash(commit) ? commit : "";
+}
+
+void Repository::SetCachedCommit(const std::string& commit) const {
   // A read-only cache still serves.
-  CreateFolder(reference.parent_path()).IgnoreError();
-  WriteFileAtomically(reference, remote->commit).IgnoreError();
-  return remote->commit;
+  CreateFolder(folder_ / "refs").IgnoreError();
+  WriteFileAtomically(folder_ / "refs/main", commit).IgnoreError();
+}
+
+absl::StatusOr<std::string> Repository::LatestCommit(bool patient) const {
+  ABSL_ASSIGN_OR_RETURN(const Metadata remote,
+                        Describe("main", "config.json", patient));
+  return remote.commit;
+}
+
+absl::StatusOr<HttpReply> Repository::HeadOf(const std::string& url,
+                                             bool patient) const {
+  ABSL_ASSIGN_OR_RETURN(
+      HttpReply reply,
+      HttpHead({url, token_, options_.metadata_seconds, patient}));
+  if (reply.status != 401 || token_.empty()) return reply;
+  // The hub rejects an expired token even for a public model.
+  ABSL_ASSIGN_OR_RETURN(
+      HttpReply anonymous,
+      HttpHead({url, "", options_.metadata_seconds, patient}));
+  if (anonymous.status >= 400) return reply;
+  std::cerr << "warning: the hub rejects your token" << HubMessage(reply)
+            << ", so it is not used\n";
+  token_.clear();
+  return anonymous;
 }
 
 absl::Status Repository::Fetch(const std::string& commit,
@@ -199,14 +244,13 @@ absl::StatusOr<Repository::Metadata> Repository::Describe(
        i < kMaxRedirects && !reply.headers.contains("x-linked-etag") &&
        reply.redirect.starts_with(options_.endpoint + "/");
        ++i) {
-    ABSL_ASSIGN_OR_RETURN(reply,
-                          HttpHead({reply.redirect, options_.token,
-                                    options_.metadata_seconds, patient}));
+    ABSL_ASSIGN_OR_RETURN(reply, HeadOf(reply.redirect, patient));
   }
   if (reply.status >= 400) {
-    return absl::NotFoundError(absl::StrCat(
-        options_.endpoint, " does not serve ", name, " of ", id_, " (HTTP ",
-        reply.status, "); check the name, and HF_TOKEN if it is private"));
+    return absl::NotFoundError(
+        absl::StrCat(options_.endpoint, " does not serve ", name, " of ", id_,
+                     " (HTTP ", reply.status, ")", HubMessage(reply),
+                     "; check the name, and HF_TOKEN if it is private"));
   }
   const std::string etag = absl::StrReplaceAll(
       reply.headers[reply.headers.contains("x-linked-etag") ? "x-linked-etag"
@@ -247,15 +291,15 @@ absl::Status Repository::FetchBlob(const std::string& url,
   ABSL_RETURN_IF_ERROR(CreateFolder(lock_path.parent_path()));
   const int lock = open(lock_path.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666);
   const absl::Cleanup unlock = [lock] { close(lock); };
-  const bool locked = flock(lock, LOCK_EX) == 0;
+  ABSL_ASSIGN_OR_RETURN(const bool locked, AwaitLock(lock, lock_path));
   if (Exists(blob)) return absl::OkStatus();
 
   const fs::path draft =
       absl::StrCat(blob.string(), ".", std::random_device()(), ".incomplete");
   const auto download = [&]() -> absl::Status {
     std::cerr << "Downloading " << url << "\n";
-    ABSL_RETURN_IF_ERROR(HttpDownload(
-        {url, options_.token, options_.download_seconds}, remote.size, draft));
+    ABSL_RETURN_IF_ERROR(HttpDownload({url, token_, options_.download_seconds},
+                                      remote.size, draft));
     return CheckHash(draft, url, hash);
   };
   const bool adopted = locked && AdoptDraft(blob, draft);

@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "engine/hub/http.h"
 
 namespace esmark {
 
@@ -39,9 +40,13 @@ class Repository {
   }
   bool Has(const std::string& commit, std::string_view name) const;
 
-  // Asks the hub which commit `main` is. If that is in the cache, a busy hub is
-  // not waited for.
-  absl::StatusOr<std::string> LatestCommit() const;
+  // The commit that `main` was when it was last fetched whole, or else empty.
+  std::string CachedCommit() const;
+  void SetCachedCommit(const std::string& commit) const;
+
+  // Asks the hub which commit `main` is. Unless `patient`, a busy hub is not
+  // waited for.
+  absl::StatusOr<std::string> LatestCommit(bool patient) const;
 
   // Puts `name` into the snapshot. Without a `sha256`, the hub's hash is
   // checked.
@@ -59,12 +64,14 @@ class Repository {
   absl::StatusOr<Metadata> Describe(const std::string& revision,
                                     const std::string& name,
                                     bool patient) const;
+  absl::StatusOr<HttpReply> HeadOf(const std::string& url, bool patient) const;
   absl::Status FetchBlob(const std::string& url, const Metadata& remote,
                          const std::string& hash) const;
 
   const std::string id_;
   const HubOptions& options_;
   const std::filesystem::path folder_;
+  mutable std::string token_;  // Cleared if the hub turns out to reject it.
 };
 
 }  // namespace esmark
