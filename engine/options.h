@@ -64,8 +64,12 @@ struct EngineOptions {
   // On the CPU: reads each block's weights when a forward pass
   // reaches it, and keeps none. The outputs have the same bits. It suits a job
   // of one batch, which then needs far less memory; every further pass pays for
-  // loading again. The checkpoint must not change while the engine lives.
+  // loading again. If the checkpoint is rewritten, further passes fail.
   bool stream_weights = false;
+
+  // Whether to hash the weights for LoadReport. That reads them once more,
+  // unless the hash is cached. A pinned model is always hashed, and checked.
+  bool hash_weights = false;
 };
 
 inline constexpr int kMaxThreads = 1024;

@@ -166,6 +166,7 @@ absl::Status RunSteps(absl::Span<const Step> steps, SubjectOptions options,
     if (std::ranges::count(result.models, model->name, &ModelRecord::name) == 0)
       result.models.push_back(RecordOf(*model));
     ABSL_RETURN_IF_ERROR(runner.Run(own, *model));
+    ABSL_RETURN_IF_ERROR(model->CheckUnchanged());
   }
   return absl::OkStatus();
 }

@@ -18,12 +18,11 @@
 #include "absl/strings/strip.h"
 #include "base/text/format_bytes.h"
 #include "base/text/json.h"
-#include "engine/checkpoint/checkpoint.h"
 #include "engine/device/device.h"
-#include "engine/hub/hub.h"
 #include "engine/hub/pins.h"
-#include "engine/load/config.h"
+#include "engine/load/model_files.h"
 #include "engine/models/esm_config.h"
+#include "engine/models/model_classes.h"
 #include "engine/text/tokenizer.h"
 #include "hw/machine.h"
 #include "subject/random_weights.h"
@@ -97,15 +96,13 @@ absl::StatusOr<Model> MakeRandomModel(const SubjectOptions& options) {
 }  // namespace
 
 absl::StatusOr<Model> OpenModel(const std::string& request) {
-  ABSL_ASSIGN_OR_RETURN(const std::filesystem::path folder,
-                        ResolveModel(request));
-  ABSL_ASSIGN_OR_RETURN(const ModelPlan plan, ReadPlan(folder));
-  ABSL_ASSIGN_OR_RETURN(const std::string text, ReadConfig(folder));
-  const std::optional<EsmConfig> config = Esm2Config(plan.description, text);
-  ABSL_ASSIGN_OR_RETURN(const Checkpoint checkpoint, Checkpoint::Open(folder));
-
-  const std::string sha256 = checkpoint.Sha256();
-  ABSL_RETURN_IF_ERROR(CheckIsPinned(request, sha256, checkpoint.path()));
+  ABSL_ASSIGN_OR_RETURN(const ModelFiles files, ModelFiles::Open(request, {}));
+  const std::filesystem::path& folder = files.folder;
+  const std::optional<EsmConfig> config =
+      Esm2Config(files.plan.description, files.config);
+  // A qualification trusts no cached hash.
+  ABSL_ASSIGN_OR_RETURN(const std::string sha256,
+                        files.CheckedSha256(/*cache=*/std::nullopt));
   if (const ModelPin* pin = FindPinByWeights(sha256);
       pin && pin->is_esm2 && !IsPublishedConfig(config, *pin)) {
     return absl::InvalidArgumentError(absl::StrCat(
@@ -113,8 +110,22 @@ absl::StatusOr<Model> OpenModel(const std::string& request) {
         pin->name, ", which has ", pin->layers,
         " layers, 20 heads, a layer_norm_eps of 1e-5, and token_dropout"));
   }
-  return Model{NameOf(request, sha256), folder, plan.description, sha256,
-               config.has_value()};
+  Model model = {NameOf(request, sha256), folder, files.plan.description,
+                 sha256, config.has_value()};
+  for (const auto& file : files.checkpoint.files())
+    model.versions[file->path()] = file->version();
+  return model;
+}
+
+absl::Status Model::CheckUnchanged() const {
+  for (const auto& [path, version] : versions) {
+    if (!HaveSameContents(CurrentVersionOf(path).value_or(FileVersion()),
+                          version))
+      return absl::InvalidArgumentError(
+          path.string() +
+          " changed during the run, so the result would be of no one model");
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Model> OpenModelToTest(const SubjectOptions& options) {

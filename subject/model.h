@@ -3,12 +3,15 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "base/files/file.h"
+#include "base/files/mapped_file.h"
 #include "engine/models/description.h"
 #include "subject/options.h"
 
@@ -16,19 +19,23 @@ namespace esmark {
 
 // A model on disk, known by its weights.
 struct Model {
+  // InvalidArgument if its weights are no longer those that were hashed.
+  absl::Status CheckUnchanged() const;
+
   // The pinned name if the weights are a pinned model's, however they were
   // given. Otherwise the folder's or repository's name and part of the hash.
   std::string name;
   std::filesystem::path folder;
   ModelDescription description;
-  std::string
-      weights_sha256;    // Of several shards, that of their hashes in a row.
+  // Of several shards, that of their hashes in a row.
+  std::string weights_sha256;
   bool is_esm2 = false;  // With its language-model head.
   // The seed of the tensors that the checkpoint lacks, for the judge as for the
   // subject.
   std::optional<uint64_t> init_missing;
   // Set if `folder` holds random weights, which go with the model's last copy.
   std::shared_ptr<const TempFolder> random_weights;
+  std::map<std::filesystem::path, FileVersion> versions;  // Of its weights.
 };
 
 // Finds, checks and hashes a model: a name, a hub id or a folder.

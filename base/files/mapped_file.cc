@@ -10,6 +10,7 @@
 #include <cstring>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "absl/cleanup/cleanup.h"
@@ -18,6 +19,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
+#include "base/files/truncation_guard.h"
 #include "base/text/format_bytes.h"
 
 namespace esmark {
@@ -38,7 +40,7 @@ FileVersion VersionOf(const struct stat& status) {
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const MappedFile>> MappedFile::Open(
-    const std::filesystem::path& path) {
+    const std::filesystem::path& path, IfTruncated if_truncated) {
   const auto cannot_read = [&](std::string_view cause) {
     return absl::InvalidArgumentError(
         absl::StrCat("cannot read ", path.string(), ": ", cause));
@@ -62,12 +64,31 @@ absl::StatusOr<std::shared_ptr<const MappedFile>> MappedFile::Open(
     }
     if (data == MAP_FAILED) return cannot_read(std::strerror(errno));
     bytes = std::string_view(static_cast<const char*>(data), size);
+    if (if_truncated == IfTruncated::kReadZeros) GuardAgainstTruncation(bytes);
   }
   return absl::WrapUnique(new MappedFile(path, VersionOf(status), bytes));
 }
 
 MappedFile::~MappedFile() {
-  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+  if (bytes_.empty()) return;
+  StopGuarding(bytes_);
+  munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+std::optional<FileVersion> CurrentVersionOf(const std::filesystem::path& path) {
+  struct stat status = {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return VersionOf(status);
+}
+
+absl::Status MappedFile::CheckNotRewritten() const {
+  const std::optional<FileVersion> now = CurrentVersionOf(path_);
+  const bool rewritten =
+      now && now->inode == version_.inode && !HaveSameContents(*now, version_);
+  if (!rewritten && !WasTruncated(bytes_)) return absl::OkStatus();
+  return absl::InvalidArgumentError(path_.string() +
+                                    " was written to while it was being read; "
+                                    "try again once it has been saved");
 }
 
 void MappedFile::Evict(std::string_view part) const {

@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <utility>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 
@@ -20,12 +22,26 @@ struct FileVersion {
   absl::Time changed;  // Unlike `modified`, no program can set it.
 };
 
+// Returns nothing if there is no such file.
+std::optional<FileVersion> CurrentVersionOf(const std::filesystem::path& path);
+
+inline bool HaveSameContents(const FileVersion& a, const FileVersion& b) {
+  return a.inode == b.inode && a.bytes == b.bytes && a.modified == b.modified;
+}
+
 // A regular file, mapped read-only.
 class MappedFile {
  public:
+  // What reading does after another program has truncated the file.
+  enum class IfTruncated {
+    kCrash,      // With SIGBUS.
+    kReadZeros,  // The caller must then call CheckNotRewritten() afterwards.
+  };
+
   // Anything but a readable regular file is InvalidArgument.
   static absl::StatusOr<std::shared_ptr<const MappedFile>> Open(
-      const std::filesystem::path& path);
+      const std::filesystem::path& path,
+      IfTruncated if_truncated = IfTruncated::kCrash);
 
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
@@ -36,6 +52,10 @@ class MappedFile {
   // Both are as they were when it was opened.
   const std::filesystem::path& path() const { return path_; }
   const FileVersion& version() const { return version_; }
+
+  // InvalidArgument if bytes() may no longer be what was opened. Replacing the
+  // file with a new one does no harm.
+  absl::Status CheckNotRewritten() const;
 
   // Stops counting `part` of bytes() as this process's memory. It stays
   // readable.

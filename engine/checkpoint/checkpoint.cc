@@ -17,6 +17,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
 #include "base/sha256.h"
 #include "base/status.h"
 #include "engine/checkpoint/file_hash.h"
@@ -58,16 +59,16 @@ absl::Status CheckAgainstIndex(const TensorViews& views,
 
 }  // namespace
 
-absl::StatusOr<Checkpoint> Checkpoint::Open(const fs::path& folder) {
-  const auto* name =
-      std::ranges::find_if(kWeightFiles, [&](std::string_view each) {
-        std::error_code error;
-        return fs::exists(fs::symlink_status(folder / each, error));
-      });
-  if (name == kWeightFiles.end()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(folder.string(), " has no weights: none of ",
-                     absl::StrJoin(kWeightFiles, ", ")));
+absl::StatusOr<Checkpoint> Checkpoint::Open(
+    const fs::path& folder, absl::Span<const std::string_view> names) {
+  const auto* name = std::ranges::find_if(names, [&](std::string_view each) {
+    std::error_code error;
+    return fs::exists(fs::symlink_status(folder / each, error));
+  });
+  if (name == names.end()) {
+    return absl::InvalidArgumentError(absl::StrCat(folder.string(),
+                                                   " has no weights: none of ",
+                                                   absl::StrJoin(names, ", ")));
   }
   Checkpoint checkpoint;
   checkpoint.path_ = folder / *name;
@@ -85,7 +86,9 @@ absl::StatusOr<Checkpoint> Checkpoint::Open(const fs::path& folder) {
 
 absl::Status Checkpoint::Add(const fs::path& path,
                              const std::vector<std::string>* listed) {
-  ABSL_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+  ABSL_ASSIGN_OR_RETURN(
+      const auto file,
+      MappedFile::Open(path, MappedFile::IfTruncated::kReadZeros));
   ABSL_ASSIGN_OR_RETURN(
       TensorViews views,
       WithContext(path.string(), ParseWeights(file->bytes(), path)));
@@ -98,6 +101,13 @@ absl::Status Checkpoint::Add(const fs::path& path,
   }
   files_.push_back(file);
   for (auto& [name, view] : views) tensors_[name] = {std::move(view), file};
+  return absl::OkStatus();
+}
+
+absl::Status Checkpoint::CheckNotRewritten() const {
+  for (const auto& file : files_) {
+    ABSL_RETURN_IF_ERROR(file->CheckNotRewritten());
+  }
   return absl::OkStatus();
 }
 

@@ -5,18 +5,23 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "base/files/mapped_file.h"
+#include "engine/checkpoint/shard_index.h"
 #include "engine/checkpoint/tensor_view.h"
 
 namespace esmark {
 
-// The named tensors of a model's folder, in any of kWeightFiles. Opening reads
-// only their list.
+// The named tensors of a model's folder. Opening reads only their list.
+//
+// If a file is truncated meanwhile, its tensors read as zeros. So whoever uses
+// their values must call CheckNotRewritten() afterwards.
 class Checkpoint {
  public:
   struct Tensor {
@@ -30,7 +35,13 @@ class Checkpoint {
     std::string shard;
   };
 
-  static absl::StatusOr<Checkpoint> Open(const std::filesystem::path& folder);
+  // Takes the first of `names` that is in `folder`.
+  static absl::StatusOr<Checkpoint> Open(
+      const std::filesystem::path& folder,
+      absl::Span<const std::string_view> names = kWeightFiles);
+
+  // As MappedFile's, for all its files.
+  absl::Status CheckNotRewritten() const;
 
   // The one file of weights, or the index of several.
   const std::filesystem::path& path() const { return path_; }

@@ -64,7 +64,7 @@ std::string HashFileWithCache(const MappedFile& file,
 
   const bool settled = HasSettled(file.version());
   hash = HashFile(file);
-  if (settled && CreateFolder(cache).ok())
+  if (settled && file.CheckNotRewritten().ok() && CreateFolder(cache).ok())
     WriteFileAtomically(entry_path, CacheEntry(hash, file.version()))
         .IgnoreError();
   return hash;

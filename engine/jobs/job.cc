@@ -14,10 +14,8 @@
 
 namespace esmark {
 
-absl::StatusOr<Engine> LoadEngine(const Job& job, bool one_pass) {
-  EngineOptions options = job.engine;
-  options.stream_weights |= one_pass;
-  ABSL_ASSIGN_OR_RETURN(Engine engine, Engine::Load(job.model, options));
+absl::StatusOr<Engine> LoadEngine(const Job& job) {
+  ABSL_ASSIGN_OR_RETURN(Engine engine, Engine::Load(job.model, job.engine));
   for (const std::string& warning : engine.report().warnings)
     job.notify("warning: " + warning);
   return engine;

@@ -33,8 +33,7 @@ inline constexpr char kJournalSuffix[] = ".journal";
 inline constexpr char kSpoolSuffix[] = ".spool";
 
 // Loads the job's model, and passes on its warnings.
-// For a job of `one_pass`, the engine streams its weights.
-absl::StatusOr<Engine> LoadEngine(const Job& job, bool one_pass = false);
+absl::StatusOr<Engine> LoadEngine(const Job& job);
 
 // The name of `job.fasta` in messages.
 std::string InputName(const Job& job);

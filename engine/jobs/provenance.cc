@@ -2,33 +2,24 @@
 
 #include <filesystem>
 #include <string>
+#include <system_error>
 
-#include "absl/status/status_macros.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "base/sha256.h"
-#include "engine/checkpoint/checkpoint.h"
-#include "engine/checkpoint/file_hash.h"
-#include "engine/hub/hub.h"
 #include "engine/hub/pins.h"
-#include "engine/load/config.h"
 
 namespace esmark {
 
-absl::StatusOr<Metadata> Provenance(const Job& job) {
-  ABSL_ASSIGN_OR_RETURN(const std::filesystem::path folder,
-                        ResolveModel(job.model));
-  ABSL_ASSIGN_OR_RETURN(const std::string config, ReadConfig(folder));
-  ABSL_ASSIGN_OR_RETURN(const Checkpoint checkpoint, Checkpoint::Open(folder));
-  const std::string weights = checkpoint.Sha256(DefaultHashCache());
-  ABSL_RETURN_IF_ERROR(CheckIsPinned(job.model, weights, checkpoint.path()));
-  const std::filesystem::path real = std::filesystem::canonical(folder);
+Metadata Provenance(const Job& job, const LoadReport& report) {
+  const std::string& weights = report.weights_sha256;
+  std::error_code ignored;
+  const std::filesystem::path real =
+      std::filesystem::canonical(report.folder, ignored);
   Metadata metadata = {
       {"model", real.filename()},
       {"revision", "sha256:" + weights},
       {"weights_sha256", weights},
-      {"config_sha256", Sha256(config)},
+      {"config_sha256", report.config_sha256},
       {"precision", std::string(Name(job.engine.precision))},
       {"backend", job.engine.backend},
   };

@@ -1,7 +1,6 @@
 #ifndef ESMARK_ENGINE_JOBS_PROVENANCE_H_
 #define ESMARK_ENGINE_JOBS_PROVENANCE_H_
 
-#include "absl/status/statusor.h"
 #include "engine/jobs/job.h"
 #include "engine/jobs/tensor_set.h"
 
@@ -9,7 +8,8 @@ namespace esmark {
 
 // Which model computes, and how exactly. It is the same wherever the weights
 // lie, and on any machine.
-absl::StatusOr<Metadata> Provenance(const Job& job);
+// The model must have been loaded with EngineOptions::hash_weights.
+Metadata Provenance(const Job& job, const LoadReport& report);
 
 }  // namespace esmark
 

@@ -113,7 +113,7 @@ class Run {
     if (proteins_.records().empty())
       return absl::InvalidArgumentError(InputName(job_) +
                                         ": no record is left");
-    ABSL_RETURN_IF_ERROR(Describe());
+    Describe();
     entries_ = proteins_.UsedProteins();
     if (job_.shard) KeepShard(*job_.shard);
     Metadata identity = metadata_;
@@ -222,14 +222,13 @@ class Run {
     return bytes;
   }
 
-  absl::Status Describe() {
-    ABSL_ASSIGN_OR_RETURN(metadata_, Provenance(job_));
+  void Describe() {
+    metadata_ = Provenance(job_, engine_.report());
     metadata_.insert(task_.settings.begin(), task_.settings.end());
     metadata_[kVersionKey] = absl::StrCat(kTensorFileVersion);
     metadata_["input_sha256"] = proteins_.sha256();
     metadata_["records"] = absl::StrCat(proteins_.records().size());
     metadata_["long"] = kLongPolicyNames[static_cast<int>(job_.long_policy)];
-    return absl::OkStatus();
   }
 
   int64_t EntryOf(int64_t protein) const {
@@ -345,8 +344,10 @@ absl::StatusOr<std::string> RunResumably(
                         WorkFile::Open(Beside(job.out, kSpoolSuffix)));
   ABSL_ASSIGN_OR_RETURN(ProteinSet proteins,
                         ProteinSet::Read(job, std::move(spool)));
-  ABSL_ASSIGN_OR_RETURN(Engine engine,
-                        LoadEngine(job, FitsOneBatch(job, proteins)));
+  Job loading = job;
+  loading.engine.stream_weights |= FitsOneBatch(job, proteins);
+  loading.engine.hash_weights = true;
+  ABSL_ASSIGN_OR_RETURN(Engine engine, LoadEngine(loading));
   ABSL_ASSIGN_OR_RETURN(Task task, plan(engine));
 
   Run run(job, files, engine, std::move(task), std::move(proteins), journal);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -15,8 +14,11 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
+#include "base/sha256.h"
 #include "base/status.h"
+#include "engine/checkpoint/file_hash.h"
 #include "engine/checkpoint/tensor_reader.h"
+#include "engine/hub/pins.h"
 #include "engine/load/contact_weights.h"
 #include "engine/load/manifest.h"
 #include "engine/load/seeding.h"
@@ -30,22 +32,22 @@ HostTensor Produce(const TensorSpec& spec, const TensorOrigin& origin,
   return spec.compute ? spec.compute() : Initialise(spec, seed);
 }
 
-// A checkpoint, and where in it each tensor of the model is.
+// A model's files, and where in them each of its tensors is.
 struct WeightSource {
-  Checkpoint checkpoint;
+  ModelFiles files;
   Manifest manifest;
 };
 
 // Returns a block that reads and prepares its weights each time that it runs.
 Block StreamedBlock(const BlockPlan& block,
                     const std::shared_ptr<const WeightSource>& source,
-                    const LoadOptions& options, Backend& backend) {
+                    const EngineOptions& options, Backend& backend) {
   return [assemble = block.assemble, source, options,
           &backend](Workspace& workspace) {
     TensorReader reader(options.threads);
     const auto produce = [&](const TensorSpec& spec) {
       return Produce(spec, source->manifest.needs.at(spec.name).origin, reader,
-                     options.seed.value_or(0));
+                     options.init_missing.value_or(0));
     };
     const Block prepared =
         backend.Prepare(assemble(produce), workspace).value();
@@ -56,9 +58,9 @@ Block StreamedBlock(const BlockPlan& block,
 // Reads or makes each tensor once, and holds it only until its last use.
 class Supplier {
  public:
-  Supplier(const Manifest& manifest, const LoadOptions& options)
+  Supplier(const Manifest& manifest, const EngineOptions& options)
       : manifest_(manifest),
-        seed_(options.seed.value_or(0)),
+        seed_(options.init_missing.value_or(0)),
         reader_(options.threads) {
     for (const auto& [name, need] : manifest.needs)
       held_[need.origin.identity].uses_left += need.uses;
@@ -87,6 +89,17 @@ class Supplier {
   absl::flat_hash_map<std::string_view, Held> held_;
 };
 
+absl::Status Identify(const ModelFiles& files, const EngineOptions& options,
+                      LoadReport& report) {
+  report.folder = files.folder;
+  report.config_sha256 = Sha256(files.config);
+  if (!options.hash_weights && FindPin(files.name) == nullptr)
+    return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(report.weights_sha256,
+                        files.CheckedSha256(DefaultHashCache()));
+  return absl::OkStatus();
+}
+
 LoadedBlock::Kind KindOf(const BlockSpec& spec) {
   using enum LoadedBlock::Kind;
   if (std::holds_alternative<AttentionSpec>(spec)) return kAttention;
@@ -95,19 +108,20 @@ LoadedBlock::Kind KindOf(const BlockSpec& spec) {
 
 }  // namespace
 
-absl::Status LoadModel(const std::filesystem::path& folder,
-                       const ModelPlan& plan, const Placement& placement,
-                       const LoadOptions& options, const Workspaces& workspaces,
-                       LoadedModel& model) {
-  const auto source = std::make_shared<WeightSource>();
-  auto& [checkpoint, manifest] = *source;
-  ABSL_ASSIGN_OR_RETURN(checkpoint, Checkpoint::Open(folder));
-  ABSL_ASSIGN_OR_RETURN(manifest,
-                        WithContext(checkpoint.path().string(),
-                                    MakeManifest(plan, placement, checkpoint,
-                                                 options.seed.has_value())));
+absl::Status LoadModel(ModelFiles files, const Placement& placement,
+                       const EngineOptions& options,
+                       const Workspaces& workspaces, LoadedModel& model) {
+  const auto source =
+      std::make_shared<WeightSource>(WeightSource{std::move(files)});
+  const ModelPlan& plan = source->files.plan;
+  const Checkpoint& checkpoint = source->files.checkpoint;
+  Manifest& manifest = source->manifest;
+  ABSL_ASSIGN_OR_RETURN(
+      manifest, WithContext(checkpoint.path().string(),
+                            MakeManifest(source->files, placement, options)));
   model.description = plan.description;
   model.report = std::move(manifest.report);
+  ABSL_RETURN_IF_ERROR(Identify(source->files, options, model.report));
   model.contact_head = ReadContactHead(plan, checkpoint);
   const bool streams = options.stream_weights && model.backends.size() == 1 &&
                        model.backends.front()->CanPrepareWhileRunning();
@@ -139,7 +153,8 @@ absl::Status LoadModel(const std::filesystem::path& folder,
           notes.at(kWrongKernelsNote));
     }
   }
-  return absl::OkStatus();
+  if (streams) model.streamed_files = {source, &source->files};
+  return source->files.CheckNotRewritten();
 }
 
 }  // namespace esmark

@@ -1,10 +1,7 @@
 #ifndef ESMARK_ENGINE_LOAD_LOAD_H_
 #define ESMARK_ENGINE_LOAD_LOAD_H_
 
-#include <cstdint>
-#include <filesystem>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -12,7 +9,9 @@
 #include "engine/kernels/backend.h"
 #include "engine/load/contact_weights.h"
 #include "engine/load/load_report.h"
+#include "engine/load/model_files.h"
 #include "engine/load/placement.h"
+#include "engine/options.h"
 
 namespace esmark {
 
@@ -38,21 +37,16 @@ struct LoadedModel {
   Backends backends;  // As `report.devices`.
   std::vector<LoadedBlock> blocks;
   absl::StatusOr<ContactHead> contact_head;
-};
-
-struct LoadOptions {
-  int threads = 1;
-  std::optional<uint64_t> seed;  // If set, missing tensors are initialised.
-  bool stream_weights = false;   // As in EngineOptions.
+  // Set only if the weights are streamed, and so are read by every request.
+  std::shared_ptr<const ModelFiles> streamed_files;
 };
 
 // Checks every tensor's name and shape, then reads and prepares one block at a
 // time, so that memory holds the prepared model and little more. `model` must
 // already have a backend for each of `placement.devices`; this fills the rest.
-absl::Status LoadModel(const std::filesystem::path& folder,
-                       const ModelPlan& plan, const Placement& placement,
-                       const LoadOptions& options, const Workspaces& workspaces,
-                       LoadedModel& model);
+absl::Status LoadModel(ModelFiles files, const Placement& placement,
+                       const EngineOptions& options,
+                       const Workspaces& workspaces, LoadedModel& model);
 
 }  // namespace esmark
 

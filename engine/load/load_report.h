@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,11 @@ struct LoadReport {
   std::vector<Tensor> tensors;
   std::vector<std::string> unused;  // In the file.
   std::vector<std::string> warnings;
+
+  std::filesystem::path folder;
+  // Of the very bytes that were loaded. See EngineOptions::hash_weights.
+  std::string config_sha256;
+  std::string weights_sha256;
 };
 
 inline std::string_view Name(LoadReport::Origin origin) {

@@ -104,11 +104,12 @@ void WarnOfIdleKeys(const DeviceMap& map, LoadReport& report) {
 
 }  // namespace
 
-absl::StatusOr<Manifest> MakeManifest(const ModelPlan& plan,
+absl::StatusOr<Manifest> MakeManifest(const ModelFiles& files,
                                       const Placement& placement,
-                                      const Checkpoint& checkpoint,
-                                      bool may_seed) {
-  OriginFinder finder(plan, checkpoint, may_seed);
+                                      const EngineOptions& options) {
+  const ModelPlan& plan = files.plan;
+  const Checkpoint& checkpoint = files.checkpoint;
+  OriginFinder finder(plan, checkpoint, options.init_missing.has_value());
   ABSL_RETURN_IF_ERROR(finder.CheckAgreement());
   Manifest manifest = {
       .report = {.devices = placement.devices, .warnings = placement.warnings}};

@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "engine/load/model_files.h"
 #include "engine/load/origins.h"
 #include "engine/load/placement.h"
 
@@ -23,11 +24,10 @@ struct Manifest {
   LoadReport report;                             // All but the count of reads.
 };
 
-// The result refers to `checkpoint`.
-absl::StatusOr<Manifest> MakeManifest(const ModelPlan& plan,
+// The result refers to `files`.
+absl::StatusOr<Manifest> MakeManifest(const ModelFiles& files,
                                       const Placement& placement,
-                                      const Checkpoint& checkpoint,
-                                      bool may_seed);
+                                      const EngineOptions& options);
 
 }  // namespace esmark
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <exception>
-#include <filesystem>
 #include <iterator>
 #include <memory>
 #include <mutex>
@@ -21,9 +20,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "engine/device/device.h"
-#include "engine/hub/hub.h"
 #include "engine/kernels/named_operators.h"
-#include "engine/load/config.h"
 #include "engine/module/loader.h"
 #include "engine/runtime/backends.h"
 #include "engine/runtime/batching.h"
@@ -90,26 +87,22 @@ absl::Status ModelRunner::FindAndLoad(const std::string& name,
   if (!options.plugin.empty()) {
     ABSL_RETURN_IF_ERROR(LoadPlugin(options.plugin));
   }
-  ModelPlan plan;
   Placement placement;
   // What cannot work is refused before any weight is downloaded or read.
-  const auto place = [&](const std::filesystem::path& folder) -> absl::Status {
-    ABSL_ASSIGN_OR_RETURN(
-        plan, ReadPlan(folder, options.architecture, options.labels));
+  const auto place = [&](const ModelPlan& plan) -> absl::Status {
     ABSL_ASSIGN_OR_RETURN(
         placement,
         Place(plan, {options.device, options.device_map, options.max_memory,
                      options.model_parallel, BytesPerWeight(plan, options)}));
     return absl::OkStatus();
   };
-  ABSL_ASSIGN_OR_RETURN(
-      const std::filesystem::path folder,
-      ResolveModel(name, HubOptions::FromEnvironment(), place));
+  ABSL_ASSIGN_OR_RETURN(ModelFiles files,
+                        ModelFiles::Open(name, options, place));
 
   if (backend == nullptr) {
     for (const std::string& device : placement.devices) {
       ABSL_ASSIGN_OR_RETURN(model_.backends.emplace_back(),
-                            NewBackend(plan, device, options));
+                            NewBackend(files.plan, device, options));
     }
   } else if (placement.devices.size() == 1) {
     model_.backends.push_back(std::move(backend));
@@ -118,10 +111,7 @@ absl::Status ModelRunner::FindAndLoad(const std::string& name,
         "one backend cannot serve several devices");
   }
   return Serve([&](const Workspaces& workspaces, BlockSeconds& /*seconds*/) {
-    return LoadModel(
-        folder, plan, placement,
-        {options.threads, options.init_missing, options.stream_weights},
-        workspaces, model_);
+    return LoadModel(std::move(files), placement, options, workspaces, model_);
   });
 }
 
@@ -140,7 +130,9 @@ absl::Status ModelRunner::Serve(Request request) const {
       return request(workspaces, seconds);
     });
   });
-  // On an accelerator, a block only queues its work.
+  if (model_.streamed_files != nullptr)
+    status.Update(model_.streamed_files->CheckNotRewritten());
+  // An accelerator's launches are asynchronous, so their times mean nothing.
   if (on_accelerator()) seconds.clear();
   const std::lock_guard lock(mutex_);
   last_skipped_operations_ = 0;

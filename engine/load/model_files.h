@@ -1,0 +1,45 @@
+// From the name of a model to its opened files, and the plan that they call
+// for.
+
+#ifndef ESMARK_ENGINE_LOAD_MODEL_FILES_H_
+#define ESMARK_ENGINE_LOAD_MODEL_FILES_H_
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "engine/checkpoint/checkpoint.h"
+#include "engine/models/plan.h"
+#include "engine/options.h"
+
+namespace esmark {
+
+struct ModelFiles {
+  // Finds `model` as ResolveModel() does. `check` sees the plan before any
+  // weight is downloaded, and may refuse it. Of `options`, only those that
+  // choose what is loaded count.
+  static absl::StatusOr<ModelFiles> Open(
+      const std::string& model, const EngineOptions& options,
+      absl::FunctionRef<absl::Status(const ModelPlan&)> check =
+          [](const ModelPlan&) { return absl::OkStatus(); });
+
+  // Returns the hash of `checkpoint`. If the model was asked for by a pinned
+  // name and has other weights, that is InvalidArgument.
+  absl::StatusOr<std::string> CheckedSha256(
+      const std::optional<std::filesystem::path>& cache) const;
+
+  absl::Status CheckNotRewritten() const;
+
+  std::string name;  // As it was asked for.
+  std::filesystem::path folder;
+  std::string config;  // The text of config.json.
+  ModelPlan plan;
+  Checkpoint checkpoint;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_LOAD_MODEL_FILES_H_
