@@ -39,20 +39,21 @@ absl::StatusOr<Journal> Journal::Open(const std::filesystem::path& path) {
   return Journal(std::move(file));
 }
 
-absl::StatusOr<bool> Journal::HasHeader(const Metadata& job,
-                                        std::string_view header) {
+absl::StatusOr<int64_t> Journal::ReadHeader(const Metadata& job) {
   ABSL_ASSIGN_OR_RETURN(const std::string start,
                         file_.Read(0, std::min(file_.size(), kMaxHeaderBytes)));
-  if (start.starts_with(header)) return true;
   const size_t end = start.find('\n');
   // A full disk may have cut it short.
   if (end == std::string::npos &&
       (start.starts_with(kMagic) || kMagic.starts_with(start)))
-    return false;
+    return 0;
   const absl::StatusOr<Metadata> old =
       DecodeJson<Metadata>(absl::StripPrefix(start.substr(0, end), kMagic));
   const std::optional<std::string> change =
       old.ok() ? FirstDifference(*old, job) : std::nullopt;
+  if (old.ok() && !change && start.starts_with(kMagic) &&
+      end != std::string::npos)
+    return end + 1;
   return absl::InvalidArgumentError(absl::StrCat(
       file_.path().string(),
       change ? " holds unfinished work, which cannot be carried on: " + *change
@@ -63,12 +64,12 @@ absl::StatusOr<bool> Journal::HasHeader(const Metadata& job,
 absl::Status Journal::Resume(const Metadata& job,
                              absl::Span<const int64_t> entry_sizes) {
   const std::string header = absl::StrCat(kMagic, DumpJson(job), "\n");
-  offsets_ = {std::ssize(header)};
+  ABSL_ASSIGN_OR_RETURN(const int64_t old_bytes, ReadHeader(job));
+  offsets_ = {old_bytes > 0 ? old_bytes : std::ssize(header)};
   offsets_.reserve(entry_sizes.size() + 1);
   for (const int64_t size : entry_sizes)
     offsets_.push_back(offsets_.back() + size + kChecksumBytes);
-  ABSL_ASSIGN_OR_RETURN(const bool resumes, HasHeader(job, header));
-  if (!resumes) {
+  if (old_bytes == 0) {
     file_.set_kept(false);
     ABSL_RETURN_IF_ERROR(file_.Truncate(0));
     return file_.Append(header);

@@ -46,8 +46,9 @@ class Journal {
  private:
   explicit Journal(WorkFile file) : file_(std::move(file)) {}
 
-  // Whether the file begins with all of `header`.
-  absl::StatusOr<bool> HasHeader(const Metadata& job, std::string_view header);
+  // Returns the size of the header in the file, or zero if it has none yet.
+  // That of another job is InvalidArgument.
+  absl::StatusOr<int64_t> ReadHeader(const Metadata& job);
 
   WorkFile file_;
   std::vector<int64_t> offsets_;

@@ -80,6 +80,12 @@ std::optional<std::string> FirstDifference(const Metadata& old,
   for (const Metadata* each : {&old, &now}) {
     for (const auto& [name, value] : *each) names.push_back(name);
   }
+  // A model is its weights, wherever they lie.
+  if (old.contains("weights_sha256") &&
+      value_in(old, "weights_sha256") == value_in(now, "weights_sha256")) {
+    std::erase(names, "model");
+    std::erase(names, "revision");
+  }
   for (const std::string& name : names) {
     if (value_in(old, name) == value_in(now, name)) continue;
     if (std::string_view hashed = name; absl::ConsumeSuffix(&hashed, "_sha256"))

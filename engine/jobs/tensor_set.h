@@ -20,7 +20,8 @@ namespace esmark {
 
 using Metadata = std::map<std::string, std::string>;
 
-// Says how the first field that differs does, or returns nothing.
+// Says how the first field that differs does, or returns nothing. The names of
+// two models with the same weights do not count.
 std::optional<std::string> FirstDifference(const Metadata& old,
                                            const Metadata& now);
 
