@@ -70,6 +70,10 @@ struct EngineOptions {
   // Whether to hash the weights for LoadReport. That reads them once more,
   // unless the hash is cached. A pinned model is always hashed, and checked.
   bool hash_weights = false;
+
+  // Without its head, a model gives no logits, and the checkpoint need not have
+  // one.
+  bool load_head = true;
 };
 
 inline constexpr int kMaxThreads = 1024;

@@ -111,7 +111,7 @@ absl::StatusOr<Model> OpenModel(const std::string& request) {
         " layers, 20 heads, a layer_norm_eps of 1e-5, and token_dropout"));
   }
   Model model = {NameOf(request, sha256), folder, files.plan.description,
-                 sha256, config.has_value()};
+                 sha256, config.has_value() && files.head.ok()};
   for (const auto& file : files.checkpoint.files())
     model.versions[file->path()] = file->version();
   return model;

@@ -104,6 +104,16 @@ absl::Status Checkpoint::Add(const fs::path& path,
   return absl::OkStatus();
 }
 
+void Checkpoint::RemovePrefix(std::string_view prefix) {
+  for (auto& [name, tensor] : std::exchange(tensors_, {})) {
+    // Of two that come to one name, the one that had the prefix is kept.
+    if (name.starts_with(prefix) || !tensors_.contains(name))
+      tensors_[absl::StripPrefix(name, prefix)] = std::move(tensor);
+  }
+  for (Absent& absent : absent_)
+    absent.name = std::string(absl::StripPrefix(absent.name, prefix));
+}
+
 absl::Status Checkpoint::CheckNotRewritten() const {
   for (const auto& file : files_) {
     ABSL_RETURN_IF_ERROR(file->CheckNotRewritten());

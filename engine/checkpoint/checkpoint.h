@@ -40,6 +40,9 @@ class Checkpoint {
       const std::filesystem::path& folder,
       absl::Span<const std::string_view> names = kWeightFiles);
 
+  // Takes `prefix` off the names that have it.
+  void RemovePrefix(std::string_view prefix);
+
   // As MappedFile's, for all its files.
   absl::Status CheckNotRewritten() const;
 

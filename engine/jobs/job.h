@@ -32,6 +32,10 @@ struct Job {
 inline constexpr char kJournalSuffix[] = ".journal";
 inline constexpr char kSpoolSuffix[] = ".spool";
 
+// What a summary or a page says of a job with EngineOptions::init_missing.
+inline constexpr char kSeededRemark[] =
+    "with any missing tensors seeded, and not trained";
+
 // Loads the job's model, and passes on its warnings.
 absl::StatusOr<Engine> LoadEngine(const Job& job);
 

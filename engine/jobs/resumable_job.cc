@@ -347,6 +347,8 @@ absl::StatusOr<std::string> RunResumably(
   Job loading = job;
   loading.engine.stream_weights |= FitsOneBatch(job, proteins);
   loading.engine.hash_weights = true;
+  loading.engine.load_head =
+      std::ranges::count(files, "logits", &OutputFile::content) > 0;
   ABSL_ASSIGN_OR_RETURN(Engine engine, LoadEngine(loading));
   ABSL_ASSIGN_OR_RETURN(Task task, plan(engine));
 

@@ -256,11 +256,13 @@ absl::StatusOr<std::string> RunScoreJob(
   std::string summary = absl::StrFormat(
       "%s: %d variants of %s, by %s", job.out.string(), scores.size(),
       wild_type.id, kMethodNames[static_cast<int>(job.options.method)]);
+  if (job.engine.init_missing) absl::StrAppend(&summary, ", ", kSeededRemark);
   const std::string correlation =
       job.measured.empty() ? "" : Correlation(job, assay, scores);
   if (IsPage(job.out)) {
     ScorePicture picture =
         PictureOf(job, wild_type, assay.rows.variants, scores);
+    if (job.engine.init_missing) picture.remarks.emplace_back(kSeededRemark);
     if (!correlation.empty()) picture.remarks.push_back(correlation);
     ABSL_RETURN_IF_ERROR(output.Append(draw(picture)));
   } else {

@@ -122,6 +122,7 @@ absl::Status LoadModel(ModelFiles files, const Placement& placement,
   model.description = plan.description;
   model.report = std::move(manifest.report);
   ABSL_RETURN_IF_ERROR(Identify(source->files, options, model.report));
+  model.head = source->files.head;
   model.contact_head = ReadContactHead(plan, checkpoint);
   const bool streams = options.stream_weights && model.backends.size() == 1 &&
                        model.backends.front()->CanPrepareWhileRunning();

@@ -36,6 +36,7 @@ struct LoadedModel {
   LoadReport report;
   Backends backends;  // As `report.devices`.
   std::vector<LoadedBlock> blocks;
+  absl::Status head;  // Why it gives no logits, if it does not.
   absl::StatusOr<ContactHead> contact_head;
   // Set only if the weights are streamed, and so are read by every request.
   std::shared_ptr<const ModelFiles> streamed_files;

@@ -28,6 +28,14 @@ struct LoadReport {
     std::string device;
   };
 
+  std::vector<std::string> SeededTensors() const {
+    std::vector<std::string> names;
+    for (const Tensor& tensor : tensors) {
+      if (tensor.origin == Origin::kSeeded) names.push_back(tensor.name);
+    }
+    return names;
+  }
+
   std::vector<std::string> devices;  // In first-seen order.
   int tensor_reads = 0;
   std::vector<Tensor> tensors;

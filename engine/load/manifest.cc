@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "engine/load/saved_forms.h"
 
 namespace esmark {
 namespace {
@@ -81,14 +82,25 @@ std::vector<std::string> Unused(const Checkpoint& checkpoint,
   return unused;
 }
 
+void WarnOfSeededTensors(LoadReport& report) {
+  if (const std::vector<std::string> seeded = report.SeededTensors();
+      !seeded.empty())
+    report.warnings.push_back(
+        "the output depends on tensors that are seeded, and were never "
+        "trained: " +
+        SomeOf(seeded));
+}
+
 // Such a key may be a slip of the pen, or a module without tensors.
-void WarnOfIdleKeys(const DeviceMap& map, LoadReport& report) {
+void WarnOfIdleKeys(const ModelPlan& plan, const DeviceMap& map,
+                    LoadReport& report) {
   absl::flat_hash_set<std::string_view> known = {""};
   const auto learn = [&](std::string_view name) {
     while (known.insert(name).second) name = ParentOf(name);
   };
   for (const LoadReport::Tensor& tensor : report.tensors) {
     learn(tensor.name);
+    learn(plan.Unprefixed(tensor.name));
     learn(tensor.source);
   }
   std::ranges::for_each(report.unused, learn);
@@ -114,10 +126,12 @@ absl::StatusOr<Manifest> MakeManifest(const ModelFiles& files,
   Manifest manifest = {
       .report = {.devices = placement.devices, .warnings = placement.warnings}};
   for (size_t i = 0; i < plan.blocks.size(); ++i) {
+    const bool new_head = plan.blocks[i].stage == BlockPlan::Stage::kHead &&
+                          !options.architecture.empty();
     for (const TensorSpec& spec : plan.blocks[i].Tensors()) {
       Manifest::Need& need = manifest.needs[spec.name];
       if (need.uses++ > 0) continue;
-      ABSL_ASSIGN_OR_RETURN(need.origin, finder.Find(spec));
+      ABSL_ASSIGN_OR_RETURN(need.origin, finder.Find(spec, new_head));
       manifest.report.tensors.push_back(
           Describe(spec, need.origin, placement.block_devices[i]));
     }
@@ -127,8 +141,12 @@ absl::StatusOr<Manifest> MakeManifest(const ModelFiles& files,
     ABSL_RETURN_IF_ERROR(AddAlias(alias, placement.map, finder, manifest));
   }
   manifest.report.unused = Unused(checkpoint, manifest);
+  ABSL_RETURN_IF_ERROR(CheckUnusedAreHarmless(plan, manifest.report));
+  std::ranges::copy(files.warnings,
+                    std::back_inserter(manifest.report.warnings));
+  WarnOfSeededTensors(manifest.report);
   if (!placement.map.keys().empty())
-    WarnOfIdleKeys(placement.map, manifest.report);
+    WarnOfIdleKeys(plan, placement.map, manifest.report);
   return manifest;
 }
 

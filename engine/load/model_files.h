@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -19,8 +20,8 @@ namespace esmark {
 
 struct ModelFiles {
   // Finds `model` as ResolveModel() does. `check` sees the plan before any
-  // weight is downloaded, and may refuse it. Of `options`, only those that
-  // choose what is loaded count.
+  // weight is downloaded, and may refuse it. Its last call is with the final
+  // plan. Of `options`, only those that choose what is loaded count.
   static absl::StatusOr<ModelFiles> Open(
       const std::string& model, const EngineOptions& options,
       absl::FunctionRef<absl::Status(const ModelPlan&)> check =
@@ -38,6 +39,8 @@ struct ModelFiles {
   std::string config;  // The text of config.json.
   ModelPlan plan;
   Checkpoint checkpoint;
+  absl::Status head;  // Why `plan` has been left without its head, if it has.
+  std::vector<std::string> warnings;
 };
 
 }  // namespace esmark

@@ -39,15 +39,10 @@ std::string IdentityOf(const TensorView& view) {
 
 }  // namespace
 
-std::string OriginFinder::OtherSpelling(const std::string& name) const {
-  const std::string& prefix = plan_.base_prefix;
-  return name.starts_with(prefix) ? name.substr(prefix.size()) : prefix + name;
-}
-
 const OriginFinder::Entry* OriginFinder::Lookup(const std::string& name) const {
   const auto& tensors = checkpoint_.tensors();
   auto found = tensors.find(name);
-  if (found == tensors.end()) found = tensors.find(OtherSpelling(name));
+  if (found == tensors.end()) found = tensors.find(plan_.OtherSpelling(name));
   return found == tensors.end() ? nullptr : &*found;
 }
 
@@ -64,7 +59,7 @@ absl::Status OriginFinder::CheckAgreement() const {
   // not from the index.
   const absl::flat_hash_set<std::string> tied = NamesWithAStoredTie();
   for (const auto& [name, shard] : checkpoint_.absent()) {
-    if (!tied.contains(name) && !tied.contains(OtherSpelling(name))) {
+    if (!tied.contains(name) && !tied.contains(plan_.OtherSpelling(name))) {
       return absl::InvalidArgumentError(absl::StrCat(
           shard, " lacks tensor ", name, ", which the index puts there"));
     }
@@ -88,27 +83,30 @@ absl::flat_hash_set<std::string> OriginFinder::NamesWithAStoredTie() const {
   return names;
 }
 
-absl::StatusOr<TensorOrigin> OriginFinder::Find(const TensorSpec& spec) {
+absl::StatusOr<TensorOrigin> OriginFinder::Find(const TensorSpec& spec,
+                                                bool new_head) {
   const Entry* entry = Lookup(spec.name);
   if (entry == nullptr && !spec.old_name.empty()) entry = Lookup(spec.old_name);
   const LoadReport::Origin kind = entry != nullptr ? kFile : kTied;
   for (size_t i = 0; entry == nullptr && i < spec.ties.size(); ++i)
     entry = Lookup(spec.ties[i]);
-  if (entry == nullptr) return Make(spec);
+  if (entry == nullptr) return Make(spec, new_head);
   const auto& [name, stored] = *entry;
   ABSL_RETURN_IF_ERROR(
       WithContext("tensor " + name, CheckFits(stored.view, spec)));
   return TensorOrigin{kind, name, &stored, IdentityOf(stored.view)};
 }
 
-absl::StatusOr<TensorOrigin> OriginFinder::Make(const TensorSpec& spec) {
+absl::StatusOr<TensorOrigin> OriginFinder::Make(const TensorSpec& spec,
+                                                bool new_head) {
   if (spec.compute)
     return TensorOrigin{kComputed, spec.name, nullptr, spec.name};
   if (!may_seed_) {
     return absl::InvalidArgumentError(
-        absl::StrCat("tensor ", spec.name,
-                     ": it is missing; a seed in EngineOptions::init_missing "
-                     "would initialise it"));
+        absl::StrCat("tensor ", spec.name, ": it is missing",
+                     new_head ? "; a seed in EngineOptions::init_missing would "
+                                "give it an untrained head"
+                              : ""));
   }
   const std::string& first =
       seeded_.try_emplace(spec.TieKey(), spec.name).first->second;

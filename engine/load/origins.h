@@ -39,17 +39,16 @@ class OriginFinder {
   absl::Status CheckAgreement() const;
 
   // A tensor that is missing, misshapen or not floating point is
-  // InvalidArgument.
-  absl::StatusOr<TensorOrigin> Find(const TensorSpec& spec);
+  // InvalidArgument. A seed is advised only for one that is `new_head`.
+  absl::StatusOr<TensorOrigin> Find(const TensorSpec& spec,
+                                    bool new_head = false);
 
  private:
   using Entry = std::pair<const std::string, Checkpoint::Tensor>;
 
-  // With the base model's prefix if `name` lacks it, and otherwise without.
-  std::string OtherSpelling(const std::string& name) const;
   const Entry* Lookup(const std::string& name) const;
   absl::flat_hash_set<std::string> NamesWithAStoredTie() const;
-  absl::StatusOr<TensorOrigin> Make(const TensorSpec& spec);
+  absl::StatusOr<TensorOrigin> Make(const TensorSpec& spec, bool new_head);
 
   const ModelPlan& plan_;
   const Checkpoint& checkpoint_;

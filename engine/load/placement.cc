@@ -62,12 +62,14 @@ const std::string* DeviceOfTensor(const TensorSpec& tensor,
       return map.Find(alias.name);
   }
   // A map may have been made from the names in the file.
+  const auto find = [&](const std::string& name) {
+    return map.Find(map.Names(name) ? name : plan.Unprefixed(name));
+  };
   const bool by_old_name =
       !tensor.old_name.empty() && map.HasKey(tensor.old_name);
-  const std::string* device =
-      map.Find(by_old_name ? tensor.old_name : tensor.name);
+  const std::string* device = find(by_old_name ? tensor.old_name : tensor.name);
   for (size_t i = 0; device == nullptr && i < tensor.ties.size(); ++i)
-    device = map.Find(tensor.ties[i]);
+    device = find(tensor.ties[i]);
   return device;
 }
 

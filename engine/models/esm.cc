@@ -149,6 +149,8 @@ ModelPlan Outline(const EsmConfig& config, Head head) {
   if (head.kind == Head::Kind::kSequenceClassifier)
     description.pooling = ModelDescription::Pooling::kFirstToken;
 
+  plan.harmless_suffixes = {"position_ids", "position_embeddings.weight",
+                            "inv_freq", "decoder.bias"};
   plan.ruled_out[Layer(config.shape.layers) + ".output.dense.weight"] =
       "num_hidden_layers";
   if (!config.norm_first)

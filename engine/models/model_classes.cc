@@ -96,7 +96,9 @@ absl::StatusOr<ModelPlan> PlanModel(std::string_view config,
                                     std::string_view architecture, int labels) {
   ABSL_ASSIGN_OR_RETURN(const Json json, ParseJson(config));
   ConfigReader reader(json);
-  const std::string family = reader.Text("model_type", "");
+  std::string family = reader.Text("model_type", "");
+  // FastESM is ESM-2 with another attention kernel.
+  if (family == "fast_esm") family = "esm";
   const std::string name = architecture.empty()
                                ? reader.FirstText("architectures")
                                : std::string(architecture);
@@ -118,6 +120,8 @@ absl::StatusOr<ModelPlan> PlanModel(std::string_view config,
   }
   ModelPlan plan = chosen->plan(reader, {chosen->head, labels});
   ABSL_RETURN_IF_ERROR(reader.status());
+  plan.names_body_alone =
+      architecture.empty() && TaskOf(name).empty() && name.ends_with("Model");
   plan.description.family = chosen->family;
   plan.description.architecture = chosen->name;
   plan.description.parallelizable = chosen->parallelizable;

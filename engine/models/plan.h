@@ -8,8 +8,10 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "absl/strings/strip.h"
 #include "engine/kernels/blocks.h"
 #include "engine/models/description.h"
 #include "engine/models/tensor_spec.h"
@@ -48,6 +50,17 @@ struct BlockPlan {
 };
 
 struct ModelPlan {
+  // `name` without `base_prefix`.
+  std::string_view Unprefixed(std::string_view name) const {
+    return absl::StripPrefix(name, base_prefix);
+  }
+
+  // With `base_prefix` if `name` lacks it, and otherwise without.
+  std::string OtherSpelling(const std::string& name) const {
+    return name.starts_with(base_prefix) ? name.substr(base_prefix.size())
+                                         : base_prefix + name;
+  }
+
   ModelDescription description;
   std::vector<BlockPlan> blocks;
 
@@ -63,6 +76,13 @@ struct ModelPlan {
 
   // The module in which a checkpoint may hold a contact head.
   std::optional<std::string> contact_head;
+
+  // If set, a file may have no tensor within a block's module that the block
+  // does not use, unless its name ends in one of these.
+  std::optional<std::vector<std::string>> harmless_suffixes;
+
+  // Whether config.json names a body without a head, such as EsmModel.
+  bool names_body_alone = false;
 
   bool overflows_fp16 = false;
 };

@@ -154,6 +154,9 @@ absl::StatusOr<std::vector<Outputs>> ModelRunner::RunWithDecoder(
     ABSL_ASSIGN_OR_RETURN(
         const std::vector<TokenIds> decoder_ids,
         CheckInputs(description, sequences, decoder_sequences));
+    if (absl::c_linear_search(wanted, Output::kLogits)) {
+      ABSL_RETURN_IF_ERROR(model_.head);
+    }
     if (absl::c_linear_search(wanted, Output::kContacts)) {
       ABSL_RETURN_IF_ERROR(model_.contact_head.status());
     }
@@ -179,6 +182,7 @@ absl::StatusOr<Array> ModelRunner::LogitsAt(
   Array logits({0, model_.description.logits});
   ABSL_RETURN_IF_ERROR(Serve([&](const Workspaces& workspaces,
                                  BlockSeconds& seconds) -> absl::Status {
+    ABSL_RETURN_IF_ERROR(model_.head);
     ABSL_RETURN_IF_ERROR(CheckTokensAt(model_.description, sequences, tokens));
     size_t first = 0;
     for (const size_t count : CutIntoBatches(sequences, batch_tokens_)) {

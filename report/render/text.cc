@@ -76,6 +76,9 @@ std::string FormatValue(double value, std::string_view unit) {
 std::string DescribeVerdict(const Result& result) {
   return absl::AsciiStrToUpper(Name(result.verdict)) +
          (result.settings.random_weights ? " with random weights" : "") +
+         (result.settings.load_options.contains("init_missing")
+              ? " with any missing tensors seeded"
+              : "") +
          (result.settings.open ? " with accuracy not judged" : "");
 }
 
