@@ -51,7 +51,7 @@ void AddResumableFlags(CLI::App& app, ResumableJob& job) {
 absl::StatusOr<int> RunJob(
     const CLI::App& app, const Job& job,
     absl::FunctionRef<absl::StatusOr<std::string>()> run) {
-  if (app.count("--model") == 0)
+  if (app.count("--model") + app.count("--adapter") == 0)
     job.notify(
         "notice: this uses esm2-8m, the smallest model. --model esm2-650m is "
         "much better, and slower");

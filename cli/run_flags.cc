@@ -98,7 +98,8 @@ absl::StatusOr<int> RunFlags::Act() {
   ABSL_RETURN_IF_ERROR(SelectLibTorchOf(request_.options));
   std::erase(request_.filters, "");
   for (const std::string& filter : request_.filters) {
-    if (app_.count("--model") == 0) TakeModelFromFilter(filter, request_);
+    if (app_.count("--model") + app_.count("--adapter") == 0)
+      TakeModelFromFilter(filter, request_);
   }
   if (fasta_) {
     ABSL_RETURN_IF_ERROR(ReadOwnProteins());

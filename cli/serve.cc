@@ -30,12 +30,13 @@ Action DefineServe(CLI::App& app) {
     options.isa = given.isa;
     options.libtorch = given.libtorch;
     options.plugin = given.plugin;
+    options.adapter = given.adapter;
     if (app.count("--precision") > 0) options.precision = given.precision;
     if (app.count("--device") > 0) options.device = given.device;
     if (app.count("--threads") > 0) options.threads = given.threads;
     const Labels overrides = LoadOptionsOf(given);
     ABSL_RETURN_IF_ERROR(ApplyLoadOptions(overrides, options));
-    const bool fixed_model = app.count("--model") > 0;
+    const bool fixed_model = app.count("--model") + app.count("--adapter") > 0;
     ABSL_ASSIGN_OR_RETURN(
         Engine engine,
         Engine::Load(fixed_model ? flags->model : model, options));

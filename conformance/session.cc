@@ -29,7 +29,8 @@ ModelRecord RecordOf(const Model& model) {
                        ? "goldens"
                        : "reference",
           .layers = model.description.shape.layers,
-          .width = model.description.shape.width};
+          .width = model.description.shape.width,
+          .adapter_sha256 = model.adapter_sha256};
 }
 
 Standard StandardOf(const Launch& launch) {

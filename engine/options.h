@@ -74,6 +74,10 @@ struct EngineOptions {
   // Without its head, a model gives no logits, and the checkpoint need not have
   // one.
   bool load_head = true;
+
+  // The folder of a PEFT LoRA adapter, which is merged as the model loads. The
+  // model may also be such a folder itself, or have an adapter beside it.
+  std::string adapter;
 };
 
 inline constexpr int kMaxThreads = 1024;

@@ -82,7 +82,8 @@ absl::StatusOr<std::optional<std::string>> KnownName(
     ABSL_ASSIGN_OR_RETURN(const Esm2Shape shape, FindEsm2Shape(options.model));
     return shape.RandomName();
   }
-  const ModelPin* pin = FindPin(options.model);
+  const ModelPin* pin =
+      options.engine.adapter.empty() ? FindPin(options.model) : nullptr;
   return pin != nullptr ? std::optional(pin->name) : std::nullopt;
 }
 
@@ -157,6 +158,7 @@ absl::Status RunSteps(absl::Span<const Step> steps, SubjectOptions options,
     absl::StatusOr<Model> model = chosen;
     if (name != result.settings.model) {
       options.model = name;
+      options.engine.adapter.clear();
       model = OpenModelToRun(options);
     }
     if (!model.ok()) {

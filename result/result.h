@@ -88,6 +88,7 @@ struct ModelRecord {
   std::string truth;  // "goldens" or "reference".
   int layers = 0;
   int width = 0;
+  std::string adapter_sha256;  // If so, the weights are the merged ones.
 };
 
 // Where a subject left the truth: the worst error of a token in each layer and

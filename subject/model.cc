@@ -20,6 +20,7 @@
 #include "base/text/json.h"
 #include "engine/device/device.h"
 #include "engine/hub/pins.h"
+#include "engine/load/merged_model.h"
 #include "engine/load/model_files.h"
 #include "engine/models/esm_config.h"
 #include "engine/models/model_classes.h"
@@ -89,14 +90,11 @@ absl::StatusOr<Model> MakeRandomModel(const SubjectOptions& options) {
   ABSL_RETURN_IF_ERROR(WriteRandomModel(shape, folder.path()));
   ABSL_ASSIGN_OR_RETURN(Model model, OpenModel(folder.path()));
   model.name = shape.RandomName();
-  model.random_weights = std::make_shared<TempFolder>(std::move(folder));
+  model.temporary_folder = std::make_shared<TempFolder>(std::move(folder));
   return model;
 }
 
-}  // namespace
-
-absl::StatusOr<Model> OpenModel(const std::string& request) {
-  ABSL_ASSIGN_OR_RETURN(const ModelFiles files, ModelFiles::Open(request, {}));
+absl::StatusOr<Model> DescribeModel(const ModelFiles& files) {
   const std::filesystem::path& folder = files.folder;
   const std::optional<EsmConfig> config =
       Esm2Config(files.plan.description, files.config);
@@ -110,11 +108,35 @@ absl::StatusOr<Model> OpenModel(const std::string& request) {
         pin->name, ", which has ", pin->layers,
         " layers, 20 heads, a layer_norm_eps of 1e-5, and token_dropout"));
   }
-  Model model = {NameOf(request, sha256), folder, files.plan.description,
-                 sha256, config.has_value() && files.head.ok()};
+  Model model = {NameOf(files.name, sha256), folder, files.plan.description,
+                 sha256, config.has_value()};
   for (const auto& file : files.checkpoint.files())
     model.versions[file->path()] = file->version();
   return model;
+}
+
+// Every subject, and the judge, then loads an ordinary checkpoint.
+absl::StatusOr<Model> MakeMergedModel(const ModelFiles& files,
+                                      const EngineOptions& options) {
+  ABSL_RETURN_IF_ERROR(files.CheckedSha256(/*cache=*/std::nullopt).status());
+  ABSL_ASSIGN_OR_RETURN(TempFolder folder, TempFolder::Create());
+  ABSL_RETURN_IF_ERROR(WriteMergedModel(files, options, folder.path()));
+  ABSL_ASSIGN_OR_RETURN(Model model, OpenModel(folder.path()));
+  model.name = NameOf(
+      std::filesystem::weakly_canonical(files.adapter->folder()).native(),
+      model.weights_sha256);
+  model.is_esm2 &=
+      files.plan.description.tokenizer == model.description.tokenizer;
+  model.temporary_folder = std::make_shared<TempFolder>(std::move(folder));
+  model.adapter_sha256 = files.adapter->Sha256();
+  return model;
+}
+
+}  // namespace
+
+absl::StatusOr<Model> OpenModel(const std::string& request) {
+  ABSL_ASSIGN_OR_RETURN(const ModelFiles files, ModelFiles::Open(request, {}));
+  return DescribeModel(files);
 }
 
 absl::Status Model::CheckUnchanged() const {
@@ -129,11 +151,19 @@ absl::Status Model::CheckUnchanged() const {
 }
 
 absl::StatusOr<Model> OpenModelToTest(const SubjectOptions& options) {
+  if (options.random_weights && !options.engine.adapter.empty())
+    return absl::InvalidArgumentError("random weights take no adapter");
   if (options.random_weights) return MakeRandomModel(options);
-  ABSL_ASSIGN_OR_RETURN(Model model, OpenModel(options.model));
+  ABSL_ASSIGN_OR_RETURN(const ModelFiles files,
+                        ModelFiles::Open(options.model, options.engine));
+  ABSL_RETURN_IF_ERROR(files.head);
+  ABSL_ASSIGN_OR_RETURN(Model model,
+                        files.adapter != nullptr
+                            ? MakeMergedModel(files, options.engine)
+                            : DescribeModel(files));
   if (FindPinByWeights(model.weights_sha256) != nullptr) return model;
   model.init_missing = options.engine.init_missing;
-  const std::string config = model.folder / "config.json";
+  const std::string config = files.folder / "config.json";
   if (!model.is_esm2) {
     return absl::InvalidArgumentError(
         absl::StrCat(config,

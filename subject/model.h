@@ -33,8 +33,10 @@ struct Model {
   // The seed of the tensors that the checkpoint lacks, for the judge as for the
   // subject.
   std::optional<uint64_t> init_missing;
-  // Set if `folder` holds random weights, which go with the model's last copy.
-  std::shared_ptr<const TempFolder> random_weights;
+  // Set if `folder` holds random or merged weights, which are removed with the
+  // model's last copy.
+  std::shared_ptr<const TempFolder> temporary_folder;
+  std::string adapter_sha256;  // Of the adapter that was merged, if one was.
   std::map<std::filesystem::path, FileVersion> versions;  // Of its weights.
 };
 

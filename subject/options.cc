@@ -41,6 +41,16 @@ void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
                  "esm2-8m (default), esm2-35m, esm2-150m, esm2-650m and so on, "
                  "a hub id, or a folder");
   app.add_option_function<std::string>(
+         "--adapter",
+         [&app, &model, &options](const std::string& folder) {
+           options.adapter = folder;
+           if (app.count("--model") == 0) model = folder;
+         },
+         "A PEFT LoRA adapter to merge at load. Without --model, its base is "
+         "the one that it names")
+      ->check(CLI::ExistingDirectory)
+      ->type_name("FOLDER");
+  app.add_option_function<std::string>(
          "--precision",
          [&options](const std::string& name) {
            options.precision = *ParsePrecision(name);

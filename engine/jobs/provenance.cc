@@ -34,6 +34,8 @@ Metadata Provenance(const Job& job, const LoadReport& report) {
     metadata["revision"] = real.filename();
   }
   metadata["model"] = EncodeName(metadata["model"], "", "");
+  if (!report.adapter_sha256.empty())
+    metadata["adapter_sha256"] = report.adapter_sha256;
   if (job.engine.init_missing)
     metadata["init_missing"] = absl::StrCat(*job.engine.init_missing);
   return metadata;

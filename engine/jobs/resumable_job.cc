@@ -57,10 +57,14 @@ Metadata Hardware(const EngineOptions& options) {
 // The input, and those files of a local model that an output could be named as.
 std::vector<std::filesystem::path> InputsOf(const Job& job) {
   std::vector<std::filesystem::path> inputs = {job.fasta};
-  std::error_code not_a_folder;
-  for (const std::filesystem::path& file :
-       std::filesystem::directory_iterator(job.model, not_a_folder)) {
-    if (file.filename().native().starts_with("model")) inputs.push_back(file);
+  for (const std::string& folder : {job.model, job.engine.adapter}) {
+    std::error_code not_a_folder;
+    for (const std::filesystem::path& file :
+         std::filesystem::directory_iterator(folder, not_a_folder)) {
+      const std::string name = file.filename();
+      if (name.starts_with("model") || name.starts_with("adapter_model"))
+        inputs.push_back(file);
+    }
   }
   return inputs;
 }
@@ -190,7 +194,8 @@ class Run {
         "%s: %s of %d record%s (%d distinct), by %s%s", job_.out.string(),
         files_.front().content, proteins_.records().size(),
         proteins_.records().size() == 1 ? "" : "s", entries_.size(),
-        metadata_.at("model"),
+        metadata_.at("model") +
+            (metadata_.contains("adapter_sha256") ? " with its adapter" : ""),
         job_.shard ? ", as shard " + job_.shard->ToString() : "");
   }
 

@@ -21,16 +21,9 @@
 #include "engine/hub/pins.h"
 #include "engine/load/contact_weights.h"
 #include "engine/load/manifest.h"
-#include "engine/load/seeding.h"
 
 namespace esmark {
 namespace {
-
-HostTensor Produce(const TensorSpec& spec, const TensorOrigin& origin,
-                   TensorReader& reader, uint64_t seed) {
-  if (origin.stored != nullptr) return reader.Read(*origin.stored);
-  return spec.compute ? spec.compute() : Initialise(spec, seed);
-}
 
 // A model's files, and where in them each of its tensors is.
 struct WeightSource {
@@ -93,6 +86,7 @@ absl::Status Identify(const ModelFiles& files, const EngineOptions& options,
                       LoadReport& report) {
   report.folder = files.folder;
   report.config_sha256 = Sha256(files.config);
+  if (files.adapter != nullptr) report.adapter_sha256 = files.adapter->Sha256();
   if (!options.hash_weights && FindPin(files.name) == nullptr)
     return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(report.weights_sha256,
@@ -124,6 +118,10 @@ absl::Status LoadModel(ModelFiles files, const Placement& placement,
   ABSL_RETURN_IF_ERROR(Identify(source->files, options, model.report));
   model.head = source->files.head;
   model.contact_head = ReadContactHead(plan, checkpoint);
+  if (source->files.adapter != nullptr &&
+      source->files.adapter->changes_contact_head())
+    model.contact_head = absl::InvalidArgumentError(
+        "the adapter changes the contact head, which esmark does not merge");
   const bool streams = options.stream_weights && model.backends.size() == 1 &&
                        model.backends.front()->CanPrepareWhileRunning();
   Supplier supplier(manifest, options);

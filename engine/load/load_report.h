@@ -18,6 +18,8 @@ struct LoadReport {
     kTied,      // The file holds it under the name of a tensor tied to it.
     kComputed,  // From a formula.
     kSeeded,    // Initialised, on request.
+    kAdapter,   // The adapter holds it whole, as it does a classifier.
+    kMerged,    // The adapter's low-rank update has been added to it.
   };
 
   struct Tensor {
@@ -46,11 +48,12 @@ struct LoadReport {
   // Of the very bytes that were loaded. See EngineOptions::hash_weights.
   std::string config_sha256;
   std::string weights_sha256;
+  std::string adapter_sha256;  // Set whenever there is an adapter.
 };
 
 inline std::string_view Name(LoadReport::Origin origin) {
-  constexpr std::array<std::string_view, 4> kNames = {"file", "tied",
-                                                      "computed", "seeded"};
+  constexpr std::array<std::string_view, 6> kNames = {
+      "file", "tied", "computed", "seeded", "adapter", "merged"};
   return kNames[static_cast<int>(origin)];
 }
 

@@ -121,7 +121,7 @@ absl::StatusOr<Manifest> MakeManifest(const ModelFiles& files,
                                       const EngineOptions& options) {
   const ModelPlan& plan = files.plan;
   const Checkpoint& checkpoint = files.checkpoint;
-  OriginFinder finder(plan, checkpoint, options.init_missing.has_value());
+  OriginFinder finder(files, options.init_missing.has_value());
   ABSL_RETURN_IF_ERROR(finder.CheckAgreement());
   Manifest manifest = {
       .report = {.devices = placement.devices, .warnings = placement.warnings}};
@@ -141,6 +141,10 @@ absl::StatusOr<Manifest> MakeManifest(const ModelFiles& files,
     ABSL_RETURN_IF_ERROR(AddAlias(alias, placement.map, finder, manifest));
   }
   manifest.report.unused = Unused(checkpoint, manifest);
+  // The adapter has replaced these, whichever spelling the base has.
+  std::erase_if(manifest.report.unused, [&](const std::string& name) {
+    return files.ChangeOf(plan.OtherSpelling(name)) != nullptr;
+  });
   ABSL_RETURN_IF_ERROR(CheckUnusedAreHarmless(plan, manifest.report));
   std::ranges::copy(files.warnings,
                     std::back_inserter(manifest.report.warnings));

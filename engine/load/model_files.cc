@@ -1,8 +1,11 @@
 #include "engine/load/model_files.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -20,6 +23,10 @@
 namespace esmark {
 namespace {
 
+constexpr char kBaseAdvice[] =
+    "to choose the adapter's base yourself, give that as the model, and the "
+    "adapter as EngineOptions::adapter";
+
 bool IsHead(const BlockPlan& block) {
   return block.stage == BlockPlan::Stage::kHead;
 }
@@ -34,7 +41,9 @@ absl::Status CheckHasHead(const ModelFiles& files) {
   std::vector<std::string> missing;
   for (const TensorSpec& spec : files.plan.blocks.back().Tensors()) {
     if (!spec.ties.empty() || spec.compute) continue;
-    if (files.checkpoint.tensors().contains(spec.name)) return absl::OkStatus();
+    if (files.checkpoint.tensors().contains(spec.name) ||
+        files.ChangeOf(spec.name) != nullptr)
+      return absl::OkStatus();
     missing.push_back(spec.name);
   }
   if (missing.empty()) return absl::OkStatus();
@@ -43,6 +52,29 @@ absl::Status CheckHasHead(const ModelFiles& files) {
                    " is a body without a head, so it gives embeddings but no "
                    "logits. It lacks ",
                    SomeOf(missing)));
+}
+
+bool HasWeights(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  return std::ranges::any_of(kWeightFiles, [&](std::string_view name) {
+    return std::filesystem::exists(folder / name, ignored);
+  });
+}
+
+// Opens the adapter in `folder`, if that has one. There can be only one in all.
+absl::Status TakeAdapterFrom(const std::filesystem::path& folder,
+                             ModelFiles& files) {
+  if (!Adapter::IsIn(folder)) return absl::OkStatus();
+  if (files.adapter == nullptr) {
+    ABSL_ASSIGN_OR_RETURN(files.adapter, Adapter::Open(folder));
+  }
+  if (std::error_code ignored;
+      std::filesystem::equivalent(folder, files.adapter->folder(), ignored))
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      folder.string(),
+      " has an adapter of its own, so it cannot also take that of ",
+      files.adapter->folder().string()));
 }
 
 absl::Status OpenCheckpoint(ModelFiles& files) {
@@ -55,7 +87,8 @@ absl::Status OpenCheckpoint(ModelFiles& files) {
   ABSL_ASSIGN_OR_RETURN(
       files.warnings,
       CheckCompanionFiles(files.folder, files.plan.description));
-  return absl::OkStatus();
+  return files.adapter != nullptr ? files.adapter->Bind(files.plan)
+                                  : absl::OkStatus();
 }
 
 }  // namespace
@@ -64,8 +97,23 @@ absl::StatusOr<ModelFiles> ModelFiles::Open(
     const std::string& model, const EngineOptions& options,
     absl::FunctionRef<absl::Status(const ModelPlan&)> check) {
   ModelFiles files = {.name = model};
+  if (!options.adapter.empty()) {
+    ABSL_ASSIGN_OR_RETURN(files.adapter, Adapter::Open(options.adapter));
+  }
+  const bool is_adapter_alone =
+      FindPin(model) == nullptr && Adapter::IsIn(model) && !HasWeights(model);
+  if (is_adapter_alone) {
+    ABSL_RETURN_IF_ERROR(TakeAdapterFrom(model, files));
+    ABSL_ASSIGN_OR_RETURN(files.name,
+                          WithContext(kBaseAdvice, files.adapter->BaseModel()));
+  }
   const auto plan = [&](const std::filesystem::path& folder) -> absl::Status {
+    ABSL_RETURN_IF_ERROR(TakeAdapterFrom(folder, files));
     ABSL_ASSIGN_OR_RETURN(files.config, ReadConfig(folder));
+    if (files.adapter != nullptr) {
+      ABSL_ASSIGN_OR_RETURN(files.config,
+                            files.adapter->Configure(files.config));
+    }
     ABSL_ASSIGN_OR_RETURN(
         files.plan, WithContext((folder / "config.json").string(),
                                 PlanModel(files.config, options.architecture,
@@ -74,9 +122,11 @@ absl::StatusOr<ModelFiles> ModelFiles::Open(
                      ? files.plan
                      : WithoutHead(files.plan));
   };
-  ABSL_ASSIGN_OR_RETURN(
-      files.folder,
-      ResolveModel(files.name, HubOptions::FromEnvironment(), plan));
+  const absl::StatusOr<std::filesystem::path> folder =
+      ResolveModel(files.name, HubOptions::FromEnvironment(), plan);
+  ABSL_ASSIGN_OR_RETURN(files.folder, is_adapter_alone
+                                          ? WithContext(kBaseAdvice, folder)
+                                          : folder);
   ABSL_RETURN_IF_ERROR(OpenCheckpoint(files));
   if (!options.load_head) {
     files.head =
@@ -100,7 +150,9 @@ absl::StatusOr<std::string> ModelFiles::CheckedSha256(
 }
 
 absl::Status ModelFiles::CheckNotRewritten() const {
-  return checkpoint.CheckNotRewritten();
+  ABSL_RETURN_IF_ERROR(checkpoint.CheckNotRewritten());
+  return adapter != nullptr ? adapter->checkpoint().CheckNotRewritten()
+                            : absl::OkStatus();
 }
 
 }  // namespace esmark

@@ -5,6 +5,7 @@
 #define ESMARK_ENGINE_LOAD_MODEL_FILES_H_
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "engine/checkpoint/checkpoint.h"
+#include "engine/load/adapter.h"
 #include "engine/models/plan.h"
 #include "engine/options.h"
 
@@ -34,11 +36,17 @@ struct ModelFiles {
 
   absl::Status CheckNotRewritten() const;
 
-  std::string name;  // As it was asked for.
+  // Null if there is no adapter, or it leaves that tensor alone.
+  const TensorChange* ChangeOf(const std::string& tensor) const {
+    return adapter != nullptr ? adapter->ChangeOf(tensor) : nullptr;
+  }
+
+  std::string name;  // As it was asked for, or as its adapter names it.
   std::filesystem::path folder;
-  std::string config;  // The text of config.json.
+  std::string config;  // The text of config.json, as any adapter amends it.
   ModelPlan plan;
   Checkpoint checkpoint;
+  std::unique_ptr<Adapter> adapter;  // Or null.
   absl::Status head;  // Why `plan` has been left without its head, if it has.
   std::vector<std::string> warnings;
 };

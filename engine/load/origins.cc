@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "absl/container/flat_hash_set.h"
@@ -12,6 +13,7 @@
 #include "base/array.h"
 #include "base/status.h"
 #include "engine/checkpoint/tensor_reader.h"
+#include "engine/load/seeding.h"
 
 namespace esmark {
 namespace {
@@ -83,8 +85,35 @@ absl::flat_hash_set<std::string> OriginFinder::NamesWithAStoredTie() const {
   return names;
 }
 
+HostTensor Produce(const TensorSpec& spec, const TensorOrigin& origin,
+                   TensorReader& reader, uint64_t seed) {
+  const HostTensor tensor = origin.stored != nullptr
+                                ? reader.Read(*origin.stored)
+                            : spec.compute ? spec.compute()
+                                           : Initialise(spec, seed);
+  return origin.update != nullptr ? origin.update->Merge(tensor, reader)
+                                  : tensor;
+}
+
+// An adapter changes a tensor under one name, and not those that are tied to
+// it.
 absl::StatusOr<TensorOrigin> OriginFinder::Find(const TensorSpec& spec,
                                                 bool new_head) {
+  const TensorChange* change = files_.ChangeOf(spec.name);
+  if (change == nullptr) return FindInBase(spec, new_head);
+  TensorOrigin origin = {kAdapter, spec.name, change->replacement};
+  if (change->replacement == nullptr) {
+    ABSL_ASSIGN_OR_RETURN(origin, FindInBase(spec, new_head));
+  }
+  origin.identity = "adapted " + spec.name;
+  if (!change->IsUpdate()) return origin;
+  origin.update = change;
+  if (origin.kind != kSeeded) origin.kind = kMerged;
+  return origin;
+}
+
+absl::StatusOr<TensorOrigin> OriginFinder::FindInBase(const TensorSpec& spec,
+                                                      bool new_head) {
   const Entry* entry = Lookup(spec.name);
   if (entry == nullptr && !spec.old_name.empty()) entry = Lookup(spec.old_name);
   const LoadReport::Origin kind = entry != nullptr ? kFile : kTied;

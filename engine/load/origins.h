@@ -3,6 +3,7 @@
 #ifndef ESMARK_ENGINE_LOAD_ORIGINS_H_
 #define ESMARK_ENGINE_LOAD_ORIGINS_H_
 
+#include <cstdint>
 #include <string>
 #include <utility>
 
@@ -12,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "engine/checkpoint/checkpoint.h"
 #include "engine/load/load_report.h"
+#include "engine/load/model_files.h"
 #include "engine/models/plan.h"
 
 namespace esmark {
@@ -25,14 +27,22 @@ struct TensorOrigin {
 
   // Equal for tensors with the same values, which are then read or made once.
   std::string identity;
+
+  const TensorChange* update = nullptr;  // What an adapter adds to it.
 };
+
+// Returns the values of a tensor. `seed` is used if it is seeded.
+HostTensor Produce(const TensorSpec& spec, const TensorOrigin& origin,
+                   TensorReader& reader, uint64_t seed);
 
 class OriginFinder {
  public:
-  // Both must outlive this. With `may_seed`, no tensor is missing.
-  OriginFinder(const ModelPlan& plan, const Checkpoint& checkpoint,
-               bool may_seed)
-      : plan_(plan), checkpoint_(checkpoint), may_seed_(may_seed) {}
+  // `files` must outlive this. With `may_seed`, no tensor is missing.
+  OriginFinder(const ModelFiles& files, bool may_seed)
+      : files_(files),
+        plan_(files.plan),
+        checkpoint_(files.checkpoint),
+        may_seed_(may_seed) {}
 
   // InvalidArgument if the file has a tensor that config.json rules out, or
   // lacks an untied one that its index lists.
@@ -48,8 +58,11 @@ class OriginFinder {
 
   const Entry* Lookup(const std::string& name) const;
   absl::flat_hash_set<std::string> NamesWithAStoredTie() const;
+  absl::StatusOr<TensorOrigin> FindInBase(const TensorSpec& spec,
+                                          bool new_head);
   absl::StatusOr<TensorOrigin> Make(const TensorSpec& spec, bool new_head);
 
+  const ModelFiles& files_;
   const ModelPlan& plan_;
   const Checkpoint& checkpoint_;
   const bool may_seed_;

@@ -88,8 +88,12 @@ Json Facts(const Result& result) {
     add(subject.label, join(all));
   }
   for (const ModelRecord& model : result.models) {
-    add(model.name, absl::StrCat("weights ", model.weights_sha256,
-                                 "; truth from the ", model.truth));
+    add(model.name,
+        absl::StrCat("weights ", model.weights_sha256,
+                     model.adapter_sha256.empty()
+                         ? ""
+                         : ", merged with the adapter " + model.adapter_sha256,
+                     "; truth from the ", model.truth));
   }
   add("Proteins", DescribeProteinFile(result.settings.fasta));
   add("esmark commit", result.esmark_commit);

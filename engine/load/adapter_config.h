@@ -1,0 +1,34 @@
+// PEFT's adapter_config.json.
+
+#ifndef ESMARK_ENGINE_LOAD_ADAPTER_CONFIG_H_
+#define ESMARK_ENGINE_LOAD_ADAPTER_CONFIG_H_
+
+#include <regex>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace esmark {
+
+struct AdapterConfig {
+  // Anything that cannot be merged is InvalidArgument, and is named.
+  static absl::StatusOr<AdapterConfig> Parse(std::string_view text);
+
+  // The factor of B A in `module`, whose matrices have this `rank`.
+  double Scale(const std::string& module, int rank) const;
+
+  std::string base_model;  // A hub id or a path. It may be empty.
+  std::string task;        // Such as "SEQ_CLS". It may be empty.
+  double alpha = 0;
+  // The first that matches a module gives its alpha.
+  std::vector<std::pair<std::regex, double>> alpha_patterns;
+  bool rank_stabilized = false;  // rsLoRA.
+  bool dora = false;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_LOAD_ADAPTER_CONFIG_H_

@@ -1,0 +1,20 @@
+#ifndef ESMARK_ENGINE_LOAD_MERGED_MODEL_H_
+#define ESMARK_ENGINE_LOAD_MERGED_MODEL_H_
+
+#include <filesystem>
+
+#include "absl/status/status.h"
+#include "engine/load/model_files.h"
+
+namespace esmark {
+
+// Writes config.json and model.safetensors into `folder`, with the adapter of
+// `files` merged in fp32, so that any runtime can load the result. It holds one
+// tensor at a time. A full disk is Unavailable.
+absl::Status WriteMergedModel(const ModelFiles& files,
+                              const EngineOptions& options,
+                              const std::filesystem::path& folder);
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_LOAD_MERGED_MODEL_H_
