@@ -49,6 +49,7 @@ Action DefineEmbed(CLI::App& app);
 Action DefineMerge(CLI::App& app);
 Action DefineScore(CLI::App& app);
 Action DefineContacts(CLI::App& app);
+Action DefinePredict(CLI::App& app);
 Action DefineServe(CLI::App& app);
 
 // The commit that this program was built from.

@@ -40,6 +40,7 @@ absl::StatusOr<int> RunCommand(int argc, char** argv) {
         {"merge", &DefineMerge},
         {"score", &DefineScore},
         {"contacts", &DefineContacts},
+        {"predict", &DefinePredict},
         {"serve", &DefineServe},
         {"loader", &DefineLoader},
         {"device-ceiling", &DefineDeviceCeiling}}) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 #include <string>
+#include <string_view>
 #include <system_error>
 
 #include "absl/status/status.h"
@@ -47,6 +48,16 @@ absl::Status CheckSpares(const std::filesystem::path& out,
 
 std::string ExtensionOf(const std::filesystem::path& path) {
   return absl::AsciiStrToLower(path.extension().string());
+}
+
+absl::StatusOr<std::string_view> SeparatorOfTable(
+    const std::filesystem::path& path) {
+  const std::string extension = ExtensionOf(path);
+  if (extension == ".tsv" || extension == ".tab") return "\t";
+  if (extension.empty() || extension == ".csv" || extension == ".txt")
+    return ",";
+  return absl::InvalidArgumentError(path.string() +
+                                    " must end in .csv or .tsv");
 }
 
 bool IsPage(const std::filesystem::path& path) {

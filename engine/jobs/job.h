@@ -50,6 +50,10 @@ absl::Status CheckSpares(const std::filesystem::path& out,
 // In lower case, with its dot.
 std::string ExtensionOf(const std::filesystem::path& path);
 
+// A comma or a tab, as the extension of a table says.
+absl::StatusOr<std::string_view> SeparatorOfTable(
+    const std::filesystem::path& path);
+
 bool IsPage(const std::filesystem::path& path);
 
 }  // namespace esmark

@@ -231,14 +231,10 @@ absl::StatusOr<std::string> RunScoreJob(
     const ScoreJob& job,
     absl::FunctionRef<std::string(const ScorePicture&)> draw) {
   ABSL_RETURN_IF_ERROR(CheckSpares(job.out, {job.fasta, job.table}));
-  const std::string extension = ExtensionOf(job.out);
-  const bool tabs = extension == ".tsv" || extension == ".tab";
-  if (!tabs && !IsPage(job.out) &&
-      !absl::c_linear_search(std::array{"", ".csv", ".txt"}, extension)) {
-    return absl::InvalidArgumentError(
-        job.out.string() +
-        " must end in .csv or .tsv, or in .html for a heat map");
-  }
+  const absl::StatusOr<std::string_view> separator = SeparatorOfTable(job.out);
+  if (!separator.ok() && !IsPage(job.out))
+    return absl::InvalidArgumentError(absl::StrCat(
+        separator.status().message(), ", or in .html for a heat map"));
   ABSL_ASSIGN_OR_RETURN(const WildType wild_type,
                         WithContext(InputName(job), ReadWildType(job)));
   ABSL_ASSIGN_OR_RETURN(
@@ -266,7 +262,7 @@ absl::StatusOr<std::string> RunScoreJob(
     if (!correlation.empty()) picture.remarks.push_back(correlation);
     ABSL_RETURN_IF_ERROR(output.Append(draw(picture)));
   } else {
-    ABSL_RETURN_IF_ERROR(WriteTable(assay, scores, tabs ? "\t" : ",", output));
+    ABSL_RETURN_IF_ERROR(WriteTable(assay, scores, *separator, output));
   }
   ABSL_RETURN_IF_ERROR(output.Finish());
   return correlation.empty() ? summary

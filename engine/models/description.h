@@ -1,10 +1,13 @@
 #ifndef ESMARK_ENGINE_MODELS_DESCRIPTION_H_
 #define ESMARK_ENGINE_MODELS_DESCRIPTION_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace esmark {
 
@@ -43,6 +46,19 @@ struct ModelDescription {
   // Which of a sequence's tokens have logits.
   enum class Pooling { kNone, kFirstToken, kLastEos };
 
+  // How a classifier's logits are read, as transformers' problem_type.
+  enum class Problem {
+    kSingleLabel,  // By softmax.
+    kMultiLabel,   // By a sigmoid each.
+    kRegression,   // As they are.
+  };
+
+  // As in id2label, or else such as "LABEL_0".
+  std::string LabelName(int label) const {
+    return label_names.empty() ? "LABEL_" + std::to_string(label)
+                               : label_names[label];
+  }
+
   std::string family;        // transformers' model_type, such as "esm".
   std::string architecture;  // Its class, such as "EsmForMaskedLM".
   bool parallelizable = false;
@@ -62,7 +78,14 @@ struct ModelDescription {
   Tokenizer tokenizer = Tokenizer::kNone;
   Head head = Head::kLanguageModel;
   ModelCost cost;
+
+  Problem problem = Problem::kSingleLabel;
+  std::vector<std::string> label_names;  // None, or one for each label.
 };
+
+// In the order of ModelDescription::Problem.
+inline constexpr std::array<std::string_view, 3> kProblemTypes = {
+    "single_label_classification", "multi_label_classification", "regression"};
 
 }  // namespace esmark
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
@@ -88,6 +90,30 @@ absl::StatusOr<const ModelClass*> FindClass(const std::string& family,
       "; give EngineOptions::architecture one of ", NamesOf(in_family)));
 }
 
+void ReadLabels(const Json& json, ConfigReader& reader,
+                ModelDescription& model) {
+  // Without one, transformers trains a single output as a regression.
+  const bool is_one_value = model.logits == 1;
+  const auto* problem = absl::c_find(
+      kProblemTypes,
+      reader.Text("problem_type",
+                  std::string(is_one_value ? kProblemTypes.back()
+                                           : kProblemTypes.front())));
+  reader.Require(
+      problem != kProblemTypes.end(),
+      "problem_type must be one of " + absl::StrJoin(kProblemTypes, ", "));
+  model.problem =
+      static_cast<ModelDescription::Problem>(problem - kProblemTypes.begin());
+  const Json names = json.value("id2label", Json());
+  if (!names.is_object() || std::ssize(names) != model.logits) return;
+  for (int label = 0; label < model.logits; ++label) {
+    const Json name =
+        names.value(absl::StrCat(label), Json(absl::StrCat("LABEL_", label)));
+    model.label_names.push_back(name.is_string() ? name.get<std::string>()
+                                                 : DumpJson(name));
+  }
+}
+
 }  // namespace
 
 absl::Span<const ModelClass> ModelClasses() { return kClasses; }
@@ -119,13 +145,15 @@ absl::StatusOr<ModelPlan> PlanModel(std::string_view config,
                             named > 0 ? named : 2);
   }
   ModelPlan plan = chosen->plan(reader, {chosen->head, labels});
+  plan.description.head = chosen->head;
+  if (chosen->head != kLanguageModel)
+    ReadLabels(json, reader, plan.description);
   ABSL_RETURN_IF_ERROR(reader.status());
   plan.names_body_alone =
       architecture.empty() && TaskOf(name).empty() && name.ends_with("Model");
   plan.description.family = chosen->family;
   plan.description.architecture = chosen->name;
   plan.description.parallelizable = chosen->parallelizable;
-  plan.description.head = chosen->head;
   plan.description.cost = CostOf(plan);
   return plan;
 }

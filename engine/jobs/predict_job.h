@@ -1,0 +1,23 @@
+#ifndef ESMARK_ENGINE_JOBS_PREDICT_JOB_H_
+#define ESMARK_ENGINE_JOBS_PREDICT_JOB_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "engine/jobs/job.h"
+#include "engine/jobs/long_proteins.h"
+
+namespace esmark {
+
+struct PredictJob : Job {
+  LongPolicy long_policy = LongPolicy::kWhole;
+};
+
+// Writes a table with a row for each record in the order of the input, or for a
+// token classifier a row for each residue. Returns a line that says what it
+// wrote.
+absl::StatusOr<std::string> RunPredictJob(const PredictJob& job);
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_JOBS_PREDICT_JOB_H_
