@@ -42,7 +42,9 @@ inline bool IsRequired(std::optional<Capability> needs,
 // A case has two halves, so that `esmark verify` can repeat the second without
 // the subject or the weights.
 struct Case {
-  bool AppliesTo(std::string_view model) const {
+  bool AppliesTo(std::string_view model, bool is_classifier = false) const {
+    if (heads == (is_classifier ? Heads::kLanguageModel : Heads::kClassifier))
+      return false;
     if (needs_pretrained_weights && HasRandomWeights(model)) return false;
     return only_for.empty() ? IsEsm2(model)
                             : absl::c_linear_search(only_for, model);
@@ -67,6 +69,9 @@ struct Case {
   int first_edition = 1;
   int last_edition = kEdition;
   bool needs_pretrained_weights = false;
+
+  enum class Heads { kAny, kLanguageModel, kClassifier };
+  Heads heads = Heads::kAny;  // Those that it can judge.
 };
 
 // Runs one case. `evidence` stays empty unless it got as far as being judged.

@@ -16,7 +16,8 @@ const std::vector<Case>& AllCases() {
     for (const auto theme :
          {ParityCases, SignatureCases, LayerCases, ConsistencyCases,
           PublishedCases, TokenizerCases, InvarianceCases, OperatorCases,
-          TaskCases, QualityCases, FamilyCases, LoadingCases, HardwareCases}) {
+          TaskCases, QualityCases, PredictionCases, FamilyCases, LoadingCases,
+          HardwareCases}) {
       std::ranges::move(theme(), std::back_inserter(all));
     }
     return all;

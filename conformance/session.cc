@@ -23,14 +23,19 @@ constexpr int kMaxHangsInARow = 3;
 }  // namespace
 
 ModelRecord RecordOf(const Model& model) {
-  return {.name = model.name,
-          .weights_sha256 = model.weights_sha256,
-          .truth = FindPinByWeights(model.weights_sha256) != nullptr
-                       ? "goldens"
-                       : "reference",
-          .layers = model.description.shape.layers,
-          .width = model.description.shape.width,
-          .adapter_sha256 = model.adapter_sha256};
+  return {
+      .name = model.name,
+      .weights_sha256 = model.weights_sha256,
+      .truth = FindPinByWeights(model.weights_sha256) != nullptr ? "goldens"
+                                                                 : "reference",
+      .layers = model.description.shape.layers,
+      .width = model.description.shape.width,
+      .adapter_sha256 = model.adapter_sha256,
+      .problem_type =
+          model.is_esm2 && model.is_classifier()
+              ? std::string(
+                    kProblemTypes[static_cast<int>(model.description.problem)])
+              : ""};
 }
 
 Standard StandardOf(const Launch& launch) {

@@ -22,6 +22,7 @@
 #include "absl/types/span.h"
 #include "base/sha256.h"
 #include "conformance/cases/own_proteins.h"
+#include "conformance/cases/predictions.h"
 #include "conformance/cases/quality.h"
 #include "conformance/golden/family_golden.h"
 #include "conformance/registry.h"
@@ -55,6 +56,11 @@ absl::StatusOr<std::vector<std::string>> ListOf(std::string_view level) {
   return ids;
 }
 
+// The case that measures accuracy in a user's terms.
+const char* AccuracyCaseOf(const Settings& settings) {
+  return settings.classifier ? kPredictionsCase : kQualityCase;
+}
+
 std::vector<std::string> BenchList(const Result& run,
                                    absl::Span<const Workload> workloads) {
   std::vector<std::string> lines;
@@ -72,8 +78,9 @@ std::vector<std::string> BenchList(const Result& run,
         [&](const std::string& filter) { return filter.starts_with(prefix); });
   };
   // It needs logits, which a subject that is only timed need not give.
-  if (is_asked_for("quality") && !run.settings.open)
-    lines.emplace_back(kQualityCase);
+  if ((is_asked_for("quality") || is_asked_for("predictions")) &&
+      !run.settings.open)
+    lines.emplace_back(AccuracyCaseOf(run.settings));
   // Other models are not fetched for a filter that matches them by chance.
   if (is_asked_for("scaling/")) {
     for (const char* model : {"esm2-8m", "esm2-35m", "esm2-150m", "esm2-650m"})
@@ -160,9 +167,11 @@ absl::StatusOr<std::vector<Step>> Plan(
   std::vector<Step> steps;
   std::vector<std::string> models;
   for (Step& step : listed) {
-    const bool applies = step.test != nullptr
-                             ? step.test->AppliesTo(step.model)
-                             : command != "conform" && IsEsm2(step.model);
+    const bool applies =
+        step.test != nullptr
+            ? step.test->AppliesTo(step.model, settings.classifier &&
+                                                   step.model == settings.model)
+            : command != "conform" && IsEsm2(step.model);
     // A qualification is of the whole level, whatever a bundle's settings say.
     if (!applies || !step.IsIn(EditionOf(run)) ||
         (command != "qualify" && !IsSelected(step, settings)) ||
@@ -177,8 +186,9 @@ absl::StatusOr<std::vector<Step>> Plan(
   });
 
   // Whatever the filter, an open benchmark gives its speed beside its error.
-  if (const Case* quality = FindCase(kQualityCase);
-      settings.open && !steps.empty() && quality->AppliesTo(settings.model)) {
+  if (const Case* quality = FindCase(AccuracyCaseOf(settings));
+      settings.open && !steps.empty() &&
+      quality->AppliesTo(settings.model, settings.classifier)) {
     steps.push_back(StepOf(*quality, settings.model));
   }
   if (settings.soak_seconds > 0) {

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "conformance/cases/predictions.h"
 #include "conformance/cases/quality.h"
 #include "qualify/plan.h"
 
@@ -30,6 +31,22 @@ std::vector<QualityRecord> DeriveQuality(const Bundle& bundle) {
       record->model = model.name;
       record->subject = subject.label;
       records.push_back(*std::move(record));
+    }
+  }
+  return records;
+}
+
+std::vector<PredictionRecord> DerivePredictions(const Bundle& bundle) {
+  std::vector<PredictionRecord> records;
+  for (const ModelRecord& model : bundle.result.models) {
+    for (const SubjectRecord& subject : bundle.result.subjects) {
+      const std::optional<PredictionRecord> found = PredictionsOf(
+          bundle.EvidenceOf({.id = IdFor(kPredictionsCase, model.name),
+                             .subject = subject.label}),
+          model.problem_type);
+      if (found)
+        records.push_back({model.name, subject.label, found->predictions,
+                           found->changed, found->largest_change});
     }
   }
   return records;

@@ -17,6 +17,9 @@ Standard StandardIn(const Result& result, const ModelRecord& model,
 // Returns the figures that follow from the evidence of the cases quality/*.
 std::vector<QualityRecord> DeriveQuality(const Bundle& bundle);
 
+// The same for predictions/*.
+std::vector<PredictionRecord> DerivePredictions(const Bundle& bundle);
+
 }  // namespace esmark
 
 #endif  // ESMARK_QUALIFY_QUALITY_H_

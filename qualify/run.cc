@@ -177,16 +177,17 @@ absl::Status RunSteps(absl::Span<const Step> steps, SubjectOptions options,
 
 absl::StatusOr<std::vector<std::string>> ListRun(const RunRequest& request) {
   ABSL_RETURN_IF_ERROR(CheckFlags(request));
-  ABSL_ASSIGN_OR_RETURN(std::optional<std::string> name,
+  ABSL_ASSIGN_OR_RETURN(const std::optional<std::string> name,
                         KnownName(request.options));
+  Result run = {.command = request.command,
+                .machine = DescribeMachine(),
+                .settings = SettingsOf(request, name.value_or(""))};
   if (!name) {
     ABSL_ASSIGN_OR_RETURN(const Model model, OpenModelToTest(request.options));
-    name = model.name;
+    run.settings.model = model.name;
+    run.settings.classifier = !RecordOf(model).problem_type.empty();
   }
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
-                        Plan({.command = request.command,
-                              .machine = DescribeMachine(),
-                              .settings = SettingsOf(request, *name)}));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps, Plan(run));
   std::vector<std::string> ids;
   ids.reserve(steps.size());
   for (const Step& step : steps) ids.push_back(step.id);
@@ -230,6 +231,8 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
       request, model.ok() ? model->name
                           : known_name.value_or(absl::StrReplaceAll(
                                 request.options.model, {{"/", "-"}})));
+  result.settings.classifier =
+      model.ok() && !RecordOf(*model).problem_type.empty();
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
                         Plan(result, request.own_proteins));
   if (request.own_proteins != nullptr &&
@@ -276,6 +279,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
       ApplyWaivers(result.waivers, today, absl::MakeSpan(result.cases)),
       std::back_inserter(result.findings));
   result.quality = DeriveQuality(bundle);
+  result.predictions = DerivePredictions(bundle);
   result.verdict = DeriveVerdict(result.cases);
   DeriveCaveats(result);
   result.seconds = stopwatch.seconds();

@@ -45,6 +45,12 @@ bool HaveSameFigures(const QualityRecord& a, const QualityRecord& b) {
              });
 }
 
+bool HaveSameChanges(const PredictionRecord& a, const PredictionRecord& b) {
+  return a.model == b.model && a.subject == b.subject &&
+         a.predictions == b.predictions && a.changed == b.changed &&
+         Agree(a.largest_change, b.largest_change);
+}
+
 absl::Status CheckHasBudget(const NumberFormat& format, int edition) {
   ABSL_ASSIGN_OR_RETURN(const Precision precision,
                         ParsePrecision(format.name()));
@@ -98,6 +104,9 @@ class Verifier {
     if (!std::ranges::equal(result_.quality, DeriveQuality(bundle_),
                             HaveSameFigures))
       Object("quality", "its figures do not follow from its evidence");
+    if (!std::ranges::equal(result_.predictions, DerivePredictions(bundle_),
+                            HaveSameChanges))
+      Object("predictions", "their figures do not follow from their evidence");
     if (result_.settings.open && result_.command != "bench")
       Object("settings", "only a benchmark can be open");
     if (const Verdict verdict = DeriveVerdict(result_.cases);
@@ -170,6 +179,12 @@ class Verifier {
     }
     if (HasRandomWeights(model.name) != result_.settings.random_weights)
       Object(model.name, "the settings disagree on whether it is pretrained");
+    // Or it could shed the cases of the language-model head.
+    const bool is_classifier = !model.problem_type.empty();
+    if (is_classifier != (result_.settings.classifier &&
+                          model.name == result_.settings.model) ||
+        (is_classifier && (pin != nullptr || result_.settings.random_weights)))
+      Object(model.name, "the records disagree on whether it is a classifier");
     if ((model.truth == "goldens") != (pin != nullptr))
       Object(model.name, "its truth is not the ", model.truth);
   }

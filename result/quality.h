@@ -30,6 +30,16 @@ struct QualityRecord {
   double scan_correlation = 0;
 };
 
+// How a classifier's or a regressor's predictions differ from those of fp32.
+struct PredictionRecord {
+  std::string model;
+  std::string subject;
+  int predictions = 0;  // One for each protein, or for each residue.
+  int changed = 0;      // To other labels. A regressor has none.
+  // Of a probability, or of a regressor's value.
+  double largest_change = 0;
+};
+
 }  // namespace esmark
 
 #endif  // ESMARK_RESULT_QUALITY_H_

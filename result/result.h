@@ -89,6 +89,7 @@ struct ModelRecord {
   int layers = 0;
   int width = 0;
   std::string adapter_sha256;  // If so, the weights are the merged ones.
+  std::string problem_type;    // Of a classifier, as transformers names it.
 };
 
 // Where a subject left the truth: the worst error of a token in each layer and
@@ -149,6 +150,7 @@ struct Settings {
   int unseen_accelerators = 0;
   bool open = false;  // Whether errors were measured without being judged.
   ProteinFileRecord fasta;
+  bool classifier = false;  // Whether `model` is one, or a regressor.
   double latency_bound = kDefaultLatencyBound;  // In seconds.
 };
 
@@ -187,6 +189,7 @@ struct Result {
   std::vector<GpuRecord> gpus;
   std::vector<QualityRecord> quality;
   EnergyRecord energy;
+  std::vector<PredictionRecord> predictions;
 };
 
 // What was started for `subject`, as SubjectRecord::program has it.

@@ -53,7 +53,8 @@ void PrepareNumbers(Json& json, bool holds_figures = false) {
                                    "rate",
                                    "median_seconds",
                                    "tail_seconds",
-                                   "idle_watts"};
+                                   "idle_watts",
+                                   "largest_change"};
   if (holds_figures && json.is_null())
     json = std::numeric_limits<double>::quiet_NaN();
   if (!holds_figures && json.is_number_float()) KeepOnlyIntegers(json);
@@ -113,7 +114,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SubjectRecord, label, name,
                                                 software, notes, program)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ModelRecord, name,
                                                 weights_sha256, truth, layers,
-                                                width, adapter_sha256)
+                                                width, adapter_sha256,
+                                                problem_type)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ErrorMap, model, lengths,
                                                 tokens_per_cell, layers, cells)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DeviceCeiling, precision,
@@ -128,6 +130,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(QualityRecord, model, subject, masks,
                                    accuracy, fp32_accuracy, perplexity,
                                    fp32_perplexity, embedding_cosine,
                                    scan_correlation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PredictionRecord, model, subject,
+                                   predictions, changed, largest_change)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Waiver, id, reason, expires)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Baseline, source, benchmarks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Core, cpus, allowed, package,
@@ -147,12 +151,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Settings, level, filters, exclusions, model, random_weights, precision,
     peer_precisions, device, load_options, backend, isa, threads, seed, devices,
     soak_seconds, gate, threshold, strict, unseen_accelerators, open, fasta,
-    latency_bound)
+    latency_bound, classifier)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Result, schema, command, verdict, started, seconds, esmark_commit, suite,
     edition, commit, testbed, machine, software, settings, subjects, models,
     findings, cases, benchmarks, baseline, waivers, error_maps, blind_spots,
-    device_ceilings, gpus, quality, energy)
+    device_ceilings, gpus, quality, energy, predictions)
 
 std::string SerializeResult(const Result& result) {
   Json json = result;

@@ -31,11 +31,10 @@
 namespace esmark {
 namespace {
 
-// Returns nothing for any model but ESM-2 with its language-model head.
+// Returns nothing for any model but ESM-2.
 std::optional<EsmConfig> Esm2Config(const ModelDescription& description,
                                     std::string_view text) {
-  if (description.tokenizer != ModelDescription::Tokenizer::kEsm ||
-      description.head != ModelDescription::Head::kLanguageModel)
+  if (description.tokenizer != ModelDescription::Tokenizer::kEsm)
     return std::nullopt;
   const Json json = ParseJson(text).value_or(Json());
   ConfigReader reader(json);
@@ -102,7 +101,9 @@ absl::StatusOr<Model> DescribeModel(const ModelFiles& files) {
   ABSL_ASSIGN_OR_RETURN(const std::string sha256,
                         files.CheckedSha256(/*cache=*/std::nullopt));
   if (const ModelPin* pin = FindPinByWeights(sha256);
-      pin && pin->is_esm2 && !IsPublishedConfig(config, *pin)) {
+      pin && pin->is_esm2 &&
+      (!IsPublishedConfig(config, *pin) ||
+       files.plan.description.head != ModelDescription::Head::kLanguageModel)) {
     return absl::InvalidArgumentError(absl::StrCat(
         (folder / "config.json").string(), " does not fit the weights of ",
         pin->name, ", which has ", pin->layers,
@@ -167,7 +168,7 @@ absl::StatusOr<Model> OpenModelToTest(const SubjectOptions& options) {
   if (!model.is_esm2) {
     return absl::InvalidArgumentError(
         absl::StrCat(config,
-                     ": the suites run on ESM-2 as EsmForMaskedLM, and on the "
+                     ": the suites run on ESM-2 and its fine-tunes, and on the "
                      "pinned models. `esmark inspect` loads this one"));
   }
   if (model.description.shape.vocabulary < std::ssize(kVocabulary))

@@ -19,6 +19,11 @@ namespace esmark {
 
 // A model on disk, known by its weights.
 struct Model {
+  // A regressor counts as one.
+  bool is_classifier() const {
+    return description.head != ModelDescription::Head::kLanguageModel;
+  }
+
   // InvalidArgument if its weights are no longer those that were hashed.
   absl::Status CheckUnchanged() const;
 
@@ -29,7 +34,7 @@ struct Model {
   ModelDescription description;
   // Of several shards, that of their hashes in a row.
   std::string weights_sha256;
-  bool is_esm2 = false;  // With its language-model head.
+  bool is_esm2 = false;  // With any head.
   // The seed of the tensors that the checkpoint lacks, for the judge as for the
   // subject.
   std::optional<uint64_t> init_missing;

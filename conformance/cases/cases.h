@@ -19,6 +19,7 @@ std::vector<Case> InvarianceCases();
 std::vector<Case> OperatorCases();
 std::vector<Case> TaskCases();
 std::vector<Case> QualityCases();
+std::vector<Case> PredictionCases();
 std::vector<Case> FamilyCases();
 std::vector<Case> LoadingCases();
 std::vector<Case> HardwareCases();

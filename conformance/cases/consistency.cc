@@ -112,6 +112,7 @@ std::vector<Case> ConsistencyCases() {
   std::vector<Case> cases = {
       {"consistency/{model}/mean", CollectMeans, JudgeMeans},
       {"consistency/{model}/logits", CollectLogits, JudgeLogits}};
+  cases.back().heads = Case::Heads::kLanguageModel;
   for (Case& test : cases) test.first_edition = 4;
   return cases;
 }

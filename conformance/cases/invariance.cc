@@ -84,6 +84,7 @@ Case Invariance(std::string_view name, const std::vector<std::string>& texts,
   const auto judge = [=](const Evidence& evidence, const Standard& standard) {
     std::vector<Check> checks;
     for (const Output output : kWanted) {
+      if (output == Output::kLogits && !standard.judges_logits()) continue;
       CheckDistance(Find(evidence, absl::StrCat("first/", Name(output))),
                     Find(evidence, absl::StrCat("second/", Name(output))),
                     standard, absl::StrCat(budget, "/", Name(output)),

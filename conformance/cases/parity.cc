@@ -73,6 +73,7 @@ struct Parity {
                            const Standard& standard) const {
     std::vector<Check> checks;
     for (const Output output : wanted) {
+      if (output == Output::kLogits && !standard.judges_logits()) continue;
       const Array& actual = Find(evidence, Key(output));
       const Array& truth = Truth(evidence, standard, Key(output));
       if (output != Output::kLayers) {
@@ -106,7 +107,10 @@ Case ParityCase(const Parity& parity) {
           .judge = std::bind_front(&Parity::Judge, parity),
           .needs = parity.wanted.front() == Output::kLayers
                        ? std::optional(Capability::kLayers)
-                       : std::nullopt};
+                       : std::nullopt,
+          .heads = parity.wanted == std::vector{Output::kLogits}
+                       ? Case::Heads::kLanguageModel
+                       : Case::Heads::kAny};
 }
 
 // int8's honest error is as large as the effect of leaving out token dropout's

@@ -147,7 +147,8 @@ std::vector<Case> QualityCases() {
            .collect = CollectQuality,
            .judge = JudgeQuality,
            .first_edition = 4,
-           .needs_pretrained_weights = true}};
+           .needs_pretrained_weights = true,
+           .heads = Case::Heads::kLanguageModel}};
 }
 
 }  // namespace esmark

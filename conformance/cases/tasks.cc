@@ -78,7 +78,10 @@ Case Task(const std::string& id, const std::string& name,
         {metric, usable ? measure(actual, truth, answers) : NAN,
          standard.Limit(absl::StrCat(name, "/", metric))}};
   };
-  return {"task/{model}/" + id, collect, judge};
+  return {.id = "task/{model}/" + id,
+          .collect = collect,
+          .judge = judge,
+          .heads = Case::Heads::kLanguageModel};
 }
 
 }  // namespace

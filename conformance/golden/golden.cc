@@ -72,7 +72,10 @@ const Probe& GetTokenizerProbe(std::string_view name) {
 }
 
 Standard::Standard(const ModelRecord& model, Precision precision, int edition)
-    : precision_(precision), edition_(edition), layers_(model.layers) {
+    : precision_(precision),
+      judges_logits_(model.problem_type.empty()),
+      edition_(edition),
+      layers_(model.layers) {
   auto golden = std::ranges::find(Goldens(), model.weights_sha256,
                                   &Golden::weights_sha256);
   if (golden != Goldens().end()) {

@@ -38,6 +38,8 @@ class Standard {
   static Standard Open(const ModelRecord& model);
 
   bool judges_accuracy() const { return judges_accuracy_; }
+  // The budgets of logits are those of a language model.
+  bool judges_logits() const { return judges_logits_; }
   Precision precision() const { return precision_; }
   int edition() const { return edition_; }
   int layers() const { return layers_; }
@@ -57,6 +59,7 @@ class Standard {
  private:
   Precision precision_;
   bool judges_accuracy_ = true;
+  bool judges_logits_;
   int edition_;
   int layers_;
   const Arrays* truth_ = nullptr;

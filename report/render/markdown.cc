@@ -32,6 +32,9 @@ std::string OneResult(const Result& result) {
   for (const Finding& finding : result.findings)
     findings.rows.push_back({finding.id, finding.message, finding.advice});
   std::string quality;
+  for (const PredictionRecord& record : result.predictions)
+    absl::StrAppend(&quality, "\n",
+                    EscapeMarkdown(DescribePredictions(result, record)), ".\n");
   for (const QualityRecord& record : result.quality) {
     absl::StrAppend(&quality, "\n",
                     EscapeMarkdown(DescribeShareKept(result, record)), ".\n",

@@ -119,7 +119,9 @@ std::string RenderHtml(const Result& result) {
   }
   for (const ErrorMap& map : result.error_maps)
     view["error_maps"].push_back(ErrorMapChart(map));
-  view["quality"] = Json::array();
+  view["quality"] = view["predictions"] = Json::array();
+  for (const PredictionRecord& record : result.predictions)
+    view["predictions"].push_back(DescribePredictions(result, record));
   for (const QualityRecord& quality : result.quality) {
     view["quality"].push_back({{"share", DescribeShareKept(result, quality)},
                                {"rows", QualityTable(quality).rows}});

@@ -24,6 +24,23 @@ std::string DescribeShareKept(const Result& result,
                          percent, quality.model, tier);
 }
 
+std::string DescribePredictions(const Result& result,
+                                const PredictionRecord& record) {
+  const std::string whose =
+      result.subjects.size() > 1 ? record.subject + ": " : "";
+  const auto model =
+      std::ranges::find(result.models, record.model, &ModelRecord::name);
+  if (model != result.models.end() && model->problem_type == "regression") {
+    return absl::StrFormat(
+        "%sNone of %d predicted values is further than %.2g from fp32's", whose,
+        record.predictions, record.largest_change);
+  }
+  return absl::StrFormat(
+      "%s%d of %d predictions changed from fp32's. No probability moved by "
+      "more than %.2g",
+      whose, record.changed, record.predictions, record.largest_change);
+}
+
 std::string DescribeEmbeddingError(const BenchmarkRecord& record) {
   const auto error = record.counters.find("embedding_error");
   if (error == record.counters.end()) return "";

@@ -18,6 +18,11 @@ double PercentKept(const QualityRecord& quality);
 std::string DescribeShareKept(const Result& result,
                               const QualityRecord& quality);
 
+// Such as "3 of 100 predictions changed from fp32's. No probability moved by
+// more than 0.021".
+std::string DescribePredictions(const Result& result,
+                                const PredictionRecord& record);
+
 // Such as "embeddings up to 12% off", for an open benchmark. Otherwise empty.
 std::string DescribeEmbeddingError(const BenchmarkRecord& record);
 

@@ -114,6 +114,8 @@ void AddFindings(const Result& result, std::string& out) {
 
 void AddQuality(const Result& result, std::string& out) {
   std::string_view label = "quality";
+  for (const PredictionRecord& record : result.predictions)
+    AddLine(std::exchange(label, ""), DescribePredictions(result, record), out);
   for (const QualityRecord& quality : result.quality) {
     AddLine(std::exchange(label, ""), DescribeShareKept(result, quality), out);
     // The report has the figures of several subjects.

@@ -21,9 +21,15 @@ def load_config(folder: Path) -> transformers.EsmConfig:
     return transformers.EsmConfig.from_pretrained(folder, local_files_only=True)
 
 
-def load_model(folder: Path) -> transformers.EsmForMaskedLM:
+def load_model(folder: Path) -> transformers.PreTrainedModel:
     """Returns the folder's model in fp32, on the CPU, ready for inference."""
-    model, report = transformers.EsmForMaskedLM.from_pretrained(
+    saved_as = (load_config(folder).architectures or [""])[0]
+    kind = transformers.EsmForMaskedLM
+    if saved_as.endswith("ForSequenceClassification"):
+        kind = transformers.EsmForSequenceClassification
+    elif saved_as.endswith("ForTokenClassification"):
+        kind = transformers.EsmForTokenClassification
+    model, report = kind.from_pretrained(
         folder,
         dtype=torch.float32,
         local_files_only=True,
@@ -39,6 +45,14 @@ def load_model(folder: Path) -> transformers.EsmForMaskedLM:
     if missing:
         raise ValueError(f"{folder} lacks tensors, such as {missing[0]}")
     return model.eval().requires_grad_(False)
+
+
+def head_of(model: transformers.PreTrainedModel) -> torch.nn.Module:
+    """Returns what maps [batch, tokens, width] to [batch, rows, logits]."""
+    if isinstance(model, transformers.EsmForSequenceClassification):
+        one_row = torch.nn.Unflatten(1, (1, model.config.num_labels))
+        return torch.nn.Sequential(model.classifier, one_row).eval()
+    return model.lm_head if hasattr(model, "lm_head") else model.classifier
 
 
 def load_tokenizer(folder: Path) -> transformers.EsmTokenizer | None:

@@ -16,6 +16,7 @@ import torch
 import transformers
 
 # isort: split
+import esmark_checkpoint
 import esmark_traceable
 
 _OPSET = 17
@@ -23,7 +24,7 @@ _ATTENTION = "aten::scaled_dot_product_attention"
 
 
 def export_encoder(
-    model: transformers.EsmForMaskedLM, scratch: Path, *, masked: bool, layers: bool
+    model: transformers.PreTrainedModel, scratch: Path, *, masked: bool, layers: bool
 ) -> Path:
     """Writes the encoder under `scratch`, and returns the graph's file."""
     heads = model.config.num_attention_heads
@@ -39,9 +40,11 @@ def export_encoder(
         torch.onnx.unregister_custom_op_symbolic(_ATTENTION, _OPSET)
 
 
-def export_head(model: transformers.EsmForMaskedLM, scratch: Path) -> Path:
+def export_head(model: transformers.PreTrainedModel, scratch: Path) -> Path:
     """Writes the LM head under `scratch`, and returns the graph's file."""
-    return _export(model.lm_head, esmark_traceable.head_example(model), scratch)
+    return _export(
+        esmark_checkpoint.head_of(model), esmark_traceable.head_example(model), scratch
+    )
 
 
 def quantize(source: Path, scratch: Path) -> Path:

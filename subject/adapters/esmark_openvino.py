@@ -40,7 +40,9 @@ class Runtime:
         self._folder = settings.model
         model = esmark_checkpoint.load_model(settings.model)
         self._encoder = self._compile_encoder(model, layers=False)
-        head = _convert(model.lm_head, esmark_traceable.head_example(model))
+        head = _convert(
+            esmark_checkpoint.head_of(model), esmark_traceable.head_example(model)
+        )
         self._head = self._core.compile_model(head, self._device, self._properties)
         self._streams = self._encoder.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
 

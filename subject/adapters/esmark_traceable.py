@@ -20,7 +20,7 @@ class Encoder(torch.nn.Module):  # type: ignore[misc]
     mask's values, which a trace freezes, and it expands the mask to length squared.
     """
 
-    def __init__(self, model: transformers.EsmForMaskedLM, *, layers: bool) -> None:
+    def __init__(self, model: transformers.PreTrainedModel, *, layers: bool) -> None:
         super().__init__()
         self._keeps_layers = layers
         self.esm = model.esm
@@ -59,8 +59,8 @@ def encoder_example(*, masked: bool) -> dict[str, torch.Tensor]:
     return inputs
 
 
-def head_example(model: transformers.EsmForMaskedLM) -> dict[str, torch.Tensor]:
-    """Returns the input to trace the model's LM head with."""
+def head_example(model: transformers.PreTrainedModel) -> dict[str, torch.Tensor]:
+    """Returns the input to trace the model's head with."""
     return {"hidden": torch.zeros(2, 5, model.config.hidden_size)}
 
 

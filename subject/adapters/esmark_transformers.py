@@ -37,7 +37,7 @@ _ACCELERATOR_TUNINGS = (
 
 
 class Runtime:
-    """`EsmForMaskedLM` on a PyTorch device."""
+    """An ESM model of transformers, on a PyTorch device."""
 
     _COMPILE_CHOICES: tuple[str, ...] = ("off", "on")  # The first is the default.
 
@@ -145,7 +145,7 @@ class Runtime:
         hidden = result.last_hidden_state
         tensors = {"hidden": hidden}
         if "logits" in want:
-            tensors["logits"] = self._model.lm_head(hidden)
+            tensors["logits"] = esmark_checkpoint.head_of(self._model)(hidden)
         if "layers" in want:
             tensors["layers"] = torch.stack(result.hidden_states, dim=1)
         if "mean" in want:

@@ -1,0 +1,22 @@
+// The case of a fine-tuned head.
+
+#ifndef ESMARK_CONFORMANCE_CASES_PREDICTIONS_H_
+#define ESMARK_CONFORMANCE_CASES_PREDICTIONS_H_
+
+#include <optional>
+#include <string_view>
+
+#include "conformance/case.h"
+
+namespace esmark {
+
+inline constexpr char kPredictionsCase[] = "predictions/{model}";
+
+// Returns what the evidence of that case says, but for the model's and the
+// subject's names. Returns nothing if the evidence is unusable.
+std::optional<PredictionRecord> PredictionsOf(const Evidence& evidence,
+                                              std::string_view problem_type);
+
+}  // namespace esmark
+
+#endif  // ESMARK_CONFORMANCE_CASES_PREDICTIONS_H_
