@@ -7,6 +7,7 @@
 
 #include "conformance/cases/evidence.h"
 #include "conformance/corpus.h"
+#include "conformance/golden/sketch.h"
 #include "conformance/testing.h"
 #include "engine/checkpoint/checkpoint.h"
 #include "engine/checkpoint/tensor_reader.h"
