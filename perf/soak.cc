@@ -34,16 +34,18 @@ constexpr double kMostDecay = 0.15;
 // The outputs that were compared with their twins.
 class Twins {
  public:
+  // The distance between twins is that of their `measured` output.
+  explicit Twins(Output measured) : measured_(measured) {}
+
   void Add(const Outputs& one, const Outputs& other) {
     ++count_;
-    const Array& logits = one.at(Output::kLogits);
     const bool same = std::ranges::all_of(kWanted, [&](Output output) {
       return one.at(output).bytes() == other.at(output).bytes();
     });
     unequal_ += same ? 0 : 1;
-    const double distance =
-        Compare(WholeSketch(other.at(Output::kLogits)), WholeSketch(logits))
-            .rms;
+    const double distance = Compare(WholeSketch(other.at(measured_)),
+                                    WholeSketch(one.at(measured_)))
+                                .rms;
     if (!std::isnan(farthest_) && !(distance <= farthest_))
       farthest_ = distance;
   }
@@ -55,6 +57,7 @@ class Twins {
   }
 
  private:
+  const Output measured_;
   double count_ = 0;
   double unequal_ = 0;
   double farthest_ = 0;
@@ -82,7 +85,9 @@ absl::StatusOr<Evidence> Soak(Session& session, double seconds) {
     proteins.insert(proteins.end(), mix.begin(), mix.end());
 
   std::mt19937 random(session.seed());
-  Twins twins;
+  // A classifier's logits may be near zero, where no relative error is small.
+  Twins twins(session.standard().judges_logits() ? Output::kLogits
+                                                 : Output::kMean);
   std::vector<float> request_seconds;
   std::vector<std::pair<TokenIds, Array>> kept;
   const Stopwatch clock;
@@ -151,7 +156,9 @@ std::vector<Check> Judge(const Evidence& evidence, const Standard& standard,
        {"too_few_twins",
         ScalarOf(evidence, "twins") >= kLeastRequests ? 0.0 : 1.0, 0},
        {"farthest_twin", ScalarOf(evidence, "farthest_twin"),
-        standard.Limit("invariance/logits/worst_sequence")},
+        standard.Limit(standard.judges_logits()
+                           ? "invariance/logits/worst_sequence"
+                           : "invariance/mean/worst_token")},
        {"throughput_decay", Decay(Find(evidence, "request_seconds")),
         kMostDecay},
        {"ended_early",

@@ -107,7 +107,7 @@ std::vector<Check> JudgePredictions(const Evidence& evidence,
   checks.push_back({"head_against_own_hidden",
                     rms(Find(evidence, "head/actual"), exact) / scale,
                     standard.Limit("hidden/rms")});
-  // A sequence classifier reads a single token.
+  // A head may weigh one token alone, so it gets the budget of the worst token.
   checks.push_back(
       {"logits",
        rms(Find(evidence, "logits/actual"), Find(evidence, "logits/truth")) /

@@ -39,7 +39,8 @@ absl::StatusOr<Teacher> Teacher::Load(const Model& model,
 
 Block Teacher::Forced(const BlockSpec& spec, Block block, Request& request) {
   const bool starts_layer = std::holds_alternative<AttentionSpec>(spec);
-  const bool is_head = std::holds_alternative<HeadSpec>(spec);
+  const bool is_head = std::holds_alternative<HeadSpec>(spec) ||
+                       std::holds_alternative<ProjectionSpec>(spec);
   return [=, &request, block = std::move(block)](Workspace& workspace) {
     if (request.hidden != nullptr) {
       if (!is_head) return;

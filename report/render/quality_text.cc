@@ -32,12 +32,12 @@ std::string DescribePredictions(const Result& result,
       std::ranges::find(result.models, record.model, &ModelRecord::name);
   if (model != result.models.end() && model->problem_type == "regression") {
     return absl::StrFormat(
-        "%sNone of %d predicted values is further than %.2g from fp32's", whose,
-        record.predictions, record.largest_change);
+        "%sOf %d predicted values, the furthest from fp32's is off by %.2g",
+        whose, record.predictions, record.largest_change);
   }
   return absl::StrFormat(
-      "%s%d of %d predictions changed from fp32's. No probability moved by "
-      "more than %.2g",
+      "%s%d of %d predictions changed from fp32's. The largest change of a "
+      "probability is %.2g",
       whose, record.changed, record.predictions, record.largest_change);
 }
 
