@@ -4,9 +4,10 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <regex>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/status/status.h"
@@ -30,8 +31,9 @@ constexpr std::array kFieldsThatPreventMerging = {
 // Each new variant of LoRA adds a field NAME_config. Only these leave it plain.
 constexpr std::array kHarmlessVariants = {"eva_config", "megatron_config"};
 
-// std::regex recurses on both the pattern and the text.
-constexpr size_t kMostPatternBytes = 500;
+// RE2 takes time in proportion to the text and the compiled pattern, whatever
+// the pattern is. These bound the rest.
+constexpr int kMostPatternBytes = 1 << 16;
 constexpr size_t kMostPatterns = 4096;
 
 absl::Status CheckCanBeMerged(const Json& json) {
@@ -61,20 +63,23 @@ absl::Status CheckCanBeMerged(const Json& json) {
 absl::Status ReadAlphaPatterns(std::string_view text, AdapterConfig& config) {
   const auto patterns = nlohmann::ordered_json::parse(
       text, nullptr, /*allow_exceptions=*/false)["alpha_pattern"];
+  RE2::Options options(RE2::Quiet);
+  options.set_max_mem(kMostPatternBytes);
   for (const auto& [pattern, alpha] : patterns.items()) {
     if (!patterns.is_object() || !alpha.is_number() ||
-        pattern.size() > kMostPatternBytes || patterns.size() > kMostPatterns)
+        patterns.size() > kMostPatterns)
       return absl::InvalidArgumentError(
-          "alpha_pattern must give a number for each of up to 4,096 short "
-          "patterns");
-    try {
-      config.alpha_patterns.emplace_back(
-          absl::StrCat(R"((.*\.)?()", pattern, ")"), alpha.get<double>());
-    } catch (const std::regex_error&) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("alpha_pattern has ", pattern,
-                       ", which is no regular expression that esmark reads"));
+          "alpha_pattern must give a number for each of up to 4,096 patterns");
+    auto compiled = std::make_unique<RE2>(
+        absl::StrCat(R"((?:.*\.)?(?:)", pattern, ")"), options);
+    if (!compiled->ok()) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "alpha_pattern has ", pattern.substr(0, 100),
+          ", which is no regular expression that esmark reads. Save the model "
+          "after PEFT's merge_and_unload() instead"));
     }
+    config.alpha_patterns.emplace_back(std::move(compiled),
+                                       alpha.get<double>());
   }
   return absl::OkStatus();
 }
@@ -89,6 +94,7 @@ absl::StatusOr<AdapterConfig> AdapterConfig::Parse(std::string_view text) {
   ConfigReader reader(json);
   AdapterConfig config = {
       .base_model = reader.Text("base_model_name_or_path", ""),
+      .revision = reader.Text("revision", ""),
       .task = reader.Text("task_type", ""),
       .alpha = reader.Number("lora_alpha", 8),
       .rank_stabilized = reader.Flag("use_rslora", false),
@@ -101,7 +107,7 @@ absl::StatusOr<AdapterConfig> AdapterConfig::Parse(std::string_view text) {
 double AdapterConfig::Scale(const std::string& module, int rank) const {
   const auto match =
       std::ranges::find_if(alpha_patterns, [&](const auto& pattern) {
-        return std::regex_match(module, pattern.first);
+        return RE2::FullMatch(module, *pattern.first);
       });
   return (match == alpha_patterns.end() ? alpha : match->second) /
          (rank_stabilized ? std::sqrt(rank) : rank);

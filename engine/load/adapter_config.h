@@ -3,13 +3,14 @@
 #ifndef ESMARK_ENGINE_LOAD_ADAPTER_CONFIG_H_
 #define ESMARK_ENGINE_LOAD_ADAPTER_CONFIG_H_
 
-#include <regex>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "re2/re2.h"
 
 namespace esmark {
 
@@ -21,10 +22,11 @@ struct AdapterConfig {
   double Scale(const std::string& module, int rank) const;
 
   std::string base_model;  // A hub id or a path. It may be empty.
+  std::string revision;    // Of the base on the hub. It may be empty.
   std::string task;        // Such as "SEQ_CLS". It may be empty.
   double alpha = 0;
   // The first that matches a module gives its alpha.
-  std::vector<std::pair<std::regex, double>> alpha_patterns;
+  std::vector<std::pair<std::unique_ptr<RE2>, double>> alpha_patterns;
   bool rank_stabilized = false;  // rsLoRA.
   bool dora = false;
 };
