@@ -101,7 +101,7 @@ absl::StatusOr<Model> DescribeModel(const ModelFiles& files) {
   ABSL_ASSIGN_OR_RETURN(const std::string sha256,
                         files.CheckedSha256(/*cache=*/std::nullopt));
   if (const ModelPin* pin = FindPinByWeights(sha256);
-      pin && pin->is_esm2 &&
+      pin && pin->is_esm2 && files.adapter == nullptr &&
       (!IsPublishedConfig(config, *pin) ||
        files.plan.description.head != ModelDescription::Head::kLanguageModel)) {
     return absl::InvalidArgumentError(absl::StrCat(
@@ -120,16 +120,17 @@ absl::StatusOr<Model> DescribeModel(const ModelFiles& files) {
 absl::StatusOr<Model> MakeMergedModel(const ModelFiles& files,
                                       const EngineOptions& options) {
   ABSL_RETURN_IF_ERROR(files.CheckedSha256(/*cache=*/std::nullopt).status());
+  // Writing the model ends by checking that the adapter has not changed since.
+  std::string adapter_sha256 = files.adapter->Sha256();
   ABSL_ASSIGN_OR_RETURN(TempFolder folder, TempFolder::Create());
   ABSL_RETURN_IF_ERROR(WriteMergedModel(files, options, folder.path()));
   ABSL_ASSIGN_OR_RETURN(Model model, OpenModel(folder.path()));
   model.name = NameOf(
       std::filesystem::weakly_canonical(files.adapter->folder()).native(),
       model.weights_sha256);
-  model.is_esm2 &=
-      files.plan.description.tokenizer == model.description.tokenizer;
+  model.description.tokenizer = files.plan.description.tokenizer;
   model.temporary_folder = std::make_shared<TempFolder>(std::move(folder));
-  model.adapter_sha256 = files.adapter->Sha256();
+  model.adapter_sha256 = std::move(adapter_sha256);
   return model;
 }
 

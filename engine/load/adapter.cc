@@ -40,6 +40,7 @@ constexpr auto kClassifierOutputs =
         {"classifier.out_proj.weight", "SEQ_CLS"},
         {"classification_head.out_proj.weight", "SEQ_CLS"},
         {"classifier.weight", "TOKEN_CLS"},
+        {"score.weight", "TOKEN_CLS"},
     });
 
 // Hands out each tensor of an adapter once, so that those left over are known.
@@ -59,6 +60,8 @@ class Binder {
     if (change.replacement == nullptr)
       change.replacement =
           Take(absl::StrCat(module, ".base_layer", kind), spec.shape);
+    if (change.replacement == nullptr && !spec.old_name.empty())
+      change.replacement = Take(spec.old_name, spec.shape);
     if (kind == ".weight" && spec.shape.size() == 2)
       BindMatrices(module, spec.shape[0], spec.shape[1], change);
     if (kind == ".bias" && scales_.contains(module)) {
@@ -218,8 +221,12 @@ absl::StatusOr<std::string> Adapter::BaseModel() const {
         "the adapter does not name its base model");
   std::error_code ignored;
   const std::filesystem::path beside = folder_ / config_->base_model;
-  return std::filesystem::is_directory(beside, ignored) ? beside.string()
-                                                        : config_->base_model;
+  if (std::filesystem::is_directory(beside, ignored)) return beside.string();
+  const std::string& revision = config_->revision;
+  if (revision.empty() || revision == "main") return config_->base_model;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the adapter is for revision ", revision, " of ", config_->base_model,
+      ", and esmark cannot choose a revision"));
 }
 
 absl::StatusOr<std::string> Adapter::Configure(
@@ -272,11 +279,17 @@ absl::Status Adapter::Bind(const ModelPlan& plan) {
   };
   drop("pooler");  // No output comes from it.
   changes_contact_head_ = plan.contact_head && drop(*plan.contact_head);
-  if (left.empty() && !changes_.empty()) return absl::OkStatus();
+  const std::string& architecture = plan.description.architecture;
+  if (!left.empty()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        checkpoint_.path().string(), " has tensors that do not fit ",
+        architecture, " of transformers: ", SomeOf(left),
+        ". If the base is right, save the model after PEFT's "
+        "merge_and_unload()"));
+  }
+  if (!changes_.empty()) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(
-      checkpoint_.path().string(),
-      left.empty() ? " changes no tensor of " : " has tensors that do not fit ",
-      plan.description.architecture, left.empty() ? "" : ": ", SomeOf(left)));
+      checkpoint_.path().string(), " changes no tensor of ", architecture));
 }
 
 const TensorChange* Adapter::ChangeOf(const std::string& tensor) const {

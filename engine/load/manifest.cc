@@ -69,13 +69,26 @@ absl::Status CheckStoredBytes(const ModelPlan& plan,
   return absl::OkStatus();
 }
 
-std::vector<std::string> Unused(const Checkpoint& checkpoint,
+// Returns every name under which the base may hold what an adapter changes.
+absl::flat_hash_set<std::string> NamesOfAdapted(const ModelFiles& files) {
+  absl::flat_hash_set<std::string> names;
+  for (const BlockPlan& block : files.plan.blocks) {
+    for (const TensorSpec& spec : block.Tensors()) {
+      if (files.ChangeOf(spec.name) == nullptr) continue;
+      for (const std::string& name : {spec.name, spec.old_name})
+        names.insert({name, files.plan.OtherSpelling(name)});
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> Unused(const ModelFiles& files,
                                 const Manifest& manifest) {
-  absl::flat_hash_set<std::string_view> used;
+  absl::flat_hash_set<std::string> used = NamesOfAdapted(files);
   for (const auto& [name, need] : manifest.needs)
     used.insert(need.origin.source);
   std::vector<std::string> unused;
-  for (const auto& [name, tensor] : checkpoint.tensors()) {
+  for (const auto& [name, tensor] : files.checkpoint.tensors()) {
     if (!used.contains(name)) unused.push_back(name);
   }
   std::ranges::sort(unused);
@@ -140,11 +153,7 @@ absl::StatusOr<Manifest> MakeManifest(const ModelFiles& files,
   for (const TensorSpec& alias : plan.aliases) {
     ABSL_RETURN_IF_ERROR(AddAlias(alias, placement.map, finder, manifest));
   }
-  manifest.report.unused = Unused(checkpoint, manifest);
-  // The adapter has replaced these, whichever spelling the base has.
-  std::erase_if(manifest.report.unused, [&](const std::string& name) {
-    return files.ChangeOf(plan.OtherSpelling(name)) != nullptr;
-  });
+  manifest.report.unused = Unused(files, manifest);
   ABSL_RETURN_IF_ERROR(CheckUnusedAreHarmless(plan, manifest.report));
   std::ranges::copy(files.warnings,
                     std::back_inserter(manifest.report.warnings));

@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
+#include "base/text/json.h"
 #include "engine/hub/hub.h"
 #include "engine/hub/pins.h"
 #include "engine/load/config.h"
@@ -91,6 +92,17 @@ absl::Status OpenCheckpoint(ModelFiles& files) {
                                   : absl::OkStatus();
 }
 
+void WarnOfUnusedLabelNames(ModelFiles& files) {
+  const ModelDescription& model = files.plan.description;
+  if (model.head == ModelDescription::Head::kLanguageModel ||
+      !model.label_names.empty() ||
+      ParseJson(files.config)->value("id2label", Json()).empty())
+    return;
+  files.warnings.push_back(absl::StrCat(
+      "id2label is not used, since it does not name exactly the labels 0 to ",
+      model.logits - 1));
+}
+
 }  // namespace
 
 absl::StatusOr<ModelFiles> ModelFiles::Open(
@@ -107,7 +119,10 @@ absl::StatusOr<ModelFiles> ModelFiles::Open(
     ABSL_ASSIGN_OR_RETURN(files.name,
                           WithContext(kBaseAdvice, files.adapter->BaseModel()));
   }
+  const bool was_given_adapter = files.adapter != nullptr;
   const auto plan = [&](const std::filesystem::path& folder) -> absl::Status {
+    // After a failed update, this is called again with the cached revision.
+    if (!was_given_adapter) files.adapter = nullptr;
     ABSL_RETURN_IF_ERROR(TakeAdapterFrom(folder, files));
     ABSL_ASSIGN_OR_RETURN(files.config, ReadConfig(folder));
     if (files.adapter != nullptr) {
@@ -128,6 +143,7 @@ absl::StatusOr<ModelFiles> ModelFiles::Open(
                                           ? WithContext(kBaseAdvice, folder)
                                           : folder);
   ABSL_RETURN_IF_ERROR(OpenCheckpoint(files));
+  if (options.labels == 0) WarnOfUnusedLabelNames(files);
   if (!options.load_head) {
     files.head =
         absl::InvalidArgumentError("logits need EngineOptions::load_head");

@@ -107,8 +107,8 @@ void ReadLabels(const Json& json, ConfigReader& reader,
   const Json names = json.value("id2label", Json());
   if (!names.is_object() || std::ssize(names) != model.logits) return;
   for (int label = 0; label < model.logits; ++label) {
-    const Json name =
-        names.value(absl::StrCat(label), Json(absl::StrCat("LABEL_", label)));
+    if (!names.contains(absl::StrCat(label))) return model.label_names.clear();
+    const Json& name = names[absl::StrCat(label)];
     model.label_names.push_back(name.is_string() ? name.get<std::string>()
                                                  : DumpJson(name));
   }
