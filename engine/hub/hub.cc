@@ -136,10 +136,31 @@ absl::StatusOr<fs::path> ResolvePinned(const ModelPin& pin,
   return repository.Snapshot(pin.revision);
 }
 
+// Fetches the files beside the weights that can change a model's output.
+absl::Status FetchCompanions(const Repository& repository,
+                             const std::string& commit) {
+  const auto fetch_if_present = [&](const char* name) {
+    const absl::Status status = repository.Fetch(commit, name);
+    return absl::IsNotFound(status) ? absl::OkStatus() : status;
+  };
+  for (const char* name :
+       {"vocab.txt", "modules.json", "adapter_config.json"}) {
+    ABSL_RETURN_IF_ERROR(fetch_if_present(name));
+  }
+  if (!repository.Has(commit, "adapter_config.json")) return absl::OkStatus();
+  ABSL_RETURN_IF_ERROR(fetch_if_present("adapter_model.safetensors"));
+  return repository.Has(commit, "adapter_model.safetensors")
+             ? absl::OkStatus()
+             : fetch_if_present("adapter_model.bin");
+}
+
 absl::StatusOr<fs::path> FetchCommit(const Repository& repository,
                                      const std::string& commit,
-                                     ConfigCheck check) {
+                                     bool hub_answers, ConfigCheck check) {
   ABSL_RETURN_IF_ERROR(repository.Fetch(commit, "config.json"));
+  if (hub_answers) {
+    ABSL_RETURN_IF_ERROR(FetchCompanions(repository, commit));
+  }
   ABSL_RETURN_IF_ERROR(check(repository.Snapshot(commit)));
   ABSL_RETURN_IF_ERROR(FetchWeights(repository, commit));
   return repository.Snapshot(commit);
@@ -169,19 +190,20 @@ absl::StatusOr<fs::path> ResolveLatest(const std::string& model,
       /*patient=*/cached.empty() || !repository.Has(cached, "config.json"));
   if (!latest.ok() && cached.empty()) return latest.status();
   const std::string commit = latest.value_or(cached);
-  absl::StatusOr<fs::path> folder = FetchCommit(repository, commit, check);
-  if (commit == cached) return folder;
+  absl::StatusOr<fs::path> folder =
+      FetchCommit(repository, commit, latest.ok(), check);
   if (folder.ok()) {
-    repository.SetCachedCommit(commit);
+    if (commit != cached) repository.SetCachedCommit(commit);
     return folder;
   }
-  if (cached.empty() || absl::IsCancelled(folder.status()) ||
-      absl::IsInvalidArgument(folder.status()))
-    return folder;
+  if (cached.empty() || absl::IsCancelled(folder.status())) return folder;
+  absl::StatusOr<fs::path> earlier =
+      FetchCommit(repository, cached, /*hub_answers=*/false, check);
+  if (!earlier.ok()) return folder;
   std::cerr << "warning: " << id
             << " could not be updated, so the cached revision is used: "
             << Printable(folder.status().message()) << "\n";
-  return FetchCommit(repository, cached, check);
+  return earlier;
 }
 
 }  // namespace

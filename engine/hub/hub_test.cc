@@ -67,6 +67,7 @@ class FakeHub {
   std::atomic<int> busy_replies = 0;
   absl::Time limited_until = absl::InfinitePast();
   std::string limit_header;
+  std::atomic<bool> has_adapter = false;
   std::string index;  // If set, the repository has this and its shards.
 
  private:
@@ -86,7 +87,11 @@ class FakeHub {
     if (absl::StrContains(request, "Bearer expired") ||
         absl::StrContains(request, "/private/"))
       return "HTTP/1.0 401 No\r\nX-Error-Message: The token is old\r\n\r\n";
-    if (absl::StrContains(request, "/absent/"))
+    if (absl::StrContains(request, "/absent/") ||
+        (!has_adapter && absl::StrContains(request, "/adapter_")) ||
+        absl::StrContains(request, "/modules.json") ||
+        (absl::StrContains(request, "/vocab.txt") &&
+         !absl::StrContains(request, "/facebook/")))
       return "HTTP/1.0 404 No\r\n\r\n";
     if (absl::StrContains(request, "/old-name/")) {
       return "HTTP/1.0 307 Moved\r\nLocation: "
@@ -294,6 +299,27 @@ TEST(HubTest, AFailedUpdateLeavesTheCachedModelUsable) {
   EXPECT_THAT(ResolveModel("owner/name", hub.options), IsOkAndHolds(folder));
   hub.options.offline = true;
   EXPECT_THAT(ResolveModel("owner/name", hub.options), IsOkAndHolds(folder));
+}
+
+TEST(HubTest, AnUpdateThatIsRefusedLeavesTheCachedModelUsable) {
+  FakeHub hub;
+  const auto folder = Must(ResolveModel("owner/name", hub.options));
+  hub.commit = std::string(40, 'a');
+  EXPECT_THAT(ResolveModel("owner/name", hub.options,
+                           [&](const auto& shown) {
+                             return shown == folder
+                                        ? absl::OkStatus()
+                                        : absl::InvalidArgumentError("no");
+                           }),
+              IsOkAndHolds(folder));
+}
+
+TEST(HubTest, FetchesAnAdapterThatLiesBesideTheWeights) {
+  FakeHub hub;
+  hub.has_adapter = true;
+  const auto folder = Must(ResolveModel("owner/name", hub.options));
+  EXPECT_TRUE(std::filesystem::exists(folder / "adapter_config.json"));
+  EXPECT_TRUE(std::filesystem::exists(folder / "adapter_model.safetensors"));
 }
 
 TEST(HubTest, AnExpiredTokenBlocksOnlyAPrivateModel) {
