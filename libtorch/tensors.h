@@ -6,6 +6,7 @@
 
 #include "ATen/core/Tensor.h"
 #include "ATen/ops/from_blob.h"
+#include "ATen/ops/zeros.h"
 #include "absl/types/span.h"
 #include "base/array.h"
 #include "engine/kernels/blocks.h"
@@ -19,6 +20,12 @@ using DeviceAttention = BasicAttentionSpec<at::Tensor>;
 using DeviceFeedForward = BasicFeedForwardSpec<at::Tensor>;
 using DeviceHead = BasicHeadSpec<at::Tensor>;
 using DeviceProjection = BasicProjectionSpec<at::Tensor>;
+
+// Takes a linear layer or a norm. Returns zeros if it has no bias.
+inline at::Tensor BiasOrZeros(const auto& spec) {
+  return spec.bias ? *spec.bias
+                   : at::zeros({spec.weight.size(0)}, spec.weight.options());
+}
 
 inline Array ToArray(const at::Tensor& tensor) {
   Array array(tensor.sizes().vec());

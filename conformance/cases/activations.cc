@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <variant>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -42,7 +43,10 @@ absl::StatusOr<OperatorSample> SampleOperator(
   ABSL_ASSIGN_OR_RETURN(const JudgeModule* judge, LoadJudgeModule());
   OperatorInputs calls;
   // The embedding, attention and feed-forward blocks.
-  const auto first_layer = [kept = 0](BlockSpec& /*spec*/) mutable {
+  const auto first_layer = [kept = 0](BlockSpec& spec) mutable {
+    // A model with another activation still has GELU in its head.
+    if (auto* feed_forward = std::get_if<FeedForwardSpec>(&spec))
+      feed_forward->activation = Activation::kGelu;
     return ++kept <= 3;
   };
   ABSL_ASSIGN_OR_RETURN(

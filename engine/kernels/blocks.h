@@ -74,7 +74,15 @@ enum class AttentionKeys {
   kEncoder,  // Keys and values come from the encoder's output.
 };
 
-// x += output(attend(rope(query(n)), rope(key(n)), value(n))), n = norm(x)
+// QK-norm. Each spans all heads of a token, and comes before RoPE.
+template <typename Tensor>
+struct BasicQkNormSpec {
+  BasicNormSpec<Tensor> query;
+  BasicNormSpec<Tensor> key;
+};
+
+// x += residual_scale * output(attend(rope(query(n)), rope(key(n)), value(n))),
+// where n = norm(x)
 template <typename Tensor>
 struct BasicAttentionSpec {
   BasicNormSpec<Tensor> norm;
@@ -93,11 +101,13 @@ struct BasicAttentionSpec {
   // distance between two tokens, up to `max_distance`.
   std::optional<Tensor> distance_bias;
   int max_distance = 0;
+  std::optional<BasicQkNormSpec<Tensor>> qk_norm;
+  double residual_scale = 1;
 };
 
 enum class Activation { kGelu, kTanhGelu, kRelu, kSilu };
 
-// x += down(activation(up(n)) * gate(n)), n = norm(x)
+// x += residual_scale * down(activation(up(n)) * gate(n)), where n = norm(x)
 template <typename Tensor>
 struct BasicFeedForwardSpec {
   BasicNormSpec<Tensor> norm;
@@ -106,6 +116,7 @@ struct BasicFeedForwardSpec {
   Activation activation = Activation::kGelu;
   bool norm_last = false;  // n = x, and the norm follows the sum.
   std::optional<BasicLinearSpec<Tensor>> gate;
+  double residual_scale = 1;
 };
 
 // logits = decoder(norm(gelu(dense(x))))
@@ -128,6 +139,7 @@ struct BasicProjectionSpec {
 using LinearSpec = BasicLinearSpec<HostTensor>;
 using NormSpec = BasicNormSpec<HostTensor>;
 using EmbedSpec = BasicEmbedSpec<HostTensor>;
+using QkNormSpec = BasicQkNormSpec<HostTensor>;
 using AttentionSpec = BasicAttentionSpec<HostTensor>;
 using FeedForwardSpec = BasicFeedForwardSpec<HostTensor>;
 using HeadSpec = BasicHeadSpec<HostTensor>;

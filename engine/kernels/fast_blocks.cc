@@ -16,14 +16,12 @@ class FeatureCheck {
   const absl::Status& status() const { return status_; }
 
   void operator()(const LinearSpec& spec) {
-    const auto& [weight, bias] = spec;
-    RefuseIf(!bias, "a linear layer without a bias");
+    [[maybe_unused]] const auto& [weight, bias] = spec;
   }
 
   void operator()(const NormSpec& spec) {
     const auto& [weight, bias, epsilon, kind] = spec;
     RefuseIf(kind != NormKind::kLayerNorm, "RMSNorm");
-    RefuseIf(!bias, "a norm without a bias");
   }
 
   void operator()(const EmbedSpec& spec) {
@@ -33,19 +31,23 @@ class FeatureCheck {
 
   void operator()(const AttentionSpec& spec) {
     const auto& [norm, query, key, value, output, heads, scale, inv_freq, keys,
-                 norm_last, distance_bias, max_distance] = spec;
+                 norm_last, distance_bias, max_distance, qk_norm,
+                 residual_scale] = spec;
     Visit(norm, query, key, value, output);
+    if (qk_norm) Visit(qk_norm->query, qk_norm->key);
     RefuseIf(keys != AttentionKeys::kAll, "a decoder's attention");
     RefuseIf(norm_last, "a norm after the residual sum");
     RefuseIf(distance_bias.has_value(), "a relative position bias");
   }
 
   void operator()(const FeedForwardSpec& spec) {
-    const auto& [norm, up, down, activation, norm_last, gate] = spec;
+    const auto& [norm, up, down, activation, norm_last, gate, residual_scale] =
+        spec;
     Visit(norm, up, down);
-    RefuseIf(activation != Activation::kGelu, "an activation other than GELU");
+    if (gate) Visit(*gate);
+    RefuseIf(activation != (gate ? Activation::kSilu : Activation::kGelu),
+             "a feed-forward block other than GELU or SwiGLU");
     RefuseIf(norm_last, "a norm after the residual sum");
-    RefuseIf(gate.has_value(), "a gated feed-forward block");
   }
 
   void operator()(const HeadSpec& spec) {

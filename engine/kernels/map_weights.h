@@ -36,9 +36,15 @@ class MapWeights {
     return {Map(table), dropout, Map(positions), position_rule, scale};
   }
 
+  BasicQkNormSpec<Tensor> operator()(const QkNormSpec& spec) const {
+    const auto& [query, key] = spec;
+    return {Map(query), Map(key)};
+  }
+
   BasicAttentionSpec<Tensor> operator()(const AttentionSpec& spec) const {
     const auto& [norm, query, key, value, output, heads, scale, inv_freq, keys,
-                 norm_last, distance_bias, max_distance] = spec;
+                 norm_last, distance_bias, max_distance, qk_norm,
+                 residual_scale] = spec;
     // The copy must not keep the checkpoint's file mapped.
     std::optional<HostTensor> own_inv_freq;
     if (inv_freq) own_inv_freq.emplace(inv_freq->ToArray());
@@ -53,12 +59,16 @@ class MapWeights {
             keys,
             norm_last,
             Map(distance_bias),
-            max_distance};
+            max_distance,
+            Map(qk_norm),
+            residual_scale};
   }
 
   BasicFeedForwardSpec<Tensor> operator()(const FeedForwardSpec& spec) const {
-    const auto& [norm, up, down, activation, norm_last, gate] = spec;
-    return {Map(norm), Map(up), Map(down), activation, norm_last, Map(gate)};
+    const auto& [norm, up, down, activation, norm_last, gate, residual_scale] =
+        spec;
+    return {Map(norm), Map(up),   Map(down),     activation,
+            norm_last, Map(gate), residual_scale};
   }
 
   BasicHeadSpec<Tensor> operator()(const HeadSpec& spec) const {

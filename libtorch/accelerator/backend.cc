@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "ATen/ops/cat.h"
 #include "absl/functional/function_ref.h"
@@ -27,6 +28,28 @@ auto ImportWeights(const auto& spec, const ReferenceOperators& operators) {
   return MapWeights<at::Tensor>([&](const HostTensor& weight) {
     return operators.Import(ViewOf(weight));
   })(spec);
+}
+
+// Returns a layer whose results are `factor` times those of `linear`.
+LinearSpec Scaled(const LinearSpec& linear, double factor) {
+  if (factor == 1) return linear;
+  return MapWeights<HostTensor>([&](const HostTensor& weight) {
+    return HostTensor(ToArray(ViewOf(weight).mul(factor)));
+  })(linear);
+}
+
+// Returns one layer that gives the results of all `layers`, side by side.
+DeviceLinear Stacked(const std::vector<DeviceLinear>& layers) {
+  std::vector<at::Tensor> weights;
+  std::vector<at::Tensor> biases;
+  bool has_bias = false;
+  for (const DeviceLinear& layer : layers) {
+    weights.push_back(layer.weight);
+    biases.push_back(BiasOrZeros(layer));
+    has_bias |= layer.bias.has_value();
+  }
+  return {at::cat(weights),
+          has_bias ? std::optional(at::cat(biases)) : std::nullopt};
 }
 
 class AcceleratorBackend final : public Backend {
@@ -69,16 +92,15 @@ class AcceleratorBackend final : public Backend {
   }
 
  private:
-  FusedAttention Upload(const AttentionSpec& host) {
+  FusedAttention Upload(AttentionSpec host) {
+    host.output = Scaled(host.output, host.residual_scale);
     const DeviceAttention spec = ImportWeights(host, ops_);
     const PackedKernel* kernel =
         ops_.KernelFor(spec.query.weight.size(0) / spec.heads);
     if (kernel != nullptr) attention_ = kernel->name;
     return {.norm = spec.norm,
-            .qkv = {at::cat({spec.query.weight, spec.key.weight,
-                             spec.value.weight}),
-                    at::cat({spec.query.bias.value(), spec.key.bias.value(),
-                             spec.value.bias.value()})},
+            .qkv = Stacked({spec.query, spec.key, spec.value}),
+            .qk_norm = spec.qk_norm,
             .output = AsResidual(spec.output, host.output),
             .heads = spec.heads,
             .scale = spec.scale,
@@ -86,9 +108,11 @@ class AcceleratorBackend final : public Backend {
             .kernel = kernel};
   }
 
-  FusedFeedForward Upload(const FeedForwardSpec& host) {
+  FusedFeedForward Upload(FeedForwardSpec host) {
+    host.down = Scaled(host.down, host.residual_scale);
     const DeviceFeedForward spec = ImportWeights(host, ops_);
-    return {spec.norm, spec.up, AsResidual(spec.down, host.down)};
+    return {spec.norm, spec.gate ? Stacked({spec.up, *spec.gate}) : spec.up,
+            AsResidual(spec.down, host.down), spec.gate.has_value()};
   }
 
   // The other blocks are about 1% of the work, and run in the stream's dtype.
@@ -101,8 +125,9 @@ class AcceleratorBackend final : public Backend {
                             const LinearSpec& host) {
     adds_in_matmul_ = ops_.CanAddInMatmul();
     return {linear.weight,
-            adds_in_matmul_ ? ImportWeights(host.bias.value(), stream_ops_)
-                            : linear.bias.value(),
+            adds_in_matmul_ && host.bias
+                ? ImportWeights(*host.bias, stream_ops_)
+                : linear.bias,
             adds_in_matmul_};
   }
 

@@ -8,6 +8,7 @@
 #include "ATen/ops/add.h"
 #include "ATen/ops/empty.h"
 #include "ATen/ops/gelu.h"
+#include "ATen/ops/silu.h"
 #include "ATen/ops/tensor.h"
 #include "libtorch/accelerator/operators.h"
 
@@ -42,9 +43,14 @@ void AcceleratorWorkspace::Run(const DeviceEmbed& embed) {
 
 void AcceleratorWorkspace::Run(const FusedAttention& attention) {
   const int64_t heads = attention.heads;
-  const at::Tensor qkv = ops()
-                             .Linear(Normalized(attention.norm), attention.qkv)
-                             .unflatten(1, {3 * heads, -1});
+  const at::Tensor projected =
+      ops().Linear(Normalized(attention.norm), attention.qkv);
+  if (attention.qk_norm) {
+    const std::vector<at::Tensor> parts = projected.chunk(3, 1);
+    parts[0].copy_(ops().Normalize(parts[0], attention.qk_norm->query));
+    parts[1].copy_(ops().Normalize(parts[1], attention.qk_norm->key));
+  }
+  const at::Tensor qkv = projected.unflatten(1, {3 * heads, -1});
   if (attention.inv_freq)
     RotaryFactorsFor(*attention.inv_freq).Rotate(qkv.narrow(1, 0, 2 * heads));
   const at::Tensor query = qkv.narrow(1, 0, heads);
@@ -61,7 +67,12 @@ void AcceleratorWorkspace::Run(const FusedAttention& attention) {
 void AcceleratorWorkspace::Run(const FusedFeedForward& feed_forward) {
   at::Tensor inner =
       ops().Linear(Normalized(feed_forward.norm), feed_forward.up);
-  AddToStream(at::gelu_(inner), feed_forward.down);
+  if (feed_forward.is_swiglu) {
+    const std::vector<at::Tensor> halves = inner.chunk(2, 1);
+    AddToStream(at::silu(halves[0]).mul_(halves[1]), feed_forward.down);
+  } else {
+    AddToStream(at::gelu_(inner), feed_forward.down);
+  }
 }
 
 at::Tensor AcceleratorWorkspace::ImportForStream(const at::Tensor& part) const {
@@ -86,8 +97,9 @@ void AcceleratorWorkspace::AddToStream(const at::Tensor& x,
     return;
   }
   AddMatmul(x, linear.weight, sums);
+  if (!linear.bias) return;
   pending_bias =
-      pending_bias.defined() ? pending_bias.add(linear.bias) : linear.bias;
+      pending_bias.defined() ? pending_bias.add(*linear.bias) : *linear.bias;
 }
 
 // Every layer has its own inv_freq, but they are equal in any real model.

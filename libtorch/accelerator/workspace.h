@@ -17,7 +17,7 @@ namespace esmark::accelerator {
 struct ResidualLinear {
   at::Tensor weight;
   // In the stream's dtype if `adds_in_matmul`, and otherwise in the weight's.
-  at::Tensor bias;
+  std::optional<at::Tensor> bias;
   bool adds_in_matmul = false;
 };
 
@@ -25,6 +25,7 @@ struct ResidualLinear {
 struct FusedAttention {
   DeviceNorm norm;
   DeviceLinear qkv;
+  std::optional<BasicQkNormSpec<at::Tensor>> qk_norm;
   ResidualLinear output;
   int64_t heads = 0;
   double scale = 1;
@@ -36,6 +37,8 @@ struct FusedFeedForward {
   DeviceNorm norm;
   DeviceLinear up;
   ResidualLinear down;
+  // With SwiGLU, `up` gives the inputs of SiLU and then those of the gate.
+  bool is_swiglu = false;
 };
 
 // Attention and feed-forward blocks compute in the dtype of the operators. The

@@ -24,7 +24,7 @@ Tensor UnbiasedVariance(const Ops& /*ops*/, const Tensor& x,
   return x.sub(x.mean(-1, /*keepdim=*/true))
       .div(deviation)
       .mul(norm.weight)
-      .add(norm.bias.value());
+      .add(BiasOrZeros(norm));
 }
 
 Tensor Tf32Products(const Ops& ops, const Tensor& x,
@@ -49,7 +49,7 @@ Tensor Bf16NormWeights(const Ops& ops, const Tensor& x,
                        const DeviceNorm& norm) {
   return ops.Normalize(
       x, {RoundTo(at::kBFloat16, norm.weight),
-          RoundTo(at::kBFloat16, norm.bias.value()), norm.epsilon});
+          RoundTo(at::kBFloat16, BiasOrZeros(norm)), norm.epsilon});
 }
 
 // Operands that are truncated instead of rounded are always a little too small.

@@ -17,7 +17,7 @@ class RecordingOperators final : public ReferenceOperators {
                     const DeviceLinear& linear) const override {
     calls_["linear"] = {{"x", ToArray(x)},
                         {"weight", ToArray(linear.weight)},
-                        {"bias", ToArray(linear.bias.value())}};
+                        {"bias", ToArray(BiasOrZeros(linear))}};
     return ReferenceOperators::Linear(x, linear);
   }
 
@@ -27,7 +27,7 @@ class RecordingOperators final : public ReferenceOperators {
     epsilon.values[0] = static_cast<float>(norm.epsilon);
     calls_["layer-norm"] = {{"x", ToArray(x)},
                             {"weight", ToArray(norm.weight)},
-                            {"bias", ToArray(norm.bias.value())},
+                            {"bias", ToArray(BiasOrZeros(norm))},
                             {"epsilon", epsilon}};
     return ReferenceOperators::Normalize(x, norm);
   }

@@ -33,13 +33,13 @@ class ReferenceWorkspace final : public TensorWorkspace {
   void Run(const DeviceEmbed& embed) { stream() = ops().Embed(embed, batch()); }
 
   void Run(const DeviceAttention& spec) {
-    AddResidual(spec.norm, spec.norm_last, [&](const at::Tensor& x) {
+    AddResidual(spec, [&](const at::Tensor& x) {
       return ops().Linear(Attend(spec, x).flatten(1), spec.output);
     });
   }
 
   void Run(const DeviceFeedForward& spec) {
-    AddResidual(spec.norm, spec.norm_last, [&](const at::Tensor& x) {
+    AddResidual(spec, [&](const at::Tensor& x) {
       const at::Tensor inner =
           Activate(spec.activation, ops().Linear(x, spec.up));
       if (spec.gate) inner.mul_(ops().Linear(x, *spec.gate));
@@ -49,22 +49,30 @@ class ReferenceWorkspace final : public TensorWorkspace {
 
  private:
   // Adds `branch` of the stream to the stream, with a norm before or after.
-  void AddResidual(const DeviceNorm& norm, bool norm_last,
+  void AddResidual(const auto& spec,
                    absl::FunctionRef<at::Tensor(const at::Tensor&)> branch) {
     at::Tensor& x = stream();
-    x.add_(branch(norm_last ? x : ops().Normalize(x, norm)));
-    if (norm_last) x = ops().Normalize(x, norm);
+    x.add_(branch(spec.norm_last ? x : ops().Normalize(x, spec.norm)),
+           spec.residual_scale);
+    if (spec.norm_last) x = ops().Normalize(x, spec.norm);
   }
 
   at::Tensor Attend(const DeviceAttention& spec, const at::Tensor& x) {
     const bool crosses = spec.keys == AttentionKeys::kEncoder;
-    const auto project = [&](const at::Tensor& in, const DeviceLinear& linear) {
-      return ops().Linear(in, linear).view({in.size(0), spec.heads, -1});
+    const auto split_heads = [&](const at::Tensor& features) {
+      return features.view({features.size(0), spec.heads, -1});
     };
     const Batch& keys = crosses ? *encoder_batch_ : batch();
-    at::Tensor query = project(x, spec.query).mul_(spec.scale);
-    at::Tensor key = project(crosses ? encoder_output_ : x, spec.key);
-    const at::Tensor value = project(crosses ? encoder_output_ : x, spec.value);
+    const at::Tensor& attended = crosses ? encoder_output_ : x;
+    at::Tensor query = ops().Linear(x, spec.query);
+    at::Tensor key = ops().Linear(attended, spec.key);
+    const at::Tensor value = split_heads(ops().Linear(attended, spec.value));
+    if (spec.qk_norm) {
+      query = ops().Normalize(query, spec.qk_norm->query);
+      key = ops().Normalize(key, spec.qk_norm->key);
+    }
+    query = split_heads(query).mul_(spec.scale);
+    key = split_heads(key);
     if (spec.inv_freq) {
       query = ops().Rotate(query, ViewOf(*spec.inv_freq), batch());
       key = ops().Rotate(key, ViewOf(*spec.inv_freq), keys);

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <variant>
 
 #include "absl/types/span.h"
@@ -59,6 +60,9 @@ void DistinctTokens::Project(Tiles embeddings, const PackedAttention& attention,
       to[word] = from[word];
   }
   executor.Linear(attention.norm, inputs, attention.qkv, StoreTo{table});
+  if (attention.qk_norm)
+    executor.NormalizeQk(*attention.qk_norm, table, attention.qkv.format(),
+                         /*epilogue=*/std::nullopt);
 
   executor.Begin(whole);
   const Kernels& kernels = executor.isa().KernelsFor(attention.qkv.format());

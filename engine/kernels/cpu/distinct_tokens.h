@@ -20,8 +20,8 @@ class DistinctTokens {
   // a table to be faster. `scales` has each token's dropout scale.
   bool Find(absl::Span<const float> scales, const Executor& executor);
 
-  // Does what Executor::Linear() does with the norm and the fused projection of
-  // `attention`. `embeddings` must be those of the batch that Find() accepted.
+  // Gives `epilogue` the queries, keys and values of `attention`. `embeddings`
+  // must be those of the batch that Find() accepted.
   void Project(Tiles embeddings, const PackedAttention& attention,
                const RotateTo& epilogue, Executor& executor);
 

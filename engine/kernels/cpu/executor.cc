@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <utility>
 
 #include "absl/functional/function_ref.h"
@@ -143,14 +144,37 @@ void Executor::MultiplySlices(
       });
 }
 
-void Executor::FeedForward(const PackedNorm& norm, const PackedLinear& up,
-                           const PackedLinear& down, Tiles stream,
+void Executor::NormalizeQk(const PackedQkNorm& norm, Tiles qkv, Format format,
+                           const std::optional<RotateTo>& epilogue) {
+  const int all_vectors = DivideUp(batch_->tokens(), geometry().lanes);
+  pool_.Run(tiles(), [&](int tile, int /*thread*/) {
+    const int vectors =
+        std::min(kTileVectors, all_vectors - tile * kTileVectors);
+    const Tiles queries = qkv.From(tile);
+    const Tiles keys = queries.FromRow(norm.query.rows());
+    const Kernels& fp32 = isa_.KernelsFor(Format::kFp32);
+    fp32.Normalize(norm.query, queries, vectors, AsFp32Operand(queries));
+    fp32.Normalize(norm.key, keys, vectors, AsFp32Operand(keys));
+    if (epilogue)
+      isa_.KernelsFor(format).Finish(queries, vectors,
+                                     FromTile(*epilogue, tile));
+  });
+}
+
+void Executor::FeedForward(const PackedFeedForward& block, Tiles stream,
                            Buffer& spare) {
+  const PackedLinear& up = block.up;
+  const PackedLinear& down = block.down;
+  const auto activate_into = [&](Operand inner) {
+    return block.kind == PackedFeedForward::Kind::kSwiGlu
+               ? Epilogue(SwiGluTo{inner})
+               : Epilogue(GeluTo{inner});
+  };
   if (!SplitTokens(batch_->tokens(), geometry(), pool_.threads(),
                    linear_slices_)) {
     const Operand inner = Allocate<Word>(spare, down.operand_rows());
-    Linear(norm, stream, up, GeluTo{inner});
-    Linear(inner, down, AddTo{stream});
+    Linear(block.norm, stream, up, activate_into(inner));
+    Linear(inner, down, AddTo{stream, block.residual_scale});
     return;
   }
   // The wide inner activations then never leave the core that made them.
@@ -159,19 +183,19 @@ void Executor::FeedForward(const PackedNorm& norm, const PackedLinear& up,
       static_cast<int>(linear_slices_.size()), [&](int index, int thread) {
         const LinearSlice& slice = linear_slices_[index];
         Scratch& scratch = scratch_[thread];
-        const Tiles block = stream.From(slice.first_tile);
+        const Tiles tokens = stream.From(slice.first_tile);
         const Operand normed =
             Allocate<Word>(scratch.normed, up.operand_rows(), slice.vectors);
         const Operand inner =
             Allocate<Word>(scratch.inner, down.operand_rows(), slice.vectors);
-        kernels.Normalize(norm, block, slice.vectors, normed);
+        kernels.Normalize(block.norm, tokens, slice.vectors, normed);
         const auto multiply = [&](const PackedLinear& linear, Operand in,
                                   const Epilogue& epilogue) {
           kernels.Linear({&linear, in, epilogue, slice.vectors, 0,
                           linear.outputs(), &scratch.kernel, isa_.matrix_unit});
         };
-        multiply(up, normed, GeluTo{inner});
-        multiply(down, inner, AddTo{block});
+        multiply(up, normed, activate_into(inner));
+        multiply(down, inner, AddTo{tokens, block.residual_scale});
       });
 }
 

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -74,9 +75,13 @@ class Executor {
   void Linear(const PackedNorm& norm, Tiles in, const PackedLinear& linear,
               const Epilogue& epilogue);
 
-  // stream += down(gelu(up(norm(stream)))). May use `spare`.
-  void FeedForward(const PackedNorm& norm, const PackedLinear& up,
-                   const PackedLinear& down, Tiles stream, Buffer& spare);
+  // Normalizes the queries and keys of a fused projection in place, and then
+  // passes all of it through `epilogue`, if there is one.
+  void NormalizeQk(const PackedQkNorm& norm, Tiles qkv, Format format,
+                   const std::optional<RotateTo>& epilogue);
+
+  // Adds the block's result to `stream`. May use `spare`.
+  void FeedForward(const PackedFeedForward& block, Tiles stream, Buffer& spare);
 
   void Attend(Format format, HeadLayout layout, Operand qkv, Operand out);
 

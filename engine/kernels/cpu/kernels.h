@@ -29,11 +29,17 @@ struct StoreTo {  // out = y
   Tiles out;
 };
 
-struct AddTo {  // out += y
+struct AddTo {  // out += scale * y
   Tiles out;
+  float scale = 1;
 };
 
 struct GeluTo {  // out = gelu(y)
+  Operand out;
+};
+
+// out[i] = silu(y[2i]) * y[2i + 1]
+struct SwiGluTo {
   Operand out;
 };
 
@@ -45,7 +51,7 @@ struct RotateTo {
   float query_scale = 1;
 };
 
-using Epilogue = std::variant<StoreTo, AddTo, GeluTo, RotateTo>;
+using Epilogue = std::variant<StoreTo, AddTo, GeluTo, SwiGluTo, RotateTo>;
 
 // Returns `epilogue` for the tokens from `tile` on.
 inline Epilogue FromTile(Epilogue epilogue, int tile) {

@@ -28,12 +28,8 @@ struct PackedAttention {
   std::vector<float> inv_freq;  // Padded with zeros. All zeros without RoPE.
   float query_scale = 1;
   double qkv_operations = 0;  // For each token, without padding.
-};
-
-struct PackedFeedForward {
-  PackedNorm norm;
-  PackedLinear up;
-  PackedLinear down;
+  std::optional<PackedQkNorm> qk_norm;
+  float residual_scale = 1;
 };
 
 struct PackedHead {

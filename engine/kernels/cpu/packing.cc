@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <iterator>
 #include <numbers>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -16,7 +17,7 @@ namespace {
 
 LinearRow RowOf(const LinearSpec& linear, int output) {
   return {&linear.weight.values()[size_t{1} * output * linear.weight.size(1)],
-          linear.bias.value().values()[output]};
+          linear.bias ? linear.bias->values()[output] : 0};
 }
 
 std::vector<LinearRow> RowsOf(const LinearSpec& linear) {
@@ -41,6 +42,36 @@ std::vector<LinearRow> QkvRows(const AttentionSpec& attention) {
     }
   }
   return rows;
+}
+
+// Interleaves the rows of SiLU's inputs with those of the gate.
+std::vector<LinearRow> SwiGluRows(const LinearSpec& up,
+                                  const LinearSpec& gate) {
+  std::vector<LinearRow> rows;
+  for (int i = 0; i < up.weight.size(0); ++i)
+    rows.insert(rows.end(), {RowOf(up, i), RowOf(gate, i)});
+  rows.resize(size_t{2} * Padded(up.weight.size(0)));
+  return rows;
+}
+
+// Packs a norm of the queries or of the keys, in the order of QkvRows().
+PackedNorm PackNormOfHeads(const NormSpec& norm, int heads) {
+  const int size = norm.weight.size(0) / heads;
+  const auto reordered = [&](const HostTensor& tensor) {
+    std::vector<float> values(tensor.values().size());
+    for (int i = 0; i < std::ssize(values); ++i)
+      values[i - i % size + RotaryPlace(i % size, size)] = tensor.values()[i];
+    return values;
+  };
+  return {reordered(norm.weight), reordered(norm.bias.value_or(HostTensor())),
+          norm.epsilon, heads};
+}
+
+std::optional<PackedQkNorm> PackQkNorm(const AttentionSpec& attention) {
+  if (!attention.qk_norm) return std::nullopt;
+  return PackedQkNorm{
+      PackNormOfHeads(attention.qk_norm->query, attention.heads),
+      PackNormOfHeads(attention.qk_norm->key, attention.heads)};
 }
 
 // Returns the output projection, for inputs whose heads are padded.
@@ -89,7 +120,8 @@ PackedLinear PackAfterValues(const PackedNorm& norm,
 }  // namespace
 
 PackedNorm PackNorm(const NormSpec& norm) {
-  return {norm.weight.values(), norm.bias.value().values(), norm.epsilon};
+  return {norm.weight.values(), norm.bias.value_or(HostTensor()).values(),
+          norm.epsilon};
 }
 
 PackedLinear PackLinear(const LinearSpec& linear, Format format,
@@ -111,23 +143,29 @@ PackedAttention PackAttention(const AttentionSpec& attention, Format format,
       norm, absl::MakeSpan(rows).last(layout.width()),
       WithPaddedHeads(attention.output, attention.heads), format, executor);
   PackedLinear qkv = PackAfterNorm(norm, rows, format, executor);
-  return {
-      layout,
-      std::move(norm),
-      std::move(qkv),
-      std::move(output),
-      std::move(inv_freq),
-      static_cast<float>(attention.scale * std::numbers::log2e),
-      3 * 2.0 * static_cast<double>(attention.query.weight.values().size())};
+  return {layout,
+          std::move(norm),
+          std::move(qkv),
+          std::move(output),
+          std::move(inv_freq),
+          static_cast<float>(attention.scale * std::numbers::log2e),
+          3 * 2.0 * static_cast<double>(attention.query.weight.values().size()),
+          PackQkNorm(attention),
+          static_cast<float>(attention.residual_scale)};
 }
 
 PackedFeedForward PackFeedForward(const FeedForwardSpec& feed_forward,
                                   Format format, Executor& executor) {
   PackedNorm norm = PackNorm(feed_forward.norm);
-  PackedLinear up =
-      PackAfterNorm(norm, RowsOf(feed_forward.up), format, executor);
+  const std::optional<LinearSpec>& gate = feed_forward.gate;
+  PackedLinear up = PackAfterNorm(
+      norm, gate ? SwiGluRows(feed_forward.up, *gate) : RowsOf(feed_forward.up),
+      format, executor);
+  using enum PackedFeedForward::Kind;
   return {std::move(norm), std::move(up),
-          PackLinear(feed_forward.down, format, executor)};
+          PackLinear(feed_forward.down, format, executor),
+          gate ? kSwiGlu : kGelu,
+          static_cast<float>(feed_forward.residual_scale)};
 }
 
 }  // namespace esmark::cpu

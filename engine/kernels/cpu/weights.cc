@@ -12,9 +12,11 @@ namespace {
 // A matrix unit multiplies this many steps in one instruction.
 constexpr int kChunkMultiple = 16;
 
-std::vector<float> PaddedCopy(absl::Span<const float> values) {
-  std::vector<float> copy(Padded(static_cast<int>(values.size())));
-  std::ranges::copy(values, copy.begin());
+std::vector<float> PaddedCopy(absl::Span<const float> values, int heads,
+                              int width) {
+  std::vector<float> copy(size_t{1} * heads * Padded(width));
+  for (size_t i = 0; i < values.size(); ++i)
+    copy[i / width * Padded(width) + i % width] = values[i];
   return copy;
 }
 
@@ -36,10 +38,11 @@ PackedLinear::PackedLinear(int inputs, int outputs, Format format,
 }
 
 PackedNorm::PackedNorm(absl::Span<const float> weight,
-                       absl::Span<const float> bias, double epsilon)
-    : width(static_cast<int>(weight.size())),
+                       absl::Span<const float> bias, double epsilon, int heads)
+    : heads(heads),
+      width(static_cast<int>(weight.size()) / heads),
       epsilon(static_cast<float>(epsilon)),
-      weight(PaddedCopy(weight)),
-      bias(PaddedCopy(bias)) {}
+      weight(PaddedCopy(weight, heads, width)),
+      bias(PaddedCopy(bias, heads, width)) {}
 
 }  // namespace esmark::cpu

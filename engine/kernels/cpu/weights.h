@@ -84,14 +84,36 @@ class PackedLinear {
   Buffer buffer_;
 };
 
+// A layer norm over `heads` runs of `width` features. Each run is padded.
 struct PackedNorm {
+  // `bias` may be empty.
   PackedNorm(absl::Span<const float> weight, absl::Span<const float> bias,
-             double epsilon);
+             double epsilon, int heads = 1);
 
+  int rows() const { return heads * Padded(width); }
+
+  int heads;
   int width;
   float epsilon;
   std::vector<float> weight;  // Padded with zeros, as is `bias`.
   std::vector<float> bias;
+};
+
+// The norms of a fused projection's queries and keys.
+struct PackedQkNorm {
+  PackedNorm query;
+  PackedNorm key;
+};
+
+struct PackedFeedForward {
+  // How `up` hands its results to `down`.
+  enum class Kind { kGelu, kSwiGlu };
+
+  PackedNorm norm;
+  PackedLinear up;  // With SwiGLU, the rows of the gate are interleaved.
+  PackedLinear down;
+  Kind kind = Kind::kGelu;
+  float residual_scale = 1;
 };
 
 }  // namespace esmark::cpu

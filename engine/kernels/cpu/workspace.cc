@@ -43,17 +43,24 @@ void CpuWorkspace::Run(const PackedAttention& attention) {
     skipped_operations_ +=
         attention.qkv_operations *
         (executor_.batch().tokens() - distinct_tokens_.count());
+  } else if (attention.qk_norm) {
+    // The norms need all of a token's heads, so RoPE cannot be the epilogue.
+    const Tiles projected =
+        executor_.Allocate(projection_buffer_, attention.qkv.outputs());
+    executor_.Linear(attention.norm, stream_, attention.qkv,
+                     StoreTo{projected});
+    executor_.NormalizeQk(*attention.qk_norm, projected, format_, rotate);
   } else {
     executor_.Linear(attention.norm, stream_, attention.qkv, rotate);
   }
   if (!contact_weights_.empty()) AddContacts(qkv, layout);
   executor_.Attend(format_, layout, qkv, context);
-  executor_.Linear(context, attention.output, AddTo{stream_});
+  executor_.Linear(context, attention.output,
+                   AddTo{stream_, attention.residual_scale});
 }
 
 void CpuWorkspace::Run(const PackedFeedForward& feed_forward) {
-  executor_.FeedForward(feed_forward.norm, feed_forward.up, feed_forward.down,
-                        stream_, wide_buffer_);
+  executor_.FeedForward(feed_forward, stream_, wide_buffer_);
 }
 
 void CpuWorkspace::Run(const PackedNorm& norm) {

@@ -62,6 +62,7 @@ class CpuWorkspace final : public Workspace {
   Buffer stream_buffer_;
   Buffer wide_buffer_;
   Buffer narrow_buffer_;
+  Buffer projection_buffer_;  // Only for QK-norm.
   Tiles stream_;
   int width_ = 0;
   Tiles logits_;

@@ -30,8 +30,10 @@ template <class Math, int kVectors>
 HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
                        const AddTo& to) {
   float* out = to.out.Row(tile, output);
-  y.Add(out);
-  y.Store(out);
+  const Vector scale = Splat(to.scale);
+  y.ForEach([&](Vector& sum, int row, int v) HWY_ATTR {
+    StoreAt(hn::MulAdd(sum, scale, LoadAt(out, row, v)), out, row, v);
+  });
 }
 
 template <class Math, int kVectors>
@@ -46,6 +48,27 @@ HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
     ESMARK_UNROLL
     for (int row = 0; row < kPanel; row += Math::kPack)
       StoreAt(Math::Pack(&y.at[v][row]), out, row / Math::kPack, v);
+  }
+}
+
+template <class Math, int kVectors>
+HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
+                       const SwiGluTo& to) {
+  constexpr int kResults = kPanel / 2;
+  Word* out = to.out.Row(tile, output / 2 / Math::kPack);
+  ESMARK_UNROLL
+  for (int v = 0; v < kVectors; ++v) {
+    Vectors<kResults> results;
+    ESMARK_UNROLL
+    for (int i = 0, row = 0; i < kResults; ++i, row += 2)
+      results[i] = y.at[v][row];
+    Silu<Math>(results);
+    ESMARK_UNROLL
+    for (int i = 0, row = 1; i < kResults; ++i, row += 2)
+      results[i] = hn::Mul(results[i], y.at[v][row]);
+    ESMARK_UNROLL
+    for (int i = 0; i < kResults; i += Math::kPack)
+      StoreAt(Math::Pack(&results[i]), out, i / Math::kPack, v);
   }
 }
 
@@ -80,9 +103,11 @@ template <class Math, class To>
 HWY_INLINE void PrepareToFinish(int tile, int output, const To& to) {
   constexpr int kPack =
       std::is_same_v<decltype(to.out), Operand> ? Math::kPack : 1;
-  const auto* out = to.out.Row(tile, output / kPack);
+  constexpr int kSumsPerWord = std::is_same_v<To, SwiGluTo> ? 2 * kPack : kPack;
+  const auto* out = to.out.Row(tile, output / kSumsPerWord);
   ESMARK_UNROLL
-  for (int word = 0; word < kPanel / kPack * kTileTokens; word += kLineWords)
+  for (int word = 0; word < kPanel / kSumsPerWord * kTileTokens;
+       word += kLineWords)
     __builtin_prefetch(out + word, /*for writing*/ 1);
 }
 

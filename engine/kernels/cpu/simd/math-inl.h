@@ -1,4 +1,4 @@
-// exp2 and GELU, each as accurate as its precision needs and no more.
+// exp2, GELU and SiLU, each as accurate as its precision needs and no more.
 // tools/fit_polynomials.py makes the polynomials.
 
 #if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_MATH_INL_H_) == \
@@ -11,6 +11,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <numbers>
 
 #include "engine/kernels/cpu/simd/tables.h"
 #include "engine/kernels/cpu/simd/tile-inl.h"
@@ -173,6 +174,23 @@ HWY_INLINE void Gelu(Vectors<kCount>& x) {
   }
 #endif
   GeluByExp2<Math>(x);
+}
+
+// Sets x = x * sigmoid(x).
+template <class Math, int kCount>
+HWY_INLINE void Silu(Vectors<kCount>& x) {
+  // Beyond this, the sigmoid is 0 or 1 to far more digits than fp32 has.
+  constexpr float kMostExponent = 64;
+  Vectors<kCount> odds;
+  ESMARK_UNROLL
+  for (int i = 0; i < kCount; ++i) {
+    const Vector exponent = hn::Mul(x[i], Splat(-std::numbers::log2e_v<float>));
+    odds[i] = AtLeast(-kMostExponent, AtMost(kMostExponent, exponent));
+  }
+  Exp2<Math::kExact ? 5 : 3>(odds);
+  ESMARK_UNROLL
+  for (int i = 0; i < kCount; ++i)
+    x[i] = hn::Div(x[i], hn::Add(odds[i], Splat(1)));
 }
 
 }  // namespace esmark::cpu::HWY_NAMESPACE

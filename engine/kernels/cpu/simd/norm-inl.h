@@ -8,6 +8,8 @@
 #define ESMARK_ENGINE_KERNELS_CPU_SIMD_NORM_INL_H_
 #endif
 
+#include <cstddef>
+
 #include "engine/kernels/cpu/simd/tile-inl.h"
 #include "engine/kernels/cpu/weights.h"
 
@@ -36,27 +38,39 @@ HWY_INLINE Vector MeanOfRows(const float* rows, int v, int width,
   return hn::Div(total, Splat(static_cast<float>(width)));
 }
 
+// The same over all the features of `norm`, without the padding of its heads.
+template <class Term>
+HWY_INLINE Vector MeanOfFeatures(const PackedNorm& norm, const float* rows,
+                                 int v, const Term& term) {
+  const ptrdiff_t head_words = ptrdiff_t{Padded(norm.width)} * kTileTokens;
+  Vector total = hn::Zero(Floats());
+  for (int head = 0; head < norm.heads; ++head)
+    total = hn::Add(total,
+                    MeanOfRows(rows + head * head_words, v, norm.width, term));
+  return hn::Div(total, Splat(static_cast<float>(norm.heads)));
+}
+
 template <class Math>
 void NormalizeTiles(const PackedNorm& norm, Tiles in, int vectors,
                     Operand out) {
   const float* HWY_RESTRICT weight = norm.weight.data();
   const float* HWY_RESTRICT bias = norm.bias.data();
-  const int width = norm.width;
+  const int rows = norm.rows();
   for (int vector = 0; vector < vectors; ++vector) {
     const float* source = in.Row(vector / kTileVectors, 0);
     Word* target = out.Row(vector / kTileVectors, 0);
     const int v = vector % kTileVectors;
 
     const Vector mean =
-        MeanOfRows(source, v, width, [](Vector x) HWY_ATTR { return x; });
+        MeanOfFeatures(norm, source, v, [](Vector x) HWY_ATTR { return x; });
     const Vector variance =
-        MeanOfRows(source, v, width, [&](Vector x) HWY_ATTR {
+        MeanOfFeatures(norm, source, v, [&](Vector x) HWY_ATTR {
           return hn::Mul(hn::Sub(x, mean), hn::Sub(x, mean));
         });
     const Vector scale =
         hn::Div(Splat(1), hn::Sqrt(hn::Add(variance, Splat(norm.epsilon))));
 
-    for (int row = 0; row < Padded(width); row += Math::kPack) {
+    for (int row = 0; row < rows; row += Math::kPack) {
       Vector features[Math::kPack];
       ESMARK_UNROLL
       for (int i = 0; i < Math::kPack; ++i) {
