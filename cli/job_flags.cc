@@ -34,7 +34,8 @@ void AddJobFlags(CLI::App& app, Job& job, const std::string& out_description) {
 
 void AddResumableFlags(CLI::App& app, ResumableJob& job) {
   AddChoice(app, "--long", kLongPolicyNames, job.long_policy,
-            "What becomes of proteins over 1,022 residues (whole)");
+            "What becomes of proteins longer than the model was trained on, "
+            "which is 1,022 residues for ESM-2 (whole)");
   const auto store = [&job](const std::string& text) {
     const absl::StatusOr<Shard> shard = Shard::Parse(text);
     if (!shard.ok())

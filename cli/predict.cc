@@ -14,7 +14,8 @@ Action DefinePredict(CLI::App& app) {
   auto job = std::make_shared<PredictJob>();
   AddJobFlags(app, *job, "A .csv or .tsv file, or - for standard output");
   AddChoice(app, "--long", kLongPolicyNames, job->long_policy,
-            "What becomes of proteins over 1,022 residues: whole (default), "
+            "What becomes of proteins longer than the model was trained on: "
+            "whole (default), "
             "truncate or skip");
   return [&app, job] {
     return RunJob(app, *job, [&] { return RunPredictJob(*job); });

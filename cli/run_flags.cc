@@ -29,8 +29,8 @@ void TakeModelFromFilter(const std::string& filter, RunRequest& request) {
   for (const ModelPin& pin : ModelPins()) {
     if (absl::StrContains(filter, pin.name)) request.options.model = pin.name;
   }
-  for (const Esm2Shape& shape : kEsm2Shapes) {
-    if (absl::StrContains(filter, shape.RandomName())) {
+  for (const PublishedShape& shape : PublishedShapes()) {
+    if (absl::StrContains(filter, RandomName(shape))) {
       request.options.model = shape.name;
       request.options.random_weights = true;
     }

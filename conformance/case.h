@@ -26,8 +26,9 @@ inline std::string IdFor(std::string_view pattern, std::string_view model) {
   return absl::StrReplaceAll(pattern, {{kModelInId, model}});
 }
 
-// By the name of a model that the suites accept.
-inline bool IsEsm2(std::string_view model) {
+// As Model::fits_suites(), by the name of a model that the suites have
+// accepted.
+inline bool FitsSuites(std::string_view model) {
   const ModelPin* pin = FindPin(model);
   return pin == nullptr || pin->is_esm2;
 }
@@ -46,7 +47,7 @@ struct Case {
     if (heads == (is_classifier ? Heads::kLanguageModel : Heads::kClassifier))
       return false;
     if (needs_pretrained_weights && HasRandomWeights(model)) return false;
-    return only_for.empty() ? IsEsm2(model)
+    return only_for.empty() ? FitsSuites(model)
                             : absl::c_linear_search(only_for, model);
   }
 
@@ -62,8 +63,8 @@ struct Case {
 
   std::optional<Capability> needs;
 
-  std::vector<std::string_view>
-      only_for;  // Models; none stands for all of ESM-2.
+  // Models. None stands for all that fit the suites.
+  std::vector<std::string_view> only_for;
   // The editions of the suite that have it. A case that has left the suite
   // stays here, for `esmark verify` and as an ordinary test.
   int first_edition = 1;

@@ -32,7 +32,7 @@ ModelRecord RecordOf(const Model& model) {
       .width = model.description.shape.width,
       .adapter_sha256 = model.adapter_sha256,
       .problem_type =
-          model.is_esm2 && model.is_classifier()
+          model.fits_suites() && model.is_classifier()
               ? std::string(
                     kProblemTypes[static_cast<int>(model.description.problem)])
               : ""};

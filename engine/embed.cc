@@ -17,6 +17,7 @@
 #include "absl/types/span.h"
 #include "base/status.h"
 #include "engine/proteins/protein_model.h"
+#include "engine/proteins/windows.h"
 #include "engine/runtime/batching.h"
 
 namespace esmark {

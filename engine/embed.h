@@ -21,7 +21,8 @@ namespace esmark {
 struct EmbedOptions {
   enum class Pool { kMean, kCls, kMax, kNone };
 
-  // What becomes of a protein of over 1,022 residues.
+  // What becomes of a protein that is longer than the model was trained on:
+  // 1,022 residues for ESM-2, and 2,046 for ESM C.
   enum class Long {
     kWhole,
     kWindow,  // Overlapping windows are blended.

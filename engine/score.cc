@@ -21,6 +21,7 @@
 #include "absl/types/span.h"
 #include "base/status.h"
 #include "engine/proteins/protein_model.h"
+#include "engine/proteins/windows.h"
 
 namespace esmark {
 namespace {

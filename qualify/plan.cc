@@ -100,7 +100,7 @@ absl::StatusOr<std::vector<Step>> StepsFor(
     absl::Span<const Workload> workloads) {
   std::string model = settings.model;
   for (const ModelPin& pin : ModelPins()) {
-    if (IsEsm2(pin.name) &&
+    if (FitsSuites(pin.name) &&
         absl::StrReplaceAll({{pin.name, kModelInId}}, &line) > 0)
       model = settings.random_weights ? WithRandomWeights(pin.name) : pin.name;
   }
@@ -171,7 +171,7 @@ absl::StatusOr<std::vector<Step>> Plan(
         step.test != nullptr
             ? step.test->AppliesTo(step.model, settings.classifier &&
                                                    step.model == settings.model)
-            : command != "conform" && IsEsm2(step.model);
+            : command != "conform" && FitsSuites(step.model);
     // A qualification is of the whole level, whatever a bundle's settings say.
     if (!applies || !step.IsIn(EditionOf(run)) ||
         (command != "qualify" && !IsSelected(step, settings)) ||
@@ -192,8 +192,8 @@ absl::StatusOr<std::vector<Step>> Plan(
     steps.push_back(StepOf(*quality, settings.model));
   }
   if (settings.soak_seconds > 0) {
-    if (!IsEsm2(settings.model))
-      return absl::InvalidArgumentError("a soak needs an ESM-2 model");
+    if (!FitsSuites(settings.model))
+      return absl::InvalidArgumentError("a soak needs an ESM-2 or ESM C model");
     steps.emplace_back(StepOf(SoakCase(settings.soak_seconds), settings.model))
         .is_soak = true;
   }

@@ -46,7 +46,7 @@ TEST(PlanTest, QuickHasEveryCaseOfItsModelAndFullThoseOfEveryEsm) {
       const int expected =
           test.AppliesTo(pin.name) && test.IsIn(kEdition) ? 1 : 0;
       EXPECT_EQ(std::ranges::count(quick, id), expected) << id;
-      if (IsEsm2(pin.name)) {
+      if (FitsSuites(pin.name)) {
         EXPECT_EQ(std::ranges::count(full, id), expected) << id;
       }
     }

@@ -79,8 +79,9 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
 absl::StatusOr<std::optional<std::string>> KnownName(
     const SubjectOptions& options) {
   if (options.random_weights) {
-    ABSL_ASSIGN_OR_RETURN(const Esm2Shape shape, FindEsm2Shape(options.model));
-    return shape.RandomName();
+    ABSL_ASSIGN_OR_RETURN(const PublishedShape shape,
+                          FindPublishedShape(options.model));
+    return RandomName(shape);
   }
   const ModelPin* pin =
       options.engine.adapter.empty() ? FindPin(options.model) : nullptr;

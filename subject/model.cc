@@ -62,7 +62,7 @@ std::string NameOf(std::string_view request, const std::string& sha256) {
 }
 
 // It is kinder to say so at once than to let the system kill the subject.
-absl::Status CheckFitsInMemory(const Esm2Shape& shape,
+absl::Status CheckFitsInMemory(const PublishedShape& shape,
                                const EngineOptions& engine) {
   if (engine.device != kCpu || !engine.device_map.empty() ||
       engine.model_parallel)
@@ -83,12 +83,13 @@ absl::Status CheckFitsInMemory(const Esm2Shape& shape,
 }
 
 absl::StatusOr<Model> MakeRandomModel(const SubjectOptions& options) {
-  ABSL_ASSIGN_OR_RETURN(const Esm2Shape shape, FindEsm2Shape(options.model));
+  ABSL_ASSIGN_OR_RETURN(const PublishedShape shape,
+                        FindPublishedShape(options.model));
   ABSL_RETURN_IF_ERROR(CheckFitsInMemory(shape, options.engine));
   ABSL_ASSIGN_OR_RETURN(TempFolder folder, TempFolder::Create());
   ABSL_RETURN_IF_ERROR(WriteRandomModel(shape, folder.path()));
   ABSL_ASSIGN_OR_RETURN(Model model, OpenModel(folder.path()));
-  model.name = shape.RandomName();
+  model.name = RandomName(shape);
   model.temporary_folder = std::make_shared<TempFolder>(std::move(folder));
   return model;
 }
@@ -110,7 +111,7 @@ absl::StatusOr<Model> DescribeModel(const ModelFiles& files) {
         " layers, 20 heads, a layer_norm_eps of 1e-5, and token_dropout"));
   }
   Model model = {NameOf(files.name, sha256), folder, files.plan.description,
-                 sha256, config.has_value()};
+                 sha256};
   for (const auto& file : files.checkpoint.files())
     model.versions[file->path()] = file->version();
   return model;
@@ -166,11 +167,15 @@ absl::StatusOr<Model> OpenModelToTest(const SubjectOptions& options) {
   if (FindPinByWeights(model.weights_sha256) != nullptr) return model;
   model.init_missing = options.engine.init_missing;
   const std::string config = files.folder / "config.json";
-  if (!model.is_esm2) {
+  if (model.description.fits_suites && !model.fits_suites())
     return absl::InvalidArgumentError(
-        absl::StrCat(config,
-                     ": the suites run on ESM-2 and its fine-tunes, and on the "
-                     "pinned models. `esmark inspect` loads this one"));
+        (files.folder / "vocab.txt").string() +
+        ": the suites need ESM's tokens, in ESM's order");
+  if (!model.fits_suites()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        config,
+        ": the suites run on ESM-2, ESM C, their fine-tunes, and the "
+        "pinned models. `esmark inspect` loads this one"));
   }
   if (model.description.shape.vocabulary < std::ssize(kVocabulary))
     return absl::InvalidArgumentError(config +

@@ -24,6 +24,12 @@ struct Model {
     return description.head != ModelDescription::Head::kLanguageModel;
   }
 
+  // Whether it takes the cases and benchmarks that name no model of their own.
+  bool fits_suites() const {
+    return description.fits_suites &&
+           description.tokenizer != ModelDescription::Tokenizer::kNone;
+  }
+
   // InvalidArgument if its weights are no longer those that were hashed.
   absl::Status CheckUnchanged() const;
 
@@ -34,7 +40,6 @@ struct Model {
   ModelDescription description;
   // Of several shards, that of their hashes in a row.
   std::string weights_sha256;
-  bool is_esm2 = false;  // With any head.
   // The seed of the tensors that the checkpoint lacks, for the judge as for the
   // subject.
   std::optional<uint64_t> init_missing;
@@ -48,7 +53,7 @@ struct Model {
 // Finds, checks and hashes a model: a name, a hub id or a folder.
 absl::StatusOr<Model> OpenModel(const std::string& request);
 
-// The same for the suites, which know ESM-2 and the other pinned models.
+// The same for the suites, which know ESM-2, ESM C and the pinned models.
 // It is `options.model`, or with `options.random_weights` only its shape.
 absl::StatusOr<Model> OpenModelToTest(const SubjectOptions& options);
 

@@ -106,7 +106,8 @@ void AddSubjectFlags(CLI::App& app, SubjectOptions& options) {
   AddEngineFlags(app, options.model, options.engine);
   app.add_flag("--random-weights", options.random_weights,
                "Download nothing, and give seeded weights to the shape of "
-               "--model, from esm2-8m to esm2-15b. The verdict says so");
+               "--model, from esm2-8m to esm2-15b or from esmc-300m to "
+               "esmc-6b. The verdict says so");
   app.add_option("--subject", options.subject,
                  "Test another implementation: transformers, "
                  "transformers_compiled, openvino, "

@@ -27,11 +27,10 @@
 #include "base/half.h"
 #include "base/process/interrupt.h"
 #include "base/text/format_bytes.h"
-#include "base/text/json.h"
 #include "engine/checkpoint/safetensors.h"
 #include "engine/load/normal_values.h"
+#include "engine/load/saved_forms.h"
 #include "engine/models/model_classes.h"
-#include "engine/text/tokenizer.h"
 
 namespace esmark {
 namespace {
@@ -95,31 +94,12 @@ absl::Status NoRoomForWeights(const std::filesystem::path& folder,
 
 }  // namespace
 
-std::string Esm2Shape::Config() const {
-  return DumpJson({{"architectures", {"EsmForMaskedLM"}},
-                   {"model_type", "esm"},
-                   {"num_hidden_layers", layers},
-                   {"hidden_size", width},
-                   {"intermediate_size", 4 * width},
-                   {"num_attention_heads", heads},
-                   {"vocab_size", kVocabulary.size()},
-                   {"position_embedding_type", "rotary"},
-                   {"max_position_embeddings", 1026},
-                   {"emb_layer_norm_before", false},
-                   {"layer_norm_eps", 1e-5},
-                   {"token_dropout", true},
-                   {"mask_token_id", kMaskId},
-                   {"pad_token_id", kPadId},
-                   {"attention_probs_dropout_prob", 0.0},
-                   {"hidden_dropout_prob", 0.0}});
-}
-
-absl::StatusOr<Esm2Shape> FindEsm2Shape(std::string_view model) {
+absl::StatusOr<PublishedShape> FindPublishedShape(std::string_view model) {
   std::vector<std::string_view> names;
-  for (const Esm2Shape& shape : kEsm2Shapes) {
+  for (const PublishedShape& shape : PublishedShapes()) {
     if (absl::EqualsIgnoreCase(model, shape.name) ||
         absl::EqualsIgnoreCase(model, shape.repository) ||
-        absl::EqualsIgnoreCase(model, shape.RandomName()))
+        absl::EqualsIgnoreCase(model, RandomName(shape)))
       return shape;
     names.push_back(shape.name);
   }
@@ -128,7 +108,7 @@ absl::StatusOr<Esm2Shape> FindEsm2Shape(std::string_view model) {
                    "\"; give --model one of ", absl::StrJoin(names, ", ")));
 }
 
-absl::Status WriteRandomModel(const Esm2Shape& shape,
+absl::Status WriteRandomModel(const PublishedShape& shape,
                               const std::filesystem::path& folder) {
   ABSL_ASSIGN_OR_RETURN(const ModelPlan plan, PlanModel(shape.Config()));
   const int64_t bytes = 2 * plan.description.cost.parameters;
@@ -140,8 +120,7 @@ absl::Status WriteRandomModel(const Esm2Shape& shape,
 
   ABSL_RETURN_IF_ERROR(
       WriteFileAtomically(folder / "config.json", shape.Config()));
-  ABSL_RETURN_IF_ERROR(WriteFileAtomically(folder / "vocab.txt",
-                                           absl::StrJoin(kVocabulary, "\n")));
+  ABSL_RETURN_IF_ERROR(WriteVocabulary(plan.description, folder));
   const std::map<std::string, TensorSpec> tensors = TensorsToStore(plan);
   TensorViews views;
   for (const auto& [name, spec] : tensors) views[name] = {"F16", spec.shape};

@@ -132,9 +132,12 @@ std::vector<Case> FamilyCases() {
            .expected = {0.1907, 1.4342, -1.0289},
            .tolerance = 1e-3}),
   };
-  for (const auto& [name, golden] : FamilyGoldens())
-    cases.push_back(FamilyParity(name, golden));
   for (Case& test : cases) test.first_edition = 2;
+  for (const auto& [name, golden] : FamilyGoldens()) {
+    // A case came with its budgets.
+    cases.emplace_back(FamilyParity(name, golden)).first_edition =
+        HasBudgets(name, /*edition=*/2) ? 2 : 4;
+  }
   return cases;
 }
 

@@ -38,6 +38,10 @@ bool HasBudget(Precision precision, int edition) {
       std::string(Name(precision)));
 }
 
+bool HasBudgets(std::string_view model, int edition) {
+  return BudgetsIn(edition).contains(std::string(model));
+}
+
 const Limits& BudgetOf(std::string_view model, Precision precision,
                        int edition) {
   if (!IsBelowFp32(precision)) precision = Precision::kFp32;

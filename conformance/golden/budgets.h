@@ -15,6 +15,7 @@ namespace esmark {
 using Limits = std::map<std::string, double>;
 
 bool HasBudget(Precision precision, int edition);
+bool HasBudgets(std::string_view model, int edition);
 
 // `model` must have goldens, and `precision` a budget. fp64 gets that of fp32.
 const Limits& BudgetOf(std::string_view model, Precision precision,

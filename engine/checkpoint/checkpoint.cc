@@ -1,7 +1,10 @@
 #include "engine/checkpoint/checkpoint.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <filesystem>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
@@ -55,6 +59,20 @@ absl::Status CheckAgainstIndex(const TensorViews& views,
           "it has tensor ", name, ", which the index does not put there"));
   }
   return absl::OkStatus();
+}
+
+// Returns share number `index` of `count`, which must divide the rows.
+TensorView ShareOfRows(TensorView view, int64_t index, int64_t count) {
+  if (count == 1) return view;
+  view.shape.front() /= count;
+  if (view.strides.empty()) {
+    const size_t bytes = view.bytes.size() / count;
+    view.bytes = view.bytes.substr(index * bytes, bytes);
+  } else if (!view.bytes.empty()) {
+    view.bytes.remove_prefix(index * view.shape.front() * view.strides.front() *
+                             BytesPerElement(view.dtype));
+  }
+  return view;
 }
 
 }  // namespace
@@ -112,6 +130,28 @@ void Checkpoint::RemovePrefix(std::string_view prefix) {
   }
   for (Absent& absent : absent_)
     absent.name = std::string(absl::StripPrefix(absent.name, prefix));
+}
+
+absl::Status Checkpoint::Translate(
+    absl::FunctionRef<std::vector<std::string>(std::string_view)> translate) {
+  for (const auto& [stored_name, tensor] : std::exchange(tensors_, {})) {
+    std::vector<std::string> names = translate(stored_name);
+    if (names.empty()) names = {stored_name};
+    const int64_t count = std::ssize(names);
+    const std::vector<int64_t>& shape = tensor.view.shape;
+    if (count > 1 && (shape.empty() || shape.front() % count != 0)) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "tensor ", stored_name, ": its rows must be a multiple of ", count));
+    }
+    for (int64_t i = 0; i < count; ++i) {
+      const Tensor share = {ShareOfRows(tensor.view, i, count), tensor.file};
+      if (!tensors_.emplace(names[i], share).second) {
+        return absl::InvalidArgumentError(
+            absl::StrCat("it has tensor ", names[i], " in two layouts"));
+      }
+    }
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Checkpoint::CheckNotRewritten() const {

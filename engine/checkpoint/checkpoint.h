@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
@@ -42,6 +43,11 @@ class Checkpoint {
 
   // Takes `prefix` off the names that have it.
   void RemovePrefix(std::string_view prefix);
+
+  // Replaces each tensor by equal shares of its rows, under the names that
+  // `translate` returns for it. If there are none, the tensor stays as it is.
+  absl::Status Translate(
+      absl::FunctionRef<std::vector<std::string>(std::string_view)> translate);
 
   // As MappedFile's, for all its files.
   absl::Status CheckNotRewritten() const;

@@ -22,17 +22,16 @@
 #include "base/text/printable.h"
 #include "engine/checkpoint/shard_index.h"
 #include "engine/hub/pins.h"
+#include "engine/models/published_shapes.h"
 
 namespace esmark {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Short names of models that are not pinned, and so have no goldens.
-constexpr auto kUnpinned =
+// Short names beside those of the pins and of the published shapes.
+constexpr auto kOtherNames =
     std::to_array<std::pair<std::string_view, std::string_view>>({
-        {"esm2-3b", "facebook/esm2_t36_3B_UR50D"},
-        {"esm2-15b", "facebook/esm2_t48_15B_UR50D"},
         {"esm1b", "facebook/esm1b_t33_650M_UR50S"},
         {"esm1v", "facebook/esm1v_t33_650M_UR90S_1"},
     });
@@ -66,6 +65,12 @@ absl::StatusOr<fs::path> ResolveFolder(const fs::path& path,
   std::error_code error;
   if (!fs::is_directory(path, error)) {
     if (path.extension() == ".pt") return PointToHub(path);
+    if (path.extension() == ".pth") {
+      return absl::InvalidArgumentError(absl::StrCat(
+          path.string(),
+          " has no config.json. Link it into a folder as pytorch_model.bin, "
+          "beside a config.json as in docs/loading.md, and give that folder"));
+    }
     return absl::InvalidArgumentError(absl::StrCat(
         path.string(),
         " is a file; give the folder that holds config.json and the weights"));
@@ -83,7 +88,12 @@ absl::StatusOr<std::string> HubIdOf(const std::string& model) {
   if (IsHubId(model)) return model;
   std::vector<std::string_view> names;
   for (const ModelPin& pin : ModelPins()) names.push_back(pin.name);
-  for (const auto& [name, id] : kUnpinned) {
+  for (const PublishedShape& shape : PublishedShapes()) {
+    if (absl::EqualsIgnoreCase(model, shape.name))
+      return std::string(shape.repository);
+    if (FindPin(shape.name) == nullptr) names.push_back(shape.name);
+  }
+  for (const auto& [name, id] : kOtherNames) {
     if (absl::EqualsIgnoreCase(model, name)) return std::string(id);
     names.push_back(name);
   }

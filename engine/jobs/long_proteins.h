@@ -9,7 +9,7 @@
 
 namespace esmark {
 
-// What to do with proteins of over 1,022 residues.
+// What to do with proteins that are longer than the model was trained on.
 enum class LongPolicy { kWhole, kWindow, kTruncate, kSkip };
 
 inline constexpr std::array<std::string_view, 4> kLongPolicyNames = {

@@ -31,6 +31,7 @@
 #include "engine/jobs/tensor_file.h"
 #include "engine/module/loader.h"
 #include "engine/proteins/protein_model.h"
+#include "engine/proteins/windows.h"
 #include "engine/runtime/batching.h"
 #include "result/result.h"
 

@@ -10,14 +10,13 @@
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "base/files/file.h"
 #include "base/process/interrupt.h"
 #include "base/status.h"
 #include "base/text/json.h"
 #include "engine/checkpoint/safetensors.h"
 #include "engine/load/manifest.h"
-#include "engine/text/tokenizer.h"
+#include "engine/load/saved_forms.h"
 
 namespace esmark {
 
@@ -43,8 +42,7 @@ absl::Status WriteMergedModel(const ModelFiles& files,
   config["tie_word_embeddings"] = false;
   ABSL_RETURN_IF_ERROR(
       WriteFileAtomically(folder / "config.json", DumpJson(config)));
-  ABSL_RETURN_IF_ERROR(WriteFileAtomically(folder / "vocab.txt",
-                                           absl::StrJoin(kVocabulary, "\n")));
+  ABSL_RETURN_IF_ERROR(WriteVocabulary(files.plan.description, folder));
 
   std::ofstream file(folder / "model.safetensors", std::ios::binary);
   file << EncodeSafetensorsHeader(views);

@@ -83,6 +83,10 @@ absl::Status OpenCheckpoint(ModelFiles& files) {
   const std::string path = files.checkpoint.path();
   ABSL_RETURN_IF_ERROR(
       WithContext(path, CheckHasNoUnmergedLora(files.checkpoint)));
+  if (files.plan.translate_name != nullptr) {
+    ABSL_RETURN_IF_ERROR(WithContext(
+        path, files.checkpoint.Translate(files.plan.translate_name)));
+  }
   ABSL_RETURN_IF_ERROR(
       WithContext(path, RemoveWrapperPrefix(files.plan, files.checkpoint)));
   ABSL_ASSIGN_OR_RETURN(

@@ -143,4 +143,12 @@ absl::StatusOr<std::vector<std::string>> CheckCompanionFiles(
   return warnings;
 }
 
+absl::Status WriteVocabulary(const ModelDescription& model,
+                             const std::filesystem::path& folder) {
+  if (model.tokenizer != ModelDescription::Tokenizer::kEsm)
+    return absl::OkStatus();
+  return WriteFileAtomically(folder / "vocab.txt",
+                             absl::StrJoin(kVocabulary, "\n"));
+}
+
 }  // namespace esmark

@@ -36,6 +36,10 @@ absl::StatusOr<std::vector<std::string>> CheckCompanionFiles(
 // Such as "a, b, c and 9 more".
 std::string SomeOf(absl::Span<const std::string> names);
 
+// Writes vocab.txt, if `model` has the tokenizer that it stands for.
+absl::Status WriteVocabulary(const ModelDescription& model,
+                             const std::filesystem::path& folder);
+
 }  // namespace esmark
 
 #endif  // ESMARK_ENGINE_LOAD_SAVED_FORMS_H_

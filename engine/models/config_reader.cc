@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -15,7 +16,7 @@ namespace esmark {
 
 template <typename T>
 T ConfigReader::Field(const char* name, const T& fallback) {
-  if (!json_.contains(name) || json_[name].is_null()) return fallback;
+  if (!Has(name)) return fallback;
   const absl::StatusOr<T> value = FromJson<T>(json_[name]);
   status_.Update(WithContext(name, value.status()));
   return value.value_or(fallback);
@@ -43,6 +44,19 @@ bool ConfigReader::Flag(const char* name, bool fallback) {
 
 std::string ConfigReader::Text(const char* name, const std::string& fallback) {
   return Field(name, fallback);
+}
+
+bool ConfigReader::Has(const char* name) const {
+  return json_.contains(name) && !json_[name].is_null();
+}
+
+void ConfigReader::Within(const char* name,
+                          absl::FunctionRef<void(ConfigReader&)> read) {
+  if (!Has(name)) return;
+  Require(json_[name].is_object(), absl::StrCat(name, " must be an object"));
+  ConfigReader inner(json_[name]);
+  read(inner);
+  status_.Update(WithContext(name, inner.status()));
 }
 
 std::string ConfigReader::FirstText(const char* name) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "nlohmann/json_fwd.hpp"
 
@@ -32,6 +33,11 @@ class ConfigReader {
   double Number(const char* name, double fallback);  // Not negative.
   bool Flag(const char* name, bool fallback);
   std::string Text(const char* name, const std::string& fallback);
+
+  bool Has(const char* name) const;
+
+  // Calls `read` on the fields of an object within this one, if it is set.
+  void Within(const char* name, absl::FunctionRef<void(ConfigReader&)> read);
 
   // Returns the first of a list of texts, or "".
   std::string FirstText(const char* name);

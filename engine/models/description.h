@@ -38,7 +38,13 @@ struct ModelCost {
 // What config.json says of a model.
 struct ModelDescription {
   // Which of esmark's tokenizers makes its ids. With none, the caller must.
-  enum class Tokenizer { kNone, kEsm };
+  enum class Tokenizer {
+    kNone,
+    kEsm,
+    // Residues and special tokens have ESM's ids, so it reads proteins. Other
+    // text has rules that esmark lacks, and the vocabulary may be padded.
+    kEsmResidues,
+  };
 
   // What its logits stand for.
   enum class Head { kLanguageModel, kSequenceClassifier, kTokenClassifier };
@@ -81,6 +87,12 @@ struct ModelDescription {
 
   Problem problem = Problem::kSingleLabel;
   std::vector<std::string> label_names;  // None, or one for each label.
+
+  // The longest protein in training, with cls and eos.
+  int trained_tokens = 1024;
+  // Whether the conformance cases and benchmarks of ESM-2 apply to it: an
+  // encoder of proteins of any length, with attention straight after its table.
+  bool fits_suites = false;
 };
 
 // In the order of ModelDescription::Problem.

@@ -28,13 +28,8 @@ std::string Layer(int index) {
 // ESM-2 was trained with these rounded to fp16. The exact values would rotate
 // position 1,023 by up to 0.16 radians too much.
 HostTensor ComputeInvFreq(int head_size, double base) {
-  Array inv_freq({head_size / 2});
-  for (int i = 0; i < head_size / 2; ++i) {
-    const float exponent =
-        static_cast<float>(2 * i) / static_cast<float>(head_size);
-    inv_freq.values[i] =
-        RoundToFp16(1 / std::pow(static_cast<float>(base), exponent));
-  }
+  Array inv_freq = RotaryFrequencies(head_size, base);
+  for (float& value : inv_freq.values) value = RoundToFp16(value);
   return HostTensor(std::move(inv_freq));
 }
 
@@ -142,6 +137,7 @@ ModelPlan Outline(const EsmConfig& config, Head head) {
                     .contact_head = "contact_head.regression"};
   ModelDescription& description = plan.description;
   description.tokenizer = ModelDescription::Tokenizer::kEsm;
+  description.fits_suites = config.rotary() && !config.norm_first;
   description.heads = config.heads;
   description.logits = head.kind == Head::Kind::kLanguageModel
                            ? config.shape.vocabulary

@@ -3,6 +3,7 @@
 #ifndef ESMARK_ENGINE_MODELS_LAYERS_H_
 #define ESMARK_ENGINE_MODELS_LAYERS_H_
 
+#include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,6 +23,17 @@ inline NormSpec LayerNorm(TensorSource source, const std::string& name,
                           int width, double epsilon) {
   return {source({name + ".weight", {width}, {.mean = 1}, name + ".gamma"}),
           source({name + ".bias", {width}, {}, name + ".beta"}), epsilon};
+}
+
+// RoPE's inv_freq, by the formula of transformers in fp32.
+inline Array RotaryFrequencies(int head_size, double base) {
+  Array inv_freq({head_size / 2});
+  for (int i = 0; i < head_size / 2; ++i) {
+    const float exponent =
+        static_cast<float>(2 * i) / static_cast<float>(head_size);
+    inv_freq.values[i] = 1 / std::pow(static_cast<float>(base), exponent);
+  }
+  return inv_freq;
 }
 
 // Returns `spec` tied to the others of `group`, which are tried in that order.

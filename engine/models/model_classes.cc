@@ -20,6 +20,7 @@
 #include "engine/models/bart.h"
 #include "engine/models/cost.h"
 #include "engine/models/esm.h"
+#include "engine/models/esmc.h"
 #include "engine/models/t5.h"
 
 namespace esmark {
@@ -40,6 +41,20 @@ constexpr auto kClasses = std::to_array<ModelClass>({
     {.name = "EsmForTokenClassification",
      .family = "esm",
      .plan = PlanEsm,
+     .head = kTokenClassifier,
+     .parallelizable = true},
+    {.name = "EsmcForMaskedLM",
+     .family = "esmc",
+     .plan = PlanEsmC,
+     .parallelizable = true},
+    {.name = "EsmcForSequenceClassification",
+     .family = "esmc",
+     .plan = PlanEsmC,
+     .head = kSequenceClassifier,
+     .parallelizable = true},
+    {.name = "EsmcForTokenClassification",
+     .family = "esmc",
+     .plan = PlanEsmC,
      .head = kTokenClassifier,
      .parallelizable = true},
     {.name = "T5ForConditionalGeneration",
@@ -125,6 +140,8 @@ absl::StatusOr<ModelPlan> PlanModel(std::string_view config,
   std::string family = reader.Text("model_type", "");
   // FastESM is ESM-2 with another attention kernel.
   if (family == "fast_esm") family = "esm";
+  // ESM++ is ESM C with other code.
+  if (family == "ESMplusplus") family = "esmc";
   const std::string name = architecture.empty()
                                ? reader.FirstText("architectures")
                                : std::string(architecture);

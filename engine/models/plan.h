@@ -68,6 +68,12 @@ struct ModelPlan {
   // body alone and of a body with a head serve each other.
   std::string base_prefix;
 
+  // For a family whose checkpoints come in other layouts. Given a name in a
+  // file, it returns the names in transformers of the tensors that are stacked
+  // under it, in equal shares of its rows. It returns none for a name that
+  // needs no change.
+  std::vector<std::string> (*translate_name)(std::string_view) = nullptr;
+
   // Names that transformers has for a tied tensor, and that no block asks for.
   std::vector<TensorSpec> aliases;
 

@@ -8,24 +8,28 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "engine/models/description.h"
-#include "engine/proteins/windows.h"
 #include "engine/text/protein.h"
 
 namespace esmark {
 
 // Other models share ESM's class but not its tokens, and would give nonsense.
 inline absl::Status CheckReadsProteins(const ModelDescription& model) {
-  if (model.tokenizer == ModelDescription::Tokenizer::kEsm &&
-      model.shape.vocabulary == std::ssize(kVocabulary) &&
-      model.max_tokens >= 4)
-    return absl::OkStatus();
+  using enum ModelDescription::Tokenizer;
+  const bool has_esm_ids = model.tokenizer == kEsmResidues ||
+                           (model.tokenizer == kEsm &&
+                            model.shape.vocabulary == std::ssize(kVocabulary));
+  if (has_esm_ids && model.max_tokens >= 4) return absl::OkStatus();
+  if (model.fits_suites && model.tokenizer == kNone)
+    return absl::InvalidArgumentError(
+        "this takes ESM's tokens, and the model's vocab.txt has others");
   return absl::InvalidArgumentError(
       absl::StrCat("this takes an ESM model with ESM's 33 tokens, not ",
                    model.architecture, " with ", model.shape.vocabulary));
 }
 
 inline absl::Status CheckPredictsResidues(const ModelDescription& model) {
-  if (model.tokenizer == ModelDescription::Tokenizer::kEsm &&
+  if ((model.fits_suites ||
+       model.tokenizer != ModelDescription::Tokenizer::kNone) &&
       model.head == ModelDescription::Head::kLanguageModel)
     return CheckReadsProteins(model);
   return absl::InvalidArgumentError(
@@ -35,7 +39,7 @@ inline absl::Status CheckPredictsResidues(const ModelDescription& model) {
 
 // The most tokens that the model was trained on, and can take.
 inline int WindowTokens(const ModelDescription& model) {
-  return std::min(kWindowTokens, model.max_tokens);
+  return std::min(model.trained_tokens, model.max_tokens);
 }
 
 inline int WindowResidues(const ModelDescription& model) {

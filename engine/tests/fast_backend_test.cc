@@ -57,18 +57,23 @@ Array RandomArray(std::vector<int64_t> shape, float deviation, int seed) {
 class FastBackendTest
     : public testing::TestWithParam<std::tuple<cpu::Isa, Format>> {
  protected:
-  static Engine Fast(const TinyModel& model, int threads = 2,
+  static Engine Fast(const std::string& folder, int threads = 2,
                      int batch_tokens = 0) {
     const auto& [isa, format] = GetParam();
-    return Must(Engine::LoadOnto(cpu::NewBackend(isa, format, threads),
-                                 model.Save(), {.batch_tokens = batch_tokens}));
+    return Must(Engine::LoadOnto(cpu::NewBackend(isa, format, threads), folder,
+                                 {.batch_tokens = batch_tokens}));
+  }
+  static Engine Fast(const TinyModel& model, int threads = 2,
+                     int batch_tokens = 0) {
+    return Fast(model.Save(), threads, batch_tokens);
   }
 
-  static Engine Exact(const TinyModel& model) {
+  static Engine Exact(const std::string& folder) {
     return Must(Engine::Load(
-        model.Save(),
+        folder,
         {.precision = Precision::kFp64, .backend = "reference", .threads = 1}));
   }
+  static Engine Exact(const TinyModel& model) { return Exact(model.Save()); }
 
   static double Tolerance() {
     constexpr std::array kByFormat = {1e-5, 8e-3, 8e-2, 6e-2, 3e-3, 0.2, 0.2};
@@ -76,8 +81,8 @@ class FastBackendTest
     return kByFormat[static_cast<int>(std::get<Format>(GetParam()))];
   }
 
-  static void ExpectMatch(const TinyModel& model,
-                          absl::Span<const int> lengths) {
+  template <typename Model>
+  static void ExpectMatch(const Model& model, absl::Span<const int> lengths) {
     const std::vector<TokenIds> sequences = RandomSequences(lengths);
     const auto actual = Must(Fast(model).Run(sequences, kAllOutputs));
     const auto expected = Must(Exact(model).Run(sequences, kAllOutputs));
@@ -160,6 +165,25 @@ TEST_P(FastBackendTest, GivesTheSameBitsInAnyBatchOnAnyThreads) {
           << "sequence " << i << ", threads " << threads;
     }
   }
+}
+
+// Its heads and its inner width are padded, and its branches are scaled.
+constexpr char kEsmC[] = "data/families/esmc";
+
+TEST_P(FastBackendTest, MatchesWithQkNormAndSwiGlu) {
+  ExpectMatch(std::string(kEsmC), {1, 2, 9, 17, 24, 49, 130});
+  // So few tokens are multiplied, and not looked up.
+  ExpectMatch(std::string(kEsmC), {7});
+}
+
+TEST_P(FastBackendTest, QkNormAndSwiGluGiveTheSameBitsInAnyBatch) {
+  const std::vector<TokenIds> sequences =
+      RandomSequences({3, 1700, 49, 1, 16, 131});
+  const auto alone =
+      Must(Fast(kEsmC, 1, /*batch_tokens=*/1).Run(sequences, kAllOutputs));
+  for (const int threads : {1, 2, 8})
+    EXPECT_TRUE(Must(Fast(kEsmC, threads).Run(sequences, kAllOutputs)) == alone)
+        << threads;
 }
 
 TEST_P(FastBackendTest, ProjectsEachDistinctTokenOnceWithTheSameBits) {

@@ -40,8 +40,8 @@ namespace esmark {
 namespace {
 
 bool HasTokenizer(Servant& servant) {
-  return servant.engine().description().tokenizer !=
-         ModelDescription::Tokenizer::kNone;
+  return servant.engine().description().tokenizer ==
+         ModelDescription::Tokenizer::kEsm;
 }
 
 std::vector<std::string_view> CapabilitiesOf(Servant& servant) {
@@ -210,7 +210,7 @@ class Server {
                                                int passes) {
     if (!HasTokenizer(*servant_))
       return absl::UnimplementedError(
-          "only ESM has a tokenizer here; give ids");
+          "only ESM-1 and ESM-2 have a tokenizer here; give ids");
     ABSL_ASSIGN_OR_RETURN(const auto texts,
                           Required<std::vector<std::string>>(request, "texts"));
     std::vector<TokenIds> ids(texts.size());

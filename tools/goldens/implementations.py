@@ -27,8 +27,11 @@ def load(folder: Path, model_class: Any = EsmForMaskedLM) -> Any:
 @contextlib.contextmanager
 def in_fp64(model: Any) -> Iterator[Any]:
     """Casts `model` for good, and yields it while it may be run."""
-    # RoPE and token dropout call float(), which would round the truth.
-    with mock.patch.object(torch.Tensor, "float", torch.Tensor.double):
+    # RoPE and token dropout cast to float, which would round the truth.
+    with (
+        mock.patch.object(torch.Tensor, "float", torch.Tensor.double),
+        mock.patch.object(torch, "float", torch.double),
+    ):
         yield model.double()
 
 

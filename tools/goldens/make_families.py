@@ -37,7 +37,7 @@ def _inputs(config: Any) -> tuple[_Ids, _Ids]:
         return [0, *(rng.randrange(4, vocabulary) for _ in range(length)), 2]
 
     sequences = [ids(length, config.vocab_size) for length in _LENGTHS]
-    if config.model_type == "esm":
+    if not config.is_encoder_decoder:
         sequences[3][2:6] = [_ESM_MASK, config.pad_token_id, 5, config.pad_token_id]
         return sequences, []
     if "Classification" in config.architectures[0]:

@@ -97,6 +97,13 @@ _ESM = {
     "mask_token_id": 32,
 }
 _ESM2 = _ESM | {"position_embedding_type": "rotary", "token_dropout": True}
+# Neither the heads nor the inner width fill a whole strip of the CPU kernels.
+_ESMC = {
+    "hidden_size": 24,
+    "num_hidden_layers": 3,
+    "num_attention_heads": 2,
+    "intermediate_size": 20,
+}
 _T5 = {
     "vocab_size": 40,
     "d_model": 16,
@@ -139,6 +146,22 @@ SMALL_MODELS = {
     ),
     "esm-token-classifier": SmallModel(
         "EsmForTokenClassification", _ESM2 | {"num_labels": 9, "num_hidden_layers": 11}
+    ),
+    "esmc": SmallModel("EsmcForMaskedLM", _ESMC),
+    "esmc-sequence-classifier": SmallModel(
+        "EsmcForSequenceClassification",
+        _ESMC | {"num_labels": 12, "attention_bias": True, "mlp_bias": True},
+        dtype=torch.bfloat16,
+    ),
+    "esmc-token-classifier": SmallModel(
+        "EsmcForTokenClassification",
+        _ESMC
+        | {
+            "num_labels": 9,
+            "num_attention_heads": 3,
+            "rope_parameters": {"rope_type": "default", "rope_theta": 500.0},
+        },
+        dtype=torch.float16,
     ),
     "t5": SmallModel("T5ForConditionalGeneration", _T5, _sharded_safetensors),
     "t5-v1.1": SmallModel(

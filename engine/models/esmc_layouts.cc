@@ -1,0 +1,88 @@
+#include "engine/models/esmc_layouts.h"
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/base/no_destructor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "re2/re2.h"
+
+namespace esmark {
+namespace {
+
+struct Renaming {
+  // How a stored name starts. What follows, such as "weight", is kept.
+  std::string_view stored;
+  // What transformers has in its place: several names for stacked matrices.
+  std::string_view standard;
+};
+
+// The first that fits is used.
+constexpr auto kWithinLayer = std::to_array<Renaming>({
+    {"attn.layernorm_qkv.0.", "input_layernorm."},
+    {"attn.layernorm_qkv.layer_norm_", "input_layernorm."},
+    {"attn.layernorm_qkv.1.",
+     "self_attn.q_proj. self_attn.k_proj. self_attn.v_proj."},
+    {"attn.layernorm_qkv.",
+     "self_attn.q_proj. self_attn.k_proj. self_attn.v_proj."},
+    {"attn.q_ln.", "self_attn.q_norm."},
+    {"attn.k_ln.", "self_attn.k_norm."},
+    {"attn.out_proj.", "self_attn.o_proj."},
+    {"ffn.0.", "post_attention_layernorm."},
+    {"ffn.layer_norm_", "post_attention_layernorm."},
+    {"ffn.1.", "mlp.gate_proj. mlp.up_proj."},
+    {"ffn.fc1_", "mlp.gate_proj. mlp.up_proj."},
+    {"ffn.3.", "mlp.down_proj."},
+    {"ffn.fc2_", "mlp.down_proj."},
+});
+
+constexpr auto kOutsideLayers = std::to_array<Renaming>({
+    {"embed.", "embed_tokens."},
+    {"transformer.norm.", "norm."},
+    {"sequence_head.0.", "lm_head.dense."},
+    {"sequence_head.2.", "lm_head.layer_norm."},
+    {"sequence_head.3.", "lm_head.decoder."},
+    {"lm_head.0.", "lm_head.dense."},
+    {"lm_head.2.", "lm_head.layer_norm."},
+    {"lm_head.3.", "lm_head.decoder."},
+});
+
+// Returns no names if none of `renamings` fits `name`.
+std::vector<std::string> Rename(const auto& renamings, std::string_view prefix,
+                                std::string_view name) {
+  std::vector<std::string> names;
+  for (const auto& [stored, standard] : renamings) {
+    if (!name.starts_with(stored)) continue;
+    const std::string_view kind = name.substr(stored.size());
+    if (kind != "weight" && kind != "bias") continue;
+    for (const std::string_view part : absl::StrSplit(standard, ' '))
+      names.push_back(absl::StrCat(prefix, part, kind));
+    break;
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<std::string> TranslateEsmCName(std::string_view name) {
+  static const absl::NoDestructor<RE2> in_layer(
+      R"((.*\.)?transformer\.blocks\.(\d+)\.(.*))");
+  static const absl::NoDestructor<RE2> outside_layers(
+      R"((.*\.)?((?:embed|transformer\.norm|\w+_head\.\d)\.\w+))");
+  std::string_view prefix;
+  std::string_view index;
+  std::string_view rest;
+  if (RE2::FullMatch(name, *in_layer, &prefix, &index, &rest)) {
+    const std::string layer = absl::StrCat(prefix, "layers.", index, ".");
+    const std::vector<std::string> names = Rename(kWithinLayer, layer, rest);
+    // An unknown tensor moves into its layer too, where the loader refuses it.
+    return names.empty() ? std::vector{absl::StrCat(layer, rest)} : names;
+  }
+  if (!RE2::FullMatch(name, *outside_layers, &prefix, &rest)) return {};
+  return Rename(kOutsideLayers, prefix, rest);
+}
+
+}  // namespace esmark

@@ -1,0 +1,19 @@
+// ESM C's checkpoints name their tensors in three ways: as transformers does,
+// as the release of 2024 and ESM++ do, and as version 3.4 of the esm package
+// does. The last two stack several projections in one matrix.
+
+#ifndef ESMARK_ENGINE_MODELS_ESMC_LAYOUTS_H_
+#define ESMARK_ENGINE_MODELS_ESMC_LAYOUTS_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace esmark {
+
+// As ModelPlan::translate_name. Any prefix of a wrapper is kept.
+std::vector<std::string> TranslateEsmCName(std::string_view name);
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_MODELS_ESMC_LAYOUTS_H_

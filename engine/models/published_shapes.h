@@ -1,0 +1,31 @@
+// The sizes of the published protein models, which are all that a model with
+// random weights needs.
+
+#ifndef ESMARK_ENGINE_MODELS_PUBLISHED_SHAPES_H_
+#define ESMARK_ENGINE_MODELS_PUBLISHED_SHAPES_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/types/span.h"
+
+namespace esmark {
+
+struct PublishedShape {
+  // The text of config.json.
+  std::string Config() const { return write_config(*this); }
+
+  std::string_view name;        // Such as "esm2-3b".
+  std::string_view repository;  // On the hub.
+  int layers = 0;
+  int width = 0;
+  int heads = 0;
+  int inner_width = 0;
+  std::string (*write_config)(const PublishedShape&) = nullptr;
+};
+
+absl::Span<const PublishedShape> PublishedShapes();
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_MODELS_PUBLISHED_SHAPES_H_
