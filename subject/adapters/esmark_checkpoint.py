@@ -12,24 +12,33 @@ import transformers
 import esmark_protocol
 
 
-def load_config(folder: Path) -> transformers.EsmConfig:
+def load_config(folder: Path) -> transformers.PretrainedConfig:
     """Returns the folder's configuration, and refuses other model families."""
     fields = json.loads((folder / "config.json").read_text(encoding="utf-8"))
     family = fields.get("model_type")
-    if family != "esm":
-        raise esmark_protocol.UnsupportedError(f"model type {family!r} is not esm")
-    return transformers.EsmConfig.from_pretrained(folder, local_files_only=True)
+    if family not in ("esm", "esmc") or family not in transformers.CONFIG_MAPPING:
+        raise esmark_protocol.UnsupportedError(
+            f"this adapter cannot run model type {family!r} "
+            f"with transformers {transformers.__version__}"
+        )
+    # transformers would take the sizes of its largest model instead.
+    if "hidden_size" not in fields:
+        raise esmark_protocol.UnsupportedError(
+            f"{folder} is not in the layout of transformers"
+        )
+    return transformers.AutoConfig.from_pretrained(folder, local_files_only=True)
 
 
 def load_model(folder: Path) -> transformers.PreTrainedModel:
     """Returns the folder's model in fp32, on the CPU, ready for inference."""
-    saved_as = (load_config(folder).architectures or [""])[0]
-    kind = transformers.EsmForMaskedLM
+    config = load_config(folder)
+    saved_as = (config.architectures or [""])[0]
+    kinds = transformers.MODEL_FOR_MASKED_LM_MAPPING
     if saved_as.endswith("ForSequenceClassification"):
-        kind = transformers.EsmForSequenceClassification
+        kinds = transformers.MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING
     elif saved_as.endswith("ForTokenClassification"):
-        kind = transformers.EsmForTokenClassification
-    model, report = kind.from_pretrained(
+        kinds = transformers.MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING
+    model, report = kinds[type(config)].from_pretrained(
         folder,
         dtype=torch.float32,
         local_files_only=True,
@@ -49,10 +58,17 @@ def load_model(folder: Path) -> transformers.PreTrainedModel:
 
 def head_of(model: transformers.PreTrainedModel) -> torch.nn.Module:
     """Returns what maps [batch, tokens, width] to [batch, rows, logits]."""
-    if isinstance(model, transformers.EsmForSequenceClassification):
+    if type(model).__name__.endswith("ForSequenceClassification"):
         one_row = torch.nn.Unflatten(1, (1, model.config.num_labels))
         return torch.nn.Sequential(model.classifier, one_row).eval()
-    return model.lm_head if hasattr(model, "lm_head") else model.classifier
+    names = ("lm_head", "classifier", "score")
+    return next(getattr(model, name) for name in names if hasattr(model, name))
+
+
+def layers_of(model: transformers.PreTrainedModel) -> torch.nn.ModuleList:
+    """Returns the transformer layers of `model`."""
+    body = model.base_model
+    return body.encoder.layer if hasattr(body, "encoder") else body.layers
 
 
 def load_tokenizer(folder: Path) -> transformers.EsmTokenizer | None:

@@ -10,6 +10,9 @@ import torch
 import transformers
 from transformers.models.esm import modeling_esm
 
+# isort: split
+import esmark_protocol
+
 
 class Encoder(torch.nn.Module):  # type: ignore[misc]
     """Maps ids, and a mask if there is padding, to the last hidden state.
@@ -22,6 +25,8 @@ class Encoder(torch.nn.Module):  # type: ignore[misc]
 
     def __init__(self, model: transformers.PreTrainedModel, *, layers: bool) -> None:
         super().__init__()
+        if not hasattr(model, "esm"):
+            raise esmark_protocol.UnsupportedError("this adapter exports only ESM-2")
         self._keeps_layers = layers
         self.esm = model.esm
         self.eval()

@@ -73,7 +73,7 @@ class Runtime:
         padded = dataclasses.replace(settings, options={})
         batcher = esmark_batching.Batcher(padded, self._model.config.pad_token_id)
         # The layers share one graph, which compiles far sooner than the whole.
-        for layer in self._model.esm.encoder.layer:
+        for layer in esmark_checkpoint.layers_of(self._model):
             layer.compile(dynamic=True)
         # A single sequence, equal lengths and padding each need their own graph.
         for lengths in [37], [37] * 3, [37, 35, 33]:
@@ -129,7 +129,7 @@ class Runtime:
         if batch.has_padding:
             mask = self._upload(batch.mask)
         try:
-            result = self._model.esm(
+            result = self._model.base_model(
                 input_ids=self._upload(batch.ids),
                 attention_mask=mask,
                 output_hidden_states="layers" in want,
