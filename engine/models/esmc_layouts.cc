@@ -1,14 +1,14 @@
 #include "engine/models/esmc_layouts.h"
 
 #include <array>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "absl/base/no_destructor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "re2/re2.h"
+#include "absl/strings/strip.h"
 
 namespace esmark {
 namespace {
@@ -50,6 +50,11 @@ constexpr auto kOutsideLayers = std::to_array<Renaming>({
     {"lm_head.3.", "lm_head.decoder."},
 });
 
+std::string_view AfterDot(std::string_view name) {
+  const size_t dot = name.find('.');
+  return dot == std::string_view::npos ? "" : name.substr(dot + 1);
+}
+
 // Returns no names if none of `renamings` fits `name`.
 std::vector<std::string> Rename(const auto& renamings, std::string_view prefix,
                                 std::string_view name) {
@@ -68,21 +73,22 @@ std::vector<std::string> Rename(const auto& renamings, std::string_view prefix,
 }  // namespace
 
 std::vector<std::string> TranslateEsmCName(std::string_view name) {
-  static const absl::NoDestructor<RE2> in_layer(
-      R"((.*\.)?transformer\.blocks\.(\d+)\.(.*))");
-  static const absl::NoDestructor<RE2> outside_layers(
-      R"((.*\.)?((?:embed|transformer\.norm|\w+_head\.\d)\.\w+))");
-  std::string_view prefix;
-  std::string_view index;
-  std::string_view rest;
-  if (RE2::FullMatch(name, *in_layer, &prefix, &index, &rest)) {
-    const std::string layer = absl::StrCat(prefix, "layers.", index, ".");
-    const std::vector<std::string> names = Rename(kWithinLayer, layer, rest);
+  // Each part of the name in turn is taken for the first after the prefix.
+  for (std::string_view rest = name; !rest.empty(); rest = AfterDot(rest)) {
+    const std::string_view prefix = name.substr(0, name.size() - rest.size());
+    if (!absl::ConsumePrefix(&rest, "transformer.blocks.")) {
+      std::vector<std::string> names = Rename(kOutsideLayers, prefix, rest);
+      if (names.empty()) continue;
+      return names;
+    }
+    const std::string_view within = AfterDot(rest);
+    const std::string layer = absl::StrCat(
+        prefix, "layers.", rest.substr(0, rest.size() - within.size()));
+    const std::vector<std::string> names = Rename(kWithinLayer, layer, within);
     // An unknown tensor moves into its layer too, where the loader refuses it.
-    return names.empty() ? std::vector{absl::StrCat(layer, rest)} : names;
+    return names.empty() ? std::vector{absl::StrCat(layer, within)} : names;
   }
-  if (!RE2::FullMatch(name, *outside_layers, &prefix, &rest)) return {};
-  return Rename(kOutsideLayers, prefix, rest);
+  return {};
 }
 
 }  // namespace esmark
