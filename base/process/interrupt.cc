@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <utility>
 
 #include "absl/status/status.h"
 
@@ -9,6 +10,7 @@ namespace esmark {
 namespace {
 
 std::atomic<bool> interrupted = false;
+thread_local const std::atomic<bool>* flag_of_thread = &interrupted;
 
 }  // namespace
 
@@ -25,7 +27,15 @@ void CatchInterrupts() {
 }
 
 absl::Status CheckInterrupt() {
-  return interrupted ? absl::CancelledError("interrupted") : absl::OkStatus();
+  return InterruptFlag() ? absl::CancelledError("interrupted")
+                         : absl::OkStatus();
 }
+
+const std::atomic<bool>& InterruptFlag() { return *flag_of_thread; }
+
+ScopedInterruptFlag::ScopedInterruptFlag(const std::atomic<bool>& flag)
+    : previous_(std::exchange(flag_of_thread, &flag)) {}
+
+ScopedInterruptFlag::~ScopedInterruptFlag() { flag_of_thread = previous_; }
 
 }  // namespace esmark

@@ -8,10 +8,13 @@
 #include <optional>
 #include <ranges>
 #include <set>
+#include <stdexcept>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/types/span.h"
+#include "base/process/interrupt.h"
 #include "base/stopwatch.h"
 
 namespace esmark {
@@ -93,6 +96,7 @@ class Pass {
   }
 
   void Run(const LoadedBlock& block) {
+    if (InterruptFlag()) throw std::runtime_error("interrupted");
     const Stopwatch stopwatch;
     Workspace& workspace = *workspaces_[block.backend];
     if (holder_ != nullptr && holder_ != &workspace)
@@ -130,9 +134,13 @@ class Pass {
     for (int i = 0; i < batch_->sequences(); ++i) {
       Array& contacts = outputs_[i].at(Output::kContacts);
       for (const int backend : backends_with_contacts_) {
-        std::ranges::transform(contacts.values,
-                               workspaces_[backend]->TakeContactSum(i).values,
-                               contacts.values.begin(), std::plus());
+        Array sum = workspaces_[backend]->TakeContactSum(i);
+        if (backend == *backends_with_contacts_.begin()) {
+          contacts = std::move(sum);
+        } else {
+          std::ranges::transform(contacts.values, sum.values,
+                                 contacts.values.begin(), std::plus());
+        }
       }
       FinishContacts(model_.contact_head->bias, contacts);
     }

@@ -19,6 +19,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "base/process/interrupt.h"
 #include "engine/device/device.h"
 #include "engine/kernels/named_operators.h"
 #include "engine/module/loader.h"
@@ -130,6 +131,8 @@ absl::Status ModelRunner::Serve(Request request) const {
       return request(workspaces, seconds);
     });
   });
+  // Blocks stop by throwing.
+  if (!status.ok() && InterruptFlag()) status = CheckInterrupt();
   if (model_.streamed_files != nullptr)
     status.Update(model_.streamed_files->CheckNotRewritten());
   // An accelerator's launches are asynchronous, so their times mean nothing.
@@ -162,8 +165,13 @@ absl::StatusOr<std::vector<Outputs>> ModelRunner::RunWithDecoder(
     }
     for (const TokenIds& ids : decoder_ids.empty() ? sequences : decoder_ids) {
       Outputs& own = outputs.emplace_back();
-      for (const Output output : wanted)
-        own[output] = Array(OutputShape(output, description, std::ssize(ids)));
+      for (const Output output : wanted) {
+        // A contact map is large, and is taken over from the backend.
+        own[output] =
+            output == Output::kContacts
+                ? Array()
+                : Array(OutputShape(output, description, std::ssize(ids)));
+      }
     }
     size_t first = 0;
     for (const size_t count : CutIntoBatches(sequences, batch_tokens_)) {

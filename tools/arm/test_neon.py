@@ -35,7 +35,7 @@ _SOURCES = [
     ["engine/checkpoint/safetensors.cc", "engine/checkpoint/tensor_reader.cc"],
     ["engine/runtime/forward.cc"],
     ["base/files/file.cc", "base/files/mapped_file.cc", "base/files/work_file.cc"],
-    ["base/text/json.cc", "base/threads/*.cc"],
+    ["base/process/interrupt.cc", "base/text/json.cc", "base/threads/*.cc"],
 ]
 
 

@@ -13,6 +13,11 @@ Buffer::~Buffer() {
   if (!mapping_.empty()) munmap(mapping_.data(), mapping_.size());
 }
 
+void Buffer::ReleaseFirst(size_t bytes) {
+  madvise(usable_.data(), bytes / kHugePageBytes * kHugePageBytes,
+          MADV_DONTNEED);
+}
+
 void Buffer::Grow(size_t bytes) {
   const Buffer old = std::move(*this);
   // The slack is for alignment. At least a small page of it is left at the end,

@@ -34,6 +34,10 @@ class Buffer {
     return Reserve<T>((count + kPage - 1) / kPage * kPage);
   }
 
+  // Gives the memory of the first `bytes` back to the system. Their contents
+  // are lost.
+  void ReleaseFirst(size_t bytes);
+
   template <typename T>
   T* data() const {
     return reinterpret_cast<T*>(usable_.data());

@@ -26,7 +26,13 @@ ContactSum::ContactSum(int first_token, int length, Executor& executor)
 void ContactSum::AddLayer(Operand qkv, HeadLayout layout, Format format,
                           absl::Span<const float> weights) {
   if (length_ <= 2) return;  // There is nothing between cls and eos.
-  SubtractCorrection(AddMaps(qkv, layout, format, weights), weights);
+  // Each head in progress holds partial sums for each tile and each key.
+  constexpr int kHeadsAtOnce = 4;
+  Array row_sums;
+  for (int head = 0; head < layout.heads; head += kHeadsAtOnce)
+    row_sums.Append(AddMaps(qkv, layout, format, head,
+                            weights.subspan(head, kHeadsAtOnce)));
+  SubtractCorrection(row_sums, weights);
 }
 
 ptrdiff_t ContactSum::PanelIndex(int row, int step, int steps) const {
@@ -35,9 +41,10 @@ ptrdiff_t ContactSum::PanelIndex(int row, int step, int steps) const {
 }
 
 Array ContactSum::AddMaps(Operand qkv, HeadLayout layout, Format format,
-                          absl::Span<const float> weights) {
+                          int first_head, absl::Span<const float> weights) {
   const Kernels& kernels = executor_.isa().KernelsFor(Format::kFp32);
   const int tile_tokens = geometry_.tile_tokens();
+  const auto heads = static_cast<int>(weights.size());
   // Copies one head of a token's queries or keys to every `stride`th float.
   const auto copy_head = [&](int token, int head, float* to, int stride) {
     const int per_word = FeaturesPerLane(format);
@@ -49,27 +56,27 @@ Array ContactSum::AddMaps(Operand qkv, HeadLayout layout, Format format,
     }
   };
 
-  Array keys({layout.heads, padded_length_ * int64_t{layout.size}});
-  executor_.ForEach(layout.heads, [&](int head, Buffer& /*scratch*/) {
+  Array keys({heads, padded_length_ * int64_t{layout.size}});
+  executor_.ForEach(heads, [&](int head, Buffer& /*scratch*/) {
     for (int key = 0; key < length_; ++key) {
-      copy_head(key, layout.heads + head,
+      copy_head(key, layout.heads + first_head + head,
                 &keys.row(head)[PanelIndex(key, 0, layout.size)],
                 geometry_.panel);
     }
   });
 
-  Array row_sums({layout.heads, tiles_ * int64_t{tile_tokens}});
+  Array row_sums({heads, tiles_ * int64_t{tile_tokens}});
   // Each tile has its own share of these, which is added in a fixed order.
-  Array key_sums({layout.heads, tiles_, length_});
+  Array key_sums({heads, tiles_, length_});
   executor_.ForEach(tiles_, [&](int tile, Buffer& scratch) {
     const int first = tile * tile_tokens;
     float* queries = scratch.ReserveScratch(size_t{1} * tile_tokens *
                                             (layout.size + padded_length_));
     float* scores = queries + tile_tokens * layout.size;
     std::fill(queries, scores, 0.0f);
-    for (int head = 0; head < layout.heads; ++head) {
+    for (int head = 0; head < heads; ++head) {
       for (int i = 0; i < std::min(tile_tokens, length_ - first); ++i)
-        copy_head(first + i, head, queries + i, tile_tokens);
+        copy_head(first + i, first_head + head, queries + i, tile_tokens);
       kernels.MultiplyTile({.panels = keys.row(head).data(),
                             .rows = padded_length_,
                             .tile = queries,
@@ -86,7 +93,7 @@ Array ContactSum::AddMaps(Operand qkv, HeadLayout layout, Format format,
     }
   });
 
-  executor_.ForEach(layout.heads, [&](int head, Buffer& /*scratch*/) {
+  executor_.ForEach(heads, [&](int head, Buffer& /*scratch*/) {
     float* sums = row_sums.row(head).data();
     for (int tile = 0; tile < tiles_; ++tile) {
       const float* share = key_sums.row(int64_t{head} * tiles_ + tile).data();
@@ -131,13 +138,17 @@ void ContactSum::SubtractCorrection(const Array& row_sums,
   });
 }
 
-Array ContactSum::ToArray() const {
+Array ContactSum::ToArray() && {
   const int residues = std::max(length_ - 2, 0);
-  Array sum({residues, residues});
-  for (int key = 0; key < residues; ++key) {
-    float* row = sum.row(key).data();
-    for (int query = 0; query < residues; ++query)
-      row[query] = sum_.At(query + 1, key + 1);
+  Array sum;
+  sum.shape = {residues, residues};
+  sum.values.reserve(size_t{1} * residues * residues);
+  for (int query = 1; query <= residues; ++query) {
+    if (query % sum_.tile_tokens == 0)
+      buffer_.ReleaseFirst((&sum_.At(query, 0) - sum_.data) * sizeof(float));
+    const float* column = &sum_.At(query, 0);
+    for (ptrdiff_t key = 1; key <= residues; ++key)
+      sum.values.push_back(column[key * sum_.tile_tokens]);
   }
   return sum;
 }

@@ -24,16 +24,16 @@ class ContactSum {
   void AddLayer(Operand qkv, HeadLayout layout, Format format,
                 absl::Span<const float> weights);
 
-  // [residues, residues]
-  Array ToArray() const;
+  // Returns [residues, residues], and frees its own copy as it goes.
+  Array ToArray() &&;
 
  private:
   // Where a matrix that Kernels::MultiplyTile() takes as panels has an element.
   ptrdiff_t PanelIndex(int row, int step, int steps) const;
 
-  // Adds each head's weighted map. Returns [heads, tokens]: the row sums of
-  // each map plus its transpose.
-  Array AddMaps(Operand qkv, HeadLayout layout, Format format,
+  // Adds the weighted map of a head for each of `weights`, from `first_head`
+  // on. Returns [heads, tokens]: the row sums of each map plus its transpose.
+  Array AddMaps(Operand qkv, HeadLayout layout, Format format, int first_head,
                 absl::Span<const float> weights);
 
   // Subtracts each head's average product correction.

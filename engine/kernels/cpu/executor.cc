@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <cstddef>
 #include <optional>
+#include <stdexcept>
 #include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
+#include "base/process/interrupt.h"
 
 namespace esmark::cpu {
 namespace {
@@ -32,13 +35,21 @@ std::array<double, kFeatureMultiple> SumTokens(Tiles strip, int first,
 
 }  // namespace
 
+void Executor::RunTasks(int count, ThreadPool::Task task) {
+  const std::atomic<bool>& interrupted = InterruptFlag();
+  pool_.Run(count, [&](int index, int thread) {
+    if (interrupted) throw std::runtime_error("interrupted");
+    task(index, thread);
+  });
+}
+
 PackedLinear Executor::Pack(absl::Span<const LinearRow> rows, int inputs,
                             Format format,
                             absl::Span<const float> input_factors) {
   constexpr int kRowsPerTask = 8 * kFeatureMultiple;
   const int count = static_cast<int>(rows.size());
   PackedLinear linear(inputs, count, format, geometry());
-  pool_.Run(DivideUp(count, kRowsPerTask), [&](int task, int /*thread*/) {
+  RunTasks(DivideUp(count, kRowsPerTask), [&](int task, int /*thread*/) {
     const int first = task * kRowsPerTask;
     isa_.KernelsFor(format).Pack(rows.subspan(first, kRowsPerTask),
                                  input_factors, first, linear);
@@ -48,7 +59,7 @@ PackedLinear Executor::Pack(absl::Span<const LinearRow> rows, int inputs,
 
 void Executor::Write(Tiles tiles, int features,
                      absl::FunctionRef<TokenSource(int token)> source) {
-  pool_.Run(this->tiles(), [&](int tile, int /*thread*/) {
+  RunTasks(this->tiles(), [&](int tile, int /*thread*/) {
     std::fill(tiles.Row(tile, 0), tiles.Row(tile + 1, 0), 0.0f);
     const int first = tile * tiles.tile_tokens;
     for (int i = 0; i < std::min(tiles.tile_tokens, batch_->tokens() - first);
@@ -64,7 +75,7 @@ void Executor::Write(Tiles tiles, int features,
 
 Array Executor::Read(Tiles tiles, int features) {
   Array array({batch_->tokens(), features});
-  pool_.Run(this->tiles(), [&](int tile, int /*thread*/) {
+  RunTasks(this->tiles(), [&](int tile, int /*thread*/) {
     const int first = tile * tiles.tile_tokens;
     for (int i = 0; i < std::min(tiles.tile_tokens, batch_->tokens() - first);
          ++i) {
@@ -79,7 +90,7 @@ Array Executor::Read(Tiles tiles, int features) {
 Array Executor::ReadMeans(Tiles tiles, int features) {
   Array means({batch_->sequences(), features});
   const int strips = DivideUp(features, kFeatureMultiple);
-  pool_.Run(batch_->sequences(), [&](int sequence, int /*thread*/) {
+  RunTasks(batch_->sequences(), [&](int sequence, int /*thread*/) {
     const int first = batch_->offsets[sequence] + 1;
     const int count = batch_->length(sequence) - 2;
     for (int strip = 0; strip < strips; ++strip) {
@@ -94,7 +105,7 @@ Array Executor::ReadMeans(Tiles tiles, int features) {
 }
 
 void Executor::Normalize(const PackedNorm& norm, Tiles tiles) {
-  pool_.Run(this->tiles(), [&](int tile, int /*thread*/) {
+  RunTasks(this->tiles(), [&](int tile, int /*thread*/) {
     isa_.KernelsFor(Format::kFp32)
         .Normalize(norm, tiles.From(tile), kTileVectors,
                    AsFp32Operand(tiles.From(tile)));
@@ -102,7 +113,7 @@ void Executor::Normalize(const PackedNorm& norm, Tiles tiles) {
 }
 
 void Executor::Tanh(Tiles tiles) {
-  pool_.Run(this->tiles(), [&](int tile, int /*thread*/) {
+  RunTasks(this->tiles(), [&](int tile, int /*thread*/) {
     std::for_each(tiles.Row(tile, 0), tiles.Row(tile + 1, 0),
                   [](float& x) { x = std::tanh(x); });
   });
@@ -133,21 +144,20 @@ void Executor::MultiplySlices(
   const Kernels& kernels = isa_.KernelsFor(linear.format());
   SplitLinear(batch_->tokens(), linear.outputs(), geometry(), pool_.threads(),
               linear_slices_);
-  pool_.Run(
-      static_cast<int>(linear_slices_.size()), [&](int index, int thread) {
-        const LinearSlice& slice = linear_slices_[index];
-        Scratch& scratch = scratch_[thread];
-        kernels.Linear({&linear, inputs(slice, scratch),
-                        FromTile(epilogue, slice.first_tile), slice.vectors,
-                        slice.first_output, slice.end_output, &scratch.kernel,
-                        isa_.matrix_unit});
-      });
+  RunTasks(static_cast<int>(linear_slices_.size()), [&](int index, int thread) {
+    const LinearSlice& slice = linear_slices_[index];
+    Scratch& scratch = scratch_[thread];
+    kernels.Linear({&linear, inputs(slice, scratch),
+                    FromTile(epilogue, slice.first_tile), slice.vectors,
+                    slice.first_output, slice.end_output, &scratch.kernel,
+                    isa_.matrix_unit});
+  });
 }
 
 void Executor::NormalizeQk(const PackedQkNorm& norm, Tiles qkv, Format format,
                            const std::optional<RotateTo>& epilogue) {
   const int all_vectors = DivideUp(batch_->tokens(), geometry().lanes);
-  pool_.Run(tiles(), [&](int tile, int /*thread*/) {
+  RunTasks(tiles(), [&](int tile, int /*thread*/) {
     const int vectors =
         std::min(kTileVectors, all_vectors - tile * kTileVectors);
     const Tiles queries = qkv.From(tile);
@@ -179,44 +189,43 @@ void Executor::FeedForward(const PackedFeedForward& block, Tiles stream,
   }
   // The wide inner activations then never leave the core that made them.
   const Kernels& kernels = isa_.KernelsFor(up.format());
-  pool_.Run(
-      static_cast<int>(linear_slices_.size()), [&](int index, int thread) {
-        const LinearSlice& slice = linear_slices_[index];
-        Scratch& scratch = scratch_[thread];
-        const Tiles tokens = stream.From(slice.first_tile);
-        const Operand normed =
-            Allocate<Word>(scratch.normed, up.operand_rows(), slice.vectors);
-        const Operand inner =
-            Allocate<Word>(scratch.inner, down.operand_rows(), slice.vectors);
-        kernels.Normalize(block.norm, tokens, slice.vectors, normed);
-        const auto multiply = [&](const PackedLinear& linear, Operand in,
-                                  const Epilogue& epilogue) {
-          kernels.Linear({&linear, in, epilogue, slice.vectors, 0,
-                          linear.outputs(), &scratch.kernel, isa_.matrix_unit});
-        };
-        multiply(up, normed, activate_into(inner));
-        multiply(down, inner, AddTo{tokens, block.residual_scale});
-      });
+  RunTasks(static_cast<int>(linear_slices_.size()), [&](int index, int thread) {
+    const LinearSlice& slice = linear_slices_[index];
+    Scratch& scratch = scratch_[thread];
+    const Tiles tokens = stream.From(slice.first_tile);
+    const Operand normed =
+        Allocate<Word>(scratch.normed, up.operand_rows(), slice.vectors);
+    const Operand inner =
+        Allocate<Word>(scratch.inner, down.operand_rows(), slice.vectors);
+    kernels.Normalize(block.norm, tokens, slice.vectors, normed);
+    const auto multiply = [&](const PackedLinear& linear, Operand in,
+                              const Epilogue& epilogue) {
+      kernels.Linear({&linear, in, epilogue, slice.vectors, 0, linear.outputs(),
+                      &scratch.kernel, isa_.matrix_unit});
+    };
+    multiply(up, normed, activate_into(inner));
+    multiply(down, inner, AddTo{tokens, block.residual_scale});
+  });
 }
 
 void Executor::Attend(Format format, HeadLayout layout, Operand qkv,
                       Operand out) {
   SplitAttention(*batch_, layout.heads, geometry(), pool_.threads(),
                  attention_slices_);
-  pool_.Run(static_cast<int>(attention_slices_.size()),
-            [&](int index, int thread) {
-              const AttentionSlice& slice = attention_slices_[index];
-              isa_.KernelsFor(format).Attend(
-                  {.layout = layout,
-                   .qkv = qkv,
-                   .out = out,
-                   .head = slice.head,
-                   .first_token = batch_->offsets[slice.sequence],
-                   .length = batch_->length(slice.sequence),
-                   .first_query = slice.first_query,
-                   .end_query = slice.end_query,
-                   .scratch = &scratch_[thread].kernel});
-            });
+  RunTasks(static_cast<int>(attention_slices_.size()),
+           [&](int index, int thread) {
+             const AttentionSlice& slice = attention_slices_[index];
+             isa_.KernelsFor(format).Attend(
+                 {.layout = layout,
+                  .qkv = qkv,
+                  .out = out,
+                  .head = slice.head,
+                  .first_token = batch_->offsets[slice.sequence],
+                  .length = batch_->length(slice.sequence),
+                  .first_query = slice.first_query,
+                  .end_query = slice.end_query,
+                  .scratch = &scratch_[thread].kernel});
+           });
 }
 
 }  // namespace esmark::cpu

@@ -87,7 +87,7 @@ class Executor {
 
   // Runs tasks 0 to `count` - 1 on all threads, each with its thread's scratch.
   void ForEach(int count, absl::FunctionRef<void(int, Buffer& scratch)> task) {
-    pool_.Run(count, [&](int index, int thread) {
+    RunTasks(count, [&](int index, int thread) {
       task(index, scratch_[thread].kernel);
     });
   }
@@ -98,6 +98,9 @@ class Executor {
     Buffer inner;
     Buffer kernel;
   };
+
+  // As ThreadPool::Run(), but throws soon after the caller is interrupted.
+  void RunTasks(int count, ThreadPool::Task task);
 
   // Returns `rows` rows for `vectors` vectors of tokens, in `buffer`.
   template <typename Element>

@@ -21,6 +21,9 @@ constexpr int kTasksPerShare = 2;
 // A thread may idle for a tile's time at the end, so it needs many to amortize.
 constexpr int kMinTilesPerThread = 16;
 
+// An interrupt waits for the running tasks, so none may take long.
+constexpr double kMostScoresPerTask = 1 << 24;
+
 // Returns where part `index` starts when `total` is cut into `parts`.
 int Boundary(int total, int parts, int index) {
   return static_cast<int>(int64_t{total} * index / parts);
@@ -74,7 +77,8 @@ void SplitAttention(const Batch& batch, int heads, Geometry geometry,
   for (int i = 0; i < batch.sequences(); ++i)
     scores += std::pow(batch.length(i), 2);
   // Slices are sorted, not shrinking, so they are cut finer than a linear's.
-  const double most_scores = scores * heads / (4.0 * kTasksPerShare * threads);
+  const double most_scores = std::min(
+      scores * heads / (4.0 * kTasksPerShare * threads), kMostScoresPerTask);
 
   slices.clear();
   const int tile_tokens = geometry.tile_tokens();

@@ -122,7 +122,8 @@ void CpuWorkspace::SumContactsInNextAttention(absl::Span<const float> weights) {
 }
 
 Array CpuWorkspace::TakeContactSum(int sequence) {
-  return std::exchange(contact_sums_.at(sequence), nullptr)->ToArray();
+  return std::move(*std::exchange(contact_sums_.at(sequence), nullptr))
+      .ToArray();
 }
 
 double CpuWorkspace::TakeSkippedOperations() {
