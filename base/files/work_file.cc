@@ -36,6 +36,12 @@ std::filesystem::path Resolved(const std::filesystem::path& path) {
              : path;
 }
 
+bool LacksItsFolder(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return path.has_parent_path() &&
+         !std::filesystem::exists(path.parent_path(), ignored);
+}
+
 }  // namespace
 
 absl::StatusOr<WorkFile> WorkFile::Open(const std::filesystem::path& path) {
@@ -43,6 +49,10 @@ absl::StatusOr<WorkFile> WorkFile::Open(const std::filesystem::path& path) {
     WorkFile file(path, open(path.c_str(),
                              O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666));
     file.kept_ = true;  // It is not ours yet.
+    if (file.descriptor_ < 0 && errno == ENOENT && LacksItsFolder(path))
+      return absl::InvalidArgumentError(
+          absl::StrCat("there is no folder ", path.parent_path().string(),
+                       "; create it first"));
     if (file.descriptor_ < 0) return file.Failure();
     // Some cluster file systems have no locks, and give another error.
     if (flock(file.descriptor_, LOCK_EX | LOCK_NB) != 0 &&
@@ -52,10 +62,8 @@ absl::StatusOr<WorkFile> WorkFile::Open(const std::filesystem::path& path) {
     }
     // Its last owner may have removed or published it before letting go.
     struct stat opened = {};
-    struct stat named = {};
     if (fstat(file.descriptor_, &opened) != 0) return file.Failure();
-    if (stat(path.c_str(), &named) != 0 || named.st_ino != opened.st_ino)
-      continue;
+    if (!file.HasItsName()) continue;
     file.size_ = opened.st_size;
     file.kept_ = false;
     return file;
@@ -89,19 +97,29 @@ WorkFile::~WorkFile() {
 }
 
 absl::Status WorkFile::Append(std::string_view bytes) {
+  if (bytes.size() >= kBufferBytes) {
+    ABSL_RETURN_IF_ERROR(Flush());
+    size_ += std::ssize(bytes);
+    return WriteTail(bytes);
+  }
   buffer_.append(bytes);
   size_ += std::ssize(bytes);
   return buffer_.size() < kBufferBytes ? absl::OkStatus() : Flush();
 }
 
 absl::Status WorkFile::Flush() {
-  for (std::string_view rest = buffer_; !rest.empty();) {
-    const ssize_t written =
-        pwrite(descriptor_, rest.data(), rest.size(), size_ - std::ssize(rest));
-    if (written < 0 && errno != EINTR) return Failure();
-    if (written > 0) rest.remove_prefix(written);
-  }
+  ABSL_RETURN_IF_ERROR(WriteTail(buffer_));
   buffer_.clear();
+  return absl::OkStatus();
+}
+
+absl::Status WorkFile::WriteTail(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(),
+                                   size_ - std::ssize(bytes));
+    if (written < 0 && errno != EINTR) return Failure();
+    if (written > 0) bytes.remove_prefix(written);
+  }
   return absl::OkStatus();
 }
 
@@ -128,8 +146,15 @@ absl::Status WorkFile::Truncate(int64_t size) {
 }
 
 void WorkFile::Unlink() {
-  unlink(path_.c_str());
+  if (HasItsName()) unlink(path_.c_str());
   kept_ = true;
+}
+
+bool WorkFile::HasItsName() const {
+  struct stat opened = {};
+  struct stat named = {};
+  return fstat(descriptor_, &opened) == 0 && stat(path_.c_str(), &named) == 0 &&
+         named.st_ino == opened.st_ino;
 }
 
 absl::Status WorkFile::Sync() {
@@ -139,6 +164,8 @@ absl::Status WorkFile::Sync() {
 
 absl::Status WorkFile::Publish(const std::filesystem::path& target) {
   ABSL_RETURN_IF_ERROR(Sync());
+  if (!HasItsName())
+    return CannotWrite(path_.native(), "it was deleted while it was in use");
   if (std::rename(path_.c_str(), Resolved(target).c_str()) != 0)
     return Failure();
   kept_ = true;

@@ -43,16 +43,23 @@ class WorkFile {
   // Removes its name now, so that not even a kill leaves it behind.
   void Unlink();
 
+  // Whether path() still leads to this file. Somebody may have deleted it, and
+  // another process may have made a new one there since.
+  bool HasItsName() const;
+
   // Waits until the disk holds all of it.
   absl::Status Sync();
 
-  // Replaces `target` by this file, or what `target` links to.
+  // Replaces `target` by this file, or what `target` links to. That fails
+  // unless HasItsName().
   absl::Status Publish(const std::filesystem::path& target);
 
  private:
   WorkFile(std::filesystem::path path, int descriptor)
       : path_(std::move(path)), descriptor_(descriptor) {}
 
+  // Writes `bytes`, which end where the file does.
+  absl::Status WriteTail(std::string_view bytes);
   absl::Status Failure() const;
 
   std::filesystem::path path_;
