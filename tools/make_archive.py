@@ -69,14 +69,26 @@ def _copy(source: Path, target: Path) -> None:
     shutil.copyfile(source, target)
 
 
-def _write_empty_icu_data(target: Path, compiler: str) -> None:
-    """Writes a stand-in for ICU's data, which would be 13 MB of the archive.
+def _stand_in_source(name: str, folder: Path) -> str | None:
+    """Returns C code to pack in place of a library that is linked but never used."""
+    # ICU's data would be 13 MB of the archive. libcurl wants it for cookies, and
+    # libxml2 for rare encodings. ICU answers a request for missing data with an error.
+    if name.startswith("libicudata."):
+        return (
+            f"_Alignas(16) const char icudt{name.rpartition('.')[2]}_dat[256] = {{0}};"
+        )
+    # LZO is under the GPL. libarchive wants it for a filter that esmark leaves off.
+    if name.startswith("liblzo2."):
+        functions = set(
+            re.findall(rb"\0(_*lzo\w+)(?=\0)", (folder / "libarchive.so").read_bytes())
+        )
+        return "".join(
+            f"int {each.decode()}() {{ return -1; }}" for each in sorted(functions)
+        )
+    return None
 
-    libcurl wants it for cookies, and libxml2 for rare encodings. esmark uses neither,
-    and ICU answers a request for missing data with an error.
-    """
-    version = target.name.rpartition(".")[2]
-    source = f"_Alignas(16) const char icudt{version}_dat[256] = {{0}};"
+
+def _compile_library(source: str, target: Path, compiler: str) -> None:
     command = [compiler, "-shared", "-nostdlib", f"-Wl,-soname,{target.name}"]
     command += ["-s", "-xc", "-", "-o", str(target)]
     subprocess.run(command, input=source, text=True, check=True)
@@ -103,8 +115,9 @@ def _stage(arguments: argparse.Namespace, top: Path) -> None:
         # libgomp is libomp: two copies would be two OpenMP runtimes.
         if copies.setdefault(path, name) != name:
             (top / "lib" / name).symlink_to(copies[path])
-        elif name.startswith("libicudata."):
-            _write_empty_icu_data(top / "lib" / name, arguments.compiler)
+        elif source := _stand_in_source(name, path.parent):
+            _compile_library(source, top / "lib" / name, arguments.compiler)
+            del copies[path]
         elif "site-packages" in path.parts:
             # patchelf has been at a wheel's libraries, and strip can ruin those.
             shutil.copyfile(path, top / "lib" / name)

@@ -44,6 +44,15 @@ absl::StatusOr<std::unique_ptr<GzipReader>> GzipReader::Open(
 
 GzipReader::GzipReader(std::FILE* file) : file_(file) {
   inflateInit2(&stream_, kGzipWindowBits);
+  StartMember();
+}
+
+void GzipReader::StartMember() {
+  inflateReset(&stream_);
+  subfield_ = {};
+  header_ = {.extra = subfield_.data(),
+             .extra_max = static_cast<uInt>(subfield_.size())};
+  inflateGetHeader(&stream_, &header_);
 }
 
 GzipReader::~GzipReader() {
@@ -56,7 +65,12 @@ absl::StatusOr<std::string_view> GzipReader::Next() {
     ABSL_RETURN_IF_ERROR(Refill());
     if (gzipped_ != true)
       return Text(input_.data(), std::exchange(stream_.avail_in, 0));
-    if (!within_member_ && stream_.avail_in == 0) return std::string_view();
+    if (!within_member_ && stream_.avail_in == 0) {
+      if (!awaits_empty_member_) return std::string_view();
+      return absl::InvalidArgumentError(
+          "it is cut short: BGZF's end marker, which bgzip writes last, is "
+          "missing");
+    }
     // Some programs pad a file with zeros.
     if (!within_member_ && *stream_.next_in == 0) {
       ++stream_.next_in;
@@ -68,7 +82,9 @@ absl::StatusOr<std::string_view> GzipReader::Next() {
     const int code = inflate(&stream_, Z_NO_FLUSH);
     within_member_ = code == Z_OK;
     if (code == Z_STREAM_END) {
-      inflateReset(&stream_);
+      awaits_empty_member_ = stream_.total_out > 0 &&
+                             Text(subfield_.data(), subfield_.size()) == "BC";
+      StartMember();
     } else if (code != Z_OK) {
       return absl::InvalidArgumentError(
           "its gzip data is damaged, cut short, or followed by something else");

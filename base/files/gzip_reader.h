@@ -14,8 +14,9 @@
 
 namespace esmark {
 
-// Streams the bytes of a plain or gzipped file. zlib's own gzread() would drop
-// whatever follows the gzip data without a word. Errors are InvalidArgument,
+// Streams the bytes of a plain or gzipped file. zlib's own gzread() and
+// libarchive would drop whatever follows the gzip data without a word, and
+// neither knows when a file of bgzip is cut short. Errors are InvalidArgument,
 // and do not name the file.
 class GzipReader {
  public:
@@ -36,11 +37,17 @@ class GzipReader {
   explicit GzipReader(std::FILE* file);
 
   absl::Status Refill();
+  void StartMember();
 
   std::FILE* const file_;
   z_stream stream_ = {};
   std::optional<bool> gzipped_;
   bool within_member_ = false;
+  // bgzip writes many members, names itself in each, and ends with an empty
+  // one.
+  gz_header header_ = {};
+  std::array<Bytef, 2> subfield_ = {};
+  bool awaits_empty_member_ = false;
   Buffer input_;
   Buffer output_;
 };

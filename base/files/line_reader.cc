@@ -16,8 +16,8 @@
 namespace esmark {
 
 absl::StatusOr<LineReader> LineReader::Open(const std::filesystem::path& path) {
-  ABSL_ASSIGN_OR_RETURN(std::unique_ptr<GzipReader> file,
-                        GzipReader::Open(path));
+  ABSL_ASSIGN_OR_RETURN(std::unique_ptr<TextReader> file,
+                        TextReader::Open(path));
   return LineReader(std::move(file));
 }
 

@@ -10,12 +10,12 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "base/files/gzip_reader.h"
+#include "base/files/text_reader.h"
 
 namespace esmark {
 
-// Streams the lines of a plain or gzipped file. A line ends in LF, CRLF or CR.
-// Its errors are InvalidArgument, and do not name the file.
+// Streams the lines of a file as TextReader reads it. A line ends in LF, CRLF
+// or CR. Its errors are InvalidArgument, and do not name the file.
 class LineReader {
  public:
   // NCBI joins the titles of identical proteins, to several megabytes.
@@ -31,10 +31,10 @@ class LineReader {
   int64_t line_number() const { return line_number_; }
 
  private:
-  explicit LineReader(std::unique_ptr<GzipReader> file)
+  explicit LineReader(std::unique_ptr<TextReader> file)
       : file_(std::move(file)) {}
 
-  std::unique_ptr<GzipReader> file_;
+  std::unique_ptr<TextReader> file_;
   std::string_view unread_;
   std::string line_;
   bool after_return_ = false;

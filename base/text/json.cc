@@ -38,6 +38,8 @@ bool IsTooDeep(std::string_view text) {
 }  // namespace
 
 absl::StatusOr<Json> ParseJson(std::string_view text) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+    return absl::InvalidArgumentError("it is UTF-16; save it as UTF-8");
   if (IsTooDeep(text)) {
     return absl::InvalidArgumentError(
         absl::StrCat("JSON is nested more than ", kMaxDepth, " deep"));
