@@ -39,7 +39,9 @@ constexpr int kAttempts = 4;
 
 // Our libcurl would otherwise trust only the bundle that it was built with.
 std::optional<std::string> CertificateBundle() {
-  if (auto chosen = GetEnv({"SSL_CERT_FILE", "CURL_CA_BUNDLE"})) return chosen;
+  if (auto chosen =
+          GetEnv({"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"}))
+    return chosen;
   for (const char* path :
        {"/etc/ssl/certs/ca-certificates.crt",
         "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}) {
@@ -66,8 +68,15 @@ Curl NewRequest(const HttpRequest& request) {
   curl_easy_setopt(curl.get(), CURLOPT_NOPROGRESS, 0L);
   curl_easy_setopt(curl.get(), CURLOPT_XFERINFOFUNCTION, StopIfInterrupted);
   if (const auto bundle = CertificateBundle()) {
-    curl_easy_setopt(curl.get(), CURLOPT_CAINFO, bundle->c_str());
+    std::error_code ignored;
+    curl_easy_setopt(curl.get(),
+                     std::filesystem::is_directory(*bundle, ignored)
+                         ? CURLOPT_CAPATH
+                         : CURLOPT_CAINFO,
+                     bundle->c_str());
   }
+  if (const auto folder = GetEnv({"SSL_CERT_DIR"}))
+    curl_easy_setopt(curl.get(), CURLOPT_CAPATH, folder->c_str());
   if (!request.token.empty()) {
     curl_easy_setopt(curl.get(), CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(curl.get(), CURLOPT_XOAUTH2_BEARER, request.token.c_str());

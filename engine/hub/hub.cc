@@ -89,12 +89,14 @@ absl::StatusOr<std::string> HubIdOf(const std::string& model) {
   std::vector<std::string_view> names;
   for (const ModelPin& pin : ModelPins()) names.push_back(pin.name);
   for (const PublishedShape& shape : PublishedShapes()) {
-    if (absl::EqualsIgnoreCase(model, shape.name))
+    if (absl::EqualsIgnoreCase(model, shape.name) ||
+        IsNameInFairEsm(model, shape.repository))
       return std::string(shape.repository);
     if (FindPin(shape.name) == nullptr) names.push_back(shape.name);
   }
   for (const auto& [name, id] : kOtherNames) {
-    if (absl::EqualsIgnoreCase(model, name)) return std::string(id);
+    if (absl::EqualsIgnoreCase(model, name) || IsNameInFairEsm(model, id))
+      return std::string(id);
     names.push_back(name);
   }
   return absl::InvalidArgumentError(
@@ -224,6 +226,8 @@ absl::StatusOr<fs::path> ResolveModel(const std::string& model,
   const ModelPin* pin = FindPin(model);
   if (std::error_code error; pin == nullptr && fs::exists(model, error))
     return ResolveFolder(model, check);
+  // A clone of a repository has fair-esm's name too, so a folder comes first.
+  if (pin == nullptr) pin = FindPin(HubIdOf(model).value_or(model));
   absl::StatusOr<fs::path> folder = pin != nullptr
                                         ? ResolvePinned(*pin, options, check)
                                         : ResolveLatest(model, options, check);

@@ -33,6 +33,11 @@ const ModelPin* FindPinByWeights(std::string_view sha256) {
   return nullptr;
 }
 
+bool IsNameInFairEsm(std::string_view name, std::string_view repository) {
+  return name.starts_with("esm") &&
+         absl::EqualsIgnoreCase(absl::StrCat("facebook/", name), repository);
+}
+
 const ModelPin* FindPin(std::string_view model) {
   for (const ModelPin& pin : ModelPins()) {
     if (absl::EqualsIgnoreCase(model, pin.name) ||

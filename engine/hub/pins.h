@@ -23,6 +23,9 @@ struct ModelPin {
 
 const std::vector<ModelPin>& ModelPins();
 
+// Whether fair-esm calls `repository` by `name`, such as esm2_t6_8M_UR50D.
+bool IsNameInFairEsm(std::string_view name, std::string_view repository);
+
 // Looks up a short name or a repository, in any letter case. May return null.
 const ModelPin* FindPin(std::string_view model);
 

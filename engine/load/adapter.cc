@@ -200,6 +200,11 @@ bool Adapter::IsIn(const std::filesystem::path& folder) {
 
 absl::StatusOr<std::unique_ptr<Adapter>> Adapter::Open(
     const std::filesystem::path& folder) {
+  if (std::error_code ignored;
+      !IsIn(folder) && std::filesystem::exists(folder / "config.json", ignored))
+    return absl::InvalidArgumentError(
+        folder.string() +
+        " holds no adapter, but a whole model; give it as the model");
   auto adapter = std::make_unique<Adapter>();
   adapter->folder_ = std::filesystem::absolute(folder);
   const std::filesystem::path config = folder / kAdapterConfigFile;

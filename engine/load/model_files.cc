@@ -146,6 +146,10 @@ absl::StatusOr<ModelFiles> ModelFiles::Open(
   ABSL_ASSIGN_OR_RETURN(files.folder, is_adapter_alone
                                           ? WithContext(kBaseAdvice, folder)
                                           : folder);
+  // Another name of a pinned model is held to the same hash.
+  if (const ModelPin* pin = FindPin("facebook/" + files.name);
+      pin != nullptr && files.folder.filename() == pin->revision)
+    files.name = pin->name;
   ABSL_RETURN_IF_ERROR(OpenCheckpoint(files));
   if (options.labels == 0) WarnOfUnusedLabelNames(files);
   if (!options.load_head) {
