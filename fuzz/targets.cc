@@ -23,6 +23,7 @@
 #include "engine/load/memory_limits.h"
 #include "engine/models/model_classes.h"
 #include "engine/text/fasta.h"
+#include "engine/text/notation.h"
 #include "engine/text/protein.h"
 #include "engine/text/variant.h"
 #include "engine/text/variant_table.h"
@@ -100,6 +101,10 @@ void Tables(std::string_view bytes) {
         std::vector<std::string> again;
         CHECK(CsvReader(written, ',').Next(again).value());
         CHECK(again.size() == 2 && again.back().ends_with(cell));
+        if (const auto name = ParseVariantName(cell); Accepted(name)) {
+          for (const int offset : FittingOffsets(name->mutations, wild_type))
+            Accepted(VariantOfName(*name, wild_type, offset));
+        }
         if (const auto mutations = ParseMutations(cell); Accepted(mutations)) {
           for (const int offset : FittingOffsets(*mutations, wild_type))
             CHECK_EQ(VariantOf(*mutations, wild_type, offset)

@@ -92,12 +92,14 @@ bool ConsumeLineEnd(std::string_view& text) {
   return absl::ConsumePrefix(&text, "\n") || had_return;
 }
 
-std::string CsvCell(std::string_view text) {
+bool IsFormula(std::string_view text) {
   double number = 0;
-  const bool is_formula =
-      StartsAsFormula(text) &&
-      !absl::SimpleAtod(absl::StrReplaceAll(text, {{",", "."}}), &number);
-  std::string cell = absl::StrCat(is_formula ? "'" : "", text);
+  return StartsAsFormula(text) &&
+         !absl::SimpleAtod(absl::StrReplaceAll(text, {{",", "."}}), &number);
+}
+
+std::string CsvCell(std::string_view text) {
+  std::string cell = absl::StrCat(IsFormula(text) ? "'" : "", text);
   // A spreadsheet may take any of these for the separator.
   const auto is_special = [](char c) {
     return c == ',' || c == ';' || c == '\t' || c == '"' || c == '\r' ||

@@ -44,6 +44,9 @@ class CsvReader {
 // Removes one line end from the front of `text`, if it is there.
 bool ConsumeLineEnd(std::string_view& text);
 
+// Whether a spreadsheet would run `text` as a formula.
+bool IsFormula(std::string_view text);
+
 // Returns `text` as a cell between commas. What a spreadsheet would run as a
 // formula gets an apostrophe in front; numbers do not.
 std::string CsvCell(std::string_view text);

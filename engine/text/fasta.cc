@@ -1,9 +1,9 @@
 #include "engine/text/fasta.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,34 +32,30 @@ absl::Status NotFasta(int64_t line_number, std::string_view line) {
                                     : ""));
 }
 
-// As in "MetGln" or "Met Gln". Each of those letters is a residue too.
-bool StartsWithThreeLetterCodes(std::string_view text) {
-  constexpr std::array<std::string_view, 20> kCodes = {
-      "Ala", "Arg", "Asn", "Asp", "Cys", "Gln", "Glu", "Gly", "His", "Ile",
-      "Leu", "Lys", "Met", "Phe", "Pro", "Ser", "Thr", "Trp", "Tyr", "Val"};
-  if (text.size() < 2 || !absl::ascii_islower(text[1])) return false;
-  const auto starts_with_code = [&](std::string_view rest) {
-    return std::ranges::count(kCodes, rest.substr(0, 3)) > 0;
-  };
-  return starts_with_code(text) &&
-         starts_with_code(absl::StripPrefix(text.substr(3), " "));
+std::string IdOf(std::string_view header, FastaOptions::Ids ids,
+                 int64_t number) {
+  if (ids == FastaOptions::Ids::kNumber) return absl::StrCat(number);
+  if (ids == FastaOptions::Ids::kHeader) return std::string(header);
+  return {header.begin(), std::ranges::find_if(header, absl::ascii_isspace)};
 }
 
 // One record, from its header to the next.
 class RecordReader {
  public:
-  RecordReader(std::string_view header, int64_t line) {
+  RecordReader(std::string_view header, int64_t line, FastaOptions::Ids ids,
+               int64_t number) {
     record_.line = line;
     header = absl::StripLeadingAsciiWhitespace(header);
-    const std::string_view id(
-        header.begin(), std::ranges::find_if(header, absl::ascii_isspace));
+    record_.header_hash = std::hash<std::string_view>()(header);
+    const std::string id = IdOf(header, ids, number);
     if (id.empty()) {
       fault_ = absl::InvalidArgumentError(
-          "the header is empty; give the record an id after the >");
+          "the header is empty; give the record an id after the >, or use "
+          "--ids number");
     } else if (id.size() > kMaxIdBytes) {
       fault_ = absl::InvalidArgumentError(absl::StrCat(
           "the id is longer than the limit of ", kMaxIdBytes, " bytes"));
-    } else if (id.starts_with("P1;")) {
+    } else if (header.starts_with("P1;")) {
       fault_ = absl::InvalidArgumentError(
           "this is PIR, whose second line is no sequence; convert it to FASTA");
     } else {
@@ -71,11 +67,8 @@ class RecordReader {
 
   void Add(std::string_view text, int64_t line) {
     const bool was_stopped = residues_.stopped();
-    fault_ = StartsWithThreeLetterCodes(text)
-                 ? absl::InvalidArgumentError(
-                       "these are three-letter codes; write one letter for "
-                       "each residue")
-                 : residues_.Add(text);
+    fault_ = residues_.Add(text);
+    record_.is_too_long = residues_.is_too_long();
     if (!was_stopped) stop_line_ = line;
     if (failed()) record_.line = stop_line_;
   }
@@ -89,7 +82,7 @@ class RecordReader {
   FastaRecord record_;
   ProteinReader residues_;
   absl::Status fault_;
-  int64_t stop_line_ = 0;  // The last line, or that of the first *.
+  int64_t stop_line_ = 0;  // The last line, or that of the first stop.
 };
 
 }  // namespace
@@ -99,10 +92,11 @@ std::string FastaRecord::Place() const {
 }
 
 absl::Status ReadFasta(const std::filesystem::path& path,
-                       absl::FunctionRef<absl::Status(FastaRecord&)> visit) {
+                       absl::FunctionRef<absl::Status(FastaRecord&)> visit,
+                       const FastaOptions& options) {
   ABSL_ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(path));
   std::optional<RecordReader> record;
-  bool any = false;
+  int64_t records = 0;
   for (std::string_view line;;) {
     ABSL_ASSIGN_OR_RETURN(const bool more, lines.Next(line));
     if (!more) break;
@@ -112,11 +106,11 @@ absl::Status ReadFasta(const std::filesystem::path& path,
       if (record) {
         ABSL_RETURN_IF_ERROR(visit(record->Finish()));
       }
-      record.emplace(line, lines.line_number());
-      any = true;
+      record.emplace(line, lines.line_number(), options.ids,
+                     options.first_number + records++);
     } else if (record) {
       record->Add(line, lines.line_number());
-    } else if (!any) {
+    } else if (records == 0) {
       return NotFasta(lines.line_number(), line);
     }
     // At once, since the rest of a bad record may be a whole genome.
@@ -125,7 +119,7 @@ absl::Status ReadFasta(const std::filesystem::path& path,
       record.reset();
     }
   }
-  if (!any)
+  if (records == 0 && !options.may_be_empty)
     return absl::InvalidArgumentError("it is empty: there is no FASTA record");
   return record ? visit(record->Finish()) : absl::OkStatus();
 }

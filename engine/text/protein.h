@@ -26,8 +26,8 @@ inline int ResidueCount(const TokenIds& protein) {
 std::optional<int32_t> IdOfLetter(char letter);
 
 // Reads a protein that may come in several lines. Letter case and blanks do not
-// matter, a final * is dropped, and <mask> is one residue. Anything else is
-// InvalidArgument.
+// matter, a final * or . is dropped, and <mask> is one residue. Anything else
+// is InvalidArgument, and so are letters that are plainly no protein.
 class ProteinReader {
  public:
   absl::Status Add(std::string_view text);
@@ -35,14 +35,21 @@ class ProteinReader {
   // Returns the ids, with cls and eos, and starts anew.
   absl::StatusOr<TokenIds> Finish();
 
-  // Whether a * has been read.
-  bool stopped() const { return stopped_; }
+  // Whether a stop has been read.
+  bool stopped() const { return stop_ != 0; }
+
+  bool is_too_long() const { return ids_.size() > kMaxResidues + 1; }
 
  private:
+  void AddLetter(char letter, int32_t id);
   absl::Status Refuse(std::string_view rest) const;
 
   TokenIds ids_ = {kClsId};
-  bool stopped_ = false;
+  char stop_ = 0;
+  // Whether the first three letters stand apart, as in "MET LYS".
+  bool starts_with_word_ = false;
+  // Which of the first letters are in lower case, with a bit for each.
+  uint16_t lower_case_ = 0;
 };
 
 absl::StatusOr<TokenIds> ReadProtein(std::string_view text);

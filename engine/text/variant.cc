@@ -42,10 +42,12 @@ absl::StatusOr<Mutation> ParseMutation(std::string_view text) {
   }
   const std::optional<int32_t> from = IdOfLetter(text.front());
   const std::optional<int32_t> to = IdOfLetter(text.back());
-  if (from && to) return Mutation{number, *from, *to};
-  return absl::InvalidArgumentError(absl::StrFormat(
-      "%s has %s, which the model cannot score", Quoted(text),
-      absl::StrContains(text, '*') ? "a stop" : "an unknown letter"));
+  // ANNOVAR and others write a stop as X.
+  const bool is_stop = absl::StrContains(text, '*') || to == IdOfLetter('X');
+  if (from && to && !is_stop) return Mutation{number, *from, *to};
+  return absl::InvalidArgumentError(
+      absl::StrFormat("%s has %s, which the model cannot score", Quoted(text),
+                      is_stop ? "a stop" : "an unknown letter"));
 }
 
 }  // namespace

@@ -52,6 +52,14 @@ absl::StatusOr<Variant> VariantOf(absl::Span<const Mutation> mutations,
                                   const TokenIds& wild_type, int offset);
 Variant VariantOf(TokenIds sequence, const TokenIds& wild_type);
 
+// Whether `protein` has lost over a tenth, and so deserves the warning below.
+inline bool IsTruncation(const TokenIds& protein, const TokenIds& wild_type) {
+  return 10 * (protein.size() - 2) < 9 * (wild_type.size() - 2);
+}
+inline constexpr std::string_view kTruncationWarning =
+    "are much shorter than the wild type. Pseudo-likelihood is a sum over "
+    "residues, so a truncation scores high however harmful it is";
+
 // Returns each offset with which all of `mutations` fit.
 std::vector<int> FittingOffsets(std::vector<Mutation> mutations,
                                 const TokenIds& wild_type);

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,12 +25,13 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
-#include "engine/text/variant.h"
+#include "engine/text/notation.h"
 
 namespace esmark {
 namespace {
 
 constexpr int kMaxTitleLines = 100;
+constexpr int kSampledRows = 100;
 constexpr size_t kMaxHeaderBytes = 1 << 20;
 
 std::string Folded(std::string_view name) {
@@ -44,18 +47,25 @@ bool HasColumn(absl::Span<const std::string> cells, std::string_view name) {
                         });
 }
 
+bool NamesAny(absl::Span<const std::string> cells,
+              absl::Span<const std::string> columns) {
+  return absl::c_any_of(
+      columns, [&](const std::string& name) { return HasColumn(cells, name); });
+}
+
+bool IsWildType(std::string_view cell) {
+  const absl::StatusOr<NamedVariant> name = ParseVariantName(cell);
+  return name.ok() && name->mutations.empty();
+}
+
 bool LooksLikeVariant(std::string_view cell) {
   constexpr size_t kLongestWord = 20;
-  return ParseMutations(cell).ok() ||
+  return ParseVariantName(cell).ok() ||
          (cell.size() > kLongestWord &&
           std::ranges::all_of(cell, absl::ascii_isupper));
 }
 
 absl::Status CheckIsText(std::string_view text) {
-  if (text.starts_with("\x1f\x8b")) {
-    return absl::InvalidArgumentError(
-        "it is gzipped; unpack it, or pipe it from zcat to --variants -");
-  }
   if (absl::StrContains(text.substr(0, 1024), '\0')) {
     return absl::InvalidArgumentError(
         "line 1: this is not plain text; save the table as CSV in UTF-8");
@@ -80,17 +90,22 @@ struct Header {
 Header Examine(Header header, absl::Span<const std::string> columns) {
   CsvReader reader(header.text.substr(0, kMaxHeaderBytes), header.separator);
   std::vector<std::string> names;
-  if (!reader.Next(names).value_or(false) ||
-      absl::c_none_of(columns, [&](const std::string& name) {
-        return HasColumn(names, name);
-      }))
+  if (!reader.Next(names).value_or(false) || !NamesAny(names, columns))
     return {};
   header.columns = names.size() - std::ranges::count(names, "");
+  // The first rows may be bad ones, and a header may come again. But another
+  // header shows that this line was a title.
   std::vector<std::string> cells;
-  if (!reader.Next(cells).value_or(false)) return header;
-  for (size_t i = 0; i < std::min(names.size(), cells.size()); ++i)
-    header.heads_variants |=
-        HasColumn(columns, names[i]) && LooksLikeVariant(cells[i]);
+  for (int row = 0; row < kSampledRows && reader.Next(cells).value_or(false);
+       ++row) {
+    for (size_t i = 0; i < std::min(names.size(), cells.size()); ++i)
+      header.heads_variants |=
+          HasColumn(columns, names[i]) && LooksLikeVariant(cells[i]);
+    if (header.heads_variants || cells.size() > names.size() ||
+        (cells != names && NamesAny(cells, columns)) ||
+        (cells == names && row == 0))
+      break;
+  }
   return header;
 }
 
@@ -132,6 +147,8 @@ bool IsMissing(std::string_view cell) {
 absl::StatusOr<VariantTable> VariantTable::Parse(
     std::string_view text, absl::Span<const std::string> columns) {
   ABSL_RETURN_IF_ERROR(CheckIsText(text));
+  if (absl::StripAsciiWhitespace(text).empty())
+    return absl::InvalidArgumentError("it is empty");
   const Header found = FindHeader(absl::StripPrefix(text, "\ufeff"), columns);
   if (found.columns == 0) {
     return absl::InvalidArgumentError(absl::StrCat(
@@ -140,14 +157,39 @@ absl::StatusOr<VariantTable> VariantTable::Parse(
   }
   VariantTable table(CsvReader(found.text, found.separator, found.line));
   table.title_lines_ = found.title_lines;
+  table.title_ = text.substr(0, found.text.data() - text.data());
+  table.separator_ = found.separator;
   ABSL_RETURN_IF_ERROR(table.rows_.Next(table.header_).status());
-  const auto name = absl::c_find_if(columns, [&](const std::string& each) {
-    return HasColumn(table.header_, each);
-  });
-  ABSL_ASSIGN_OR_RETURN(
-      table.variant_column_,
-      table.Column(name == columns.end() ? columns.front() : *name));
+  // A column named "mutation" may hold only the new residue.
+  std::string chosen;
+  int most_variants = -1;
+  for (const std::string& name : columns) {
+    if (!HasColumn(table.header_, name)) continue;
+    const absl::StatusOr<int> index = table.Column(name);
+    if (!index.ok() && most_variants > 0) continue;
+    ABSL_RETURN_IF_ERROR(index.status());
+    const int variants = static_cast<int>(
+        absl::c_count_if(table.FirstCells(*index), [](const std::string& cell) {
+          return LooksLikeVariant(cell) && !IsWildType(cell);
+        }));
+    if (most_variants < 0 || (most_variants == 0 && variants > 0 &&
+                              !absl::StrContains(chosen, "sequence"))) {
+      chosen = name;
+      most_variants = variants;
+    }
+  }
+  ABSL_ASSIGN_OR_RETURN(table.variant_column_, table.Column(chosen));
   return table;
+}
+
+std::vector<std::string> VariantTable::FirstCells(int column) const {
+  std::vector<std::string> first;
+  ForEachRow([&](int64_t /*line*/, const std::vector<std::string>& cells) {
+    first.push_back(cells[column]);
+    return first.size() < kSampledRows ? absl::OkStatus()
+                                       : absl::CancelledError();
+  }).IgnoreError();
+  return first;
 }
 
 absl::StatusOr<int> VariantTable::Column(std::string_view name) const {
@@ -189,36 +231,51 @@ absl::StatusOr<std::vector<double>> VariantTable::Numbers(
   std::vector<double> numbers;
   bool points = false;
   bool commas = false;
-  bool commas_may_group = true;  // As in 1,234.
-  bool plain = false;
+  bool marks_may_group = true;  // As in 1,234 or 1.234.
+  std::string marked_cell;
+  bool ends_in_zero = false;
+  std::optional<double> largest_whole;
   ABSL_RETURN_IF_ERROR(ForEachRow([&](int64_t line,
                                       const std::vector<std::string>& cells) {
     const std::string_view cell = absl::StripAsciiWhitespace(cells[index]);
     double& number =
         numbers.emplace_back(std::numeric_limits<double>::quiet_NaN());
     if (IsMissing(cell)) return absl::OkStatus();
-    const size_t comma = cell.find(',');
+    const size_t mark = cell.find_first_of(".,");
     points |= absl::StrContains(cell, '.');
-    commas |= comma != std::string_view::npos;
-    plain |= comma == std::string_view::npos;
-    commas_may_group &= comma == std::string_view::npos ||
-                        (cell.size() - comma == 4 &&
-                         !absl::StripPrefix(cell, "-").starts_with('0'));
+    commas |= absl::StrContains(cell, ',');
     if (!(points && commas) &&
         absl::SimpleAtod(
-            absl::StrReplaceAll(cell, {{",", "."}, {"\u2212", "-"}}), &number))
+            absl::StrReplaceAll(cell, {{",", "."}, {"\u2212", "-"}}),
+            &number)) {
+      if (mark == std::string_view::npos) {
+        largest_whole = std::max(largest_whole.value_or(0), std::abs(number));
+      } else {
+        marks_may_group &= cell.size() - mark == 4 && std::abs(number) >= 1 &&
+                           std::abs(number) < 1000;
+        if (marked_cell.empty()) marked_cell = cell;
+        ends_in_zero |= cell.ends_with('0');
+      }
       return absl::OkStatus();
+    }
     return absl::InvalidArgumentError(absl::StrFormat(
         "line %d: \"%.40s\" in column %s is not a plain number%s", line, cell,
         column,
         points && commas ? "; the column mixes points and commas"
                          : "; write NA to leave it out"));
   }));
-  if (commas && commas_may_group && plain) {
+  // A program that keeps the zeros of 1.200 would write 950 as 950.000. And
+  // where a point groups thousands, spreadsheets save with semicolons.
+  const bool points_are_doubtful =
+      largest_whole >= 10 && (ends_in_zero || separator_ == ';');
+  if (marks_may_group && largest_whole &&
+      (commas || (points && points_are_doubtful))) {
     return absl::InvalidArgumentError(
-        absl::StrCat("in column ", column,
-                     ", a comma may be a decimal mark or may group thousands; "
-                     "write plain numbers"));
+        absl::StrCat("column ", column, " is ambiguous: ", marked_cell,
+                     " may have decimals, or may be in the thousands. In the "
+                     "first case, write the column's whole numbers with a "
+                     "decimal too. In the second, remove the ",
+                     commas ? "commas" : "points"));
   }
   return numbers;
 }

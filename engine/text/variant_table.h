@@ -30,7 +30,7 @@ class VariantTable {
       int64_t line, const std::vector<std::string>& cells)>;
 
   // The header is the row that has one of `columns`. Of those, the first that
-  // is there holds the variants. `text` must outlive the table.
+  // holds any variants is taken. `text` must outlive the table.
   static absl::StatusOr<VariantTable> Parse(
       std::string_view text, absl::Span<const std::string> columns);
 
@@ -39,6 +39,10 @@ class VariantTable {
 
   // How many lines with text stand above the header.
   int title_lines() const { return title_lines_; }
+  std::string_view title() const { return title_; }
+
+  // The cells of a column in the first hundred rows.
+  std::vector<std::string> FirstCells(int column) const;
 
   // Letter case, and blanks for underscores, matter only between two such
   // columns.
@@ -56,6 +60,8 @@ class VariantTable {
   std::vector<std::string> header_;
   int variant_column_ = 0;
   int title_lines_ = 0;
+  std::string_view title_;
+  char separator_ = ',';
 };
 
 }  // namespace esmark
