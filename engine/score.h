@@ -40,8 +40,8 @@ struct ScoreOptions {
   std::function<absl::Status(int64_t done, int64_t all)> progress;
 };
 
-// Each of `variants` is "A24G", "A24G:L30P", "WT", or a whole sequence. One
-// that does not fit `wild_type` is InvalidArgument.
+// Each of `variants` is "A24G", "A24G:L30P", "WT", in HGVS notation, or a whole
+// sequence. One that does not fit `wild_type` is InvalidArgument.
 absl::StatusOr<std::vector<double>> Score(
     const Engine& engine, std::string_view wild_type,
     absl::Span<const std::string> variants, const ScoreOptions& options = {});
