@@ -48,6 +48,7 @@ Action DefineFetch(CLI::App& app);
 Action DefineEmbed(CLI::App& app);
 Action DefineMerge(CLI::App& app);
 Action DefineScore(CLI::App& app);
+Action DefineLikelihood(CLI::App& app);
 Action DefineContacts(CLI::App& app);
 Action DefinePredict(CLI::App& app);
 Action DefineServe(CLI::App& app);

@@ -12,7 +12,9 @@ Action DefineContacts(CLI::App& app) {
       "Example: esmark contacts protein.fasta --model esm2-650m -o "
       "contacts.html");
   auto job = std::make_shared<ResumableJob>();
-  AddJobFlags(app, *job, "A .safetensors or .h5 file, or a picture in .html");
+  AddJobFlags(app, *job,
+              "A .safetensors or .h5 file, a table in .csv or .tsv, or a "
+              "picture in .html");
   AddResumableFlags(app, *job);
   return [&app, job] {
     return RunJob(app, *job,

@@ -8,12 +8,14 @@ namespace esmark {
 Action DefineEmbed(CLI::App& app) {
   app.description(
       "Writes a vector for each protein. If it is stopped, the same command "
-      "carries on");
+      "resumes it");
   app.footer(
       "Example: esmark embed proteins.fasta.gz --model esm2-650m -o "
       "vectors.h5");
   auto job = std::make_shared<EmbedJob>();
-  AddJobFlags(app, *job, "A .safetensors or .h5 file");
+  AddJobFlags(app, *job,
+              "A .npz file with one matrix in the order of the input, or a "
+              ".safetensors or .h5 file with a tensor for each record");
   AddChoice(app, "--pool", kPoolNames, job->pool,
             "How a protein's residues make one vector (mean); none keeps a row "
             "for each");

@@ -168,7 +168,7 @@ TEST_F(HardeningTest, EveryCommandsHelpHasAnExample) {
             0);
   const std::vector<std::string> commands =
       absl::StrSplit(Read("stdout"), '\n', absl::SkipEmpty());
-  EXPECT_THAT(commands, SizeIs(16));
+  EXPECT_THAT(commands, SizeIs(17));
   for (const std::string& command : commands) {
     ASSERT_EQ(Shell("esmark " + command + " --help"), 0);
     EXPECT_THAT(Read("stdout"), ContainsRegex("Example.*esmark " + command));

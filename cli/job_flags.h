@@ -36,7 +36,7 @@ void AddResumableFlags(CLI::App& app, ResumableJob& job);
 // Says which model is used if the user chose none, runs the job, and prints its
 // summary.
 absl::StatusOr<int> RunJob(
-    const CLI::App& app, const Job& job,
+    const CLI::App& app, Job& job,
     absl::FunctionRef<absl::StatusOr<std::string>()> run);
 
 }  // namespace esmark

@@ -10,11 +10,21 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "base/process/environment.h"
+#include "base/text/printable.h"
 #include "cli/command.h"
 #include "cli/stamp_files.h"
 
 namespace esmark {
 namespace {
+
+// A repeated flag takes its last value, but a user may have meant both models.
+void WarnOfSeveralModels(const CLI::App& command) {
+  const CLI::Option* option = command.get_option_no_throw("--model");
+  if (option == nullptr || option->count() < 2) return;
+  std::cerr
+      << "warning: --model is given more than once, and only the last counts: "
+      << Printable(option->results().back()) << "\n";
+}
 
 absl::StatusOr<int> RunCommand(int argc, char** argv) {
   CLI::App app("Tells whether a machine computes ESM correctly, and how fast.",
@@ -39,6 +49,7 @@ absl::StatusOr<int> RunCommand(int argc, char** argv) {
         {"embed", &DefineEmbed},
         {"merge", &DefineMerge},
         {"score", &DefineScore},
+        {"likelihood", &DefineLikelihood},
         {"contacts", &DefineContacts},
         {"predict", &DefinePredict},
         {"serve", &DefineServe},
@@ -56,6 +67,7 @@ absl::StatusOr<int> RunCommand(int argc, char** argv) {
     std::cerr << app.help();
     return kExitBadInput;
   }
+  WarnOfSeveralModels(*app.get_subcommands().front());
   EnterCallersFolder();
   return actions.at(app.get_subcommands().front())();
 }

@@ -22,7 +22,7 @@ Action DefineMerge(CLI::App& app) {
   };
   auto flags = std::make_shared<Flags>();
   app.add_option("FILE", flags->shards, "All shards, in any order")->required();
-  app.add_option("-o,--out", flags->out, "A .safetensors or .h5 file")
+  app.add_option("-o,--out", flags->out, "A .safetensors, .h5 or .npz file")
       ->required();
   return [flags]() -> absl::StatusOr<int> {
     CatchInterrupts();

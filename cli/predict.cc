@@ -1,5 +1,7 @@
 #include <memory>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "cli/job_flags.h"
 #include "engine/jobs/predict_job.h"
 
@@ -17,7 +19,11 @@ Action DefinePredict(CLI::App& app) {
             "What becomes of proteins longer than the model was trained on: "
             "whole (default), "
             "truncate or skip");
-  return [&app, job] {
+  return [&app, job]() -> absl::StatusOr<int> {
+    if (app.count("--model") + app.count("--adapter") == 0)
+      return absl::InvalidArgumentError(
+          "predict needs a fine-tuned model; give --model or --adapter its "
+          "folder");
     return RunJob(app, *job, [&] { return RunPredictJob(*job); });
   };
 }

@@ -64,7 +64,7 @@ TEST_F(ProteinsTest, KilledAtRandomMomentsAJobGivesTheSameFile) {
   EXPECT_THAT(Read("stderr"), HasSubstr("device changed from cpu to sim"));
 
   ASSERT_EQ(Shell("gzip <in.fasta | esmark embed - $M -o out.h5"), 0);
-  EXPECT_THAT(Read("stderr"), HasSubstr("carrying on"));
+  EXPECT_THAT(Read("stderr"), HasSubstr("resuming"));
   EXPECT_TRUE(Read("out.h5") == Read("whole.h5"));
   EXPECT_EQ(Shell("echo out.*"), 0);
   EXPECT_EQ(Read("stdout"), "out.h5\n");
@@ -81,8 +81,8 @@ TEST_F(ProteinsTest, AFullDiskOnlyInterrupts) {
       EXPECT_EQ(
           Shell(absl::StrCat("ulimit -f ", limit, "; ", embed, "out", format)),
           4);
-      EXPECT_THAT(Read("stderr"), AllOf(HasSubstr("will carry on"),
-                                        HasSubstr("File too large")));
+      EXPECT_THAT(Read("stderr"),
+                  AllOf(HasSubstr("will resume"), HasSubstr("File too large")));
       EXPECT_FALSE(Exists("out" + format) || Exists("out" + format + ".draft"));
     }
     ASSERT_EQ(Shell(absl::StrCat(embed, "out", format)), 0);
@@ -246,10 +246,6 @@ TEST_F(ProteinsTest, ScoreWarnsOfARowThatContradictsItself) {
   EXPECT_EQ(Shell("esmark score wt.fasta $M --variants t.csv -o -"), 0);
   EXPECT_THAT(Read("stderr"),
               HasSubstr("1 sequence(s), the first on line 4, are not"));
-  EXPECT_EQ(
-      Shell("gzip t.csv && esmark score wt.fasta $M --variants t.csv.gz -o -"),
-      2);
-  EXPECT_THAT(Read("stderr"), HasSubstr("t.csv.gz: it is gzipped"));
 }
 
 TEST_F(ProteinsTest, ContactsNeedAHeadAndNeverInventOne) {

@@ -19,19 +19,25 @@ Action DefineScore(CLI::App& app) {
   auto job = std::make_shared<ScoreJob>();
   AddJobFlags(app, *job,
               "A .csv file, - for standard output, or a heat map in .html");
-  app.add_option("--id", job->id,
-                 "The wild type's record, if FASTA has several");
+  app.add_option("--id", job->id, "Score only this record of FASTA");
   CLI::Option* table =
-      app.add_option("--variants", job->table,
-                     "A table with A24G, A24G:L30P or whole sequences. "
-                     "Default: every single substitution")
+      app.add_option(
+             "--variants", job->table,
+             "A table with A24G, A24G:L30P, p.Ala24Gly or whole sequences. "
+             "Default: every single substitution")
           ->type_name("TABLE");
   app.add_option(
          "--column", job->column,
          "The table's column of variants. Default: mutant, or mutated_sequence")
       ->needs(table);
+  app.add_option("--id-column", job->id_column,
+                 "The table's column that names each row's record. Default: "
+                 "the one that holds ids of FASTA")
+      ->type_name("COLUMN")
+      ->needs(table);
   app.add_option("--measured", job->measured,
-                 "Print the Spearman correlation with this column")
+                 "Print the Spearman correlation with this column, and the "
+                 "AUROC if it has two classes")
       ->type_name("COLUMN")
       ->needs(table);
   AddChoice(app, "--method", kMethodNames, job->options.method,

@@ -15,8 +15,10 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/process/environment.h"
 #include "hw/binding.h"
 #include "hw/cgroup.h"
 #include "hw/hwloc_handles.h"
@@ -191,6 +193,15 @@ MachineRecord ReadThisMachine() {
 
 int ThreadBudget() {
   return SummarizeForThisProcess(SharedHwloc()).usable_threads;
+}
+
+int ThreadBudgetOfTask() {
+  // It may be a list, with a number for each level of nesting.
+  const std::string text = GetEnv({"OMP_NUM_THREADS"}).value_or("");
+  int cap = 0;
+  return absl::SimpleAtoi(text.substr(0, text.find(',')), &cap) && cap > 0
+             ? std::min(cap, ThreadBudget())
+             : ThreadBudget();
 }
 
 absl::StatusOr<MachineRecord> ReadMachine(const SyntheticMachine& machine) {

@@ -19,6 +19,10 @@ MachineRecord ReadThisMachine();
 // throttled.
 int ThreadBudget();
 
+// The same as ThreadBudget(), but no more than OMP_NUM_THREADS. Schedulers and
+// pipelines set that to tell a tool its share of a machine.
+int ThreadBudgetOfTask();
+
 // A made-up machine, on which tests try what this one is too small for.
 struct SyntheticMachine {
   std::string description;  // Such as "pack:2 core:4 pu:2", or hwloc's XML.

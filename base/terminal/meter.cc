@@ -20,7 +20,8 @@ constexpr double kSecondsBetweenBars = 0.1;
 
 void Meter::Update(int64_t done, double share) {
   const double seconds = stopwatch_.seconds();
-  if (seconds < kSecondsToEstimate || share <= 0 || share >= 1) return;
+  if (quiet_ || seconds < kSecondsToEstimate || share <= 0 || share >= 1)
+    return;
   if (!std::exchange(estimated_, true)) {
     if (seconds / share >= kLongJobSeconds)
       std::cerr << "Estimated time: " << RoughDuration(seconds / share) << "\n";

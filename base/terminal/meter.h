@@ -16,7 +16,8 @@ namespace esmark {
 // terminal, and now and then as a line in a log.
 class Meter {
  public:
-  explicit Meter(std::string_view unit) : unit_(unit) {}
+  explicit Meter(std::string_view unit, bool quiet = false)
+      : unit_(unit), quiet_(quiet) {}
 
   // `done` units make `share` of the work, which need not be in proportion.
   // Both count from the meter's construction.
@@ -24,6 +25,7 @@ class Meter {
 
  private:
   const std::string unit_;
+  const bool quiet_;
   const Stopwatch stopwatch_;
   bool estimated_ = false;
   double shown_at_ = 0;

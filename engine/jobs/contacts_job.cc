@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -16,7 +18,10 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/types/span.h"
+#include "base/process/interrupt.h"
+#include "base/text/csv.h"
 #include "engine/proteins/protein_model.h"
 
 namespace esmark {
@@ -25,15 +30,20 @@ namespace {
 constexpr float kLeastDrawn = 0.05f;
 constexpr int kMostDrawnPerResidue = 20;
 
+float ProbabilityAt(std::string_view bytes, int residues, int i, int j) {
+  float probability = 0;
+  std::memcpy(&probability,
+              &bytes[(size_t{1} * i * residues + j) * sizeof(float)],
+              sizeof(float));
+  return probability;
+}
+
 ContactPicture::Map MapOf(std::string_view id, int residues,
                           std::string_view bytes) {
   ContactPicture::Map map = {std::string(id), residues};
   for (int i = 0; i < residues; ++i) {
     for (int j = i + 1; j < residues; ++j) {
-      float probability = 0;
-      std::memcpy(&probability,
-                  &bytes[(size_t{1} * i * residues + j) * sizeof(float)],
-                  sizeof(float));
+      const float probability = ProbabilityAt(bytes, residues, i, j);
       if (probability >= kLeastDrawn) map.pairs.push_back({i, j, probability});
     }
   }
@@ -68,6 +78,69 @@ TensorFormat PageFormat(
   };
 }
 
+absl::Status WritePairs(const TensorSet& set, size_t index,
+                        std::string_view separator, WorkFile& file) {
+  ABSL_ASSIGN_OR_RETURN(const std::string bytes, set.bytes(index));
+  ABSL_ASSIGN_OR_RETURN(const TokenIds protein, set.protein(index));
+  const auto residues = static_cast<int>(set.shape(index).front());
+  const std::string id = CsvName(set.id(index));
+  for (int i = 0; i < residues; ++i) {
+    ABSL_RETURN_IF_ERROR(CheckInterrupt());
+    std::string lines;
+    for (int j = i + 1; j < residues; ++j) {
+      absl::StrAppend(
+          &lines,
+          absl::StrJoin(std::tuple(std::string_view(id), i + 1,
+                                   kVocabulary[protein[i + 1]], j + 1,
+                                   kVocabulary[protein[j + 1]],
+                                   ProbabilityAt(bytes, residues, i, j)),
+                        separator),
+          "\n");
+    }
+    ABSL_RETURN_IF_ERROR(file.Append(lines));
+  }
+  return absl::OkStatus();
+}
+
+// A row for each pair of residues.
+TensorFormat TableFormat(std::string_view separator) {
+  return {
+      .check =
+          [](const TensorSet& set) {
+            return set.metadata.contains("shard")
+                       ? absl::InvalidArgumentError(
+                             "a table cannot be a shard; write a .safetensors "
+                             "or .h5 file")
+                       : absl::OkStatus();
+          },
+      .write = [separator](const TensorSet& set,
+                           WorkFile& file) -> absl::Status {
+        ABSL_RETURN_IF_ERROR(file.Append(absl::StrJoin(
+            {"id", "i", "residue_i", "j", "residue_j", "probability\n"},
+            separator)));
+        for (const size_t index : InputOrder(set)) {
+          ABSL_RETURN_IF_ERROR(WritePairs(set, index, separator, file));
+        }
+        return absl::OkStatus();
+      },
+  };
+}
+
+absl::StatusOr<TensorFormat> FormatOfContacts(
+    const std::filesystem::path& path,
+    absl::FunctionRef<std::string(const ContactPicture&)> draw) {
+  if (IsPage(path)) return PageFormat(draw);
+  if (ExtensionOf(path) == ".csv") return TableFormat(",");
+  if (ExtensionOf(path) == ".tsv") return TableFormat("\t");
+  if (absl::StatusOr<TensorFormat> format = FormatOfTensorFile(path);
+      format.ok() && ExtensionOf(path) != ".npz")
+    return format;
+  return absl::InvalidArgumentError(
+      path.string() +
+      " must end in .safetensors or .h5, in .csv or .tsv for a table, or in "
+      ".html for a picture");
+}
+
 absl::StatusOr<Task> PlanContacts(Engine& engine) {
   ABSL_RETURN_IF_ERROR(CheckReadsProteins(engine.description()));
   // Running nothing reads the head, or refuses.
@@ -100,12 +173,9 @@ absl::StatusOr<std::string> RunContactsJob(
     return absl::InvalidArgumentError(
         "contacts cannot be windowed: two residues may share no window");
   }
-  const absl::StatusOr<TensorFormat> format =
-      IsPage(job.out) ? PageFormat(draw) : FormatOfTensorFile(job.out);
-  if (!format.ok())
-    return absl::InvalidArgumentError(
-        absl::StrCat(format.status().message(), ", or in .html for a picture"));
-  return RunResumably(job, {{job.out, *format, "contacts"}}, &PlanContacts);
+  ABSL_ASSIGN_OR_RETURN(const TensorFormat format,
+                        FormatOfContacts(job.out, draw));
+  return RunResumably(job, {{job.out, format, "contacts"}}, &PlanContacts);
 }
 
 }  // namespace esmark

@@ -11,8 +11,6 @@
 
 namespace esmark {
 
-// A map of this many takes 256 MiB.
-inline constexpr int kMaxContactResidues = 8192;
 inline constexpr size_t kMaxMapsOnPage = 100;
 
 // Has `draw` make the output if that is a page. Returns a line that says what

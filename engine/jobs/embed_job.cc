@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,6 +19,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/types/span.h"
 #include "base/status.h"
+#include "base/text/json.h"
 
 namespace esmark {
 namespace {
@@ -46,6 +48,16 @@ absl::StatusOr<std::vector<int>> ParseLayers(std::string_view text, int last) {
   return layers;
 }
 
+// A column that stands for no token of ESM-2's is named by its number.
+std::vector<std::string> ColumnsOfLogits(const ModelDescription& model) {
+  std::vector<std::string> columns(kVocabulary.begin(), kVocabulary.end());
+  if (model.tokenizer != ModelDescription::Tokenizer::kEsm)
+    columns[kMaskId - 1] = absl::StrCat("<", kMaskId - 1, ">");
+  while (std::ssize(columns) < model.shape.vocabulary)
+    columns.push_back(absl::StrCat("<", columns.size(), ">"));
+  return columns;
+}
+
 absl::StatusOr<Task> PlanEmbedding(const EmbedJob& job, Engine& engine) {
   EmbedOptions options = {.pool = job.pool, .logits = !job.logits.empty()};
   if (job.long_policy == LongPolicy::kWindow)
@@ -58,6 +70,8 @@ absl::StatusOr<Task> PlanEmbedding(const EmbedJob& job, Engine& engine) {
       .settings = {{"pool",
                     std::string(kPoolNames[static_cast<int>(job.pool)])},
                    {"layers", absl::StrJoin(options.layers, ",")}},
+      .file_metadata =
+          {{1, {{"columns", DumpJson(ColumnsOfLogits(engine.description()))}}}},
       .shape =
           [options, model = engine.shape()](size_t file, int residues) {
             return file == 0 ? EmbeddingShape(options, model, residues)

@@ -33,7 +33,7 @@ class EmbedJobTest : public testing::TestWithParam<std::string> {
  protected:
   EmbedJobTest() {
     job_.model = model_.Save();
-    job_.fasta = folder_.path() / "in.fasta";
+    job_.fastas = {folder_.path() / "in.fasta"};
     job_.out = Path("out");
     job_.notify = [this](std::string_view text) {
       notices_.emplace_back(text);
@@ -45,7 +45,7 @@ class EmbedJobTest : public testing::TestWithParam<std::string> {
   }
 
   absl::StatusOr<std::string> Run(std::string_view fasta) {
-    std::ofstream(job_.fasta, std::ios::binary) << fasta;
+    std::ofstream(job_.fastas.front(), std::ios::binary) << fasta;
     return RunEmbedJob(job_);
   }
 
@@ -120,7 +120,8 @@ TEST_P(EmbedJobTest, BadInputIsRefusedOrListed) {
   EXPECT_THAT(Listing(job_.out), ElementsAre("a [36]", "dna [36]"));
   EXPECT_THAT(notices_, ElementsAre(HasSubstr("left out: line 4"),
                                     HasSubstr("dna looks like DNA"),
-                                    HasSubstr("left out: line 5")));
+                                    HasSubstr("left out: line 5"),
+                                    HasSubstr("--ids number")));
 }
 
 TEST_P(EmbedJobTest, NothingIsCutSilently) {

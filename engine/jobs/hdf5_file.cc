@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -84,12 +85,12 @@ absl::Status Write(const TensorSet& set, const std::filesystem::path& path) {
   static thread_local HighFive::File* file;
   file =
       new HighFive::File(path, HighFive::File::Truncate, file_creation, access);
-  for (const auto& [name, value] : set.metadata)
+  for (const auto& [name, value] : MetadataWithOrder(set, &NameInHdf5))
     file->createAttribute(name, value);
   for (size_t i = 0; i < set.size && !broken; ++i) {
     ABSL_ASSIGN_OR_RETURN(const std::string bytes, set.bytes(i));
     const std::vector<int64_t> shape = set.shape(i);
-    file->createDataSet<float>(EncodeName(set.id(i), "/", "."),
+    file->createDataSet<float>(NameInHdf5(set.id(i)),
                                HighFive::DataSpace(shape.begin(), shape.end()),
                                creation)
         .write_raw(bytes.data(), HighFive::AtomicType<float>());
@@ -108,8 +109,24 @@ absl::Status Unreadable(const std::filesystem::path& path,
       absl::StrCat("cannot read ", path.string(), " as HDF5: ", error.what()));
 }
 
+// For a dataset whose bytes are not in one piece, as after h5repack.
+absl::StatusOr<std::string> ReadDataset(const std::filesystem::path& path,
+                                        const std::string& name,
+                                        size_t size) try {
+  std::string bytes(size, '\0');
+  HighFive::File(path, HighFive::File::ReadOnly, Access())
+      .getDataSet(name)
+      .read_raw(bytes.data(), HighFive::AtomicType<float>());
+  return bytes;
+} catch (const HighFive::Exception& error) {
+  return Unreadable(path, error);
+}
+
+// An open HDF5 file takes 0.6 MB, so this only notes where the values lie.
 absl::StatusOr<TensorSet> Open(const std::filesystem::path& path) {
-  const auto file = std::make_shared<HighFive::File>(
+  const auto closed = std::make_shared<ClosedFile>(
+      ClosedFile{path, CurrentVersionOf(path).value_or(FileVersion())});
+  const auto file = std::make_unique<HighFive::File>(
       path, HighFive::File::ReadOnly, Access());
   Metadata metadata;
   for (const std::string& name : file->listAttributeNames())
@@ -127,23 +144,22 @@ absl::StatusOr<TensorSet> Open(const std::filesystem::path& path) {
         size != needed || size > file->getFileSize())
       return absl::InvalidArgumentError(absl::StrCat(
           path.string(), ": dataset ", name, " is not plain fp32"));
+    const haddr_t offset = H5Dget_offset(data.getId());
     tensors.push_back({DecodeName(name),
                        {shape.begin(), shape.end()},
-                       [file, name, size]() -> absl::StatusOr<std::string> {
-                         try {
-                           std::string bytes(size, '\0');
-                           file->getDataSet(name).read_raw(
-                               bytes.data(), HighFive::AtomicType<float>());
-                           return bytes;
-                         } catch (const HighFive::Exception& error) {
-                           return Unreadable(file->getName(), error);
-                         }
+                       [closed, name, offset, size] {
+                         return offset == HADDR_UNDEF
+                                    ? ReadDataset(closed->path, name, size)
+                                    : closed->Read(static_cast<int64_t>(offset),
+                                                   static_cast<int64_t>(size));
                        }});
   }
   return SetOf(std::move(metadata), std::move(tensors));
 }
 
 }  // namespace
+
+std::string NameInHdf5(std::string_view id) { return EncodeName(id, "/", "."); }
 
 absl::Status WriteHdf5(const TensorSet& set, WorkFile& file) try {
   errno = 0;

@@ -2,6 +2,8 @@
 #define ESMARK_ENGINE_JOBS_HDF5_FILE_H_
 
 #include <filesystem>
+#include <string>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -9,6 +11,8 @@
 #include "engine/jobs/tensor_set.h"
 
 namespace esmark {
+
+std::string NameInHdf5(std::string_view id);
 
 // Each tensor is a dataset of the root group, whose attributes are the
 // metadata.

@@ -1,19 +1,31 @@
 #include "engine/jobs/job.h"
 
+#include <cstdint>
 #include <filesystem>
+#include <iterator>
 #include <set>
 #include <string>
 #include <string_view>
 #include <system_error>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
 #include "base/files/work_file.h"
+#include "base/status.h"
 
 namespace esmark {
+namespace {
+
+std::string NameOfFile(const std::filesystem::path& path) {
+  return path == "-" ? "standard input" : path.string();
+}
+
+}  // namespace
 
 absl::StatusOr<Engine> LoadEngine(const Job& job) {
   ABSL_ASSIGN_OR_RETURN(Engine engine, Engine::Load(job.model, job.engine));
@@ -23,11 +35,50 @@ absl::StatusOr<Engine> LoadEngine(const Job& job) {
 }
 
 std::string InputName(const Job& job) {
-  return job.fasta == "-" ? "standard input" : job.fasta.string();
+  const std::string first = NameOfFile(job.fastas.front());
+  return job.fastas.size() == 1
+             ? first
+             : absl::StrCat(first, " and ", job.fastas.size() - 1, " more");
 }
 
-absl::Status CheckSpares(const std::filesystem::path& out,
-                         absl::Span<const std::filesystem::path> others) {
+std::string PlaceInInput(const Job& job, int file, int64_t line,
+                         const std::string& id) {
+  const std::string place = FastaRecord{id, line, TokenIds()}.Place();
+  return job.fastas.size() == 1
+             ? place
+             : absl::StrCat(NameOfFile(job.fastas[file]), ", ", place);
+}
+
+absl::Status ForEachRecord(
+    const Job& job,
+    absl::FunctionRef<absl::Status(int file, FastaRecord&)> visit) {
+  int64_t records = 0;
+  for (int file = 0; file < std::ssize(job.fastas); ++file) {
+    absl::Status visited;
+    const absl::Status read = ReadFasta(job.fastas[file],
+                                        [&](FastaRecord& record) {
+                                          ++records;
+                                          return visited = visit(file, record);
+                                        },
+                                        {.ids = job.ids,
+                                         .first_number = records + 1,
+                                         .may_be_empty = job.skip_invalid});
+    ABSL_RETURN_IF_ERROR(visited);
+    ABSL_RETURN_IF_ERROR(WithContext(NameOfFile(job.fastas[file]), read));
+  }
+  return absl::OkStatus();
+}
+
+std::string ModelName(const Job& job) {
+  const std::string& adapter = job.engine.adapter;
+  return adapter.empty() || adapter == job.model
+             ? job.model
+             : absl::StrCat(job.model, " with ", adapter);
+}
+
+absl::Status CheckNotOverwritten(
+    const std::filesystem::path& out,
+    absl::Span<const std::filesystem::path> others) {
   std::error_code error;
   const auto whole = [&](const std::filesystem::path& path) {
     return std::filesystem::weakly_canonical(

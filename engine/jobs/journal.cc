@@ -26,8 +26,10 @@ constexpr std::string_view kMagic = "esmark journal ";
 constexpr int64_t kMaxHeaderBytes = 1 << 20;
 constexpr int64_t kChecksumBytes = 4;
 
-std::string Checksum(std::string_view entry) {
-  const auto crc = static_cast<uint32_t>(absl::ComputeCrc32c(entry));
+std::string Checksum(absl::Span<const std::string_view> parts) {
+  absl::crc32c_t sum{0};
+  for (const std::string_view part : parts) sum = absl::ExtendCrc32c(sum, part);
+  const auto crc = static_cast<uint32_t>(sum);
   return {reinterpret_cast<const char*>(&crc), kChecksumBytes};
 }
 
@@ -56,9 +58,9 @@ absl::StatusOr<int64_t> Journal::ReadHeader(const Metadata& job) {
     return end + 1;
   return absl::InvalidArgumentError(absl::StrCat(
       file_.path().string(),
-      change ? " holds unfinished work, which cannot be carried on: " + *change
+      change ? " holds unfinished work, which cannot be resumed: " + *change
              : " is not a journal of this job",
-      ". Run the job as it was, or delete that file to start anew"));
+      ". Run the job as it was, or add --restart to start anew"));
 }
 
 absl::Status Journal::Resume(const Metadata& job,
@@ -82,11 +84,13 @@ absl::Status Journal::Resume(const Metadata& job,
   return file_.Truncate(offsets_[finished_]);
 }
 
-absl::Status Journal::Add(std::string_view entry) {
+absl::Status Journal::Add(absl::Span<const std::string_view> parts) {
   file_.set_kept(true);
   ++finished_;
-  ABSL_RETURN_IF_ERROR(file_.Append(entry));
-  return file_.Append(Checksum(entry));
+  for (const std::string_view part : parts) {
+    ABSL_RETURN_IF_ERROR(file_.Append(part));
+  }
+  return file_.Append(Checksum(parts));
 }
 
 absl::Status Journal::Flush() { return file_.Flush(); }
@@ -97,7 +101,7 @@ absl::StatusOr<std::string> Journal::Read(int64_t entry) {
       file_.Read(offsets_[entry], offsets_[entry + 1] - offsets_[entry]));
   const std::string stored = bytes.substr(bytes.size() - kChecksumBytes);
   bytes.resize(bytes.size() - kChecksumBytes);
-  if (stored == Checksum(bytes)) return bytes;
+  if (stored == Checksum({bytes})) return bytes;
   return absl::DataLossError(file_.path().string() +
                              " is damaged; run the same command again");
 }

@@ -30,17 +30,22 @@ class Journal {
   absl::Status Resume(const Metadata& job,
                       absl::Span<const int64_t> entry_sizes);
 
+  // Forgets all that the file holds.
+  absl::Status Clear() { return file_.Truncate(0); }
+
   int64_t finished() const { return finished_; }
   int64_t bytes_to_come() const {
     return offsets_.back() - offsets_[finished_];
   }
 
-  // Adds the next entry. Only Flush() makes sure that it survives a kill.
-  absl::Status Add(std::string_view entry);
+  // Adds the next entry, in parts. Only Flush() makes sure that it survives a
+  // kill.
+  absl::Status Add(absl::Span<const std::string_view> parts);
   absl::Status Flush();
 
   absl::StatusOr<std::string> Read(int64_t entry);
 
+  bool HasItsName() const { return file_.HasItsName(); }
   void Discard() { file_.set_kept(false); }
 
  private:

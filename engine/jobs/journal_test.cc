@@ -32,7 +32,7 @@ class JournalTest : public testing::Test {
     EXPECT_TRUE(journal.Resume({{"pool", "mean"}}, kSizes).ok());
     const int64_t found = journal.finished();
     for (int64_t i = found; i < 3; ++i)
-      EXPECT_TRUE(journal.Add(kEntries[i]).ok());
+      EXPECT_TRUE(journal.Add({kEntries[i]}).ok());
     for (int i = 0; i < 3; ++i) EXPECT_EQ(Must(journal.Read(i)), kEntries[i]);
     return found;
   }

@@ -21,12 +21,11 @@ absl::Status ApplyLongPolicy(const Job& job, LongPolicy policy, int trained,
     if (is_long(record)) long_ones.push_back(&record);
   }
   if (long_ones.empty()) return absl::OkStatus();
-  std::ranges::sort(long_ones, {}, &Record::line);
+  std::ranges::sort(long_ones, {}, &Record::position);
   for (const Record* record : long_ones) {
     const int residues = proteins.residues(record->protein);
     const std::string place =
-        absl::StrFormat("line %d, record %s: it has %d residues", record->line,
-                        record->id, residues);
+        absl::StrFormat("%s: it has %d residues", record->Place(job), residues);
     if (policy == LongPolicy::kWhole && residues > limit) {
       return absl::InvalidArgumentError(
           absl::StrFormat("%s: %s, and this model and command take at most %d "

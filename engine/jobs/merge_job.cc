@@ -1,7 +1,5 @@
 #include "engine/jobs/merge_job.h"
 
-#include <sys/resource.h>
-
 #include <cstddef>
 #include <filesystem>
 #include <map>
@@ -62,15 +60,22 @@ absl::Status CheckComplete(absl::Span<const Part> parts) {
                        " are both shard ", part.shard.ToString()));
     }
   }
-  std::vector<std::string> missing;
-  for (Shard shard = {1, first.shard.count}; shard.number <= shard.count;
-       ++shard.number) {
-    if (!by_number.contains(shard.number)) missing.push_back(shard.ToString());
+  const int count = first.shard.count;
+  std::vector<std::string> ranges;
+  for (int start = 1, end = 1; start <= count; start = ++end) {
+    while (end <= count && !by_number.contains(end)) ++end;
+    if (end == start) continue;
+    ranges.push_back(Shard{start, count}.ToString());
+    if (end > start + 1)
+      absl::StrAppend(&ranges.back(), " to ", Shard{end - 1, count}.ToString());
   }
-  if (missing.empty()) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat(missing.size() > 1 ? "these shards are" : "this shard is",
-                   " missing: ", absl::StrJoin(missing, ", ")));
+  if (ranges.empty()) return absl::OkStatus();
+  constexpr size_t kMostRanges = 50;
+  const size_t missing = count - by_number.size();
+  return absl::InvalidArgumentError(absl::StrCat(
+      missing, missing > 1 ? " shards are" : " shard is", " missing: ",
+      absl::StrJoin(absl::MakeSpan(ranges).subspan(0, kMostRanges), ", "),
+      ranges.size() > kMostRanges ? ", and more" : ""));
 }
 
 // The result refers to `parts`.
@@ -83,6 +88,7 @@ absl::StatusOr<TensorSet> Join(absl::Span<const Part> parts) {
                            ABSL_RETURN_IF_ERROR(CheckInterrupt());
                            return part.set.bytes(i);
                          }});
+      if (part.set.position) tensors.back().position = part.set.position(i);
     }
   }
   TensorSet whole = SetOf(parts.front().set.metadata, std::move(tensors));
@@ -97,14 +103,6 @@ absl::StatusOr<TensorSet> Join(absl::Span<const Part> parts) {
                                                  whole.metadata["records"]));
 }
 
-// Every HDF5 shard stays open, and the usual soft limit is 1,024 files.
-void AllowManyOpenFiles() {
-  rlimit limit = {};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 }  // namespace
 
 absl::StatusOr<std::string> MergeShards(
@@ -113,8 +111,7 @@ absl::StatusOr<std::string> MergeShards(
   if (paths.empty())
     return absl::InvalidArgumentError("there is no shard to merge");
   ABSL_ASSIGN_OR_RETURN(const TensorFormat format, FormatOfTensorFile(out));
-  ABSL_RETURN_IF_ERROR(CheckSpares(out, paths));
-  AllowManyOpenFiles();
+  ABSL_RETURN_IF_ERROR(CheckNotOverwritten(out, paths));
   std::vector<Part> parts;
   for (const std::filesystem::path& path : paths) {
     ABSL_ASSIGN_OR_RETURN(parts.emplace_back(), OpenPart(path));

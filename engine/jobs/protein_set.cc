@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -12,89 +12,193 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "base/sha256.h"
-#include "base/status.h"
 #include "engine/text/fasta.h"
-#include "engine/text/protein.h"
+#include "engine/text/lookalikes.h"
 
 namespace esmark {
 namespace {
 
-// Returns the fault, unless the job goes on past it.
-absl::Status Skip(const Job& job, std::string_view fault) {
-  if (!job.skip_invalid)
-    return absl::InvalidArgumentError(
-        absl::StrCat(fault, " (--skip-invalid leaves such records out)"));
-  job.notify(absl::StrCat("left out: ", fault));
-  return absl::OkStatus();
+// Collects what is wrong with the input, or lists it if the job goes on past
+// it.
+class Faults {
+ public:
+  explicit Faults(const Job& job) : job_(job) {}
+
+  void Add(const std::string& fault) {
+    constexpr int64_t kMostNamed = 3;
+    if (job_.skip_invalid) return job_.notify("left out: " + fault);
+    if (++count_ <= kMostNamed) first_.push_back(fault);
+  }
+
+  int64_t count() const { return count_; }
+
+  // `all_were_counted` is false if the reading stopped early.
+  absl::Status ToStatus(std::string_view advice,
+                        bool all_were_counted = true) const {
+    if (count_ == 0) return absl::OkStatus();
+    return absl::InvalidArgumentError(absl::StrCat(
+        InputName(job_), ": ", absl::StrJoin(first_, ". Also "),
+        count_ > 1
+            ? absl::StrCat(". That makes ", all_were_counted ? "" : "at least ",
+                           count_, " such records")
+            : "",
+        " (", advice, ")"));
+  }
+
+ private:
+  const Job& job_;
+  std::vector<std::string> first_;
+  int64_t count_ = 0;
+};
+
+// Half of a SHA-256 is still beyond any collision.
+using ProteinKey = std::array<char, 16>;
+
+// Hashes the valid records of the input, in order.
+class InputHasher {
+ public:
+  ProteinKey Add(std::string_view id, std::string_view residues) {
+    Sha256Hasher hasher;
+    hasher.Add(residues);
+    ProteinKey key = {};
+    hasher.Finish().copy(key.data(), key.size());
+    whole_.Add(absl::StrCat(id, " ", std::string_view(key.data(), key.size())));
+    return key;
+  }
+
+  std::string Finish() { return absl::BytesToHexString(whole_.Finish()); }
+
+ private:
+  Sha256Hasher whole_;
+};
+
+std::string ResidueBytes(const TokenIds& protein) {
+  return {protein.begin() + 1, protein.end() - 1};
 }
 
 }  // namespace
 
-absl::StatusOr<ProteinSet> ProteinSet::Read(const Job& job, WorkFile spool) {
+absl::StatusOr<ProteinSet> ProteinSet::Read(const Job& job, WorkFile spool,
+                                            Spooling spooling) {
   ABSL_RETURN_IF_ERROR(spool.Truncate(0));
   spool.Unlink();
   ProteinSet set(std::move(spool));
-  ABSL_RETURN_IF_ERROR(WithContext(InputName(job), set.Scan(job)));
-  ABSL_RETURN_IF_ERROR(WithContext(InputName(job), set.DropRepeatedIds(job)));
+  ABSL_RETURN_IF_ERROR(set.Scan(job, spooling));
+  ABSL_RETURN_IF_ERROR(set.DropRepeatedIds(job));
+  if (set.input_is_empty_)
+    job.notify(absl::StrCat("notice: ", InputName(job),
+                            " has no record, so the output has none"));
   return set;
 }
 
-absl::Status ProteinSet::Scan(const Job& job) {
-  // Half of a SHA-256 is still beyond any collision.
-  absl::flat_hash_map<std::array<char, 16>, int64_t> numbers;
-  Sha256Hasher whole;
-  std::string first_dna;
-  int64_t dna = 0;
-  ABSL_RETURN_IF_ERROR(ReadFasta(job.fasta, [&](FastaRecord& record) {
-    if (!record.protein.ok())
-      return Skip(job, absl::StrCat(record.Place(), ": ",
-                                    record.protein.status().message()));
-    if (LooksLikeDna(*record.protein) && dna++ == 0) first_dna = record.id;
-    const std::string residues(record.protein->begin() + 1,
-                               record.protein->end() - 1);
-    Sha256Hasher hasher;
-    hasher.Add(residues);
-    std::array<char, 16> key = {};
-    hasher.Finish().copy(key.data(), key.size());
-    whole.Add(
-        absl::StrCat(record.id, " ", std::string_view(key.data(), key.size())));
-    const auto [entry, is_new] = numbers.try_emplace(key, numbers.size());
-    records_.push_back({std::move(record.id), record.line, entry->second});
+absl::Status ProteinSet::Scan(const Job& job, Spooling spooling) {
+  constexpr int64_t kMostCountedFaults = 1000;
+  constexpr char kAdvice[] = "--skip-invalid leaves such records out";
+  absl::flat_hash_map<ProteinKey, int64_t> numbers;
+  InputHasher hasher;
+  LookalikeWarnings warnings;
+  Faults faults(job);
+  ABSL_RETURN_IF_ERROR(ForEachRecord(job, [&](int file, FastaRecord& record) {
+    input_is_empty_ = false;
+    if (!record.protein.ok()) {
+      faults.Add(absl::StrCat(PlaceInInput(job, file, record.line, record.id),
+                              ": ", record.protein.status().message()));
+      // The rest may be a whole genome.
+      return record.is_too_long || faults.count() == kMostCountedFaults
+                 ? faults.ToStatus(kAdvice, /*all_were_counted=*/false)
+                 : absl::OkStatus();
+    }
+    if (faults.count() > 0) return absl::OkStatus();
+    warnings.Add(record.id, *record.protein);
+    const std::string residues = ResidueBytes(*record.protein);
+    const auto [entry, is_new] =
+        numbers.try_emplace(hasher.Add(record.id, residues), numbers.size());
+    records_.push_back({std::move(record.id), file, record.line,
+                        std::ssize(records_), entry->second,
+                        record.header_hash});
     if (!is_new) return absl::OkStatus();
-    offsets_.push_back(offsets_.back() + std::ssize(residues));
+    residues_.push_back(static_cast<int>(residues.size()));
+    offsets_.push_back(spooling == Spooling::kLater ? -1 : spool_.size());
+    return spooling == Spooling::kLater ? absl::OkStatus()
+                                        : spool_.Append(residues);
+  }));
+  ABSL_RETURN_IF_ERROR(faults.ToStatus(kAdvice));
+  warnings.Notify(job);
+  sha256_ = hasher.Finish();
+  return absl::OkStatus();
+}
+
+absl::Status ProteinSet::Spool(const Job& job) {
+  absl::flat_hash_map<int64_t, int64_t> proteins_by_position;
+  for (const Record& record : records_) {
+    if (offsets_[record.protein] < 0)
+      proteins_by_position[record.position] = record.protein;
+  }
+  if (proteins_by_position.empty()) return absl::OkStatus();
+  InputHasher hasher;
+  int64_t position = 0;
+  ABSL_RETURN_IF_ERROR(ForEachRecord(job, [&](int /*file*/,
+                                              FastaRecord& record) {
+    if (!record.protein.ok()) return absl::OkStatus();
+    const std::string residues = ResidueBytes(*record.protein);
+    hasher.Add(record.id, residues);
+    const auto wanted = proteins_by_position.find(position++);
+    if (wanted == proteins_by_position.end() || offsets_[wanted->second] >= 0)
+      return absl::OkStatus();
+    offsets_[wanted->second] = spool_.size();
     return spool_.Append(residues);
   }));
-  if (dna > 0) WarnOfDna(job, first_dna, dna);
-  sha256_ = absl::BytesToHexString(whole.Finish());
-  return absl::OkStatus();
+  if (hasher.Finish() == sha256_) return absl::OkStatus();
+  return absl::InvalidArgumentError(InputName(job) +
+                                    " changed while it was read");
 }
 
 absl::Status ProteinSet::DropRepeatedIds(const Job& job) {
   std::ranges::sort(records_, {}, [](const Record& record) {
-    return std::tie(record.id, record.line);
+    return std::tie(record.id, record.position);
   });
-  std::map<int64_t, std::string> repeats;  // By line.
+  // Each repeat, and the first record with its id.
+  std::vector<std::pair<const Record*, const Record*>> repeats;
+  absl::flat_hash_set<size_t> headers;  // Of both.
+  bool headers_differ = true;
   for (size_t i = 0, first = 0; i < records_.size(); ++i) {
     if (records_[i].id != records_[first].id) first = i;
     if (i == first) continue;
-    repeats[records_[i].line] =
-        absl::StrFormat("line %d, record %s: duplicate id; line %d has it too",
-                        records_[i].line, records_[i].id, records_[first].line);
-    if (!job.skip_invalid && repeats.size() > 1)
-      repeats.erase(std::prev(repeats.end()));
+    repeats.emplace_back(&records_[i], &records_[first]);
+    headers.insert(records_[first].header_hash);
+    headers_differ &= headers.insert(records_[i].header_hash).second;
   }
-  for (const auto& [line, fault] : repeats)
-    ABSL_RETURN_IF_ERROR(Skip(job, fault));
-  DropRecords(
-      [&](const Record& record) { return repeats.contains(record.line); });
+  std::ranges::sort(repeats, {},
+                    [](const auto& each) { return each.first->position; });
+  const char* advice =
+      headers_differ
+          ? "--ids header names records by their whole headers, which differ"
+          : "--ids number names records by their place in the input";
+  Faults faults(job);
+  for (const auto& [repeat, first] : repeats) {
+    faults.Add(absl::StrCat(repeat->Place(job), ": duplicate id; ",
+                            PlaceInInput(job, first->file, first->line),
+                            " has it too"));
+  }
+  ABSL_RETURN_IF_ERROR(faults.ToStatus(advice));
+  if (!repeats.empty())
+    job.notify(absl::StrCat("notice: those records could be kept: ", advice));
+  records_.erase(std::ranges::unique(records_, {}, &Record::id).begin(),
+                 records_.end());
   return absl::OkStatus();
+}
+
+absl::Status ProteinSet::CheckAnyIsLeft(const Job& job) const {
+  if (input_is_empty_ || !records_.empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError(InputName(job) + ": no record is left");
 }
 
 std::vector<int64_t> ProteinSet::UsedProteins() const {
@@ -115,12 +219,19 @@ absl::StatusOr<TokenIds> ProteinSet::Load(int64_t protein) {
   return ids;
 }
 
-void WarnOfDna(const Job& job, std::string_view first_id, int64_t count) {
-  job.notify(absl::StrCat(
-      "warning: record ", first_id,
-      count > 1 ? absl::StrCat(" and ", count - 1, " more look") : " looks",
-      " like DNA or RNA. ESM reads every letter as an amino acid, so translate "
-      "first"));
+void LookalikeWarnings::Add(const std::string& id, const TokenIds& protein) {
+  const std::optional<std::string_view> kind = Lookalike(protein);
+  if (kind && by_kind_[*kind].count++ == 0) by_kind_[*kind].first_id = id;
+}
+
+void LookalikeWarnings::Notify(const Job& job) const {
+  for (const auto& [kind, found] : by_kind_) {
+    job.notify(absl::StrCat(
+        "warning: record ", found.first_id,
+        found.count > 1 ? absl::StrCat(" and ", found.count - 1, " more look")
+                        : " looks",
+        " like ", kind));
+  }
 }
 
 }  // namespace esmark

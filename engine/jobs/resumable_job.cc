@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <numeric>
 #include <string>
 #include <string_view>
@@ -57,7 +58,7 @@ Metadata Hardware(const EngineOptions& options) {
 
 // The input, and those files of a local model that an output could be named as.
 std::vector<std::filesystem::path> InputsOf(const Job& job) {
-  std::vector<std::filesystem::path> inputs = {job.fasta};
+  std::vector<std::filesystem::path> inputs = job.fastas;
   for (const std::string& folder : {job.model, job.engine.adapter}) {
     std::error_code not_a_folder;
     for (const std::filesystem::path& file :
@@ -71,8 +72,8 @@ std::vector<std::filesystem::path> InputsOf(const Job& job) {
 }
 
 // It is easy to forget the shard's number in the name of its output.
-absl::Status CheckSparesSiblings(const std::filesystem::path& out,
-                                 Shard shard) {
+absl::Status CheckHoldsNoOtherShard(const std::filesystem::path& out,
+                                    Shard shard) {
   absl::StatusOr<TensorSet> old = OpenTensorFile(out);
   if (!old.ok()) return absl::OkStatus();
   const absl::StatusOr<Shard> other = Shard::Parse(old->metadata["shard"]);
@@ -94,6 +95,18 @@ bool FitsOneBatch(const ResumableJob& job, const ProteinSet& proteins) {
                         : DefaultBatchTokens(/*threads=*/1));
 }
 
+// A shard learns its share only from the whole input. A pipe can be read once.
+ProteinSet::Spooling SpoolingOf(const ResumableJob& job) {
+  const bool can_read_again =
+      std::ranges::all_of(job.fastas, [](const std::filesystem::path& path) {
+        std::error_code ignored;
+        return path != "-" && path != "/dev/stdin" &&
+               std::filesystem::is_regular_file(path, ignored);
+      });
+  return job.shard && can_read_again ? ProteinSet::Spooling::kLater
+                                     : ProteinSet::Spooling::kAtOnce;
+}
+
 // A job whose input is read and whose model is loaded. Its entries are the
 // distinct proteins of its shard.
 class Run {
@@ -108,19 +121,18 @@ class Run {
         proteins_(std::move(proteins)),
         journal_(journal) {}
 
-  // Refuses whatever would fail later, and finds where to carry on.
+  // Refuses whatever would fail later, and finds where to resume.
   absl::Status Prepare() {
     ABSL_RETURN_IF_ERROR(
         ApplyLongPolicy(job_, job_.long_policy, trained_,
                         std::min(task_.max_whole_residues,
                                  engine_.description().max_tokens - 2),
                         proteins_));
-    if (proteins_.records().empty())
-      return absl::InvalidArgumentError(InputName(job_) +
-                                        ": no record is left");
+    ABSL_RETURN_IF_ERROR(proteins_.CheckAnyIsLeft(job_));
     Describe();
     entries_ = proteins_.UsedProteins();
     if (job_.shard) KeepShard(*job_.shard);
+    ABSL_RETURN_IF_ERROR(proteins_.Spool(job_));
     Metadata identity = metadata_;
     identity.merge(Hardware(job_.engine));
     for (size_t file = 0; file < files_.size(); ++file) {
@@ -134,11 +146,16 @@ class Run {
     sizes.reserve(entries_.size());
     for (const int64_t protein : entries_)
       sizes.push_back(BytesBefore(files_.size(), protein));
+    if (job_.restart) {
+      ABSL_RETURN_IF_ERROR(journal_.Clear());
+    }
     ABSL_RETURN_IF_ERROR(journal_.Resume(identity, sizes));
     if (journal_.finished() > 0)
-      job_.notify(absl::StrCat("carrying on: ", journal_.finished(), " of ",
-                               entries_.size(), " sequences were finished"));
+      job_.notify(absl::StrCat("notice: resuming, since ", journal_.finished(),
+                               " of ", entries_.size(),
+                               " sequences were finished"));
     WarnOfFullDisk();
+    TellOfEncodedIds();
     return absl::OkStatus();
   }
 
@@ -151,7 +168,7 @@ class Run {
     const double all_work = sum_from(journal_.finished());
     double work = 0;
     int64_t residues = 0;
-    Meter meter("residues");
+    Meter meter("residues", job_.quiet);
     // A restart forms the same batches, since an accelerator's bits depend on
     // them.
     for (int64_t first = 0, end = 0; first < std::ssize(entries_);
@@ -185,7 +202,14 @@ class Run {
               return task_.shape(file, Kept(protein_of(i)));
             },
         .bytes = [=, this](size_t i) { return Fetch(file, protein_of(i)); },
+        .position =
+            [this](size_t i) { return proteins_.records()[i].position; },
+        .protein = [=,
+                    this](size_t i) { return proteins_.Load(protein_of(i)); },
     };
+    if (const auto own = task_.file_metadata.find(file);
+        own != task_.file_metadata.end())
+      set.metadata.insert(own->second.begin(), own->second.end());
     set.metadata["content"] = files_[file].content;
     return set;
   }
@@ -253,6 +277,18 @@ class Run {
     entries_ = proteins_.UsedProteins();
   }
 
+  void TellOfEncodedIds() const {
+    const auto name_of = files_.front().format.name_of;
+    if (name_of == nullptr) return;
+    for (const ProteinSet::Record& record : proteins_.records()) {
+      if (name_of(record.id) == record.id) continue;
+      return job_.notify(
+          absl::StrCat("notice: this format cannot hold every id as it is, so ",
+                       record.id, " is stored as ", name_of(record.id),
+                       ". urllib.parse.unquote undoes that"));
+    }
+  }
+
   void WarnOfFullDisk() const {
     int64_t needed = journal_.bytes_to_come();
     for (const ProteinSet::Record& record : proteins_.records())
@@ -287,12 +323,12 @@ class Run {
     ABSL_ASSIGN_OR_RETURN(const std::vector<std::vector<Array>> results,
                           task_.compute(batch));
     for (int64_t entry = journal_.finished(); entry < end; ++entry) {
-      std::string bytes;
+      std::vector<std::string_view> bytes;
       for (const Array& array : results[entry - first]) {
         if (!std::ranges::all_of(
                 array.values, [](float value) { return std::isfinite(value); }))
           return NotFinite(entries_[entry]);
-        bytes += array.bytes();
+        bytes.push_back(array.bytes());
       }
       ABSL_RETURN_IF_ERROR(journal_.Add(bytes));
     }
@@ -328,28 +364,40 @@ class Run {
   std::vector<int64_t> entries_;
 };
 
+// A draft is empty while its job computes, and so invites being deleted.
+absl::Status WriteDraft(const OutputFile& file, const TensorSet& set,
+                        std::unique_ptr<WorkFile>& draft) {
+  if (!draft->HasItsName()) {
+    ABSL_ASSIGN_OR_RETURN(WorkFile fresh, WorkFile::DraftOf(file.path));
+    draft = std::make_unique<WorkFile>(std::move(fresh));
+  }
+  ABSL_RETURN_IF_ERROR(file.format.write(set, *draft));
+  return draft->Sync();
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> RunResumably(
     const ResumableJob& job, absl::Span<const OutputFile> files,
     absl::FunctionRef<absl::StatusOr<Task>(Engine&)> plan) {
   std::vector<std::filesystem::path> taken = InputsOf(job);
-  std::vector<WorkFile> drafts;
+  std::vector<std::unique_ptr<WorkFile>> drafts;
   ABSL_ASSIGN_OR_RETURN(Journal journal,
                         Journal::Open(Beside(job.out, kJournalSuffix)));
   for (const OutputFile& file : files) {
-    ABSL_RETURN_IF_ERROR(CheckSpares(file.path, taken));
+    ABSL_RETURN_IF_ERROR(CheckNotOverwritten(file.path, taken));
     if (job.shard) {
-      ABSL_RETURN_IF_ERROR(CheckSparesSiblings(file.path, *job.shard));
+      ABSL_RETURN_IF_ERROR(CheckHoldsNoOtherShard(file.path, *job.shard));
     }
     taken.push_back(file.path);
     ABSL_ASSIGN_OR_RETURN(WorkFile draft, WorkFile::DraftOf(file.path));
-    drafts.push_back(std::move(draft));
+    drafts.push_back(std::make_unique<WorkFile>(std::move(draft)));
   }
   ABSL_ASSIGN_OR_RETURN(WorkFile spool,
                         WorkFile::Open(Beside(job.out, kSpoolSuffix)));
-  ABSL_ASSIGN_OR_RETURN(ProteinSet proteins,
-                        ProteinSet::Read(job, std::move(spool)));
+  ABSL_ASSIGN_OR_RETURN(
+      ProteinSet proteins,
+      ProteinSet::Read(job, std::move(spool), SpoolingOf(job)));
   Job loading = job;
   loading.engine.stream_weights |= FitsOneBatch(job, proteins);
   loading.engine.hash_weights = true;
@@ -362,15 +410,14 @@ absl::StatusOr<std::string> RunResumably(
   ABSL_RETURN_IF_ERROR(run.Prepare());
   absl::Status status = run.Compute();
   for (size_t i = 0; i < files.size() && status.ok(); ++i) {
-    status = files[i].format.write(run.Tensors(i), drafts[i]);
-    if (status.ok()) status = drafts[i].Sync();
+    status = WriteDraft(files[i], run.Tensors(i), drafts[i]);
   }
   // The main output comes last: whoever sees it may rely on the other.
   for (size_t i = files.size(); i-- > 0 && status.ok();)
-    status = drafts[i].Publish(files[i].path);
+    status = drafts[i]->Publish(files[i].path);
   if (!status.ok()) {
-    if (journal.finished() > 0)
-      job.notify("what is finished is kept: the same command will carry on");
+    if (journal.finished() > 0 && journal.HasItsName())
+      job.notify("what is finished is kept: the same command will resume");
     return status;
   }
   journal.Discard();

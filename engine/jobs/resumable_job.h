@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,7 @@ namespace esmark {
 struct ResumableJob : Job {
   LongPolicy long_policy = LongPolicy::kWhole;
   std::optional<Shard> shard;
+  bool restart = false;  // Whether to drop the work of an earlier run.
 };
 
 struct OutputFile {
@@ -40,6 +42,8 @@ struct OutputFile {
 // What a job computes.
 struct Task {
   Metadata settings;
+  // What only one of the files says of itself, by its index.
+  std::map<size_t, Metadata> file_metadata;
   int max_whole_residues = kMaxSequenceTokens;
   // Of a protein's tensor in each of the files.
   std::function<std::vector<int64_t>(size_t file, int residues)> shape;
@@ -49,7 +53,7 @@ struct Task {
       compute;
 };
 
-// Checks all input, has `plan` say what to compute, carries on with the journal
+// Checks all input, has `plan` say what to compute, resumes the journal
 // beside `job.out`, and then builds `files`. Returns a line that says what it
 // wrote.
 absl::StatusOr<std::string> RunResumably(

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <iterator>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -25,47 +26,57 @@ namespace {
 
 // The header is never whole in memory.
 absl::Status ForEachPieceOfHeader(
-    const TensorSet& set,
+    const TensorSet& set, const Metadata& metadata,
     absl::FunctionRef<absl::Status(std::string_view)> take) {
-  ABSL_RETURN_IF_ERROR(take("{\"__metadata__\":" + DumpJson(set.metadata)));
+  ABSL_RETURN_IF_ERROR(take("{\"__metadata__\":" + DumpJson(metadata)));
   int64_t end = 0;
   for (size_t i = 0; i < set.size; ++i) {
     const std::vector<int64_t> shape = set.shape(i);
     const int64_t begin = std::exchange(end, end + BytesOfShape(shape));
     ABSL_RETURN_IF_ERROR(take(
-        absl::StrCat(",", DumpJson(EncodeName(set.id(i), "", "__metadata__")),
+        absl::StrCat(",", DumpJson(NameInSafetensors(set.id(i))),
                      R"(:{"dtype":"F32","shape":[)", absl::StrJoin(shape, ","),
                      R"(],"data_offsets":[)", begin, ",", end, "]}")));
   }
   return take("}");
 }
 
-absl::StatusOr<uint64_t> HeaderBytes(const TensorSet& set) {
+absl::StatusOr<uint64_t> HeaderBytes(const TensorSet& set,
+                                     const Metadata& metadata) {
   uint64_t bytes = 0;
-  ABSL_RETURN_IF_ERROR(ForEachPieceOfHeader(set, [&](std::string_view piece) {
-    bytes += piece.size();
-    if (bytes <= kMaxSafetensorsHeaderBytes) return absl::OkStatus();
-    return absl::InvalidArgumentError(
-        absl::StrCat(set.size,
-                     " records would overflow the 100 MB header of a "
-                     "safetensors file. Write a .h5 "
-                     "file instead, or keep the parts of --shard apart"));
-  }));
+  ABSL_RETURN_IF_ERROR(
+      ForEachPieceOfHeader(set, metadata, [&](std::string_view piece) {
+        bytes += piece.size();
+        if (bytes <= kMaxSafetensorsHeaderBytes) return absl::OkStatus();
+        return absl::InvalidArgumentError(
+            absl::StrCat(set.size,
+                         " records would overflow the 100 MB header of a "
+                         "safetensors file. Write a .h5 "
+                         "file instead, or keep the parts of --shard apart"));
+      }));
   return (bytes + 7) / 8 * 8;  // Aligns the values.
 }
 
 }  // namespace
 
+std::string NameInSafetensors(std::string_view id) {
+  return EncodeName(id, "", "__metadata__");
+}
+
 absl::Status CheckFitsSafetensors(const TensorSet& set) {
-  return HeaderBytes(set).status();
+  return HeaderBytes(set, set.metadata).status();
 }
 
 absl::Status WriteSafetensors(const TensorSet& set, WorkFile& file) {
-  ABSL_ASSIGN_OR_RETURN(const uint64_t length, HeaderBytes(set));
+  Metadata metadata = MetadataWithOrder(set, &NameInSafetensors);
+  // A header that is nearly full has no room for the order.
+  if (!HeaderBytes(set, metadata).ok()) metadata = set.metadata;
+  ABSL_ASSIGN_OR_RETURN(const uint64_t length, HeaderBytes(set, metadata));
   ABSL_RETURN_IF_ERROR(
       file.Append({reinterpret_cast<const char*>(&length), sizeof(length)}));
   ABSL_RETURN_IF_ERROR(ForEachPieceOfHeader(
-      set, [&](std::string_view piece) { return file.Append(piece); }));
+      set, metadata,
+      [&](std::string_view piece) { return file.Append(piece); }));
   ABSL_RETURN_IF_ERROR(
       file.Append(std::string(sizeof(length) + length - file.size(), ' ')));
   for (size_t i = 0; i < set.size; ++i) {
@@ -82,6 +93,8 @@ absl::StatusOr<TensorSet> OpenSafetensors(const std::filesystem::path& path) {
   ABSL_ASSIGN_OR_RETURN(
       const TensorViews views,
       WithContext(path.string(), ParseSafetensors(file->bytes(), &metadata)));
+  const auto closed =
+      std::make_shared<ClosedFile>(ClosedFile{path, file->version()});
   std::vector<StoredTensor> tensors;
   for (const auto& [name, view] : views) {
     if (view.dtype != "F32")
@@ -89,7 +102,10 @@ absl::StatusOr<TensorSet> OpenSafetensors(const std::filesystem::path& path) {
           absl::StrCat(path.string(), ": tensor ", name, " is not fp32"));
     tensors.push_back(
         {DecodeName(name), view.shape,
-         [file, bytes = view.bytes] { return std::string(bytes); }});
+         [closed, offset = view.bytes.data() - file->bytes().data(),
+          size = std::ssize(view.bytes)] {
+           return closed->Read(offset, size);
+         }});
   }
   return SetOf(std::move(metadata), std::move(tensors));
 }

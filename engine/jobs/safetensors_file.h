@@ -2,6 +2,8 @@
 #define ESMARK_ENGINE_JOBS_SAFETENSORS_FILE_H_
 
 #include <filesystem>
+#include <string>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -9,6 +11,8 @@
 #include "engine/jobs/tensor_set.h"
 
 namespace esmark {
+
+std::string NameInSafetensors(std::string_view id);
 
 // InvalidArgument if the header would be longer than the format allows. It asks
 // for no values.

@@ -1,11 +1,12 @@
 #include "engine/jobs/score_job.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <iterator>
+#include <limits>
 #include <optional>
 #include <set>
 #include <string>
@@ -13,97 +14,58 @@
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
-#include "base/files/file.h"
 #include "base/files/output_file.h"
+#include "base/files/text_reader.h"
 #include "base/process/interrupt.h"
 #include "base/status.h"
 #include "base/terminal/meter.h"
 #include "base/text/csv.h"
-#include "engine/jobs/protein_set.h"
+#include "engine/jobs/measurements.h"
 #include "engine/jobs/variant_rows.h"
+#include "engine/jobs/wild_types.h"
 #include "engine/proteins/protein_model.h"
-#include "engine/text/fasta.h"
-#include "result/statistics.h"
 
 namespace esmark {
 namespace {
 
 constexpr char kScoreColumn[] = "esm_score";
 
-struct WildType {
-  std::string id;
-  TokenIds ids;
-};
-
-absl::StatusOr<WildType> ReadWildType(const ScoreJob& job) {
-  std::optional<WildType> found;
-  std::string hint;
-  ABSL_RETURN_IF_ERROR(
-      ReadFasta(job.fasta, [&](FastaRecord& record) -> absl::Status {
-        if (!job.id.empty() && record.id != job.id) {
-          if (hint.empty() && absl::StrContainsIgnoreCase(record.id, job.id))
-            hint = absl::StrCat("; give the whole id, as in --id '", record.id,
-                                "'");
-          return absl::OkStatus();
-        }
-        ABSL_RETURN_IF_ERROR(
-            WithContext(record.Place(), record.protein.status()));
-        if (found) {
-          return absl::InvalidArgumentError(absl::StrCat(
-              record.Place(),
-              record.id == found->id
-                  ? ": duplicate id"
-                  : absl::StrCat(": there is more than one record; name the "
-                                 "wild type, as in --id '",
-                                 found->id, "'")));
-        }
-        if (absl::c_linear_search(*record.protein, kMaskId))
-          return absl::InvalidArgumentError(record.Place() +
-                                            ": <mask> cannot be scored");
-        found = {record.id, *record.protein};
-        return absl::OkStatus();
-      }));
-  if (!found)
-    return absl::InvalidArgumentError(
-        absl::StrCat("there is no record ", job.id, hint));
-  if (LooksLikeDna(found->ids)) WarnOfDna(job, found->id, 1);
-  return *found;
-}
-
-std::string FullScan(const TokenIds& wild_type, int offset) {
-  std::string text = "mutant\n";
-  for (const Mutation& mutation : SingleSubstitutions(wild_type, offset))
-    absl::StrAppend(&text, ToString(mutation), "\n");
+std::string FullScan(const std::vector<WildType>& wild_types, int offset) {
+  const bool has_ids = wild_types.size() > 1;
+  std::string text = has_ids ? "id,mutant\n" : "mutant\n";
+  for (const WildType& wild_type : wild_types) {
+    const std::string quoted = absl::StrCat(
+        "\"", absl::StrReplaceAll(wild_type.id, {{"\"", "\"\""}}), "\",");
+    for (const Mutation& mutation : SingleSubstitutions(wild_type.ids, offset))
+      absl::StrAppend(&text, has_ids ? quoted : "", ToString(mutation), "\n");
+  }
   return text;
 }
 
 // A table whose every row has been checked.
 struct Assay {
   VariantTable table;
-  VariantRows rows;
-  std::vector<double> measured;  // By row.
+  std::vector<VariantRows> rows;  // By wild type.
+  std::optional<Measurements> measured;
 };
 
 absl::StatusOr<Assay> ReadAssay(const ScoreJob& job, std::string_view text,
-                                const TokenIds& wild_type) {
+                                const WildTypes& records) {
   ABSL_ASSIGN_OR_RETURN(
       VariantTable table,
       VariantTable::Parse(text, job.column.empty()
                                     ? DefaultColumns(job.options.method)
                                     : std::vector{job.column}));
-  if (table.title_lines() > 0)
-    job.notify(absl::StrCat("notice: the ", table.title_lines(),
-                            " line(s) above the header are taken for a title"));
   Assay assay = {std::move(table)};
   if (!IsPage(job.out) && assay.table.Column(kScoreColumn).ok()) {
     return absl::InvalidArgumentError(
@@ -111,14 +73,14 @@ absl::StatusOr<Assay> ReadAssay(const ScoreJob& job, std::string_view text,
                      " already; rename that to keep both"));
   }
   if (!job.measured.empty()) {
-    ABSL_ASSIGN_OR_RETURN(assay.measured, assay.table.Numbers(job.measured));
+    ABSL_ASSIGN_OR_RETURN(assay.measured,
+                          Measurements::Read(assay.table, job.measured));
   }
-  ABSL_ASSIGN_OR_RETURN(
-      assay.rows, ReadVariantRows(assay.table, wild_type, job.options, job));
+  ABSL_ASSIGN_OR_RETURN(assay.rows, ReadVariantRows(job, assay.table, records));
   if (IsPage(job.out) &&
-      std::ranges::none_of(assay.rows.variants, [](const Variant& each) {
-        return each.substitutions.size() == 1;
-      })) {
+      std::ranges::none_of(
+          assay.rows.front().variants,
+          [](const Variant& each) { return each.substitutions.size() == 1; })) {
     return absl::InvalidArgumentError(
         "a heat map shows single substitutions, and it has none; write a .csv "
         "file");
@@ -126,71 +88,123 @@ absl::StatusOr<Assay> ReadAssay(const ScoreJob& job, std::string_view text,
   return assay;
 }
 
-absl::StatusOr<std::vector<double>> Compute(
-    const ScoreJob& job, const TokenIds& wild_type,
-    absl::Span<const Variant> variants) {
-  ABSL_ASSIGN_OR_RETURN(Engine engine, LoadEngine(job));
-  if (const int window = WindowTokens(engine.description());
-      std::ssize(wild_type) > window) {
-    job.notify(
-        absl::StrFormat("notice: the wild type has %d residues, and is scored "
-                        "in windows of %d tokens",
-                        ResidueCount(wild_type), window));
+// The scores of a table's rows.
+class RowScores {
+ public:
+  void Set(size_t row, double score) {
+    if (row >= scores_.size()) scores_.resize(row + 1, kNone);
+    scores_[row] = score;
+    ++count_;
   }
-  Meter meter("passes");
-  ScoreOptions options = job.options;
-  options.progress = [&](int64_t done, int64_t all) {
-    meter.Update(done, static_cast<double>(done) / static_cast<double>(all));
-    return CheckInterrupt();
-  };
-  ABSL_ASSIGN_OR_RETURN(std::vector<double> scores,
-                        ScoreVariants(engine, wild_type, variants, options));
-  if (std::ranges::all_of(scores,
-                          [](double score) { return std::isfinite(score); }))
+
+  // NaN for a row that has none.
+  double Of(size_t row) const {
+    return row < scores_.size() ? scores_[row] : kNone;
+  }
+
+  std::vector<double> OfEach(absl::Span<const size_t> rows) const {
+    std::vector<double> scores(rows.size());
+    std::ranges::transform(rows, scores.begin(),
+                           [&](size_t row) { return Of(row); });
     return scores;
-  return absl::DataLossError(
-      "a score is not finite; check the model and the machine with `esmark "
-      "qualify`");
-}
-
-std::string Correlation(const ScoreJob& job, const Assay& assay,
-                        absl::Span<const double> scores) {
-  std::vector<double> measured;
-  std::vector<double> predicted;
-  for (size_t row = 0, variant = 0; row < assay.measured.size(); ++row) {
-    if (!assay.rows.scored[row]) continue;
-    const double score = scores[variant++];
-    if (!std::isfinite(assay.measured[row])) continue;
-    measured.push_back(assay.measured[row]);
-    predicted.push_back(score);
   }
-  const double rho = Spearman(measured, predicted);
-  return absl::StrFormat(
-      "Spearman %s with column %s, over %d of %d rows",
-      std::isnan(rho) ? "is undefined" : absl::StrFormat("%.4f", rho),
-      job.measured, measured.size(), assay.measured.size());
+
+  int64_t count() const { return count_; }
+
+ private:
+  static constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+
+  std::vector<double> scores_;
+  int64_t count_ = 0;
+};
+
+absl::StatusOr<RowScores> ScoreRows(const ScoreJob& job,
+                                    const std::vector<WildType>& wild_types,
+                                    const Assay& assay) {
+  ABSL_ASSIGN_OR_RETURN(const Engine engine, LoadEngine(job));
+  RowScores by_row;
+  Meter meter("passes", job.quiet);
+  int64_t earlier_passes = 0;
+  for (size_t i = 0; i < wild_types.size(); ++i) {
+    const VariantRows& rows = assay.rows[i];
+    if (rows.variants.empty()) continue;
+    const TokenIds& wild_type = wild_types[i].ids;
+    if (const int window = WindowTokens(engine.description());
+        std::ssize(wild_type) > window) {
+      job.notify(absl::StrFormat(
+          "notice: %s has %d residues, and is scored in windows of %d tokens",
+          wild_types[i].id, ResidueCount(wild_type), window));
+    }
+    ScoreOptions options = job.options;
+    options.progress = [&](int64_t done, int64_t all) {
+      const double share = static_cast<double>(done) / static_cast<double>(all);
+      meter.Update(earlier_passes + done,
+                   (static_cast<double>(i) + share) /
+                       static_cast<double>(wild_types.size()));
+      if (done == all) earlier_passes += all;
+      return CheckInterrupt();
+    };
+    ABSL_ASSIGN_OR_RETURN(
+        const std::vector<double> scores,
+        ScoreVariants(engine, wild_type, rows.variants, options));
+    for (size_t variant = 0; variant < scores.size(); ++variant) {
+      if (!std::isfinite(scores[variant]))
+        return absl::DataLossError(
+            "a score is not finite; check the model and the machine with "
+            "`esmark qualify`");
+      by_row.Set(rows.scored[variant], scores[variant]);
+    }
+  }
+  return by_row;
 }
 
-absl::Status WriteTable(const Assay& assay, absl::Span<const double> scores,
-                        std::string_view separator, OutputStream& output) {
+// Scores of different proteins are on different scales, so each has its own
+// lines.
+std::vector<std::string> AgreementLines(const std::vector<WildType>& wild_types,
+                                        const Assay& assay,
+                                        const RowScores& scores) {
+  std::vector<std::string> lines;
+  for (size_t i = 0; assay.measured && i < wild_types.size(); ++i) {
+    const std::vector<size_t>& rows = assay.rows[i].all;
+    if (rows.empty()) continue;
+    for (const std::string& line :
+         assay.measured->Agreement(rows, scores.OfEach(rows)))
+      lines.push_back(wild_types.size() == 1
+                          ? line
+                          : absl::StrCat(wild_types[i].id, ": ", line));
+  }
+  return lines;
+}
+
+absl::Status WriteScoredTable(const ScoreJob& job, const VariantTable& table,
+                              const RowScores& scores,
+                              std::string_view separator,
+                              OutputStream& output) {
+  int64_t escaped = 0;
   const auto write_row = [&](const std::vector<std::string>& cells,
                              std::string_view last) {
     std::string line;
-    for (const std::string& cell : cells)
+    for (const std::string& cell : cells) {
+      escaped += IsFormula(cell) ? 1 : 0;
       absl::StrAppend(&line, CsvCell(cell), separator);
+    }
     return output.Append(absl::StrCat(line, last, "\n"));
   };
-  ABSL_RETURN_IF_ERROR(write_row(assay.table.header(), kScoreColumn));
+  ABSL_RETURN_IF_ERROR(write_row(table.header(), kScoreColumn));
   size_t row = 0;
-  size_t variant = 0;
-  return assay.table.ForEachRow(
+  ABSL_RETURN_IF_ERROR(table.ForEachRow(
       [&](int64_t /*line*/,
           const std::vector<std::string>& cells) -> absl::Status {
         ABSL_RETURN_IF_ERROR(CheckInterrupt());
-        return write_row(cells, assay.rows.scored[row++]
-                                    ? absl::StrFormat("%.6f", scores[variant++])
-                                    : "");
-      });
+        const double score = scores.Of(row++);
+        return write_row(
+            cells, std::isnan(score) ? "" : absl::StrFormat("%.6f", score));
+      }));
+  if (escaped > 0)
+    job.notify(absl::StrCat("notice: ", escaped,
+                            " cell(s) got an apostrophe in front, so that a "
+                            "spreadsheet does not run them as formulas"));
+  return absl::OkStatus();
 }
 
 ScorePicture PictureOf(const ScoreJob& job, const WildType& wild_type,
@@ -230,43 +244,58 @@ ScorePicture PictureOf(const ScoreJob& job, const WildType& wild_type,
 absl::StatusOr<std::string> RunScoreJob(
     const ScoreJob& job,
     absl::FunctionRef<std::string(const ScorePicture&)> draw) {
-  ABSL_RETURN_IF_ERROR(CheckSpares(job.out, {job.fasta, job.table}));
+  ABSL_RETURN_IF_ERROR(CheckNotOverwritten(job.out, job.fastas));
+  ABSL_RETURN_IF_ERROR(CheckNotOverwritten(job.out, {job.table}));
   const absl::StatusOr<std::string_view> separator = SeparatorOfTable(job.out);
   if (!separator.ok() && !IsPage(job.out))
     return absl::InvalidArgumentError(absl::StrCat(
         separator.status().message(), ", or in .html for a heat map"));
-  ABSL_ASSIGN_OR_RETURN(const WildType wild_type,
-                        WithContext(InputName(job), ReadWildType(job)));
+  ABSL_ASSIGN_OR_RETURN(const WildTypes records, ReadWildTypes(job));
+  const std::vector<WildType>& wild_types = records.chosen;
+  if (IsPage(job.out) && wild_types.size() > 1) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("a heat map shows one protein; name it, as in --id '",
+                     wild_types.front().id, "'"));
+  }
   ABSL_ASSIGN_OR_RETURN(
       const std::string text,
-      job.table.empty() ? FullScan(wild_type.ids, job.options.offset)
-                        : ReadFile(job.table == "-" ? "/dev/stdin" : job.table,
-                                   VariantTable::kMaxBytes));
+      job.table.empty()
+          ? FullScan(wild_types, job.options.offset)
+          : WithContext(job.table.string(),
+                        ReadText(job.table, VariantTable::kMaxBytes)));
   ABSL_ASSIGN_OR_RETURN(
       const Assay assay,
-      WithContext(job.table.string(), ReadAssay(job, text, wild_type.ids)));
+      WithContext(job.table.string(), ReadAssay(job, text, records)));
   ABSL_ASSIGN_OR_RETURN(OutputStream output, OutputStream::Open(job.out));
 
-  ABSL_ASSIGN_OR_RETURN(const std::vector<double> scores,
-                        Compute(job, wild_type.ids, assay.rows.variants));
-  std::string summary = absl::StrFormat(
-      "%s: %d variants of %s, by %s", job.out.string(), scores.size(),
-      wild_type.id, kMethodNames[static_cast<int>(job.options.method)]);
-  if (job.engine.init_missing) absl::StrAppend(&summary, ", ", kSeededRemark);
-  const std::string correlation =
-      job.measured.empty() ? "" : Correlation(job, assay, scores);
+  ABSL_ASSIGN_OR_RETURN(const RowScores scores,
+                        ScoreRows(job, wild_types, assay));
+  std::vector<std::string> lines = AgreementLines(wild_types, assay, scores);
   if (IsPage(job.out)) {
-    ScorePicture picture =
-        PictureOf(job, wild_type, assay.rows.variants, scores);
+    const VariantRows& rows = assay.rows.front();
+    ScorePicture picture = PictureOf(job, wild_types.front(), rows.variants,
+                                     scores.OfEach(rows.scored));
     if (job.engine.init_missing) picture.remarks.emplace_back(kSeededRemark);
-    if (!correlation.empty()) picture.remarks.push_back(correlation);
+    picture.remarks.insert(picture.remarks.end(), lines.begin(), lines.end());
     ABSL_RETURN_IF_ERROR(output.Append(draw(picture)));
   } else {
-    ABSL_RETURN_IF_ERROR(WriteTable(assay, scores, *separator, output));
+    ABSL_RETURN_IF_ERROR(
+        WriteScoredTable(job, assay.table, scores, *separator, output));
   }
   ABSL_RETURN_IF_ERROR(output.Finish());
-  return correlation.empty() ? summary
-                             : absl::StrCat(summary, "\n", correlation);
+  const auto proteins = std::ranges::count_if(
+      assay.rows,
+      [](const VariantRows& each) { return !each.variants.empty(); });
+  lines.insert(
+      lines.begin(),
+      absl::StrFormat(
+          "%s: %d variants of %s, with %s, by %s%s", job.out.string(),
+          scores.count(),
+          wild_types.size() == 1 ? wild_types.front().id
+                                 : absl::StrCat(proteins, " protein(s)"),
+          ModelName(job), kMethodNames[static_cast<int>(job.options.method)],
+          job.engine.init_missing ? absl::StrCat(", ", kSeededRemark) : ""));
+  return absl::StrJoin(lines, "\n");
 }
 
 }  // namespace esmark

@@ -18,10 +18,11 @@ inline constexpr std::array<std::string_view, 3> kMethodNames = {
     "masked-marginals", "wild-type-marginals", "pseudo-likelihood"};
 
 struct ScoreJob : Job {
-  std::string id;  // The wild type's record, if the FASTA file has several.
+  std::string id;               // If set, only this record is a wild type.
   std::filesystem::path table;  // Empty stands for every single substitution.
   std::string column;           // Of the variants. Empty takes the usual names.
-  std::string measured;         // A column to correlate the scores with.
+  std::string id_column;  // Of each row's wild type, if there are several.
+  std::string measured;   // A column to correlate the scores with.
   ScoreOptions options;
 };
 

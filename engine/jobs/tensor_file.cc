@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/jobs/hdf5_file.h"
 #include "engine/jobs/job.h"
+#include "engine/jobs/npz_file.h"
 #include "engine/jobs/safetensors_file.h"
 
 namespace esmark {
@@ -25,16 +26,22 @@ bool IsHdf5(const std::filesystem::path& path) {
 absl::StatusOr<TensorFormat> FormatOfTensorFile(
     const std::filesystem::path& path) {
   if (ExtensionOf(path) == ".safetensors")
-    return TensorFormat{&CheckFitsSafetensors, &WriteSafetensors};
+    return TensorFormat{&CheckFitsSafetensors, &WriteSafetensors,
+                        &NameInSafetensors};
+  if (ExtensionOf(path) == ".npz")
+    return TensorFormat{&CheckFitsNpz, &WriteNpz};
   if (IsHdf5(path))
     return TensorFormat{[](const TensorSet&) { return absl::OkStatus(); },
-                        &WriteHdf5};
+                        &WriteHdf5, &NameInHdf5};
   return absl::InvalidArgumentError(path.string() +
-                                    " must end in .safetensors or .h5");
+                                    " must end in .safetensors, .h5 or .npz");
 }
 
 absl::StatusOr<TensorSet> OpenTensorFile(const std::filesystem::path& path) {
-  ABSL_RETURN_IF_ERROR(FormatOfTensorFile(path).status());
+  if (!IsHdf5(path) && ExtensionOf(path) != ".safetensors")
+    return absl::InvalidArgumentError(
+        path.string() +
+        " is not a .safetensors or .h5 file; list the files, as in parts/*.h5");
   if (std::error_code error; !std::filesystem::is_regular_file(path, error))
     return absl::InvalidArgumentError("there is no file " + path.string());
   ABSL_ASSIGN_OR_RETURN(TensorSet set,

@@ -5,6 +5,8 @@
 
 #include <filesystem>
 #include <functional>
+#include <string>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -21,6 +23,8 @@ struct TensorFormat {
   // Refuses a set that the format cannot hold, without asking for its values.
   std::function<absl::Status(const TensorSet&)> check;
   std::function<absl::Status(const TensorSet&, WorkFile&)> write;
+  // The name under which it stores an id. Null if that is always the id.
+  std::string (*name_of)(std::string_view id) = nullptr;
 };
 
 absl::StatusOr<TensorFormat> FormatOfTensorFile(

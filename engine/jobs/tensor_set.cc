@@ -3,18 +3,24 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <fstream>
+#include <functional>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "base/text/json.h"
 
@@ -26,7 +32,69 @@ bool StartsWithEscape(std::string_view text) {
          absl::ascii_isxdigit(text[2]);
 }
 
+constexpr char kOrderKey[] = "order";
+constexpr char kPositionsKey[] = "positions";
+
+// `tensors` are sorted by id.
+void TakePositions(Metadata& metadata, std::vector<StoredTensor>& tensors) {
+  const auto order = metadata.extract(kOrderKey);
+  const auto listed = metadata.extract(kPositionsKey);
+  if (!order) return;
+  const auto names = DecodeJson<std::vector<std::string>>(order.mapped())
+                         .value_or(std::vector<std::string>());
+  std::vector<int64_t> positions(names.size());
+  std::iota(positions.begin(), positions.end(), 0);
+  if (listed)
+    positions = DecodeJson<std::vector<int64_t>>(listed.mapped())
+                    .value_or(std::vector<int64_t>());
+  for (size_t i = 0; i < std::min(names.size(), positions.size()); ++i) {
+    const std::string id = DecodeName(names[i]);
+    const auto found =
+        std::ranges::lower_bound(tensors, id, {}, &StoredTensor::id);
+    if (found != tensors.end() && found->id == id)
+      found->position = positions[i];
+  }
+}
+
 }  // namespace
+
+std::vector<size_t> InputOrder(const TensorSet& set) {
+  std::vector<size_t> order(set.size);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, std::cref(set.position));
+  return order;
+}
+
+Metadata MetadataWithOrder(const TensorSet& set,
+                           std::string (*name_of)(std::string_view)) {
+  Metadata metadata = set.metadata;
+  if (!set.position) return metadata;
+  const std::vector<size_t> order = InputOrder(set);
+  const auto list = [&](const auto& text_of) {
+    return absl::StrCat("[",
+                        absl::StrJoin(order, ",",
+                                      [&](std::string* out, size_t i) {
+                                        absl::StrAppend(out, text_of(i));
+                                      }),
+                        "]");
+  };
+  metadata[kOrderKey] =
+      list([&](size_t i) { return DumpJson(name_of(set.id(i))); });
+  // Shards are interleaved by these.
+  if (metadata.contains("shard")) metadata[kPositionsKey] = list(set.position);
+  return metadata;
+}
+
+absl::StatusOr<std::string> ClosedFile::Read(int64_t offset,
+                                             int64_t size) const {
+  std::string bytes(size, '\0');
+  std::ifstream file(path, std::ios::binary);
+  if (file.seekg(offset).read(bytes.data(), size) &&
+      HaveSameContents(CurrentVersionOf(path).value_or(FileVersion()), version))
+    return bytes;
+  return absl::InvalidArgumentError(
+      path.string() + " is cut short, or changed while it was read");
+}
 
 std::string EncodeName(std::string_view id, std::string_view forbidden,
                        std::string_view reserved) {
@@ -60,13 +128,20 @@ std::string DecodeName(std::string_view name) {
 
 TensorSet SetOf(Metadata metadata, std::vector<StoredTensor> tensors) {
   std::ranges::sort(tensors, {}, &StoredTensor::id);
+  TakePositions(metadata, tensors);
   const auto all =
       std::make_shared<const std::vector<StoredTensor>>(std::move(tensors));
-  return {.metadata = std::move(metadata),
-          .size = all->size(),
-          .id = [all](size_t i) -> std::string_view { return (*all)[i].id; },
-          .shape = [all](size_t i) { return (*all)[i].shape; },
-          .bytes = [all](size_t i) { return (*all)[i].bytes(); }};
+  TensorSet set = {
+      .metadata = std::move(metadata),
+      .size = all->size(),
+      .id = [all](size_t i) -> std::string_view { return (*all)[i].id; },
+      .shape = [all](size_t i) { return (*all)[i].shape; },
+      .bytes = [all](size_t i) { return (*all)[i].bytes(); }};
+  if (std::ranges::all_of(*all, [](const StoredTensor& each) {
+        return each.position.has_value();
+      }))
+    set.position = [all](size_t i) { return (*all)[i].position.value(); };
+  return set;
 }
 
 std::optional<std::string> FirstDifference(const Metadata& old,
@@ -80,6 +155,8 @@ std::optional<std::string> FirstDifference(const Metadata& old,
   for (const Metadata* each : {&old, &now}) {
     for (const auto& [name, value] : *each) names.push_back(name);
   }
+  // It follows from the model, and earlier files lack it.
+  std::erase(names, "columns");
   // A model is its weights, wherever they lie.
   if (old.contains("weights_sha256") &&
       value_in(old, "weights_sha256") == value_in(now, "weights_sha256")) {

@@ -1,31 +1,33 @@
 #ifndef ESMARK_ENGINE_JOBS_VARIANT_ROWS_H_
 #define ESMARK_ENGINE_JOBS_VARIANT_ROWS_H_
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/jobs/job.h"
+#include "engine/jobs/score_job.h"
+#include "engine/jobs/wild_types.h"
 #include "engine/score.h"
 #include "engine/text/variant_table.h"
 
 namespace esmark {
 
-// The variants of a table's rows.
+// The rows of a table that belong to one wild type. They count from 0.
 struct VariantRows {
-  std::vector<Variant> variants;
-  std::vector<bool> scored;  // By row: whether it has one of them.
+  std::vector<size_t> all;
+  std::vector<size_t> scored;     // Those that have one of `variants`.
+  std::vector<Variant> variants;  // For each of `scored`.
 };
 
 // The columns that may hold variants for `method`, the best first.
 std::vector<std::string> DefaultColumns(ScoreOptions::Method method);
 
-// A row that cannot be scored is InvalidArgument, unless the job skips those.
-// If another offset would fit, the error says so.
-absl::StatusOr<VariantRows> ReadVariantRows(const VariantTable& table,
-                                            const TokenIds& wild_type,
-                                            const ScoreOptions& options,
-                                            const Job& job);
+// Returns the rows of each chosen record. A row that cannot be scored is
+// InvalidArgument, unless the job skips those, or it is a stop or the like in
+// HGVS notation. If just one other offset would fit, the error says so.
+absl::StatusOr<std::vector<VariantRows>> ReadVariantRows(
+    const ScoreJob& job, const VariantTable& table, const WildTypes& records);
 
 }  // namespace esmark
 

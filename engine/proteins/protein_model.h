@@ -12,6 +12,9 @@
 
 namespace esmark {
 
+// A contact map of this many residues takes 256 MiB.
+inline constexpr int kMaxContactResidues = 8192;
+
 // Other models share ESM's class but not its tokens, and would give nonsense.
 inline absl::Status CheckReadsProteins(const ModelDescription& model) {
   using enum ModelDescription::Tokenizer;
