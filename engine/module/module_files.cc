@@ -1,5 +1,7 @@
 #include "engine/module/module_files.h"
 
+#include <dlfcn.h>
+
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -22,12 +24,19 @@ constexpr std::string_view kModuleSuffix = ".so";
 // there, so a folder that merely lies near a copy of the program does not
 // count.
 std::optional<std::filesystem::path> ArchiveFolder() {
-  const std::filesystem::path program = OwnProgram();
-  std::filesystem::path top = program.parent_path().parent_path();
-  std::error_code error;
-  if (program.parent_path().filename() != "bin" ||
-      !program.filename().string().starts_with("esmark") ||
-      !std::filesystem::is_directory(top / "lib/esmark", error))
+  // In Python, this code is a library of the archive, and not the program.
+  Dl_info own = {};
+  dladdr(&kModulePrefix, &own);
+  const std::filesystem::path library =
+      own.dli_fname != nullptr ? own.dli_fname : "";
+  const bool is_library = library.filename() == "libesmark.so";
+  const std::filesystem::path file = is_library ? library : OwnProgram();
+  std::filesystem::path top = file.parent_path().parent_path();
+  const bool is_installed =
+      is_library || (file.parent_path().filename() == "bin" &&
+                     file.filename().string().starts_with("esmark"));
+  if (std::error_code error; !is_installed || !std::filesystem::is_directory(
+                                                  top / "lib/esmark", error))
     return std::nullopt;
   return top;
 }

@@ -75,6 +75,12 @@ def require(*packages: str) -> None:
         )
 
 
+def keep_compiled_code_here() -> None:
+    """Has torch.compile use this folder, which outlasts a restart of the adapter."""
+    inductor_cache = Path(__file__).with_name("inductor")
+    os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(inductor_cache))
+
+
 def serve(load: Callable[[Settings], Subject]) -> None:
     """Answers requests until standard input ends.
 
@@ -84,9 +90,6 @@ def serve(load: Callable[[Settings], Subject]) -> None:
     """
     replies = _reserve_standard_output()
     _stay_offline()
-    # The adapter's folder outlasts its process, so a restart compiles nothing again.
-    inductor_cache = Path(__file__).with_name("inductor")
-    os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(inductor_cache))
     connection = _Connection(load)
     for line in sys.stdin.buffer:
         if line.strip():

@@ -13,4 +13,5 @@ def _load(settings: esmark_protocol.Settings) -> esmark_protocol.Subject:
 
 
 if __name__ == "__main__":
+    esmark_protocol.keep_compiled_code_here()
     esmark_protocol.serve(_load)

@@ -1,0 +1,17 @@
+"""The `esmark` command."""
+
+import os
+import sys
+
+from esmark._library import NATIVE_FOLDER
+
+
+def main() -> None:
+    """Becomes the program, which then finds torch and peers in this Python."""
+    os.environ.setdefault("ESMARK_PYTHON", sys.executable)
+    program = NATIVE_FOLDER / "bin/esmark"
+    os.execv(program, [program, *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+../../subject/adapters/esmark_protocol.py

@@ -1,0 +1,4 @@
+{
+  global: Esmark*;
+  local: *;
+};
