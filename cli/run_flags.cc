@@ -78,7 +78,8 @@ void RunFlags::AddFasta(const std::string& description) {
 }
 
 absl::Status RunFlags::ReadOwnProteins() {
-  ABSL_ASSIGN_OR_RETURN(ProteinSample sample, ProteinSample::Read(*fasta_));
+  ABSL_ASSIGN_OR_RETURN(ProteinSample sample,
+                        ProteinSample::Read(fasta_.value()));
   if (!sample.first_dna().empty()) {
     std::cerr << "warning: " << Printable(sample.first_dna())
               << " looks like DNA or RNA. ESM reads every letter as an amino "

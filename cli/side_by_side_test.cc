@@ -38,6 +38,7 @@ TEST_F(SideBySideTest, EachSubjectHasItsOwnPrecisionAndTheNameThatItGives) {
   const Result result = ResultIn("r");
   EXPECT_EQ(result.subjects.at(1).program, "cmd:sh mine");
   std::vector<double> limits;
+  limits.reserve(result.cases.size());
   for (const CaseRecord& record : result.cases)
     limits.push_back(record.checks.back().limit);
   EXPECT_THAT(limits,

@@ -1,5 +1,6 @@
 """What `embed` writes, as Python's usual readers see it."""
 
+import json
 from urllib.parse import unquote
 
 import h5py
@@ -26,6 +27,9 @@ def test_both_formats_open_in_one_line(tmp_path):
         for name, data in file.items():
             assert numpy.array_equal(data[()], decoded[unquote(name)])
         metadata = dict(file.attrs)
-    assert safe_open(tmp_path / "out.safetensors", "numpy").metadata() == metadata
+    others = safe_open(tmp_path / "out.safetensors", "numpy").metadata()
+    for each in metadata, others:
+        assert list(map(unquote, json.loads(each.pop("order")))) == IDS
+    assert others == metadata
     assert metadata["model"] == "esm2-8m"
     assert metadata["revision"] == "c731040fcd8d73dceaa04b0a8e6329b345b0f5df"

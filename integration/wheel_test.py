@@ -66,8 +66,9 @@ def test_the_tasks_run_without_torch(bare):
         import importlib.util, json, esmark
         assert importlib.util.find_spec("torch") is None
         model = esmark.load("esm2-8m")
+        variants = ["I44A", "p.Lys48Arg", "L8A:V70A", "p.Q2*"]
         print(json.dumps([
-            model.score(UBIQUITIN, ["I44A", "p.Lys48Arg", "L8A:V70A", "p.Q2*"]).tolist(),
+            model.score(UBIQUITIN, variants).tolist(),
             model.embed(["MKT", "AC"]).shape,
             model.embed([]).shape,
             model.embed(["MKT"], layers="all").shape,
@@ -173,8 +174,9 @@ def test_it_matches_transformers_in_one_process(with_torch, esmark_first):
         peer = transformers.EsmModel.from_pretrained(name, add_pooling_layer=False)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
         proteins = [UBIQUITIN[:length] for length in range(20, 77, 8)]
+        inputs = [tokenizer(each, return_tensors="pt") for each in proteins]
         with torch.inference_mode():
-            hidden = [peer(**tokenizer(each, return_tensors="pt"))[0] for each in proteins]
+            hidden = [peer(**each)[0] for each in inputs]
         expected = numpy.stack([each[0, 1:-1].mean(0) for each in hidden])
         with concurrent.futures.ThreadPoolExecutor(2) as pool:
             for actual in pool.map(model.embed, [proteins] * 8):

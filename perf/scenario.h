@@ -81,7 +81,8 @@ class Scenario {
 
 // Returns a Workload::new_scenario that passes `arguments` to a constructor.
 template <typename Kind>
-std::function<std::unique_ptr<Scenario>()> ScenarioFactory(auto... arguments) {
+std::function<std::unique_ptr<Scenario>()> ScenarioFactory(
+    const auto&... arguments) {
   return [=] { return std::make_unique<Kind>(arguments...); };
 }
 

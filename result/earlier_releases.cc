@@ -44,7 +44,7 @@ void UpgradeSettings(Json& settings) {
   if (!settings.is_object()) return;
   for (const auto& [single, list] : kSettingsThatBecameLists) {
     const Json value = settings.value(single, Json(""));
-    if (!settings.contains(list) && value != "")
+    if (!settings.contains(list) && value != Json(""))
       settings[list] = Json::array({value});
   }
 }

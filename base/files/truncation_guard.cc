@@ -6,6 +6,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <string_view>
 
@@ -57,8 +58,8 @@ void GuardAgainstTruncation(std::string_view mapping) {
     sigaction(SIGBUS, &action, &earlier_action);
   });
   for (GuardedMapping& slot : guarded_mappings) {
-    if (const char* free = nullptr;
-        slot.begin.compare_exchange_strong(free, mapping.data())) {
+    if (const char* free = nullptr; slot.begin.compare_exchange_strong(
+            free, std::to_address(mapping.begin()))) {
       slot.size = mapping.size();
       return;
     }

@@ -9,7 +9,7 @@ from esmark._library import NATIVE_FOLDER
 def main() -> None:
     """Becomes the program, which then finds torch and peers in this Python."""
     os.environ.setdefault("ESMARK_PYTHON", sys.executable)
-    program = NATIVE_FOLDER / "bin/esmark"
+    program = str(NATIVE_FOLDER / "bin/esmark")
     os.execv(program, [program, *sys.argv[1:]])
 
 

@@ -14,14 +14,14 @@ import time
 import warnings
 import weakref
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 
 NATIVE_FOLDER = Path(__file__).with_name("_native")
 
-Floats = npt.NDArray[np.float32]
+Floats: TypeAlias = npt.NDArray[np.float32]
 
 _POLL_SECONDS = 0.2
 _SECONDS_BEFORE_PROGRESS = 3

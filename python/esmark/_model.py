@@ -6,7 +6,7 @@ import operator
 import os
 import sys
 from collections.abc import Iterable
-from typing import Any, Literal, SupportsIndex, overload
+from typing import Any, Literal, SupportsIndex, TypeAlias, overload
 
 import numpy as np
 import numpy.typing as npt
@@ -17,7 +17,7 @@ from esmark._library import Floats
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 """The columns of `Model.probabilities`."""
 
-_Doubles = npt.NDArray[np.float64]
+_Doubles: TypeAlias = npt.NDArray[np.float64]
 _Layers = int | Iterable[int] | Literal["all", "last"]
 _Long = Literal["whole", "window", "truncate"]
 _Method = Literal["masked-marginals", "wild-type-marginals", "pseudo-likelihood"]
@@ -117,8 +117,8 @@ class Model:
             sequences: Proteins.
             pool: How the residues make one vector. With "none", the result is a list
                 that has an array [residues, width] for each sequence.
-            layers: 0 is the embedding, and -1 the last layer. A list of layers, or "all",
-                adds an axis, as in [sequences, layers, width].
+            layers: 0 is the embedding, and -1 the last layer. A list of layers, or
+                "all", adds an axis, as in [sequences, layers, width].
             long: What becomes of a protein that is longer than the model was trained
                 on. It runs whole, or in overlapping windows, or is truncated.
         """

@@ -40,6 +40,7 @@ Result RunOfSubjects(const std::map<std::string, double>& speeds,
 
 std::vector<std::string> RanksOf(const Ranking& ranking) {
   std::vector<std::string> ranks;
+  ranks.reserve(ranking.subjects.size());
   for (const RankedSubject& row : ranking.subjects)
     ranks.push_back(absl::StrCat(row.rank, row.subject->label));
   return ranks;
