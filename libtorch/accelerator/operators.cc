@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "ATen/ops/addmm.h"
+#include "ATen/ops/gelu.h"
 #include "libtorch/accelerator/device_batch.h"
 #include "libtorch/accelerator/rotary_table.h"
 
@@ -54,6 +55,10 @@ bool DeviceOperators::Passed(std::string_view kernel,
                              KernelCheck outcome) const {
   if (outcome == KernelCheck::kWrong) wrong_kernels_.insert(kernel);
   return outcome == KernelCheck::kPassed;
+}
+
+at::Tensor DeviceOperators::Gelu(const at::Tensor& x) const {
+  return at::gelu(x);
 }
 
 at::Tensor DeviceOperators::Rotate(const at::Tensor& x,

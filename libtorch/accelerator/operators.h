@@ -24,7 +24,7 @@ at::TensorOptions StreamOptions(const at::TensorOptions& options);
 // may be fp32 where the factors have 16 bits. Throws if the device cannot.
 void AddMatmul(const at::Tensor& x, const at::Tensor& weight, at::Tensor& sums);
 
-// The reference operators, but with the RoPE and the attention that the
+// The reference operators, but with the GELU, RoPE and attention that the
 // accelerator backend really uses. It also chooses that backend's kernels. All
 // methods are thread-safe.
 class DeviceOperators final : public ReferenceOperators {
@@ -44,6 +44,7 @@ class DeviceOperators final : public ReferenceOperators {
   // The kernels that have run in a check, and gave wrong values.
   std::set<std::string_view> WrongKernels() const;
 
+  at::Tensor Gelu(const at::Tensor& x) const override;
   at::Tensor Rotate(const at::Tensor& x, const at::Tensor& inv_freq,
                     const Batch& batch) const override;
   at::Tensor Attend(const at::Tensor& query, const at::Tensor& key,

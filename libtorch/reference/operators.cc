@@ -1,6 +1,7 @@
 #include "libtorch/reference/operators.h"
 
 #include <cstdint>
+#include <numbers>
 #include <vector>
 
 #include "ATen/ops/arange.h"
@@ -41,7 +42,11 @@ at::Tensor ReferenceOperators::Normalize(const at::Tensor& x,
 }
 
 at::Tensor ReferenceOperators::Gelu(const at::Tensor& x) const {
-  return at::gelu(x);
+  if (!x.is_cpu() || x.scalar_type() != at::kFloat) return at::gelu(x);
+  // Here at::gelu() is biased by -1.5e-7 where |x| is between 3 and 4. Many
+  // inputs of 650M's first layer are there, so the errors add up to 20 times
+  // that layer's rounding error. That is too much for a judge.
+  return x.mul(-1 / std::numbers::sqrt2).erfc_().mul_(x).mul_(0.5);
 }
 
 at::Tensor ReferenceOperators::Rotate(const at::Tensor& x,
