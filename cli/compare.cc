@@ -9,7 +9,7 @@
 #include "cli/flags.h"
 #include "report/analysis/comparison.h"
 #include "report/analysis/results.h"
-#include "report/render/comparison_text.h"
+#include "report/text/comparison.h"
 
 namespace esmark {
 

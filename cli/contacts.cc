@@ -2,7 +2,7 @@
 
 #include "cli/job_flags.h"
 #include "engine/jobs/contacts_job.h"
-#include "report/render/protein_pages.h"
+#include "report/pages/protein_pages.h"
 
 namespace esmark {
 

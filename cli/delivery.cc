@@ -24,7 +24,7 @@
 #include "qualify/devices.h"
 #include "qualify/run.h"
 #include "report/analysis/results.h"
-#include "report/render/summary.h"
+#include "report/text/summary.h"
 #include "subject/devices.h"
 
 namespace esmark {

@@ -14,7 +14,7 @@
 #include "cli/command.h"
 #include "cli/flags.h"
 #include "hw/machine.h"
-#include "report/render/examination_text.h"
+#include "report/text/examination.h"
 #include "result/result_json.h"
 
 namespace esmark {

@@ -18,7 +18,7 @@
 #include "cli/flags.h"
 #include "report/analysis/host_list.h"
 #include "report/analysis/results.h"
-#include "report/render/fleet_text.h"
+#include "report/text/fleet.h"
 
 namespace esmark {
 namespace {

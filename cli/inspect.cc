@@ -8,7 +8,7 @@
 #include "base/text/printable.h"
 #include "cli/command.h"
 #include "engine/suite/inspection.h"
-#include "report/render/inspection.h"
+#include "report/text/inspection.h"
 #include "subject/options.h"
 
 namespace esmark {

@@ -15,8 +15,7 @@
 #include "cli/flags.h"
 #include "report/analysis/change.h"
 #include "report/analysis/results.h"
-#include "report/render/formats.h"
-#include "report/render/ranking_table.h"
+#include "report/formats.h"
 
 namespace esmark {
 

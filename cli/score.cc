@@ -6,7 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "cli/job_flags.h"
 #include "engine/jobs/score_job.h"
-#include "report/render/protein_pages.h"
+#include "report/pages/protein_pages.h"
 #include "subject/options.h"
 
 namespace esmark {

@@ -16,7 +16,7 @@
 #include "qualify/caveats.h"
 #include "qualify/plan.h"
 #include "report/analysis/results.h"
-#include "report/render/summary.h"
+#include "report/text/summary.h"
 
 namespace esmark {
 namespace {

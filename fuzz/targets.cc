@@ -29,7 +29,7 @@
 #include "engine/text/variant_table.h"
 #include "report/analysis/comparison.h"
 #include "report/analysis/fleet.h"
-#include "report/render/formats.h"
+#include "report/formats.h"
 #include "result/result_json.h"
 #include "subject/client/replies.h"
 

@@ -14,8 +14,8 @@
 #include "base/files/file.h"
 #include "engine/checkpoint/safetensors.h"
 #include "report/analysis/results.h"
-#include "report/render/junit.h"
-#include "report/render/pages.h"
+#include "report/exports/junit.h"
+#include "report/pages/report.h"
 #include "result/result_json.h"
 
 namespace esmark {

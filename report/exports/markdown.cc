@@ -1,0 +1,101 @@
+#include "report/exports/markdown.h"
+
+#include <cstddef>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/types/span.h"
+#include "report/analysis/history.h"
+#include "report/analysis/speed.h"
+#include "report/text/phrases.h"
+#include "report/text/quality.h"
+#include "report/text/table.h"
+#include "result/statistics.h"
+
+namespace esmark {
+namespace {
+
+constexpr size_t kMostRuns = 30;
+
+std::string OneResult(const Result& result) {
+  Table problems = {{"Status", "Case", "Reason"}};
+  for (const CaseRecord& record : result.cases) {
+    if (record.failed() || record.missed() ||
+        record.status == CaseStatus::kWaived ||
+        record.id.starts_with(kSpeedPrefix))
+      problems.rows.push_back(
+          {std::string(Name(record.status)), record.id, record.reason});
+  }
+  Table findings = {{"Finding", "What", "Advice"}};
+  for (const Finding& finding : result.findings)
+    findings.rows.push_back({finding.id, finding.message, finding.advice});
+  std::string quality;
+  for (const PredictionRecord& record : result.predictions)
+    absl::StrAppend(&quality, "\n",
+                    EscapeMarkdown(DescribePredictions(result, record)), ".\n");
+  for (const QualityRecord& record : result.quality) {
+    absl::StrAppend(&quality, "\n",
+                    EscapeMarkdown(DescribeShareKept(result, record)), ".\n",
+                    QualityTable(record).ToMarkdown());
+  }
+  Table speeds = {{"Benchmark", "Subject", "Median", "95% interval",
+                   "Speed of the first subject over this", "Spoiled by",
+                   "Details"}};
+  for (const BenchmarkRecord& record : result.benchmarks) {
+    const Estimate estimate = EstimateMedian(Values(record));
+    const std::string error = DescribeEmbeddingError(record);
+    speeds.rows.push_back(
+        {record.id,
+         error.empty() ? record.subject
+                       : absl::StrCat(record.subject, ", ", error),
+         FormatValue(estimate.median, record.unit),
+         absl::StrCat(FormatValue(estimate.low, record.unit), " to ",
+                      FormatValue(estimate.high, record.unit)),
+         DescribeSpeedup(result, record),
+         absl::StrJoin(record.spoiled_by, ", "),
+         absl::StrJoin(DetailsOf(record), "; ")});
+  }
+  return absl::StrCat("### ", DescribeVerdict(result),
+                      EscapeMarkdown(absl::StrCat(": ", result.command, " ",
+                                                  result.settings.model, " on ",
+                                                  result.machine.host)),
+                      "\n\nSubject: ",
+                      EscapeMarkdown(absl::StrCat(
+                          DescribeSubject(result), ", on ", result.machine.cpu,
+                          ". Cases: ", CountCases(result.cases), ".")),
+                      JudgesSpeed(result) ? "\n" : " Speed was not judged.\n",
+                      problems.ToMarkdown(), findings.ToMarkdown(), quality,
+                      speeds.ToMarkdown());
+}
+
+}  // namespace
+
+std::string RenderMarkdown(absl::Span<const Result> results, double threshold) {
+  if (results.size() == 1) return OneResult(results.front());
+  Table changes = {
+      {"Change", "After commit", "Up to commit", "Series", "Line"}};
+  for (const auto& [name, series] : MakeHistory(results, threshold)) {
+    for (const auto& [label, line] : series.lines) {
+      for (const auto& [first, ratio] : line.shifts) {
+        changes.rows.push_back(
+            {absl::StrFormat("%s, %.2fx", ratio < 1 ? "slower" : "faster",
+                             ratio),
+             CommitOf(results[line.points[first - 1].run]),
+             CommitOf(results[line.points[first].run]), name, label});
+      }
+    }
+  }
+  Table runs = {{"Started", "Commit", "Host", "Line", "Verdict"}};
+  for (auto run = results.rbegin();
+       run != results.rend() && runs.rows.size() < kMostRuns; ++run) {
+    runs.rows.push_back({run->started, CommitOf(*run), run->machine.host,
+                         LineOf(*run), std::string(Name(run->verdict))});
+  }
+  return absl::StrCat("### Change points in ", results.size(), " runs\n",
+                      changes.rows.empty() ? "\nNone.\n" : changes.ToMarkdown(),
+                      "\n### The latest runs\n", runs.ToMarkdown());
+}
+
+}  // namespace esmark

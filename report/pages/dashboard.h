@@ -1,0 +1,16 @@
+#ifndef ESMARK_REPORT_PAGES_DASHBOARD_H_
+#define ESMARK_REPORT_PAGES_DASHBOARD_H_
+
+#include <string>
+
+#include "report/analysis/results.h"
+
+namespace esmark {
+
+// One page on many results, which needs no network. Shifts below `threshold`
+// are not shown as change points.
+std::string RenderDashboard(const ResultSet& set, double threshold);
+
+}  // namespace esmark
+
+#endif  // ESMARK_REPORT_PAGES_DASHBOARD_H_

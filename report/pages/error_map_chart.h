@@ -1,0 +1,14 @@
+#ifndef ESMARK_REPORT_PAGES_ERROR_MAP_CHART_H_
+#define ESMARK_REPORT_PAGES_ERROR_MAP_CHART_H_
+
+#include "base/text/json.h"
+#include "result/result.h"
+
+namespace esmark {
+
+// A grid of layers by positions, coloured by the error. report.html draws it.
+Json ErrorMapChart(const ErrorMap& map);
+
+}  // namespace esmark
+
+#endif  // ESMARK_REPORT_PAGES_ERROR_MAP_CHART_H_

@@ -1,0 +1,20 @@
+#ifndef ESMARK_REPORT_PAGES_RANKING_H_
+#define ESMARK_REPORT_PAGES_RANKING_H_
+
+#include <string>
+
+#include "absl/types/span.h"
+#include "base/text/json.h"
+#include "report/analysis/ranking.h"
+
+namespace esmark {
+
+// Returns the view for the template ranking_section.html.
+Json RankingsView(absl::Span<const Ranking> rankings);
+
+// Returns a page that has nothing but `rankings`.
+std::string RenderRankingPage(absl::Span<const Ranking> rankings);
+
+}  // namespace esmark
+
+#endif  // ESMARK_REPORT_PAGES_RANKING_H_

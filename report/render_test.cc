@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "report/exports/junit.h"
+#include "report/pages/report.h"
+#include "report/text/phrases.h"
+#include "report/text/summary.h"
+
+namespace esmark {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+// Makes its benchmarks the points of one sweep.
+Result WithSweep(Result result) {
+  for (BenchmarkRecord& record : result.benchmarks)
+    record.sweep = {.sweep = "any",
+                    .title = "A sweep",
+                    .point = record.id,
+                    .ordered = true};
+  return result;
+}
+
+Result ResultWith(const std::string& text) {
+  return {
+      .command = "qualify",
+      .verdict = Verdict::kFail,
+      .commit = text,
+      .machine = {.host = text},
+      .settings = {.filters = {text}},
+      .subjects = {{.label = text, .version = text, .notes = {{text, text}}},
+                   {.label = "peer"}},
+      .findings = {{text, Severity::kError, text, text}},
+      .cases = {{.id = text,
+                 .subject = text,
+                 .status = CaseStatus::kFail,
+                 .checks = {{text, NAN, 1}},
+                 .reason = text},
+                {.id = "required", .status = CaseStatus::kSkip},
+                {.id = "optional",
+                 .status = CaseStatus::kSkip,
+                 .required = false}},
+      .benchmarks =
+          {{"batch/m/1",
+            1,
+            text,
+            "tokens/s",
+            "higher",
+            {{3000, 0}},
+            {{"time_in_tokenizer", 0.01}, {"time_in_attention", 0.25}}},
+           {"batch/m/1", 1, "peer", "tokens/s", "higher", {{2000, 0}}}},
+      .error_maps = {{text, {12}, 6, {0}, {{0.5, NAN}}}}};
+}
+
+TEST(RenderTest, ForeignTextStaysText) {
+  const Result result = ResultWith("\"><b>{{ 6 * 7 }}&\x1b[2J\xff");
+  for (const std::string& page : {RenderHtml(result), RenderJunit({result})}) {
+    EXPECT_THAT(page,
+                HasSubstr("&quot;&gt;&lt;b&gt;{{ 6 * 7 }}&amp; [2J\uFFFD"));
+    EXPECT_THAT(page, AllOf(Not(HasSubstr("<b>{{")), Not(HasSubstr("\x1b")),
+                            Not(HasSubstr("\xff"))));
+  }
+  EXPECT_THAT(RenderSummary(result), Not(HasSubstr("\x1b")));
+}
+
+TEST(RenderTest, ThePageHasRatiosAndPicturesAndNeedsNothingElse) {
+  EXPECT_THAT(
+      RenderHtml(WithSweep(ResultWith("ours"))),
+      AllOf(HasSubstr("1.50x"), HasSubstr("<polyline"),
+            HasSubstr("<td>25.00%</td>"), HasSubstr("<rect class=\"shade5\""),
+            Not(HasSubstr("http")), Not(HasSubstr("<script"))));
+}
+
+TEST(RenderTest, RisingThroughputIsDrawnAsARisingLine) {
+  Result result = ResultWith("ours");
+  result.benchmarks = {
+      {"batch/m/1", 1, "ours", "tokens/s", "higher", {{1000, 0}}},
+      {"batch/m/2", 1, "ours", "tokens/s", "higher", {{2000, 0}}}};
+  result.benchmarks[1].spoiled_by = {"steal time"};
+  // The plot is 640 by 200, with y = 0 at the top and 10% of room above 2,000.
+  EXPECT_THAT(RenderHtml(WithSweep(result)),
+              AllOf(HasSubstr(R"(points="160.0,109.0 480.0,18.0 ")"),
+                    HasSubstr(R"(tokens/s <small class="warning">spoiled)"),
+                    HasSubstr("rounds. Speed was not judged.")));
+}
+
+TEST(RenderTest, ThePageDrawsTheTopologyAndMarksWhatWasSpoiled) {
+  Result result = ResultWith("ours");
+  result.machine.topology = {
+      .cores = {{.cpus = {0, 2}, .allowed = {0}, .kind = 1},
+                {.cpus = {1}, .package = 1, .node = 1}},
+      .accelerators = {{"0000:81:00.0", "10de:2330", 1}}};
+  result.benchmarks[0].spoiled_by = {"steal time (9%)"};
+  EXPECT_THAT(RenderHtml(result),
+              AllOf(HasSubstr(">0</span><span class=\"off\">2</span>"),
+                    HasSubstr("core slow"), HasSubstr("Package 1"),
+                    HasSubstr("10de:2330 at 0000:81:00.0"),
+                    HasSubstr("Spoiled by steal time (9%)")));
+}
+
+TEST(RenderTest, JunitIsNeverGreenWhenTheRunIsIncomplete) {
+  EXPECT_THAT(RenderJunit({ResultWith("a")}),
+              HasSubstr(R"(tests="3" failures="1" errors="1" skipped="1")"));
+  EXPECT_THAT(RenderJunit({Result()}), HasSubstr(R"(errors="1")"));
+}
+
+TEST(RenderTest, TheSummaryFitsAScreenWhateverFailed) {
+  Result result = ResultWith("a");
+  for (int i = 0; i < 200; ++i) {
+    result.cases.push_back(
+        {.id = "b", .status = CaseStatus::kFail, .reason = absl::StrCat(i)});
+    result.findings.push_back(
+        {.id = "likely-cause", .severity = Severity::kError});
+  }
+  EXPECT_LE(std::ranges::count(RenderSummary(result), '\n'), 22);
+}
+
+TEST(RenderTest, ValuesKeepThreeDigits) {
+  EXPECT_EQ(FormatValue(8123, "tokens/s"), "8.12 k tokens/s");
+  EXPECT_EQ(FormatValue(999.9, "tokens/s"), "1.00 k tokens/s");
+  EXPECT_EQ(FormatValue(123.4, "tokens/s"), "123 tokens/s");
+  EXPECT_EQ(FormatValue(0.04131, "s"), "41.3 ms");
+}
+
+TEST(RenderTest, TheBestSettingOfEachSweepIsTheLeastThatIsAsFast) {
+  Result result = {.subjects = {{.label = "ours"}}};
+  const auto add = [&](const char* sweep, const char* flags, double speed,
+                       const char* subject = "ours") {
+    result.benchmarks.push_back({.subject = subject,
+                                 .samples = {{speed}},
+                                 .sweep = {.sweep = sweep, .flags = flags}});
+  };
+  add("threads", "--threads 1", 50);
+  add("threads", "--threads 1", 500, "peer");
+  add("threads", "--threads 2", 99);
+  add("threads", "--threads 4", 100);
+  add("placement", "taskset -c 0", 100);
+  add("batch", "", 900);
+  add("batch", "--batch-tokens 52", 10);
+  add("batch", "--batch-tokens 208", 20);
+  EXPECT_THAT(RenderSummary(result),
+              HasSubstr("best      --threads 2; --batch-tokens 208\n"));
+}
+
+}  // namespace
+
+}  // namespace esmark

@@ -1,0 +1,65 @@
+// How figures are written, in every format.
+
+#ifndef ESMARK_REPORT_TEXT_PHRASES_H_
+#define ESMARK_REPORT_TEXT_PHRASES_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "result/result.h"
+
+namespace esmark {
+
+// Three significant digits and the unit, such as "8.12 k tokens/s" or "41.3
+// ms".
+std::string FormatValue(double value, std::string_view unit);
+
+// Such as "PASS", or "PASS with random weights".
+std::string DescribeVerdict(const Result& result);
+
+// Such as "only batch/* and latency/*, without */50". Empty if nothing was left
+// out.
+std::string DescribeSelection(const Settings& settings);
+
+// Such as "43 passed, 1 failed, 2 waived".
+std::string CountCases(absl::Span<const CaseRecord> cases);
+
+// Such as "esmark 1a2b3c4 (fast, avx2), fp32 on cpu, 2 threads".
+std::string DescribeSubject(const Result& result);
+
+// Such as "matmul 790 T op/s in bf16; memory 3.01 T bytes/s; from the host 55.1
+// G bytes/s".
+std::string DescribeCeiling(const DeviceCeiling& ceiling);
+
+// Such as "cuda:0, NVIDIA H100: up to 1980 of 1980 MHz, 690 of 700 W, ...".
+std::string DescribeGpu(const GpuRecord& gpu);
+
+// What a run's figures of energy cover, or why it has none. Empty if it did not
+// look.
+std::string DescribeEnergy(const Result& result);
+
+// The check that used most of its limit, or null.
+const Check* TightestCheck(const CaseRecord& record);
+
+// A counter times `scale`, without decimals. Empty if the record lacks it.
+std::string FormatCounter(const BenchmarkRecord& record,
+                          const std::string& name, double scale,
+                          std::string_view unit);
+
+// Such as "mine.fasta: 20000 proteins, 7400000 residues". Empty for no file.
+std::string DescribeProteinFile(const ProteinFileRecord& file);
+
+// What more there is to say of a figure, such as its percentiles. Each is a
+// short phrase.
+std::vector<std::string> DetailsOf(const BenchmarkRecord& record);
+
+// For a peer's record, how the first subject compared with it, such as
+// "1.52x (1.47 to 1.60)". Otherwise empty.
+std::string DescribeSpeedup(const Result& result,
+                            const BenchmarkRecord& record);
+
+}  // namespace esmark
+
+#endif  // ESMARK_REPORT_TEXT_PHRASES_H_

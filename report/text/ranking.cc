@@ -1,0 +1,253 @@
+#include "report/text/ranking.h"
+
+#include <cmath>
+#include <cstddef>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/types/span.h"
+#include "base/text/csv.h"
+#include "base/text/printable.h"
+#include "report/text/phrases.h"
+#include "report/text/quality.h"
+#include "report/text/table.h"
+#include "result/statistics.h"
+
+namespace esmark {
+namespace {
+
+// That of its figure in the first column, or NaN.
+double CounterOf(const RankedSubject& row, const std::string& name) {
+  const BenchmarkRecord* figure =
+      row.figures.empty() ? nullptr : row.figures.front();
+  return figure != nullptr && figure->counters.contains(name)
+             ? figure->counters.at(name)
+             : NAN;
+}
+
+std::string PrecisionCell(const RankedSubject& row) {
+  const std::string& asked = PrecisionOf(*row.run, row.subject->label).name();
+  const auto real = row.subject->notes.find("precision");
+  if (real == row.subject->notes.end() || real->second == asked) return asked;
+  return absl::StrCat(asked, " (ran ", real->second, ")");
+}
+
+std::string MachineCell(const RankedSubject& row) {
+  const Result& run = *row.run;
+  return absl::StrCat(
+      run.testbed.empty() ? run.machine.host : run.testbed, ": ",
+      run.settings.device != "cpu" && !row.subject->device_name.empty()
+          ? row.subject->device_name
+          : run.machine.cpu,
+      run.settings.isa.empty() ? "" : " with " + run.settings.isa, ", ",
+      run.settings.threads, run.settings.threads == 1 ? " thread" : " threads");
+}
+
+std::string VerdictCell(const RankedSubject& row) {
+  const Result& run = *row.run;
+  // A benchmark checks a sample of its answers, which is no qualification.
+  const std::string scope =
+      run.command == "bench"
+          ? "timed answers"
+          : absl::StrCat(
+                DescribeSelection(run.settings).empty() ? "" : "part of ",
+                "level ", run.settings.level);
+  return absl::StrCat(
+      DescribeVerdict({.verdict = row.verdict, .settings = run.settings}), " (",
+      scope, ")");
+}
+
+std::string FigureCell(const BenchmarkRecord* figure) {
+  if (figure == nullptr) return "";
+  return FormatValue(Median(Values(*figure)), figure->unit) +
+         (figure->spoiled_by.empty() ? "" : " *");
+}
+
+// Empty for NaN.
+std::string Decimals(int count, double value, std::string_view unit) {
+  return std::isnan(value) ? "" : absl::StrFormat("%.*f%s", count, value, unit);
+}
+
+double PercentKept(const RankedSubject& row) {
+  return row.quality != nullptr ? PercentKept(*row.quality) : NAN;
+}
+
+void AddNotes(const Ranking& ranking, RankingText& text) {
+  const auto add = [&](const std::string& note) {
+    if (!absl::c_linear_search(text.notes, note)) text.notes.push_back(note);
+  };
+  add(absl::StrCat(
+      "Score ", kScoreVersion,
+      " is the geometric mean of the tokens a second in throughput/M/mixed, "
+      "latency/M/50 and latency/M/1000. It needs all three, and a pass."));
+  if (ranking.columns.size() > 1)
+    add(absl::StrCat("Memory and energy are those of ", ranking.columns.front(),
+                     "."));
+  for (const RankedSubject& row : ranking.subjects) {
+    if (const ProteinFileRecord& file = row.run->settings.fasta; !file.empty())
+      add(absl::StrCat("The proteins ", file.sha256.substr(0, 12), " are ",
+                       DescribeProteinFile(file), "."));
+    if (row.quality == nullptr && !row.run->settings.random_weights)
+      add("The quality that is kept is measured by the case quality/M, which a "
+          "filter must include.");
+    if (const std::string energy = DescribeEnergy(*row.run); !energy.empty())
+      add(absl::StrCat("Energy on ", row.run->machine.host, " is ", energy,
+                       "."));
+    for (const BenchmarkRecord* figure : row.figures) {
+      if (figure != nullptr && !figure->spoiled_by.empty())
+        add("A figure with * was disturbed. The report of its run says by "
+            "what.");
+    }
+  }
+}
+
+// A column is given with a function that makes its cells, and is left out if
+// they are all empty.
+class ColumnAdder {
+ public:
+  using Cell = absl::FunctionRef<std::string(const RankedSubject&)>;
+
+  ColumnAdder(const Ranking& ranking, Table& table)
+      : ranking_(ranking), table_(table) {
+    table_.rows.resize(ranking.subjects.size());
+  }
+
+  std::set<std::string> Distinct(Cell cell) const {
+    std::set<std::string> cells;
+    for (const RankedSubject& row : ranking_.subjects) cells.insert(cell(row));
+    return cells;
+  }
+
+  void operator()(const std::string& header, Cell cell) const {
+    if (Distinct(cell) == std::set<std::string>{""}) return;
+    table_.header.push_back(header);
+    for (size_t i = 0; i < table_.rows.size(); ++i)
+      table_.rows[i].push_back(cell(ranking_.subjects[i]));
+  }
+
+ private:
+  const Ranking& ranking_;
+  Table& table_;
+};
+
+}  // namespace
+
+RankingText DescribeRanking(const Ranking& ranking) {
+  using Row = const RankedSubject&;
+  RankingText text = {absl::StrCat(
+      "Ranking on ", ranking.model,
+      ranking.ranked_by.empty() ? "" : ", by " + ranking.ranked_by)};
+  const ColumnAdder add(ranking, text.table);
+  add("Rank",
+      [](Row row) { return row.rank > 0 ? absl::StrCat(row.rank) : ""; });
+  add("Subject", [](Row row) { return NameOf(*row.subject); });
+  add("Precision", PrecisionCell);
+  if (const std::set<std::string> machines = add.Distinct(MachineCell);
+      machines.size() == 1) {
+    text.notes.push_back(absl::StrCat("All ran on ", *machines.begin(), "."));
+  } else {
+    add("Machine", MachineCell);
+  }
+  const auto identity = [](Row row) {
+    return absl::StrCat(NameOf(*row.subject), PrecisionCell(row),
+                        MachineCell(row));
+  };
+  if (add.Distinct(identity).size() < ranking.subjects.size())
+    add("Started", [](Row row) { return row.run->started; });
+  add("Score",
+      [](Row row) { return Decimals(0, row.score.value_or(NAN), ""); });
+  for (size_t i = 0; i < ranking.columns.size(); ++i)
+    add(ranking.columns[i],
+        [i](Row row) { return FigureCell(row.figures[i]); });
+  add("Memory", [](Row row) {
+    return Decimals(0, 0x1p-20 * CounterOf(row, "peak_memory_bytes"), " MiB");
+  });
+  add("Device memory", [](Row row) {
+    return Decimals(0, 0x1p-20 * CounterOf(row, "peak_device_bytes"), " MiB");
+  });
+  add("Quality kept",
+      [](Row row) { return Decimals(2, PercentKept(row), "%"); });
+  add("Energy for a million tokens", [](Row row) {
+    return Decimals(1, CounterOf(row, "joules_per_million_tokens"), " J");
+  });
+  add("Verdict", VerdictCell);
+  AddNotes(ranking, text);
+  return text;
+}
+
+std::string RankingsAsCsv(absl::Span<const Ranking> rankings) {
+  std::string csv =
+      "model,rank,subject,precision,machine,started,verdict,measure,value,unit,"
+      "disturbed_by\n";
+  for (const Ranking& ranking : rankings) {
+    for (const RankedSubject& row : ranking.subjects) {
+      const auto add = [&](const std::string& measure, double value,
+                           const std::string& unit,
+                           const std::string& disturbance = "") {
+        const std::vector<std::string> cells = {
+            ranking.model,
+            row.rank > 0 ? absl::StrCat(row.rank) : "",
+            NameOf(*row.subject),
+            PrecisionCell(row),
+            MachineCell(row),
+            row.run->started,
+            VerdictCell(row),
+            measure,
+            std::isnan(value) ? "" : absl::StrCat(value),
+            unit,
+            disturbance};
+        absl::StrAppend(
+            &csv,
+            absl::StrJoin(cells, ",",
+                          [](std::string* out, const std::string& cell) {
+                            *out += CsvName(Printable(cell));
+                          }),
+            "\n");
+      };
+      add(absl::StrCat("Score ", kScoreVersion), row.score.value_or(NAN),
+          "tokens/s");
+      for (size_t i = 0; i < ranking.columns.size(); ++i) {
+        if (const BenchmarkRecord* figure = row.figures[i])
+          add(ranking.columns[i], Median(Values(*figure)), figure->unit,
+              absl::StrJoin(figure->spoiled_by, ", "));
+      }
+      add("Memory", 0x1p-20 * CounterOf(row, "peak_memory_bytes"), "MiB");
+      add("Quality kept", PercentKept(row), "%");
+      add("Energy for a million tokens",
+          CounterOf(row, "joules_per_million_tokens"), "J");
+    }
+  }
+  return csv;
+}
+
+bool HasOwnRanking(const Result& result) {
+  return result.subjects.size() > 1 &&
+         !Rank({&result, 1}).front().columns.empty();
+}
+
+std::string RankingsAsText(absl::Span<const Ranking> rankings,
+                           bool is_markdown) {
+  std::vector<std::string> parts;
+  for (const Ranking& ranking : rankings) {
+    const auto [title, table, notes] = DescribeRanking(ranking);
+    std::string& part = parts.emplace_back(
+        is_markdown ? absl::StrCat("### ", EscapeMarkdown(title), "\n",
+                                   table.ToMarkdown(), "\n")
+                    : absl::StrCat(Printable(title), "\n", table.ToText()));
+    for (const std::string& note : notes)
+      absl::StrAppend(
+          &part,
+          is_markdown ? "- " + EscapeMarkdown(note) : "  " + Printable(note),
+          "\n");
+  }
+  return absl::StrJoin(parts, "\n");
+}
+
+}  // namespace esmark

@@ -1,0 +1,35 @@
+// A ranking as a table, for every format.
+
+#ifndef ESMARK_REPORT_TEXT_RANKING_H_
+#define ESMARK_REPORT_TEXT_RANKING_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "report/analysis/ranking.h"
+#include "report/text/table.h"
+
+namespace esmark {
+
+struct RankingText {
+  std::string title;
+  Table table;  // It has a row for each of Ranking::subjects.
+  std::vector<std::string> notes;
+};
+
+RankingText DescribeRanking(const Ranking& ranking);
+
+// Returns a table for each ranking, for the terminal or in Markdown.
+std::string RankingsAsText(absl::Span<const Ranking> rankings,
+                           bool is_markdown = false);
+
+// Returns a row for each subject and figure, since the models' columns differ.
+std::string RankingsAsCsv(absl::Span<const Ranking> rankings);
+
+// Whether `result` has several subjects to rank among themselves.
+bool HasOwnRanking(const Result& result);
+
+}  // namespace esmark
+
+#endif  // ESMARK_REPORT_TEXT_RANKING_H_

@@ -1,0 +1,83 @@
+#include "report/text/table.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "base/text/printable.h"
+
+namespace esmark {
+namespace {
+
+// A longer cell pushes only its own row out of line.
+constexpr size_t kWidestColumn = 48;
+
+}  // namespace
+
+std::string Table::ToText() const {
+  if (rows.empty()) return "";
+  std::vector<std::vector<std::string>> all = rows;
+  all.insert(all.begin(), header);
+  std::vector<size_t> widths(header.size());
+  for (std::vector<std::string>& row : all) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      row[i] = Printable(row[i]);
+      widths[i] = std::max(widths[i], std::min(row[i].size(), kWidestColumn));
+    }
+  }
+  std::string text;
+  for (const std::vector<std::string>& row : all) {
+    for (size_t i = 0; i < row.size(); ++i)
+      absl::StrAppendFormat(&text, "  %-*s", static_cast<int>(widths[i]),
+                            row[i]);
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += "\n";
+  }
+  return text;
+}
+
+std::string Table::ToMarkdown() const {
+  if (rows.empty()) return "";
+  const auto line = [](const std::vector<std::string>& cells) {
+    return absl::StrCat(
+        "| ",
+        absl::StrJoin(cells, " | ",
+                      [](std::string* out, const std::string& cell) {
+                        *out += EscapeMarkdown(cell);
+                      }),
+        " |\n");
+  };
+  std::string text = "\n" + line(header) +
+                     line(std::vector<std::string>(header.size(), "---"));
+  for (const std::vector<std::string>& row : rows) text += line(row);
+  return text;
+}
+
+std::string EscapeMarkdown(std::string_view text) {
+  // GitHub finds mentions and addresses after it has undone escapes, so an
+  // invisible joiner breaks those.
+  return absl::StrReplaceAll(Printable(text), {{"&", "&amp;"},
+                                               {"<", "&lt;"},
+                                               {">", "&gt;"},
+                                               {"\\", "\\\\"},
+                                               {"|", "\\|"},
+                                               {"`", "\\`"},
+                                               {"*", "\\*"},
+                                               {"_", "\\_"},
+                                               {"~", "\\~"},
+                                               {"[", "\\["},
+                                               {"]", "\\]"},
+                                               {"$", "\\$"},
+                                               {"#", "\\#"},
+                                               {"@", "@&NoBreak;"},
+                                               {"://", ":&NoBreak;//"},
+                                               {"www.", "www&NoBreak;."}});
+}
+
+}  // namespace esmark
