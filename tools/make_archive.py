@@ -124,6 +124,8 @@ def _stage(arguments: argparse.Namespace, top: Path) -> None:
         else:
             subprocess.run([strip, "-o", top / "lib" / name, path], check=True)
     _copy_licences(set(copies), top / "licenses")
+    for licence in arguments.licenses:
+        _copy(licence, top / "licenses" / licence.name)
     for document in arguments.documents:
         _copy(document, top / document)
 
@@ -144,6 +146,9 @@ def main() -> None:
     parser.add_argument("--program", type=Path, required=True)
     parser.add_argument("--modules", type=Path, nargs="+", required=True)
     parser.add_argument("--documents", type=Path, nargs="+", required=True)
+    parser.add_argument(
+        "--licenses", type=Path, nargs="+", required=True, help="of embedded code"
+    )
     parser.add_argument("--libtorch", type=Path, help="a LibTorch folder to pack too")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

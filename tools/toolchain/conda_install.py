@@ -1,6 +1,8 @@
 """Installs conda-forge packages.
 
-Usage: conda_install.py PLATFORM PREFIX CACHE SPEC...
+Usage: conda_install.py PLATFORM PREFIX CACHE [--no-deps] SPEC...
+
+With --no-deps, each SPEC must name one build.
 """
 
 from __future__ import annotations
@@ -14,13 +16,23 @@ from rattler import Gateway, Platform, VirtualPackage, install, solve
 
 
 async def _install(platform: str, prefix: Path, cache: Path, specs: list[str]) -> None:
-    records = await solve(
-        ["conda-forge"],
-        specs,
-        gateway=Gateway(cache_dir=cache / "index"),
-        platforms=[platform, "noarch"],
-        virtual_packages=VirtualPackage.detect(),
-    )
+    gateway = Gateway(cache_dir=cache / "index")
+    platforms = [platform, "noarch"]
+    if specs[0] == "--no-deps":
+        found = await gateway.query(
+            ["conda-forge"], platforms, specs[1:], recursive=False
+        )
+        records = [record for subdirectory in found for record in subdirectory]
+        if len(records) != len(specs[1:]):
+            sys.exit(f"{len(records)} packages match {specs[1:]}")
+    else:
+        records = await solve(
+            ["conda-forge"],
+            specs,
+            gateway=gateway,
+            platforms=platforms,
+            virtual_packages=VirtualPackage.detect(),
+        )
     await install(
         records,
         prefix,

@@ -111,6 +111,7 @@ def _machine_bazelrc() -> Path:
     environment = {"ESMARK_PREFIX": str(prefix), **_compiler_environment(prefix)}
     if not _in_own_workspace():
         environment["PATH"] += f":{_git_folder()}"
+    environment["ESMARK_CHARTS_PREFIX"] = str(ensure("charts"))
     environment["ESMARK_SETUP_PYTHON"] = sys.executable
     options = [f"--repo_env={name}={value}" for name, value in environment.items()]
     options.append(f"--define=PYTHON3={sys.executable}")

@@ -47,7 +47,9 @@ def pins_of(name: str, platform: str = PLATFORM) -> dict[str, list[str]]:
     pins = environments()[name]
     chosen = {"conda": pins.get(platform, []) + pins.get("conda", [])}
     chosen |= {
-        key: value for key, value in pins.items() if key.startswith(("pip", "target"))
+        key: value
+        for key, value in pins.items()
+        if key.startswith(("pip", "target", "conda_"))
     }
     return {key: value for key, value in chosen.items() if value}
 
@@ -91,13 +93,17 @@ def ensure(name: str) -> Path:
     """Returns the prefix of the environment `name`, installing it if needed."""
     pins = pins_of(name)
 
+    def conda_install(prefix: Path, *arguments: str) -> None:
+        installer = ensure("installer") / "bin/python"
+        target = pins.get("target", [PLATFORM])[0]
+        script = _HERE / "conda_install.py"
+        run(installer, script, target, prefix, cache_root() / "packages", *arguments)
+
     def install(prefix: Path) -> None:
         if "conda" in pins:
-            installer = ensure("installer") / "bin/python"
-            packages = cache_root() / "packages"
-            target = pins.get("target", [PLATFORM])[0]
-            script = _HERE / "conda_install.py"
-            run(installer, script, target, prefix, packages, *pins["conda"])
+            conda_install(prefix, *pins["conda"])
+        elif "conda_without_dependencies" in pins:
+            conda_install(prefix, "--no-deps", *pins["conda_without_dependencies"])
         else:
             run(sys.executable, "-m", "venv", prefix)
         pip: list[str | Path] = [prefix / "bin/python", "-m", "pip", "install", "-q"]
