@@ -7,9 +7,13 @@ set -euo pipefail
 results=$1 branch=$2 name=$3
 git=(git -c user.name=esmark -c user.email=)
 
-if [[ -n $(git ls-remote --heads origin "$branch") ]]; then
+newest() {
   git fetch --quiet --depth=1 origin "$branch"
-  start=FETCH_HEAD
+  git rev-parse FETCH_HEAD
+}
+
+if [[ -n $(git ls-remote --heads origin "$branch") ]]; then
+  start=$(newest)
 else
   start=$("${git[@]}" commit-tree -m "Start the history" "$(git mktree </dev/null)")
 fi
@@ -23,4 +27,12 @@ for result in "$results"/*/result.json; do
 done
 git -C "$branch" add .
 "${git[@]}" -C "$branch" commit --quiet -m "Add the results of $name"
-git -C "$branch" push --quiet origin "HEAD:refs/heads/$branch"
+
+# Another job may push first. Its folders have other names, so a rebase cannot conflict.
+for attempt in {1..20}; do
+  git -C "$branch" push --quiet origin "HEAD:refs/heads/$branch" && exit
+  sleep "0.$RANDOM"
+  echo "keep_history.sh: push $attempt failed; trying again on the newest history" >&2
+  "${git[@]}" -C "$branch" rebase --quiet --onto "$(newest)" HEAD^
+done
+exit 1

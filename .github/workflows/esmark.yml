@@ -26,7 +26,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: ./bazelw test //... --keep_going
 
-  # Both builds take turns on one runner, so its kind and its mood do not matter.
+  # Both builds take turns on one runner, so its hardware and its drift do not matter.
   gate:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-24.04
@@ -50,18 +50,13 @@ jobs:
       - if: ${{ !cancelled() && hashFiles('gate/result.json') != '' }}
         run: bazel-bin/esmark report gate --format markdown >>"$GITHUB_STEP_SUMMARY"
 
+  # It has no concurrency group, because GitHub cancels all but one waiting job of a group.
   history:
     if: github.event_name == 'push'
     runs-on: ubuntu-24.04
     timeout-minutes: 90
-    concurrency: history
     permissions:
       contents: write
-      pages: write
-      id-token: write
-    environment:
-      name: github-pages
-      url: ${{ steps.pages.outputs.page_url }}
     steps:
       - uses: actions/checkout@v4
       - name: Build
@@ -83,6 +78,30 @@ jobs:
           exit "$status"
       - name: Keep the results
         run: tools/keep_history.sh new history "$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT"
+      - if: steps.measure.outcome == 'failure'
+        run: exit 1
+
+  # Cancelling a waiting one loses nothing, since each draws the newest history.
+  dashboard:
+    needs: history
+    if: ${{ !cancelled() && github.event_name == 'push' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    concurrency: dashboard
+    permissions:
+      contents: read
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.pages.outputs.page_url }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: ./bazelw build //:esmark
+      - uses: actions/checkout@v4
+        with:
+          ref: history
+          path: history
       - name: Draw the dashboard
         run: |
           mkdir site
@@ -92,5 +111,3 @@ jobs:
           path: site
       - id: pages
         uses: actions/deploy-pages@v4
-      - if: steps.measure.outcome == 'failure'
-        run: exit 1
