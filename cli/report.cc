@@ -48,6 +48,7 @@ Action DefineReport(CLI::App& app) {
   app.footer("Example: esmark report history -o dashboard.html");
   struct Flags {
     std::vector<std::string> paths;
+    std::vector<std::string> filters;
     std::string view;
     std::string format;
     std::string out;
@@ -70,6 +71,10 @@ Action DefineReport(CLI::App& app) {
                  "Default: as the file's extension says, or else html. A "
                  "ranking is printed as text")
       ->transform(CLI::IsMember(formats, CLI::ignore_case));
+  AddRepeatable(app, "--filter", flags->filters,
+                "Keep only the benchmarks whose ids match this glob. Repeat it "
+                "to add more")
+      ->type_name("GLOB");
   AddThreshold(app, flags->threshold);
 
   return [flags]() -> absl::StatusOr<int> {
@@ -81,17 +86,19 @@ Action DefineReport(CLI::App& app) {
         ReadResult(flags->out).ok())
       return absl::InvalidArgumentError(
           flags->out + " is a result, and will not be replaced");
-    const ResultSet set = ReadResults(flags->paths);
+    ResultSet set = ReadResults(flags->paths);
     if (set.results.empty())
       return absl::InvalidArgumentError(set.unreadable.front());
     for (const std::string& file : set.unreadable)
       std::cerr << "warning: a result is left out: " << Printable(file) << "\n";
-    if (set.results.size() > 1 && HoldsOneResult(flags->format))
-      std::cerr
-          << "warning: this format holds one result, so it has the newest\n";
-    const std::string text =
+    ABSL_RETURN_IF_ERROR(SelectBenchmarks(flags->filters, set.results));
+    std::vector<std::string> notices;
+    ABSL_ASSIGN_OR_RETURN(
+        const std::string text,
         ranks ? RenderRankings(flags->format, set.results)
-              : RenderAs(flags->format, set, flags->threshold);
+              : RenderAs(flags->format, set, flags->threshold, notices));
+    for (const std::string& notice : notices)
+      std::cerr << "warning: " << Printable(notice) << "\n";
     ABSL_RETURN_IF_ERROR(
         WriteOutput(flags->out.empty() ? "-" : flags->out, text));
     return kExitPass;

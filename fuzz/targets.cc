@@ -139,8 +139,9 @@ void Results(std::string_view bytes) {
   set.results.assign(1 + bytes.size() % 3, *result);
   Accepted(CompareResults(set.results, set.results, {}));
   SurveyFleet(set.results, {.baseline = {*result}});
+  std::vector<std::string> notices;
   for (const std::string_view format : kReportFormats)
-    RenderAs(format, set, kDefaultThreshold);
+    Accepted(RenderAs(format, set, kDefaultThreshold, notices));
 }
 
 void Replies(std::string_view bytes) {

@@ -27,9 +27,13 @@ def median_in(folder, benchmark):
 
 
 def test_otava_finds_the_planted_change(history, tmp_path):
-    esmark("report", history, "-o", tmp_path / "history.csv")
+    history = shutil.copytree(history, tmp_path / "history")
+    lacking = json.loads((history / "0010/result.json").read_text())
+    (history / "0010/result.json").write_text(json.dumps(lacking | {"benchmarks": []}))
+    flags = ["--format", "otava", "--filter", "throughput/*"]
+    esmark("report", history, *flags, "-o", tmp_path / "history.csv")
     rows = list(csv.DictReader(io.StringIO((tmp_path / "history.csv").read_text())))
-    assert rows[0]["host"] == HOSTILE
+    assert (len(rows), rows[0]["host"]) == (49, HOSTILE)
     test = {"type": "csv", "file": str(tmp_path / "history.csv")}
     test |= {"attributes": ["commit"], "metrics": [THROUGHPUT]}
     (tmp_path / "otava.yaml").write_text(json.dumps({"tests": {"esmark": test}}))
@@ -56,7 +60,15 @@ def test_markdown_renders_names_as_text(history, runs):
     parser.handle_starttag = lambda tag, _: tags.add(tag)
     parser.handle_data = words.append
     parser.feed(MarkdownIt().enable("table").render(text))
-    assert tags - {"p"} == {"h3", "table", "thead", "tbody", "tr", "th", "td"}
+    assert tags - {"p", "ul", "li"} == {
+        "h3",
+        "table",
+        "thead",
+        "tbody",
+        "tr",
+        "th",
+        "td",
+    }
     assert HOSTILE in "".join(words).replace("\N{WORD JOINER}", "")
 
 
@@ -105,12 +117,22 @@ def test_the_workflow_and_the_scripts_pass_their_linters():
     subprocess.run([shellcheck, *scripts], check=True)
 
 
-def test_the_history_grows_on_its_branch(history, tmp_path):
+def test_no_result_is_lost_when_pushes_overlap(history, tmp_path):
     subprocess.run(["git", "init", "-q", "--bare", tmp_path / "origin"], check=True)
-    for name in ["first", "second"]:
+    # A slow server makes the jobs of a wave start from the same commit.
+    hook = tmp_path / "origin/hooks/pre-receive"
+    hook.write_text("#!/bin/sh\nsleep 0.3\n")
+    hook.chmod(0o755)
+
+    def start(name):
         clone = tmp_path / name
         subprocess.run(["git", "clone", "-q", tmp_path / "origin", clone], check=True)
         shutil.copytree(history / "0000", clone / "new/qualify")
         script = ROOT / "tools/keep_history.sh"
-        subprocess.run([script, "new", "history", name], cwd=clone, check=True)
-    assert "2 runs" in esmark("report", tmp_path / "second/history")
+        return subprocess.Popen([script, "new", "history", name], cwd=clone)
+
+    # The first wave finds no branch yet.
+    for wave in ["abc", "def", "g"]:
+        jobs = [start(name) for name in wave]
+        assert [job.wait() for job in jobs] == [0] * len(wave)
+    assert "7 runs" in esmark("report", tmp_path / "g/history", "--format", "markdown")

@@ -1,6 +1,9 @@
 #include "report/formats.h"
 
+#include <fnmatch.h>
+
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,9 +12,11 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "report/exports/exports.h"
+#include "report/exports/csv.h"
 #include "report/exports/junit.h"
 #include "report/exports/markdown.h"
+#include "report/exports/openmetrics.h"
+#include "report/exports/trackers.h"
 #include "report/pages/dashboard.h"
 #include "report/pages/ranking.h"
 #include "report/pages/report.h"
@@ -22,7 +27,8 @@ namespace esmark {
 
 namespace {
 
-// Or a CI system would show a lost result as green.
+// Adds an error for each unreadable result, which a CI system must not show as
+// green.
 std::vector<Result> WithErrorsFor(const ResultSet& set) {
   std::vector<Result> results = set.results;
   for (const std::string& file : set.unreadable)
@@ -56,19 +62,45 @@ absl::StatusOr<std::string> FormatOfFile(const std::filesystem::path& file) {
                    ": its extension does not tell the format; give --format"));
 }
 
-bool HoldsOneResult(std::string_view format) {
-  return format == "bencher" || format == "github";
+absl::Status SelectBenchmarks(absl::Span<const std::string> globs,
+                              std::vector<Result>& results) {
+  if (globs.empty()) return absl::OkStatus();
+  std::set<std::string> unmatched(globs.begin(), globs.end());
+  for (Result& result : results) {
+    std::erase_if(result.benchmarks, [&](const BenchmarkRecord& record) {
+      bool is_selected = false;
+      for (const std::string& glob : globs) {
+        if (fnmatch(glob.c_str(), record.id.c_str(), 0) != 0) continue;
+        is_selected = true;
+        unmatched.erase(glob);
+      }
+      return !is_selected;
+    });
+  }
+  if (unmatched.empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("no benchmark matches --filter ", *unmatched.begin(),
+                   ". A filter is a glob over ids, such as 'throughput/*'"));
 }
 
-std::string RenderAs(std::string_view format, const ResultSet& set,
-                     double threshold) {
+absl::StatusOr<std::string> RenderAs(std::string_view format,
+                                     const ResultSet& set, double threshold,
+                                     std::vector<std::string>& notices) {
   const std::vector<Result>& results = set.results;
+  const auto newest = [&]() -> const Result& {
+    if (results.size() > 1)
+      notices.emplace_back(
+          "this format holds one result, so it has the newest");
+    return results.back();
+  };
   if (format == "junit") return RenderJunit(WithErrorsFor(set));
   if (format == "markdown")
     return RenderMarkdown(results, threshold) + LeftOut(set).ToMarkdown();
   if (format == "csv") return RenderCsv(results);
-  if (format == "bencher") return RenderBencher(results.back());
-  if (format == "github") return RenderGithub(results.back());
+  if (format == "otava") return RenderOtava(results, notices);
+  if (format == "bencher") return RenderBencher(newest(), /*version=*/0);
+  if (format == "bencher-v1") return RenderBencher(newest(), /*version=*/1);
+  if (format == "github") return RenderGithub(newest());
   if (format == "openmetrics") return RenderOpenMetrics(results);
   return results.size() + set.unreadable.size() == 1
              ? RenderHtml(results.front())

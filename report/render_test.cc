@@ -72,7 +72,7 @@ TEST(RenderTest, ForeignTextStaysText) {
 TEST(RenderTest, ThePageHasRatiosAndPicturesAndNeedsNothingElse) {
   EXPECT_THAT(
       RenderHtml(WithSweep(ResultWith("ours"))),
-      AllOf(HasSubstr("1.50x"), HasSubstr("<polyline"),
+      AllOf(HasSubstr("0.67x"), HasSubstr("<polyline"),
             HasSubstr("<td>25.00%</td>"), HasSubstr("<rect class=\"shade5\""),
             Not(HasSubstr("http")), Not(HasSubstr("<script"))));
 }
@@ -106,7 +106,7 @@ TEST(RenderTest, ThePageDrawsTheTopologyAndMarksWhatWasSpoiled) {
 
 TEST(RenderTest, JunitIsNeverGreenWhenTheRunIsIncomplete) {
   EXPECT_THAT(RenderJunit({ResultWith("a")}),
-              HasSubstr(R"(tests="3" failures="1" errors="1" skipped="1")"));
+              HasSubstr(R"(tests="4" failures="1" errors="1" skipped="2")"));
   EXPECT_THAT(RenderJunit({Result()}), HasSubstr(R"(errors="1")"));
 }
 
@@ -119,6 +119,15 @@ TEST(RenderTest, TheSummaryFitsAScreenWhateverFailed) {
         {.id = "likely-cause", .severity = Severity::kError});
   }
   EXPECT_LE(std::ranges::count(RenderSummary(result), '\n'), 22);
+}
+
+TEST(RenderTest, TheSummaryIsNeverCutWithinAWord) {
+  for (int shift = 0; shift < 12; ++shift) {
+    Result result = ResultWith("a");
+    std::string& reason = result.cases[0].reason = std::string(shift, 'x');
+    while (reason.size() < 1000) reason += " attention";
+    EXPECT_THAT(RenderSummary(result), HasSubstr(" attention ...\n"));
+  }
 }
 
 TEST(RenderTest, ValuesKeepThreeDigits) {

@@ -49,7 +49,11 @@ double ShareOfLimit(const Check& check) {
 }
 
 const std::string& CommitOf(const Result& result) {
-  return result.commit.empty() ? result.esmark_commit : result.commit;
+  if (!result.commit.empty()) return result.commit;
+  return result.subjects.empty() ||
+                 ProgramOf(result.subjects.front()) == "esmark"
+             ? result.esmark_commit
+             : result.subjects.front().version;
 }
 
 bool IsOwn(const Result& result, std::string_view subject) {

@@ -218,7 +218,8 @@ std::vector<std::string> DevicesOf(const SubjectRecord& subject);
 // The value as a share of the limit. Infinite for NaN, or over a limit of zero.
 double ShareOfLimit(const Check& check);
 
-// The user's label, or else esmark's own commit.
+// Names the code under test: by the user's label, or else by esmark's commit if
+// its own engine ran, or else by the subject's version, which may be empty.
 const std::string& CommitOf(const Result& result);
 
 // Whether `subject` is the first, which is the one under test.

@@ -1,6 +1,7 @@
 #include "base/text/printable.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,14 @@ std::string Printable(std::string_view text) {
       {{"\ufffe", "\ufffd"}, {"\uffff", "\ufffd"}, {"\u009b", " "}});
   std::ranges::replace_if(valid, absl::ascii_iscntrl, ' ');
   return valid;
+}
+
+std::string ShortenToWords(std::string_view text, size_t bytes) {
+  if (text.size() <= bytes) return std::string(text);
+  size_t end = text.rfind(' ', bytes);
+  if (end == text.npos) end = text.find(' ');
+  if (end == text.npos) return std::string(text);
+  return std::string(text.substr(0, end)) + " ...";
 }
 
 }  // namespace esmark

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -11,6 +12,7 @@
 #include "report/analysis/speed.h"
 #include "report/text/phrases.h"
 #include "report/text/quality.h"
+#include "report/text/scope.h"
 #include "report/text/table.h"
 #include "result/statistics.h"
 
@@ -18,6 +20,13 @@ namespace esmark {
 namespace {
 
 constexpr size_t kMostRuns = 30;
+
+std::string MarkdownList(const std::vector<std::string>& items) {
+  std::string text = items.empty() ? "" : "\n";
+  for (const std::string& item : items)
+    absl::StrAppend(&text, "- ", EscapeMarkdown(item), "\n");
+  return text;
+}
 
 std::string OneResult(const Result& result) {
   Table problems = {{"Status", "Case", "Reason"}};
@@ -41,7 +50,7 @@ std::string OneResult(const Result& result) {
                     QualityTable(record).ToMarkdown());
   }
   Table speeds = {{"Benchmark", "Subject", "Median", "95% interval",
-                   "Speed of the first subject over this", "Spoiled by",
+                   "Speed relative to the first subject", "Disturbed by",
                    "Details"}};
   for (const BenchmarkRecord& record : result.benchmarks) {
     const Estimate estimate = EstimateMedian(Values(record));
@@ -53,21 +62,21 @@ std::string OneResult(const Result& result) {
          FormatValue(estimate.median, record.unit),
          absl::StrCat(FormatValue(estimate.low, record.unit), " to ",
                       FormatValue(estimate.high, record.unit)),
-         DescribeSpeedup(result, record),
+         DescribeRelativeSpeed(result, record),
          absl::StrJoin(record.spoiled_by, ", "),
          absl::StrJoin(DetailsOf(record), "; ")});
   }
-  return absl::StrCat("### ", DescribeVerdict(result),
-                      EscapeMarkdown(absl::StrCat(": ", result.command, " ",
-                                                  result.settings.model, " on ",
-                                                  result.machine.host)),
-                      "\n\nSubject: ",
-                      EscapeMarkdown(absl::StrCat(
-                          DescribeSubject(result), ", on ", result.machine.cpu,
-                          ". Cases: ", CountCases(result.cases), ".")),
-                      JudgesSpeed(result) ? "\n" : " Speed was not judged.\n",
-                      problems.ToMarkdown(), findings.ToMarkdown(), quality,
-                      speeds.ToMarkdown());
+  return absl::StrCat(
+      "### ", Headline(result),
+      EscapeMarkdown(absl::StrCat(": ", DescribeScope(result), ", on ",
+                                  result.machine.host)),
+      "\n\nSubject: ",
+      EscapeMarkdown(absl::StrCat(DescribeSubject(result), ", on ",
+                                  result.machine.cpu,
+                                  ". Cases: ", CountCases(result.cases), ".")),
+      JudgesSpeed(result) ? "\n" : " Speed was not judged.\n",
+      MarkdownList(Caveats(result)), problems.ToMarkdown(),
+      findings.ToMarkdown(), quality, speeds.ToMarkdown());
 }
 
 }  // namespace
@@ -87,11 +96,14 @@ std::string RenderMarkdown(absl::Span<const Result> results, double threshold) {
       }
     }
   }
-  Table runs = {{"Started", "Commit", "Host", "Line", "Verdict"}};
+  Table runs = {
+      {"Started", "Commit", "Host", "Line", "Verdict", "Scope", "Caveats"}};
   for (auto run = results.rbegin();
        run != results.rend() && runs.rows.size() < kMostRuns; ++run) {
     runs.rows.push_back({run->started, CommitOf(*run), run->machine.host,
-                         LineOf(*run), std::string(Name(run->verdict))});
+                         LineOf(*run), std::string(Name(OutcomeOf(*run))),
+                         DescribeScope(*run),
+                         absl::StrJoin(Caveats(*run), " ")});
   }
   return absl::StrCat("### Change points in ", results.size(), " runs\n",
                       changes.rows.empty() ? "\nNone.\n" : changes.ToMarkdown(),

@@ -53,7 +53,7 @@ Json BenchmarkView(const Result& result, const BenchmarkRecord& record) {
                                " switches/s"))
            : ""},
       {"spoiled_by", record.spoiled_by},
-      {"speedup", DescribeSpeedup(result, record)}};
+      {"speedup", DescribeRelativeSpeed(result, record)}};
 }
 
 // Pairs of a name and a text.

@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/text/json.h"
+#include "base/text/printable.h"
 #include "report/text/table.h"
 
 namespace esmark {
@@ -34,7 +35,8 @@ std::string FleetHeadline(const Fleet& fleet) {
 Table Outliers(const Fleet& fleet) {
   Table table = {{"Node", "Finding", "Evidence"}};
   for (const auto& [node, kind, evidence] : fleet.outliers)
-    table.rows.push_back({node, kind, evidence.substr(0, kMostEvidenceBytes)});
+    table.rows.push_back(
+        {node, kind, ShortenToWords(evidence, kMostEvidenceBytes)});
   return table;
 }
 

@@ -73,13 +73,17 @@ std::string FormatValue(double value, std::string_view unit) {
   return absl::StrCat(ThreeDigits(value), " ", kPrefixes[prefix], unit);
 }
 
+std::string DescribeConditions(const Settings& settings) {
+  return absl::StrCat(settings.random_weights ? " with random weights" : "",
+                      settings.load_options.contains("init_missing")
+                          ? " with any missing tensors seeded"
+                          : "",
+                      settings.open ? " with accuracy not judged" : "");
+}
+
 std::string DescribeVerdict(const Result& result) {
   return absl::AsciiStrToUpper(Name(result.verdict)) +
-         (result.settings.random_weights ? " with random weights" : "") +
-         (result.settings.load_options.contains("init_missing")
-              ? " with any missing tensors seeded"
-              : "") +
-         (result.settings.open ? " with accuracy not judged" : "");
+         DescribeConditions(result.settings);
 }
 
 std::string DescribeSelection(const Settings& settings) {
@@ -190,8 +194,33 @@ std::string DescribeEnergy(const Result& result) {
 }
 
 const Check* TightestCheck(const CaseRecord& record) {
-  const auto found = std::ranges::max_element(record.checks, {}, ShareOfLimit);
+  const auto found = std::ranges::max_element(
+      record.checks, {},
+      [](const Check& check) { return ShareOfLimit(check); });
   return found == record.checks.end() ? nullptr : &*found;
+}
+
+double ShareOfLimit(const CaseRecord& record) {
+  const Check* check = TightestCheck(record);
+  return check == nullptr ? 0 : ShareOfLimit(*check);
+}
+
+const CaseRecord* ClosestToLimit(const Result& result) {
+  const CaseRecord* closest = nullptr;
+  double largest = 0;
+  for (const CaseRecord& record : result.cases) {
+    if (record.status == CaseStatus::kWaived ||
+        record.id.starts_with(kSpeedPrefix) || ShareOfLimit(record) <= largest)
+      continue;
+    closest = &record;
+    largest = ShareOfLimit(record);
+  }
+  return closest;
+}
+
+std::string DescribeCheck(const Check& check) {
+  return absl::StrFormat("%s: %.2g, limit %.2g", check.metric, check.value,
+                         check.limit);
 }
 
 std::string FormatCounter(const BenchmarkRecord& record,
@@ -219,28 +248,34 @@ std::vector<std::string> DetailsOf(const BenchmarkRecord& record) {
   return details;
 }
 
-std::string DescribeSpeedup(const Result& result,
-                            const BenchmarkRecord& record) {
+std::string DescribeRelativeSpeed(const Result& result,
+                                  const BenchmarkRecord& record) {
   // A gate has its own, sounder interval.
   if (result.settings.gate || result.subjects.empty()) return "";
   for (const BenchmarkRecord* ours : PeersOf(result, record)) {
     if (!IsOwn(result, ours->subject)) continue;
     const Estimate speedup =
-        EstimateMedian(Values(PairedSpeedups(*ours, record)));
+        EstimateMedian(Values(PairedSpeedups(record, *ours)));
     // A search for a peak load has one sample, which may be zero.
     if (!record.load_curve.empty())
       return speedup.median > 0 && std::isfinite(speedup.median)
                  ? absl::StrFormat("%.2fx", speedup.median)
                  : "";
-    const int decimals = speedup.median < 100 ? 2 : 0;
+    const int decimals = speedup.median < 0.1 ? 4 : 2;
     const NumberFormat& precision = PrecisionOf(result, record.subject);
-    return absl::StrFormat("%.*fx (%.*f to %.*f)%s", decimals, speedup.median,
-                           decimals, speedup.low, decimals, speedup.high,
-                           precision == result.settings.precision
-                               ? ""
-                               : ", against " + precision.name());
+    return absl::StrFormat(
+        "%.*fx (%.*f to %.*f)%s", decimals, speedup.median, decimals,
+        speedup.low, decimals, speedup.high,
+        precision == result.settings.precision
+            ? ""
+            : absl::StrCat(", ", precision.name(), " against ",
+                           result.settings.precision.name()));
   }
   return "";
+}
+
+std::string Counted(size_t count, std::string_view noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
 }  // namespace esmark

@@ -3,6 +3,7 @@
 #ifndef ESMARK_REPORT_TEXT_PHRASES_H_
 #define ESMARK_REPORT_TEXT_PHRASES_H_
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,9 @@ namespace esmark {
 // Three significant digits and the unit, such as "8.12 k tokens/s" or "41.3
 // ms".
 std::string FormatValue(double value, std::string_view unit);
+
+// What must follow a verdict, such as " with random weights". Usually nothing.
+std::string DescribeConditions(const Settings& settings);
 
 // Such as "PASS", or "PASS with random weights".
 std::string DescribeVerdict(const Result& result);
@@ -40,8 +44,18 @@ std::string DescribeGpu(const GpuRecord& gpu);
 // look.
 std::string DescribeEnergy(const Result& result);
 
-// The check that used most of its limit, or null.
+// Returns the check that used most of its limit, or null if there is none.
 const Check* TightestCheck(const CaseRecord& record);
+
+// Returns the share of its limit that this check used, or 0 if there is none.
+double ShareOfLimit(const CaseRecord& record);
+
+// Returns the case of accuracy that used most of its limit, or null if none
+// used any.
+const CaseRecord* ClosestToLimit(const Result& result);
+
+// Such as "rms: 1.5e-06, limit 1.8e-05".
+std::string DescribeCheck(const Check& check);
 
 // A counter times `scale`, without decimals. Empty if the record lacks it.
 std::string FormatCounter(const BenchmarkRecord& record,
@@ -55,10 +69,14 @@ std::string DescribeProteinFile(const ProteinFileRecord& file);
 // short phrase.
 std::vector<std::string> DetailsOf(const BenchmarkRecord& record);
 
-// For a peer's record, how the first subject compared with it, such as
-// "1.52x (1.47 to 1.60)". Otherwise empty.
-std::string DescribeSpeedup(const Result& result,
-                            const BenchmarkRecord& record);
+// For a peer's record, returns its speed over that of the first subject, such
+// as "0.66x (0.63 to 0.68)". So a faster subject has a larger number. For any
+// other record it returns nothing.
+std::string DescribeRelativeSpeed(const Result& result,
+                                  const BenchmarkRecord& record);
+
+// Such as "1 case" or "3 cases".
+std::string Counted(size_t count, std::string_view noun);
 
 }  // namespace esmark
 

@@ -19,6 +19,7 @@
 #include "report/text/phrases.h"
 #include "report/text/quality.h"
 #include "report/text/ranking.h"
+#include "report/text/scope.h"
 #include "result/statistics.h"
 
 namespace esmark {
@@ -29,24 +30,16 @@ constexpr size_t kMaxFindings = 3;
 constexpr size_t kMaxLineBytes = 240;
 
 void AddLine(std::string_view label, std::string_view text, std::string& out) {
-  absl::StrAppendFormat(&out, "  %-9s %s%s\n", label,
-                        Printable(text.substr(0, kMaxLineBytes)),
-                        text.size() > kMaxLineBytes ? "..." : "");
+  absl::StrAppendFormat(&out, "  %-9s %s\n", label,
+                        Printable(ShortenToWords(text, kMaxLineBytes)));
 }
 
 void AddTightest(const Result& result, std::string& out) {
-  std::pair<double, std::string_view> tightest = {0, ""};
-  for (const CaseRecord& record : result.cases) {
-    if (const Check* check = TightestCheck(record);
-        check && record.status == CaseStatus::kPass &&
-        !record.id.starts_with(kSpeedPrefix)) {
-      tightest = std::max(tightest, {ShareOfLimit(*check), record.id});
-    }
-  }
-  if (tightest.first == 0) return;
+  const CaseRecord* closest = ClosestToLimit(result);
+  if (closest == nullptr) return;
   AddLine("",
-          absl::StrFormat("closest to its limit: %s, at %.0f%%",
-                          tightest.second, 100 * tightest.first),
+          absl::StrFormat("closest to its limit: %s, at %.0f%%", closest->id,
+                          100 * ShareOfLimit(*closest)),
           out);
 }
 
@@ -137,12 +130,12 @@ void AddBenchmarks(const Result& result, std::string& out) {
     // Level full has dozens, which are for the report.
     if (result.command == "qualify" && !record.sweep.sweep.empty()) continue;
     const std::string value = FormatValue(Median(Values(record)), record.unit);
-    const std::string speedup = DescribeSpeedup(result, record);
+    const std::string speedup = DescribeRelativeSpeed(result, record);
     std::string line = absl::StrFormat(
         "%-*s %s", width, speedup.empty() ? record.id : "  " + record.subject,
         value);
     if (!speedup.empty()) {
-      absl::StrAppend(&line, "; ratio ", speedup);
+      absl::StrAppend(&line, "; relative speed ", speedup);
     } else if (!result.subjects.empty() &&
                record.subject != result.subjects.front().label) {
       absl::StrAppend(&line, " (", record.subject, ")");
@@ -164,7 +157,7 @@ void AddBenchmarks(const Result& result, std::string& out) {
     if (record.counters.contains("saturating_batch_size"))
       absl::StrAppend(&line, "; the device saturates here");
     if (!record.spoiled_by.empty())
-      absl::StrAppend(&line, "; spoiled by ",
+      absl::StrAppend(&line, "; disturbed by ",
                       absl::StrJoin(record.spoiled_by, ", "));
     AddLine(std::exchange(label, ""), line, out);
   }
@@ -182,12 +175,9 @@ void AddBenchmarks(const Result& result, std::string& out) {
 
 std::string RenderSummary(const Result& result) {
   const Settings& settings = result.settings;
-  const std::string selection = DescribeSelection(settings);
-  std::string out = Printable(absl::StrCat(
-      DescribeVerdict(result), ": ", result.command, " ", settings.model,
-      settings.level.empty() ? "" : ", level " + settings.level,
-      selection.empty() ? "" : ", " + selection,
-      absl::StrFormat(", in %.0f s", result.seconds)));
+  std::string out = Printable(
+      absl::StrCat(DescribeVerdict(result), ": ", DescribeScope(result),
+                   absl::StrFormat(", in %.0f s", result.seconds)));
   out += "\n";
   AddLine("subject", DescribeSubject(result), out);
   AddLine(
