@@ -18,6 +18,8 @@ namespace esmark {
 
 namespace {
 
+constexpr char kComparisonFlags[] = "Comparing subjects";
+
 struct FormatFlags {
   std::string own = "fp32";
   std::vector<std::string> peers;
@@ -60,7 +62,7 @@ absl::Status ApplyFormats(const FormatFlags& flags, RunRequest& request) {
 }  // namespace
 
 Action DefineBench(CLI::App& app) {
-  app.description("Benchmarks alone");
+  app.description("Measures speed, and checks the answers that it times");
   app.footer("Example: esmark bench --filter 'throughput/*' --vs openvino");
   auto flags = std::make_shared<RunFlags>(app);
   flags->AddFilterAndList();
@@ -69,42 +71,51 @@ Action DefineBench(CLI::App& app) {
       "Also time a sample of these proteins, as throughput/MODEL/custom. "
       "server/MODEL/peak then uses them too");
   RunRequest& request = flags->request();
-  AddRepeatable(
-      app, "--vs", request.peers,
-      "Another subject, to time in turns with the first. It may be repeated");
+  AddRepeatable(app, "--vs", request.peers,
+                "Another subject, to time in rounds that alternate with those "
+                "of the first. It may be repeated")
+      ->type_name("SUBJECT");
   // With --open, any name will do.
   app.remove_option(app.get_option("--precision"));
   auto formats = std::make_shared<FormatFlags>();
   app.add_option("--precision", formats->own,
-                 "fp32 (default), tf32, fp16, bf16, int8 or fp8: the error "
-                 "budget to compute within");
+                 "The numeric precision: fp32 (default), tf32, fp16, bf16, "
+                 "int8 or fp8. A lower one is faster and less exact");
   AddRepeatable(app, "--vs-precision", formats->peers,
                 "The precision of the --vs subjects: give it once, or once for "
                 "each. Default: that of --precision")
+      ->type_name("PRECISION")
+      ->group(kComparisonFlags)
       ->needs("--vs");
   AddRepeatable(app, "--vs-label", request.peer_labels,
                 "The name of the --vs subjects: give it once, or once for each")
+      ->type_name("LABEL")
+      ->group(kComparisonFlags)
       ->needs("--vs");
   app.add_flag(
-      "--open", formats->open,
-      "Give each subject's error beside its speed, without judging it. A "
-      "precision may then be any that the subject knows, such as int4");
-  AddDuration(
-      app, "--latency-bound", request.latency_bound,
-      "The tail latency that server/MODEL/peak must keep, such as 250ms (1s)");
+         "--open", formats->open,
+         "Give each subject's error beside its speed, without judging it. A "
+         "precision may then be any that the subject knows, such as int4")
+      ->group(kComparisonFlags);
+  AddDuration(app, "--latency-bound", request.latency_bound,
+              "The tail latency that server/MODEL/peak must keep, such as "
+              "250ms. Default: 1s");
   request.search_tunings = true;
   app.add_flag_callback(
-      "--no-tuning", [&request] { request.search_tunings = false; },
-      "Take the settings that each subject lists first, and try no others");
+         "--no-tuning", [&request] { request.search_tunings = false; },
+         "Take the settings that each subject lists first, and try no others")
+      ->group(kComparisonFlags);
   CLI::Option* gate = app.add_flag("--gate", request.gate,
                                    "Fail if slower than the one --vs subject, "
                                    "such as an earlier build")
+                          ->group(kComparisonFlags)
                           ->needs("--vs");
   AddDuration(app, "--gate-time", request.gate_seconds,
-              "How long a gate may sample each workload (45s)")
+              "How long a gate may sample each workload. Default: 45s")
+      ->group(kComparisonFlags)
       ->needs(gate);
-  AddThreshold(app, request.threshold)->needs(gate);
-  AddStrict(app, request.strict)->needs(gate);
+  AddThreshold(app, request.threshold)->group(kComparisonFlags)->needs(gate);
+  AddStrict(app, request.strict)->group(kComparisonFlags)->needs(gate);
   gate->excludes("--rounds");
   return [flags, formats]() -> absl::StatusOr<int> {
     ABSL_RETURN_IF_ERROR(ApplyFormats(*formats, flags->request()));

@@ -28,7 +28,8 @@ Action DefineCompare(CLI::App& app) {
   app.add_option("BASE", flags->base,
                  "A result, or a folder of runs of one build")
       ->required();
-  app.add_option("NEW", flags->fresh, "The same")->required();
+  app.add_option("NEW", flags->fresh, "The same for the build that is judged")
+      ->required();
   app.add_option("--format", flags->format, "text (default) or markdown")
       ->transform(CLI::IsMember({"text", "markdown"}, CLI::ignore_case));
   app.add_flag("--allow-unlike", flags->options.allow_unlike,

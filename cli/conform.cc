@@ -5,7 +5,7 @@
 namespace esmark {
 
 Action DefineConform(CLI::App& app) {
-  app.description("Conformance cases alone");
+  app.description("Checks that the outputs are right, without timing anything");
   app.footer(
       "Example: esmark conform --subject transformers --filter 'parity/*'");
   auto flags = std::make_shared<RunFlags>(app);

@@ -10,8 +10,6 @@
 namespace esmark {
 
 Action DefineDeviceCeiling(CLI::App& app) {
-  // Only the suites start it, so help leaves it out.
-  app.group("");
   auto flags = std::make_shared<SubjectOptions>();
   AddEngineFlags(app, flags->model, flags->engine);
   return [flags] {

@@ -43,7 +43,8 @@ absl::StatusOr<Examination> Examine(const DoctorFlags& flags) {
 
 Action DefineDoctor(CLI::App& app) {
   app.description(
-      "Finds what would spoil a run here, or is starving a program's threads");
+      "Finds what would disturb a benchmark here, or is starving a program's "
+      "threads");
   app.footer(
       "A command follows --.\nExample: esmark doctor -- python train.py");
   auto flags = std::make_shared<DoctorFlags>();

@@ -17,8 +17,8 @@ Action DefineEmbed(CLI::App& app) {
               "A .npz file with one matrix in the order of the input, or a "
               ".safetensors or .h5 file with a tensor for each record");
   AddChoice(app, "--pool", kPoolNames, job->pool,
-            "How a protein's residues make one vector (mean); none keeps a row "
-            "for each");
+            "How a protein's residues make one vector. none keeps a row for "
+            "each. Default: mean");
   app.add_option(
          "--layers", job->layers,
          "Such as last (default), all, 0,3,-1 or 30-33; 0 is the embedding")

@@ -54,7 +54,8 @@ CLI::Option* AddThreshold(CLI::App& app, double& share) {
   };
   return app
       .add_option_function<std::string>(
-          "--threshold", parse, "The least change of speed that counts (5%)")
+          "--threshold", parse,
+          "The least change of speed that counts. Default: 5%")
       ->type_name("PERCENT");
 }
 

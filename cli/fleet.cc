@@ -88,7 +88,8 @@ Action DefineFleet(CLI::App& app) {
   app.add_option("--baseline", flags->baseline,
                  "Also fail a node that is slower than this")
       ->type_name("RESULT");
-  app.add_option("--out", flags->out, "A folder for fleet.json and fleet.md");
+  app.add_option("--out", flags->out, "A folder for fleet.json and fleet.md")
+      ->type_name("FOLDER");
   AddThreshold(app, flags->options.threshold);
   AddStrict(app, flags->options.strict);
   return [flags] { return Act(*flags); };

@@ -162,8 +162,8 @@ TEST_F(HardeningTest, UnderNohupAJobOutlivesItsTerminal) {
   EXPECT_TRUE(Exists("out.h5"));
 }
 
-TEST_F(HardeningTest, EveryCommandsHelpHasAnExample) {
-  ASSERT_EQ(Shell("esmark --help | sed -n '/^SUBCOMMANDS/,$s/^  "
+TEST_F(HardeningTest, EveryCommandsHelpHasAnExampleAndExitCodesButNoTypes) {
+  ASSERT_EQ(Shell("esmark --help | sed -n 's/^  "
                   "\\([a-z][a-z]*\\) .*/\\1/p'"),
             0);
   const std::vector<std::string> commands =
@@ -172,6 +172,22 @@ TEST_F(HardeningTest, EveryCommandsHelpHasAnExample) {
   for (const std::string& command : commands) {
     ASSERT_EQ(Shell("esmark " + command + " --help"), 0);
     EXPECT_THAT(Read("stdout"), ContainsRegex("Example.*esmark " + command));
+    EXPECT_THAT(Read("stdout"), ContainsRegex("Common flags:.*Exit codes:"));
+    EXPECT_THAT(Read("stdout"),
+                testing::Not(ContainsRegex("TEXT|INT|FLOAT|:DIR|Excludes")));
+  }
+}
+
+TEST_F(HardeningTest, ATypingErrorGetsASuggestion) {
+  for (const auto& [typed, advice] :
+       {std::pair("qualfiy", "no command qualfiy. Did you mean qualify?"),
+        {"benchmark --list", "Did you mean bench?"},
+        {"EMBED", "Did you mean embed?"},
+        {"bench --precison=bf16", "Did you mean --precision?"},
+        {"embed x.fasta --otu y.npz", "Did you mean --out?"},
+        {"xylophone", "no command xylophone.\nSee esmark --help"}}) {
+    EXPECT_EQ(Shell(std::string("esmark ") + typed), 2);
+    EXPECT_THAT(Read("stderr"), HasSubstr(advice));
   }
 }
 

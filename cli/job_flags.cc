@@ -24,7 +24,9 @@ void AddJobFlags(CLI::App& app, Job& job, const std::string& out_description) {
                  "One or more files of proteins, plain or compressed. - is "
                  "standard input")
       ->required();
-  app.add_option("-o,--out", job.out, out_description)->required();
+  app.add_option("-o,--out", job.out, out_description)
+      ->type_name("FILE")
+      ->required();
   app.add_flag("--skip-invalid", job.skip_invalid,
                "Go on past bad input, and list what is left out");
   static constexpr std::array<std::string_view, 3> kIdKinds = {"word", "header",
@@ -38,6 +40,7 @@ void AddJobFlags(CLI::App& app, Job& job, const std::string& out_description) {
   app.add_option("--batch-tokens", job.engine.batch_tokens,
                  "The most tokens in one batch. Default: what suits the device "
                  "and the threads")
+      ->group(kHardwareFlags)
       ->check(CLI::Range(1, 1 << 20));
   job.notify = [&job](std::string_view text) {
     if (!job.quiet || !text.starts_with("notice: "))
@@ -48,7 +51,7 @@ void AddJobFlags(CLI::App& app, Job& job, const std::string& out_description) {
 void AddResumableFlags(CLI::App& app, ResumableJob& job) {
   AddChoice(app, "--long", kLongPolicyNames, job.long_policy,
             "What becomes of proteins longer than the model was trained on, "
-            "which is 1,022 residues for ESM-2 (whole)");
+            "which is 1,022 residues for ESM-2. Default: whole");
   const auto store = [&job](const std::string& text) {
     const absl::StatusOr<Shard> shard = Shard::Parse(text);
     if (!shard.ok())
@@ -59,10 +62,12 @@ void AddResumableFlags(CLI::App& app, ResumableJob& job) {
   app.add_option_function<std::string>(
          "--shard", store,
          "Do one of N equal parts, from 1/N to N/N; `merge` joins them")
+      ->group("Large jobs")
       ->type_name("I/N");
   app.add_flag(
-      "--restart", job.restart,
-      "Drop the unfinished work of an earlier run, instead of resuming it");
+         "--restart", job.restart,
+         "Drop the unfinished work of an earlier run, instead of resuming it")
+      ->group("Large jobs");
 }
 
 absl::StatusOr<int> RunJob(

@@ -9,8 +9,6 @@
 namespace esmark {
 
 Action DefineLoader(CLI::App& app) {
-  // Only the pipeline benchmark starts it, so help leaves it out.
-  app.group("");
   auto database = std::make_shared<std::string>();
   app.add_option("DATABASE", *database)->required();
   return [database] {

@@ -1,21 +1,78 @@
+#include <array>
 #include <csignal>
 #include <exception>
 #include <iostream>
 #include <map>
 #include <string>
-#include <utility>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "base/process/environment.h"
 #include "base/text/printable.h"
 #include "cli/command.h"
+#include "cli/help.h"
 #include "cli/stamp_files.h"
 
 namespace esmark {
 namespace {
+
+struct Command {
+  const char* name;
+  Action (*define)(CLI::App&);
+  const char* group;  // Its heading in --help. If empty, it is not listed.
+  // What the exit codes 0 and 1 mean. If that is empty, 1 does not occur.
+  std::string_view success = "done";
+  std::string_view failure;
+};
+
+constexpr char kTesting[] = "Testing a machine or a runtime";
+constexpr char kResults[] = "Reading results";
+constexpr char kProteins[] = "Working with proteins";
+constexpr char kModels[] = "Models and the engine";
+constexpr char kCaseFailed[] = "fail: a case failed, crashed or timed out";
+
+constexpr auto kCommands = std::to_array<Command>({
+    {"qualify", DefineQualify, kTesting, "pass", kCaseFailed},
+    {"conform", DefineConform, kTesting, "pass", kCaseFailed},
+    {"bench", DefineBench, kTesting, "the timed answers were right",
+     "a timed answer was wrong, the subject crashed, or --gate found it "
+     "slower"},
+    {"doctor", DefineDoctor, kTesting, "no error was found",
+     "an error was found"},
+    {"report", DefineReport, kResults},
+    {"compare", DefineCompare, kResults, "nothing got worse",
+     "a benchmark got slower or vanished, or a case fails"},
+    {"fleet", DefineFleet, kResults, "no node stands out", "a node stands out"},
+    {"verify", DefineVerify, kResults,
+     "the result is a pass, and follows from its evidence",
+     "the result is a failure, or does not follow from its evidence"},
+    {"embed", DefineEmbed, kProteins},
+    {"score", DefineScore, kProteins},
+    {"likelihood", DefineLikelihood, kProteins},
+    {"contacts", DefineContacts, kProteins},
+    {"predict", DefinePredict, kProteins},
+    {"merge", DefineMerge, kProteins},
+    {"fetch", DefineFetch, kModels},
+    {"inspect", DefineInspect, kModels},
+    {"serve", DefineServe, kModels},
+    // Only the benchmarks start these two.
+    {"loader", DefineLoader, ""},
+    {"device-ceiling", DefineDeviceCeiling, ""},
+});
+
+std::string ExitCodes(std::string_view success, std::string_view failure) {
+  return absl::StrCat(
+      "  0  ", success, "\n",
+      failure.empty() ? "" : absl::StrCat("  1  ", failure, "\n"),
+      "  2  bad usage or bad input\n"
+      "  3  incomplete: something that it needs is missing, or it was "
+      "interrupted\n"
+      "  4  esmark itself failed, or could not write its output\n");
+}
 
 // A repeated flag takes its last value, but a user may have meant both models.
 void WarnOfSeveralModels(const CLI::App& command) {
@@ -27,36 +84,19 @@ void WarnOfSeveralModels(const CLI::App& command) {
 }
 
 absl::StatusOr<int> RunCommand(int argc, char** argv) {
-  CLI::App app("Tells whether a machine computes ESM correctly, and how fast.",
+  CLI::App app("Tells whether a machine computes ESM correctly, and how fast",
                "esmark");
   app.set_version_flag("--version", "esmark " + EsmarkCommit());
   app.require_subcommand(0, 1);
   app.footer("Start with: esmark qualify");
-  // An example that was wrapped could not be pasted.
-  app.get_formatter()->enable_footer_formatting(false);
+  app.formatter(NewHelpFormatter(
+      ExitCodes("done, and any verdict is a pass", "a verdict is a failure")));
+  app.failure_message(DescribeUsageError);
   std::map<const CLI::App*, Action> actions;
-  for (const auto& [name, define] :
-       {std::pair("qualify", &DefineQualify),
-        {"conform", &DefineConform},
-        {"bench", &DefineBench},
-        {"doctor", &DefineDoctor},
-        {"compare", &DefineCompare},
-        {"report", &DefineReport},
-        {"fleet", &DefineFleet},
-        {"verify", &DefineVerify},
-        {"inspect", &DefineInspect},
-        {"fetch", &DefineFetch},
-        {"embed", &DefineEmbed},
-        {"merge", &DefineMerge},
-        {"score", &DefineScore},
-        {"likelihood", &DefineLikelihood},
-        {"contacts", &DefineContacts},
-        {"predict", &DefinePredict},
-        {"serve", &DefineServe},
-        {"loader", &DefineLoader},
-        {"device-ceiling", &DefineDeviceCeiling}}) {
-    CLI::App* command = app.add_subcommand(name);
-    actions[command] = define(*command);
+  for (const Command& each : kCommands) {
+    CLI::App* command = app.add_subcommand(each.name)->group(each.group);
+    command->formatter(NewHelpFormatter(ExitCodes(each.success, each.failure)));
+    actions[command] = each.define(*command);
   }
   try {
     app.parse(argc, argv);

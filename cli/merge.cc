@@ -23,6 +23,7 @@ Action DefineMerge(CLI::App& app) {
   auto flags = std::make_shared<Flags>();
   app.add_option("FILE", flags->shards, "All shards, in any order")->required();
   app.add_option("-o,--out", flags->out, "A .safetensors, .h5 or .npz file")
+      ->type_name("FILE")
       ->required();
   return [flags]() -> absl::StatusOr<int> {
     CatchInterrupts();

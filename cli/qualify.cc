@@ -6,7 +6,8 @@
 namespace esmark {
 
 Action DefineQualify(CLI::App& app) {
-  app.description("Conformance and benchmarks, with one verdict");
+  app.description(
+      "Checks the outputs and measures speed, and gives one verdict");
   app.footer(
       "Example: esmark qualify --level standard --precision bf16 --out bundle");
   auto flags = std::make_shared<RunFlags>(app);
@@ -18,9 +19,12 @@ Action DefineQualify(CLI::App& app) {
       "Then repeat checked work under full load for so long, such as 10m");
   CLI::Option* baseline =
       app.add_option("--baseline", request.baseline, "Fail if slower than this")
+          ->group("Judging speed")
           ->type_name("RESULT");
-  AddThreshold(app, request.threshold)->needs(baseline);
-  AddStrict(app, request.strict)->needs(baseline);
+  AddThreshold(app, request.threshold)
+      ->group(baseline->get_group())
+      ->needs(baseline);
+  AddStrict(app, request.strict)->group(baseline->get_group())->needs(baseline);
   return [flags] { return flags->Act(); };
 }
 

@@ -60,7 +60,8 @@ Action DefineReport(CLI::App& app) {
       ->required()
       ->check(CLI::ExistingPath);
   app.add_option("-o,--out", flags->out,
-                 "The file to write. Default: standard output");
+                 "The file to write. Default: standard output")
+      ->type_name("FILE");
   app.add_option("--view", flags->view,
                  "ranking puts subjects, precisions or machines side by side")
       ->transform(CLI::IsMember({"ranking"}, CLI::ignore_case));

@@ -24,6 +24,8 @@
 namespace esmark {
 namespace {
 
+constexpr char kLabelFlags[] = "Labels for the result";
+
 // Any printed id is a valid filter, so one may be what chooses the model.
 void TakeModelFromFilter(const std::string& filter, RunRequest& request) {
   for (const ModelPin& pin : ModelPins()) {
@@ -43,13 +45,17 @@ RunFlags::RunFlags(CLI::App& app) : app_(app) {
   request_.command = app.get_name();
   AddSubjectFlags(app, request_.options);
   app.add_option("--out", out_,
-                 "The result folder. Default: a new one in esmark-results");
-  app.add_option(
-      "--label", request_.label,
-      "The subject's name in records and pages. Default: what it calls itself");
+                 "The result folder. Default: a new one in esmark-results")
+      ->type_name("FOLDER");
+  app.add_option("--label", request_.label,
+                 "The subject's name in records and pages. Default: what it "
+                 "calls itself")
+      ->group(kLabelFlags);
   app.add_option("--commit", request_.commit,
-                 "Your label for the code under test");
-  app.add_option("--testbed", request_.testbed, "Your label for this machine");
+                 "Your label for the code under test")
+      ->group(kLabelFlags);
+  app.add_option("--testbed", request_.testbed, "Your label for this machine")
+      ->group(kLabelFlags);
 }
 
 void RunFlags::AddLevelAndWaivers() {
@@ -60,7 +66,8 @@ void RunFlags::AddLevelAndWaivers() {
           std::vector<std::string>(kLevels.begin(), kLevels.end()),
           CLI::ignore_case));
   app_.add_option("--waivers", request_.waivers,
-                  "A TOML file of excused failures");
+                  "A TOML file of excused failures")
+      ->type_name("FILE");
 }
 
 void RunFlags::AddFilterAndList() {
@@ -91,7 +98,7 @@ absl::Status RunFlags::ReadOwnProteins() {
 
 void RunFlags::AddRounds() {
   app_.add_option("--rounds", request_.rounds,
-                  "Timed rounds of each workload (6)")
+                  "Timed rounds of each workload. Default: 6")
       ->check(CLI::Range(1, 10000));
 }
 

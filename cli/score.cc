@@ -59,7 +59,8 @@ Action DefineScore(CLI::App& app) {
                                  text + " is not a residue's number");
   };
   app.add_option_function<std::string>(
-         "--offset", store, "The number of the wild type's first residue (1)")
+         "--offset", store,
+         "The number of the wild type's first residue. Default: 1")
       ->type_name("N");
   return [&app, job] {
     return RunJob(app, *job, [&] { return RunScoreJob(*job, &RenderHeatMap); });

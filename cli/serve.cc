@@ -12,7 +12,9 @@
 namespace esmark {
 
 Action DefineServe(CLI::App& app) {
-  app.description("The engine as a subject, on standard input and output");
+  app.description(
+      "Runs the engine as a system under test, speaking JSON lines on standard "
+      "input and output");
   app.footer(
       "Flags override the load request.\nExample: esmark bench --vs "
       "'cmd:esmark serve --isa avx2'");

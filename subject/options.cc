@@ -48,6 +48,7 @@ void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
          },
          "A PEFT LoRA adapter to merge at load. Without --model, its base is "
          "the one that it names")
+      ->group(kLoadingFlags)
       ->check(CLI::ExistingDirectory)
       ->type_name("FOLDER");
   app.add_option_function<std::string>(
@@ -55,40 +56,54 @@ void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options) {
          [&options](const std::string& name) {
            options.precision = *ParsePrecision(name);
          },
-         "The error budget to compute within (fp32)")
+         "The numeric precision. A lower one is faster and less exact. "
+         "Default: fp32")
       ->transform(CLI::IsMember({"fp32", "tf32", "fp16", "bf16", "int8", "fp8"},
                                 CLI::ignore_case));
-  app.add_option("--backend", options.backend, "The engine's backend (fast)")
+  app.add_option("--backend", options.backend,
+                 "What esmark's engine computes with. reference is plain "
+                 "LibTorch operators. Default: fast")
+      ->group(kHardwareFlags)
       ->transform(CLI::IsMember({"fast", "reference"}, CLI::ignore_case));
   app.add_option("--device", options.device,
-                 "Such as cpu (default), cuda:0 or mps. A suite also takes a "
-                 "list, or all")
+                 "Such as cpu (default), cuda:0 or mps. qualify, conform and "
+                 "bench also take a list, or all")
       ->transform(CpuByOneName);
   app.add_option("--threads", options.threads,
                  "Default: one for each usable core")
       ->check(CLI::Range(1, kMaxThreads));
   app.add_option("--isa", options.isa,
                  "An instruction set, such as avx2, for the engine, and as "
-                 "a cap for other subjects. Default: the best");
+                 "a cap for other subjects. Default: the best")
+      ->group(kHardwareFlags);
   app.add_option("--libtorch", options.libtorch,
                  "A LibTorch folder, or a Python that has torch. Default: the "
                  "LibTorch that came with esmark, or else Python's")
+      ->group(kHardwareFlags)
       ->type_name("PATH");
   app.add_option(
-      "--plugin", options.plugin,
-      "A LibTorch back end to load, for devices that are not built in");
+         "--plugin", options.plugin,
+         "A LibTorch back end to load, for devices that are not built in")
+      ->type_name("FILE")
+      ->group(kHardwareFlags);
   app.add_option(
          "--device-map", options.device_map,
          "A device, auto, balanced, sequential, a JSON map, or a file with one")
+      ->type_name("MAP")
+      ->group(kLoadingFlags)
       ->excludes("--device");
   app.add_option("--max-memory", options.max_memory,
-                 "What an automatic map may fill, such as 0=10GiB,cpu=30GB");
+                 "What an automatic map may fill, such as 0=10GiB,cpu=30GB")
+      ->type_name("LIMITS")
+      ->group(kLoadingFlags);
   app.add_flag("--model-parallel", options.model_parallel,
                "Split the model over devices; balanced, without a map")
+      ->group(kLoadingFlags)
       ->excludes("--device");
   app.add_option(
          "--init-missing", options.init_missing,
          "Initialise the tensors that the checkpoint lacks, from this seed")
+      ->group(kLoadingFlags)
       ->type_name("SEED")
       ->transform(Decimal);
 }
@@ -107,18 +122,22 @@ void AddSubjectFlags(CLI::App& app, SubjectOptions& options) {
   app.add_flag("--random-weights", options.random_weights,
                "Download nothing, and give seeded weights to the shape of "
                "--model, from esm2-8m to esm2-15b or from esmc-300m to "
-               "esmc-6b. The verdict says so");
+               "esmc-6b. The verdict says so")
+      ->group(kLoadingFlags);
   app.add_option("--subject", options.subject,
                  "Test another implementation: transformers, "
                  "transformers_compiled, openvino, "
                  "onnxruntime, or cmd:LINE");
-  app.add_option("--python", options.python,
-                 "The Python that runs adapters, and whose torch is used if "
-                 "esmark has no LibTorch (python3)")
+  app.add_option(
+         "--python", options.python,
+         "The Python that runs adapters, and whose torch is used if "
+         "esmark has no LibTorch. Default: $ESMARK_PYTHON, or else python3")
       ->envname("ESMARK_PYTHON");
   app.add_option(
          "--timeout", options.timeout,
          "Seconds allowed for each request. Default: scaled to the work")
+      ->type_name("SECONDS")
+      ->group(kHardwareFlags)
       ->check(CLI::Range(0.01, 1e7));
 }
 

@@ -28,6 +28,10 @@ struct SubjectOptions {
   bool random_weights = false;
 };
 
+// The headings in --help of flags that most runs do not need.
+inline constexpr char kHardwareFlags[] = "Hardware and libraries";
+inline constexpr char kLoadingFlags[] = "Loading the model";
+
 // The flags that the commands, the tests and the benchmarks share.
 void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options);
 void AddHeadFlags(CLI::App& app, EngineOptions& options);
