@@ -54,11 +54,11 @@ def _earlier_limits(model: str, precision: str) -> Limits:
     }
 
 
-def _esm2_budgets(name: str, folder: Path) -> dict[str, Limits]:
+def _esm2_limits(name: str, folder: Path, precisions: list[str]) -> dict[str, Limits]:
     truth = safetensors.torch.load_file(DATA / f"goldens/{name}.safetensors")
     probes = make_probes()
     limits = {}
-    for precision in MULTIPLES:
+    for precision in precisions:
         print(f"measuring {name} in {precision}", file=sys.stderr)
         runs = [
             measure(folder, member, _probes_for(member, probes))
@@ -66,27 +66,33 @@ def _esm2_budgets(name: str, folder: Path) -> dict[str, Limits]:
         ]
         found = esm2_limits(precision, runs, truth, probes)
         limits[precision] = worst([found, _earlier_limits(name, precision)])
-    return budgets_of(limits)
+    return limits
 
 
-def _family_budgets(name: str, folder: Path) -> dict[str, Limits]:
+def _family_limits(name: str, folder: Path, precisions: list[str]) -> dict[str, Limits]:
     print(f"measuring {name}", file=sys.stderr)
     truth = make_families.run(folder, None)
     limits = {}
-    for precision in MULTIPLES:
+    for precision in precisions:
         runs = [make_families.run(folder, member) for member in _members(precision)]
         limits[precision] = family_limits(precision, runs, truth)
-    return budgets_of(limits)
+    return limits
 
 
-def _write(name: str, budgets: dict[str, Limits]) -> None:
-    """Replaces one model's budgets in the file, which has a line for each precision."""
-    models = json.loads(_BUDGETS.read_text()) | {name: budgets}
+def _write(name: str, limits: dict[str, Limits], *, extend: bool) -> None:
+    """Updates a model's budgets in the file, which has a line for each precision."""
+    models = json.loads(_BUDGETS.read_text())
+    if extend:
+        limits = {
+            precision: worst([budget, limits.get(precision, {})])
+            for precision, budget in models[name].items()
+        }
+    models[name] = budgets_of(limits)
     entries = []
     for model, precisions in sorted(models.items()):
         lines = [
-            f' "{precision}": {json.dumps(limits, allow_nan=False)}'
-            for precision, limits in precisions.items()
+            f' "{precision}": {json.dumps(budget, allow_nan=False)}'
+            for precision, budget in precisions.items()
         ]
         entries.append(f'"{model}": {{\n' + ",\n".join(lines) + "\n}")
     _BUDGETS.write_text("{\n" + ",\n".join(entries) + "\n}\n")
@@ -96,13 +102,22 @@ def main() -> None:
     pins = json.loads((DATA / "models.json").read_text())
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", help="by default, all that have goldens")
-    for name in parser.parse_args().models or [*SMALL_MODELS, *pins]:
+    parser.add_argument(
+        "--extend",
+        choices=MULTIPLES,
+        help="after adding a member of this precision: run only that precision's "
+        "members, and count them beside the run that made the present budgets",
+    )
+    arguments = parser.parse_args()
+    precisions = [arguments.extend] if arguments.extend else list(MULTIPLES)
+    for name in arguments.models or [*SMALL_MODELS, *pins]:
         if name in SMALL_MODELS:
-            _write(name, _family_budgets(name, DATA / "families" / name))
+            limits = _family_limits(name, DATA / "families" / name, precisions)
         elif pins[name]["family"] == "esm":
-            _write(name, _esm2_budgets(name, download(pins[name])))
+            limits = _esm2_limits(name, download(pins[name]), precisions)
         else:
-            _write(name, _family_budgets(name, download(pins[name])))
+            limits = _family_limits(name, download(pins[name]), precisions)
+        _write(name, limits, extend=bool(arguments.extend))
 
 
 if __name__ == "__main__":

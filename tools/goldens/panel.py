@@ -14,6 +14,7 @@ from unittest import mock
 
 import torch
 from roundings import Rounding, exact, to_dtype, to_fp8, to_int8, to_mantissa
+from transformers.models.esm import modeling_esm
 
 _FUSED_ATTENTION = torch.nn.functional.scaled_dot_product_attention
 
@@ -31,6 +32,7 @@ class Member:
         weights: The quantization of the linear layers' weights, and of the embeddings.
         activations: The quantization of the linear layers' inputs.
         fused_attention: Whether scores stay in fp32, instead of being stored.
+        fused_gelu: Whether ESM's GELU is PyTorch's kernel, which approximates erf.
         varies: Whether each call of a linear layer sums in a new order, as it does
             with atomic additions.
     """
@@ -43,6 +45,7 @@ class Member:
     weights: Rounding = exact
     activations: Rounding = exact
     fused_attention: bool = True
+    fused_gelu: bool = False
     varies: bool = False
 
     @property
@@ -114,7 +117,11 @@ class Member:
         for parameter in model.parameters():
             parameter.data = parameter.data.to(self.stream_dtype)
         attention = "torch.nn.functional.scaled_dot_product_attention"
-        with mock.patch(attention, self.attend):
+        gelu = torch.nn.functional.gelu if self.fused_gelu else modeling_esm.gelu
+        with (
+            mock.patch(attention, self.attend),
+            mock.patch.object(modeling_esm, "gelu", gelu),
+        ):
             yield model
 
 
@@ -141,6 +148,9 @@ PANEL = [
     Member("fp32", "plain"),
     # GPUs make an fp32 product of three TF32 ones, which loses its last two bits.
     Member("fp32", "split", operands=to_mantissa(21), fused_attention=False),
+    # Its error is as small as one rounding, but has one sign over whole ranges of
+    # inputs, so it adds up in the next matmul. Lower precisions drown it.
+    Member("fp32", "fused-gelu", fused_gelu=True),
     *_sixteen_bits("fp16", torch.float16),
     Member("tf32", "truncated", operands=to_mantissa(10, truncate=True)),
     Member("tf32", "rounded", operands=to_mantissa(10), fused_attention=False),
