@@ -29,6 +29,7 @@ struct SweepPoint {
   bool ordered = false;  // Whether a line through the points means anything.
   // What gives a user's own job the setting of this point, if anything does.
   std::string flags;
+  std::string axis;  // What the points differ in, such as "Threads".
 };
 
 // What happened at one rate of arrivals.

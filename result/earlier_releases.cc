@@ -17,21 +17,25 @@ namespace {
 struct EarlierSweep {
   std::string_view name;
   std::string_view title;
+  std::string_view axis;
   bool ordered;
 };
 
 // All that there were. A new sweep needs no entry.
 constexpr auto kEarlierSweeps = std::to_array<EarlierSweep>({
-    {"threads", "Scaling by threads", true},
-    {"placement", "Scaling by placement", false},
-    {"engines", "One wide engine against several narrow ones", true},
-    {"batch", "Scaling by batch size", true},
-    {"length", "Scaling by sequence length", true},
-    {"devices", "Scaling by devices", true},
-    {"oversubscription", "More threads than CPUs", true},
-    {"neighbour", "Spinning against sleeping, beside a busy neighbour", false},
+    {"threads", "Scaling by threads", "Threads", true},
+    {"placement", "Scaling by placement", "Placement", false},
+    {"engines", "One wide engine against several narrow ones",
+     "Engines x threads of each", true},
+    {"batch", "Scaling by batch size", "Sequences in a batch", true},
+    {"length", "Scaling by sequence length", "Residues in a sequence", true},
+    {"devices", "Scaling by devices", "Devices", true},
+    {"oversubscription", "More threads than CPUs", "Threads for each CPU",
+     true},
+    {"neighbour", "Spinning against sleeping, beside a busy neighbour",
+     "Neighbour, and idle threads", false},
     {"pipeline", "A worker pipeline, with healthy and collapsed affinity",
-     false},
+     "Affinity", false},
 });
 
 constexpr auto kSettingsThatBecameLists =
@@ -64,7 +68,8 @@ SweepPoint SweepPointFromId(std::string_view id) {
     return {.sweep = "batch/" + model,
             .title = "Tokens a second by batch size, " + model,
             .point = parts[2],
-            .ordered = true};
+            .ordered = true,
+            .axis = "Sequences in a batch"};
   }
   if (parts[0] != "scaling" && parts[0] != "contention") return {};
   if (parts[2] == "size") {
@@ -72,7 +77,8 @@ SweepPoint SweepPointFromId(std::string_view id) {
             .title = "Scaling by model size",
             .point = model,
             .curve = parts.size() > 3 ? "one thread" : "",
-            .ordered = true};
+            .ordered = true,
+            .axis = "Model"};
   }
   const auto* sweep =
       std::ranges::find(kEarlierSweeps, parts[2], &EarlierSweep::name);
@@ -81,7 +87,8 @@ SweepPoint SweepPointFromId(std::string_view id) {
           .title = absl::StrCat(sweep->title, ", ", model),
           .point = parts[3],
           .curve = parts.size() > 4 ? "one thread" : "",
-          .ordered = sweep->ordered};
+          .ordered = sweep->ordered,
+          .axis = std::string(sweep->axis)};
 }
 
 }  // namespace esmark

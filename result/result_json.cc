@@ -95,7 +95,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CaseRecord, id, subject, status,
                                                 reason, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, value, round, process)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SweepPoint, sweep, title, point,
-                                                curve, ordered, flags)
+                                                curve, ordered, flags, axis)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoadPoint, rate, median_seconds,
                                    tail_seconds, within_bound)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(EnergyRecord, domains,

@@ -141,9 +141,10 @@ TEST(ResultTest, EarlierSettingsAndSweepsAreUpgraded) {
   EXPECT_EQ(PrecisionOf(result, "esmark").name(), "fp32");
   EXPECT_EQ(PrecisionOf(result, "c").name(), "int8");
   EXPECT_EQ(NameOf(result.subjects[1]), "bee");
-  EXPECT_THAT(result.benchmarks[0].sweep,
-              testing::FieldsAre("scaling/m/batch", "Scaling by batch size, m",
-                                 "4", "one thread", true, ""));
+  EXPECT_THAT(
+      result.benchmarks[0].sweep,
+      testing::FieldsAre("scaling/m/batch", "Scaling by batch size, m", "4",
+                         "one thread", true, "", "Sequences in a batch"));
   EXPECT_EQ(result.benchmarks[1].sweep.point, "m");
   EXPECT_EQ(result.benchmarks[2].sweep.sweep, "");
   EXPECT_THAT(SerializeResult(result),

@@ -80,7 +80,8 @@ std::vector<Workload> PipelineWorkloads(const WorkloadContext& context) {
         .sweep = {.sweep = "contention/{model}/pipeline",
                   .title = "A worker pipeline, with healthy and collapsed "
                            "affinity, {model}",
-                  .point = point},
+                  .point = point,
+                  .axis = "Affinity"},
         .first_edition = 3};
   };
   std::vector<Workload> workloads = {on_cpus("healthy", {})};

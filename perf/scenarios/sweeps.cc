@@ -27,24 +27,34 @@ namespace {
 struct Sweep {
   std::string_view id;
   std::string_view title;
+  std::string_view axis;
   bool ordered = true;  // As in SweepPoint.
 };
 
-constexpr Sweep kByThreads = {"scaling/{model}/threads", "Scaling by threads"};
+constexpr Sweep kByThreads = {"scaling/{model}/threads", "Scaling by threads",
+                              "Threads"};
 constexpr Sweep kByPlacement = {"scaling/{model}/placement",
-                                "Scaling by placement", /*ordered=*/false};
+                                "Scaling by placement", "Placement",
+                                /*ordered=*/false};
 constexpr Sweep kByEngines = {"scaling/{model}/engines",
-                              "One wide engine against several narrow ones"};
-constexpr Sweep kByBatch = {"scaling/{model}/batch", "Scaling by batch size"};
+                              "One wide engine against several narrow ones",
+                              "Engines x threads of each"};
+constexpr Sweep kByBatch = {"scaling/{model}/batch", "Scaling by batch size",
+                            "Sequences in a batch"};
 constexpr Sweep kByLength = {"scaling/{model}/length",
-                             "Scaling by sequence length"};
-constexpr Sweep kBySize = {"scaling/{model}/size", "Scaling by model size"};
-constexpr Sweep kByDevices = {"scaling/{model}/devices", "Scaling by devices"};
+                             "Scaling by sequence length",
+                             "Residues in a sequence"};
+constexpr Sweep kBySize = {"scaling/{model}/size", "Scaling by model size",
+                           "Model"};
+constexpr Sweep kByDevices = {"scaling/{model}/devices", "Scaling by devices",
+                              "Devices"};
 constexpr Sweep kOversubscribed = {"contention/{model}/oversubscription",
-                                   "More threads than CPUs"};
+                                   "More threads than CPUs",
+                                   "Threads for each CPU"};
 constexpr Sweep kBesideNeighbour = {
     "contention/{model}/neighbour",
-    "Spinning against sleeping, beside a busy neighbour", /*ordered=*/false};
+    "Spinning against sleeping, beside a busy neighbour",
+    "Neighbour, and idle threads", /*ordered=*/false};
 
 // Half a second on one core.
 constexpr double kOperationsPerWorker = 40e9;
@@ -137,16 +147,12 @@ class SweepPlanner {
     const auto id = [&](std::string_view name) {
       return absl::StrCat(sweep.id, name.empty() ? "" : "/", name);
     };
-    const SweepPoint place =
-        point.empty()
-            ? SweepPoint{.sweep = "scaling/size",
-                         .title = std::string(sweep.title),
-                         .point = "{model}",
-                         .ordered = sweep.ordered}
-            : SweepPoint{.sweep = std::string(sweep.id),
-                         .title = absl::StrCat(sweep.title, ", {model}"),
-                         .point = std::string(point),
-                         .ordered = sweep.ordered};
+    const SweepPoint place = {
+        .sweep = point.empty() ? "scaling/size" : std::string(sweep.id),
+        .title = absl::StrCat(sweep.title, point.empty() ? "" : ", {model}"),
+        .point = point.empty() ? "{model}" : std::string(point),
+        .ordered = sweep.ordered,
+        .axis = std::string(sweep.axis)};
     return all_.emplace_back(
         Workload{.id = id(point),
                  .new_scenario = ScenarioFactory<ThroughputScenario>(),

@@ -44,7 +44,8 @@ std::vector<Workload> BatchWorkloads(const WorkloadContext& /*context*/) {
          .sweep = {.sweep = "batch/{model}",
                    .title = "Tokens a second by batch size, {model}",
                    .point = absl::StrCat(size),
-                   .ordered = true}});
+                   .ordered = true,
+                   .axis = "Sequences in a batch"}});
   }
   return workloads;
 }
