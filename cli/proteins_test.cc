@@ -161,10 +161,12 @@ TEST_F(ProteinsTest, ScoreTakesNoWordForAPeptide) {
               HasSubstr("Wild type\tK2R\t0.000000\nnone\tK2R\t\n"));
   // Nor does a column's name make it one of sequences, and a replicate is drawn
   // once.
-  ASSERT_EQ(Shell("esmark score wt.fasta $M --variants t.csv --column "
-                  "consequence -o map.html && grep -o '<title>K2R' map.html"),
-            0);
-  EXPECT_THAT(Read("stdout"), testing::EndsWith("marginals\n<title>K2R\n"));
+  ASSERT_EQ(
+      Shell("esmark score wt.fasta $M --variants t.csv --column "
+            "consequence -o map.html && grep -o 'cells&quot;:[^&]*' map.html"),
+      0);
+  EXPECT_THAT(Read("stdout"),
+              testing::ContainsRegex(R"(:\[\[1,0,[-0-9.]+\]\],)"));
 }
 
 TEST_F(ProteinsTest, AShardDoesNotReplaceItsSibling) {
@@ -223,7 +225,8 @@ TEST_F(ProteinsTest, ScoreScansAndDraws) {
                   "wt.fasta $M -o contacts.html"),
             0);
   EXPECT_THAT(Read("map.html"),
-              AllOf(HasSubstr("<title>R10W: "), Not(HasSubstr("<b>"))));
+              AllOf(HasSubstr("MKTAYIAKQR"), HasSubstr("Least preferred"),
+                    Not(HasSubstr("<b>"))));
   EXPECT_THAT(Read("contacts.html"),
               AllOf(HasSubstr("10 residues"), Not(HasSubstr("<b>"))));
 }

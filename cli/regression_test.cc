@@ -134,7 +134,7 @@ TEST_F(RegressionTest, AReportLeavesOutWhatIsUnreadableAndReplacesNoResult) {
   EXPECT_THAT(Read("stderr"), HasSubstr("all/2/result.json"));
   EXPECT_THAT(Read("page.html"),
               AllOf(HasSubstr("2 runs"), HasSubstr("all/2/result.json"),
-                    Not(HasSubstr("http"))));
+                    Not(HasSubstr("<script src"))));
   EXPECT_EQ(Shell("esmark report all/1 -o out.XML"), 0);
   EXPECT_THAT(Read("out.XML"), HasSubstr("<testcase"));
   EXPECT_EQ(Shell("esmark report all/2 -o none.html"), 2);

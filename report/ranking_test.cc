@@ -101,6 +101,22 @@ TEST(RankingTest, EveryFormatTellsMachinesApartAndKeepsTextAsText) {
   EXPECT_THAT(RenderRankings("csv", runs), HasSubstr("'=<b>"));
 }
 
+TEST(RankingTest, TheFastestHasTheLargestNumberAndPrecisionsAreFlagged) {
+  Result run = RunOfSubjects({{"a", 1}, {"b", 3}});
+  std::erase_if(run.benchmarks,
+                [](const auto& each) { return each.id != "latency/m/50"; });
+  const RankingText alike = DescribeRanking(Rank({&run, 1}).at(0));
+  EXPECT_THAT(alike.table.rows, ElementsAre(testing::Contains("3.00x"),
+                                            testing::Contains("1.00x")));
+  EXPECT_EQ(alike.warning, "");
+  run.settings.peer_precisions = {Precision::kInt8};
+  EXPECT_THAT(DescribeRanking(Rank({&run, 1}).at(0)).names,
+              ElementsAre("b in int8", "a in fp32"));
+  for (const char* format : {"text", "html", "markdown"})
+    EXPECT_THAT(RenderRankings(format, {&run, 1}),
+                HasSubstr("different precisions"));
+}
+
 TEST(RankingTest, NeitherAnOpenRunNorAPeerOnASickGpuIsRanked) {
   std::vector<Result> runs = {RunOfSubjects({{"a", 1}}),
                               RunOfSubjects({{"open", 2}}),

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <tuple>
 
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "report/analysis/testing.h"
 #include "report/exports/junit.h"
 #include "report/pages/report.h"
 #include "report/text/phrases.h"
@@ -69,28 +71,57 @@ TEST(RenderTest, ForeignTextStaysText) {
   EXPECT_THAT(RenderSummary(result), Not(HasSubstr("\x1b")));
 }
 
-TEST(RenderTest, ThePageHasRatiosAndPicturesAndNeedsNothingElse) {
+// Returns what a reader sees first, without the page's styles and scripts.
+std::string BodyOf(const std::string& page) {
+  const size_t start = page.find("<body>");
+  return page.substr(start, page.find("<!--") - start);
+}
+
+TEST(RenderTest, TheFiguresOfEveryChartAreAlsoInATable) {
+  EXPECT_THAT(BodyOf(RenderHtml(ResultWith("ours"))), HasSubstr(">0.67x"));
   EXPECT_THAT(
-      RenderHtml(WithSweep(ResultWith("ours"))),
-      AllOf(HasSubstr("0.67x"), HasSubstr("<polyline"),
-            HasSubstr("<td>25.00%</td>"), HasSubstr("<rect class=\"shade5\""),
-            Not(HasSubstr("http")), Not(HasSubstr("<script"))));
+      BodyOf(RenderHtml(WithSweep(ResultWith("ours")))),
+      AllOf(HasSubstr(">3.00 k tokens/s</td>"), HasSubstr(">25.00%</td>")));
 }
 
-TEST(RenderTest, RisingThroughputIsDrawnAsARisingLine) {
+TEST(RenderTest, OnlyAPageWithAChartEmbedsTheLibraryAndItsLicence) {
   Result result = ResultWith("ours");
-  result.benchmarks = {
-      {"batch/m/1", 1, "ours", "tokens/s", "higher", {{1000, 0}}},
-      {"batch/m/2", 1, "ours", "tokens/s", "higher", {{2000, 0}}}};
-  result.benchmarks[1].spoiled_by = {"steal time"};
-  // The plot is 640 by 200, with y = 0 at the top and 10% of room above 2,000.
-  EXPECT_THAT(RenderHtml(WithSweep(result)),
-              AllOf(HasSubstr(R"(points="160.0,109.0 480.0,18.0 ")"),
-                    HasSubstr(R"(tokens/s <small class="warning">spoiled)"),
-                    HasSubstr("rounds. Speed was not judged.")));
+  EXPECT_THAT(RenderHtml(result), AllOf(HasSubstr("<script>"),
+                                        HasSubstr("University of Washington")));
+  result.error_maps.clear();
+  EXPECT_THAT(RenderHtml(result), Not(HasSubstr("<script")));
 }
 
-TEST(RenderTest, ThePageDrawsTheTopologyAndMarksWhatWasSpoiled) {
+TEST(RenderTest, AFailureSaysHowFarOverItsLimitItIs) {
+  for (const auto& [value, limit, text] :
+       {std::tuple(4e-3, 1.8e-5, "222 times its limit"),
+        {2.5, 2.4, "5% over its limit"},
+        {3, 0, "3, where 0 is required"},
+        {NAN, 1, "NaN or infinite"}}) {
+    Result result = ResultWith("ours");
+    result.cases[0].checks = {{"first", 0, 1}, {"second", value, limit}};
+    EXPECT_THAT(BodyOf(RenderHtml(result)),
+                HasSubstr(absl::StrCat("fail: ", text)));
+  }
+}
+
+TEST(RenderTest, OnlyAWholePassOpensWithPass) {
+  Result result = SimulatedMachine(1).Run();
+  result.cases.push_back(
+      {.id = "operator/m/gelu", .required = false, .reason = "no operators"});
+  const std::string page = BodyOf(RenderHtml(result));
+  EXPECT_THAT(page, HasSubstr("<h1>PASS</h1>"));
+  // What passed or does not apply is folded away.
+  EXPECT_GT(page.find("operator/m/gelu"),
+            page.find("<details><summary>Optional"));
+  EXPECT_THAT(page, Not(HasSubstr(" open>")));
+  result.settings.exclusions = {"mask/*"};
+  EXPECT_THAT(BodyOf(RenderHtml(result)), HasSubstr("<h1>PARTIAL PASS</h1>"));
+  result.command = "bench";
+  EXPECT_THAT(BodyOf(RenderHtml(result)), HasSubstr("<h1>MEASURED</h1>"));
+}
+
+TEST(RenderTest, ThePageDrawsTheTopologyAndMarksWhatWasDisturbed) {
   Result result = ResultWith("ours");
   result.machine.topology = {
       .cores = {{.cpus = {0, 2}, .allowed = {0}, .kind = 1},
@@ -101,7 +132,7 @@ TEST(RenderTest, ThePageDrawsTheTopologyAndMarksWhatWasSpoiled) {
               AllOf(HasSubstr(">0</span><span class=\"off\">2</span>"),
                     HasSubstr("core slow"), HasSubstr("Package 1"),
                     HasSubstr("10de:2330 at 0000:81:00.0"),
-                    HasSubstr("Spoiled by steal time (9%)")));
+                    HasSubstr("Disturbed by steal time (9%)")));
 }
 
 TEST(RenderTest, JunitIsNeverGreenWhenTheRunIsIncomplete) {

@@ -43,6 +43,12 @@ std::string NameOf(const SubjectRecord& subject) {
   return subject.name.empty() ? "unnamed" : subject.name;
 }
 
+std::string NameOf(const Result& result, const std::string& label) {
+  const auto subject =
+      std::ranges::find(result.subjects, label, &SubjectRecord::label);
+  return subject == result.subjects.end() ? label : NameOf(*subject);
+}
+
 double ShareOfLimit(const Check& check) {
   if (std::isnan(check.value)) return HUGE_VAL;
   return check.value <= 0 ? 0 : check.value / check.limit;

@@ -198,6 +198,9 @@ const std::string& ProgramOf(const SubjectRecord& subject);
 // Its label, unless that is a command line, as it was before edition 4.
 std::string NameOf(const SubjectRecord& subject);
 
+// The same for the subject of `result` that has `label`.
+std::string NameOf(const Result& result, const std::string& label);
+
 // The precision that `subject` was asked for.
 const NumberFormat& PrecisionOf(const Result& result, std::string_view subject);
 

@@ -38,9 +38,16 @@ float ProbabilityAt(std::string_view bytes, int residues, int i, int j) {
   return probability;
 }
 
-ContactPicture::Map MapOf(std::string_view id, int residues,
-                          std::string_view bytes) {
-  ContactPicture::Map map = {std::string(id), residues};
+// A token such as <mask> is shown as X.
+char LetterOf(int32_t id) {
+  return kVocabulary[id].size() == 1 ? kVocabulary[id].front() : 'X';
+}
+
+ContactPicture::Map MapOf(std::string_view id, const TokenIds& protein,
+                          int residues, std::string_view bytes) {
+  ContactPicture::Map map = {std::string(id)};
+  for (int token = 1; token <= residues; ++token)
+    map.sequence += LetterOf(protein[token]);
   for (int i = 0; i < residues; ++i) {
     for (int j = i + 1; j < residues; ++j) {
       const float probability = ProbabilityAt(bytes, residues, i, j);
@@ -68,10 +75,12 @@ TensorFormat PageFormat(
           },
       .write = [draw](const TensorSet& set, WorkFile& file) -> absl::Status {
         ContactPicture picture = {set.metadata.at("model")};
-        for (size_t i = 0; i < set.size; ++i) {
+        for (const size_t i : InputOrder(set)) {
           ABSL_ASSIGN_OR_RETURN(const std::string bytes, set.bytes(i));
-          picture.maps.push_back(
-              MapOf(set.id(i), static_cast<int>(set.shape(i).front()), bytes));
+          ABSL_ASSIGN_OR_RETURN(const TokenIds protein, set.protein(i));
+          picture.maps.push_back(MapOf(set.id(i), protein,
+                                       static_cast<int>(set.shape(i).front()),
+                                       bytes));
         }
         return file.Append(draw(picture));
       },

@@ -15,6 +15,13 @@ struct ScorePicture {
     double score = 0;
   };
 
+  // A variant that has both a score and a measurement.
+  struct Measured {
+    std::string variant;
+    double score = 0;
+    double value = 0;
+  };
+
   std::string id;
   std::string wild_type;
   int offset = 1;
@@ -22,6 +29,10 @@ struct ScorePicture {
   std::string method;
   std::vector<Cell> cells;
   std::vector<std::string> remarks;
+  std::string measured_column;
+  // If that column holds two words, those. The values are then 0 and 1.
+  std::vector<std::string> classes;
+  std::vector<Measured> measured;
 };
 
 struct ContactPicture {
@@ -32,7 +43,7 @@ struct ContactPicture {
   };
   struct Map {
     std::string id;
-    int residues = 0;
+    std::string sequence;  // One letter for each residue.
     // The likeliest first. Unlikely ones are left out.
     std::vector<Pair> pairs;
   };

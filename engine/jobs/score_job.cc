@@ -220,7 +220,7 @@ ScorePicture PictureOf(const ScoreJob& job, const WildType& wild_type,
   for (int token = 1; token <= ResidueCount(wild_type.ids); ++token)
     picture.wild_type += kVocabulary[wild_type.ids[token]];
   int64_t others = 0;
-  // Cells are translucent, so a replicate must not be drawn over its twin.
+  // A table may have several rows for one variant.
   std::set<std::pair<int, int32_t>> drawn;
   for (size_t i = 0; i < variants.size(); ++i) {
     if (variants[i].substitutions.size() != 1) {
@@ -237,6 +237,27 @@ ScorePicture PictureOf(const ScoreJob& job, const WildType& wild_type,
     job.notify("notice: " + picture.remarks.back());
   }
   return picture;
+}
+
+// Adds each row that has both a score and one of `measurements`.
+absl::Status AddMeasured(const VariantTable& table,
+                         const Measurements& measurements,
+                         const RowScores& scores, ScorePicture& picture) {
+  picture.measured_column = measurements.column;
+  if (!measurements.has_numbers) picture.classes = measurements.classes;
+  size_t row = 0;
+  return table.ForEachRow(
+      [&](int64_t /*line*/, const std::vector<std::string>& cells) {
+        const double score = scores.Of(row);
+        const double value = measurements.values[row++];
+        // The cell may be a whole sequence.
+        const std::string& variant = cells[table.variant_column()];
+        if (std::isfinite(score) && std::isfinite(value))
+          picture.measured.push_back(
+              {variant.size() <= 60 ? variant : absl::StrCat("row ", row),
+               score, value});
+        return absl::OkStatus();
+      });
 }
 
 }  // namespace
@@ -277,6 +298,10 @@ absl::StatusOr<std::string> RunScoreJob(
                                      scores.OfEach(rows.scored));
     if (job.engine.init_missing) picture.remarks.emplace_back(kSeededRemark);
     picture.remarks.insert(picture.remarks.end(), lines.begin(), lines.end());
+    if (assay.measured) {
+      ABSL_RETURN_IF_ERROR(
+          AddMeasured(assay.table, *assay.measured, scores, picture));
+    }
     ABSL_RETURN_IF_ERROR(output.Append(draw(picture)));
   } else {
     ABSL_RETURN_IF_ERROR(

@@ -39,8 +39,9 @@ void AddSpeeds(const Result& result, size_t run, History& history) {
     for (const BenchmarkRecord* theirs : PeersOf(result, *ours)) {
       const Estimate ratio =
           EstimateMedian(Values(PairedSpeedups(*ours, *theirs)));
-      const std::string peer =
-          result.settings.gate ? "the gate's other build" : theirs->subject;
+      const std::string peer = result.settings.gate
+                                   ? "the gate's other build"
+                                   : NameOf(result, theirs->subject);
       const NumberFormat& precision = PrecisionOf(result, theirs->subject);
       if (ratio.median > 0)
         Add(history,
@@ -68,39 +69,49 @@ void AddErrors(const Result& result, size_t run, History& history) {
   }
   const std::string line = LineOf(result);
   for (const auto& [theme, share] : worst)
-    Add(history, absl::StrCat("error of ", theme, "/*"),
-        {Series::Kind::kError, "of the budget", true}, line,
+    Add(history, theme, {Series::Kind::kError, "of the budget", true}, line,
         {run, {share, share, share}});
 }
 
 }  // namespace
 
-std::string LineOf(const Result& result, bool with_hardware) {
-  std::vector<std::string> parts;
-  if (!result.testbed.empty()) parts.push_back(result.testbed);
+std::vector<std::string> PartsOfLine(const Result& result, bool with_hardware) {
   Labels setup = SetupOf(result);
+  const auto take = [&](const std::string& name) {
+    const auto entry = setup.extract(name);
+    return entry ? entry.mapped() : "";
+  };
+  const std::string program = take("subject");
+  const std::string name =
+      result.subjects.empty() ? "no subject" : NameOf(result.subjects.front());
+  std::vector<std::string> parts = {
+      program == name || program.empty()
+          ? name
+          : absl::StrCat(name, " (", program, ")"),
+      absl::StrCat(take("precision"), " on ", take("device"))};
+  // The number of threads follows from the hardware.
+  if (const std::string threads = take("threads");
+      with_hardware && !threads.empty())
+    parts.push_back(threads + (threads == "1" ? " thread" : " threads"));
+  for (const auto& [setting, value] : setup) {
+    // A series is named after its model, and the fast backend is the default.
+    if (setting != "model" && value != "fast")
+      parts.push_back(absl::StrCat(setting, " ", value));
+  }
+  if (!result.testbed.empty()) parts.push_back(result.testbed);
   if (with_hardware) {
     const Labels hardware = HardwareOf(result);
-    const auto name = hardware.find("device_name");
+    const auto device = hardware.find("device_name");
     parts.push_back(
-        absl::StrCat(name != hardware.end() ? name->second + " with " : "",
+        absl::StrCat(device != hardware.end() ? device->second + " with " : "",
                      result.machine.cpu, " [",
                      result.machine.fingerprint.substr(0, 16), "]"));
-  } else {
-    // Which follow from the hardware.
-    setup.erase("threads");
   }
-  parts.push_back(absl::StrCat(setup["precision"], " on ", setup["device"]));
-  for (const auto& [name, value] : setup) {
-    const bool goes_without_saying = name == "precision" || name == "device" ||
-                                     name == "model" || value == "fast" ||
-                                     value == "esmark";
-    if (!goes_without_saying) parts.push_back(absl::StrCat(name, " ", value));
-  }
-  if (!result.subjects.empty() &&
-      NameOf(result.subjects.front()) != setup["subject"])
-    parts.push_back("named " + NameOf(result.subjects.front()));
-  return absl::StrJoin(parts, ", ");
+  return parts;
+}
+
+std::string LineOf(const Result& result, bool with_hardware) {
+  return absl::StrJoin(PartsOfLine(result, with_hardware), ", ");
 }
 
 History MakeHistory(absl::Span<const Result> results, double threshold) {

@@ -15,13 +15,13 @@
 
 namespace esmark {
 
-// The runs of one testbed, on one kind of hardware and with one set of
-// settings.
+// The runs of one subject on one testbed, with one kind of hardware and one set
+// of settings.
 struct Line {
   struct Point {
     size_t run = 0;  // An index into the results.
     Estimate estimate;
-    bool spoiled = false;
+    bool disturbed = false;
   };
 
   std::vector<Point> points;
@@ -32,7 +32,7 @@ struct Series {
   enum class Kind {
     kSpeed,
     kRatio,  // Against a peer in paired rounds. Its lines ignore the hardware.
-    kError,  // The largest share of a budget that a theme's cases used.
+    kError,  // Named after a theme: the largest share of a budget it used.
   };
 
   Kind kind = Kind::kSpeed;
@@ -41,10 +41,16 @@ struct Series {
   std::map<std::string, Line> lines;  // By LineOf().
 };
 
-// A line's name, such as "nightly, AMD EPYC [1a2b3c], fp32 on cpu, 2 threads".
+// Returns the parts of a line's name, such as "esmark", "fp32 on cpu",
+// "2 threads", "nightly" and "AMD EPYC [1a2b3c]". The subject's name is first.
+std::vector<std::string> PartsOfLine(const Result& result,
+                                     bool with_hardware = true);
+
+// Returns those parts, joined by commas.
 std::string LineOf(const Result& result, bool with_hardware = true);
 
-// By name. `results` are oldest first.
+// Returns each series by its name. `results` are oldest first. `threshold` is
+// the least change of speed that is a change point.
 std::map<std::string, Series> MakeHistory(absl::Span<const Result> results,
                                           double threshold);
 

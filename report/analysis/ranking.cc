@@ -63,6 +63,24 @@ std::optional<double> ScoreOf(const RankedSubject& row) {
   return std::exp(Mean(logarithms));
 }
 
+double EmbeddingErrorOf(const Result& run, const std::string& subject) {
+  double worst = NAN;
+  for (const CaseRecord& record : run.cases) {
+    if (record.subject != subject || !record.id.starts_with(kAuditPrefix))
+      continue;
+    for (const Check& check : record.checks) {
+      if (check.metric == "worst_mean") worst = std::fmax(worst, check.value);
+    }
+  }
+  // With --open, the error is measured without being a check.
+  for (const BenchmarkRecord& record : run.benchmarks) {
+    if (record.subject == subject &&
+        record.counters.contains("embedding_error"))
+      worst = std::fmax(worst, record.counters.at("embedding_error"));
+  }
+  return worst;
+}
+
 RankedSubject DescribeForRanking(const Result& run,
                                  const SubjectRecord& subject) {
   // Sick hardware is recorded under the first subject, but concerns them all.
@@ -73,6 +91,7 @@ RankedSubject DescribeForRanking(const Result& run,
   }
   RankedSubject row = {&run, &subject, DeriveVerdict(cases)};
   row.score = ScoreOf(row);
+  row.embedding_error = EmbeddingErrorOf(run, subject.label);
   for (const QualityRecord& quality : run.quality) {
     if (quality.subject == subject.label && quality.model == run.settings.model)
       row.quality = &quality;
@@ -120,7 +139,8 @@ void AssignRanks(Ranking& ranking) {
   std::ranges::stable_sort(ranking.subjects, std::greater(), speed);
   int rank = 0;
   for (RankedSubject& row : ranking.subjects) {
-    if (speed(row) > 0) row.rank = ++rank;
+    row.speed = speed(row);
+    if (row.speed > 0) row.rank = ++rank;
   }
 }
 

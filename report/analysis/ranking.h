@@ -3,6 +3,7 @@
 #ifndef ESMARK_REPORT_ANALYSIS_RANKING_H_
 #define ESMARK_REPORT_ANALYSIS_RANKING_H_
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +30,10 @@ struct RankedSubject {
   // One for each of Ranking::columns, or null.
   std::vector<const BenchmarkRecord*> figures;
   const QualityRecord* quality = nullptr;
+  // The figure that it is ranked by, as a rate. Zero if it has no rank.
+  double speed = 0;
+  // The largest relative error of an embedding that was timed, or NaN.
+  double embedding_error = NAN;
   int rank = 0;  // From 1. Zero if it did not pass, or lacks what is ranked by.
 };
 

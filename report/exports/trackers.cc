@@ -46,7 +46,8 @@ std::string RenderBencher(const Result& result, int version) {
 std::string RenderGithub(const Result& result) {
   std::vector<std::string> about = Caveats(result);
   about.insert(about.begin(), absl::StrCat(DescribeSubject(result), ", on ",
-                                           result.machine.host, "."));
+                                           result.machine.host, ": ",
+                                           DescribeScope(result), "."));
   Json json = Json::array();
   for (auto [name, record, estimate] : FiguresOf(result)) {
     const bool inverts = record->better == "lower";

@@ -6,7 +6,7 @@
 
 namespace esmark {
 
-// A grid of layers by positions, coloured by the error. report.html draws it.
+// Returns a chart of where a subject's errors are over their budgets.
 Json ErrorMapChart(const ErrorMap& map);
 
 }  // namespace esmark

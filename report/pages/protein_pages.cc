@@ -1,9 +1,9 @@
 #include "report/pages/protein_pages.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -15,6 +15,7 @@
 #include "absl/strings/str_format.h"
 #include "base/text/json.h"
 #include "report/pages/page.h"
+#include "report/text/table.h"
 #include "result/statistics.h"
 
 namespace esmark {
@@ -23,14 +24,13 @@ namespace {
 // Like residues are neighbours: charged, polar, small, aliphatic, aromatic.
 constexpr std::string_view kRowOrder = "RKHDENQSTCGPAVILMFYW";
 constexpr int kResiduesPerStrip = 60;
-constexpr int kShades = 8;  // On each side of zero.
+constexpr size_t kListedVariants = 10;
+// More points would be slow to draw, and would only hide each other.
+constexpr size_t kMostScatterPoints = 6000;
+
 // Pairs this far apart in the chain tell most about the fold.
 constexpr int kLongRange = 24;
 constexpr size_t kListedPairs = 20;
-
-int ShadeOf(double share) {
-  return static_cast<int>(std::lround(std::clamp(share, -1.0, 1.0) * kShades));
-}
 
 // A few extreme scores would leave all others pale.
 double ColourLimit(const ScorePicture& picture) {
@@ -41,84 +41,107 @@ double ColourLimit(const ScorePicture& picture) {
   return std::max(Quantile(sizes, 0.98), 0.1);
 }
 
-Json MapView(const ContactPicture::Map& map) {
-  std::array<std::string, kShades + 1> paths;
-  Json listed = Json::array();
-  for (const auto& [first, second, probability] : map.pairs) {
-    absl::StrAppendFormat(&paths[std::max(ShadeOf(probability), 1)],
-                          "M%1$d %2$dh1v1h-1zM%2$d %1$dh1v1h-1z", first,
-                          second);
-    if (second - first >= kLongRange && listed.size() < kListedPairs)
-      listed.push_back(
-          {first + 1, second + 1, absl::StrFormat("%.2f", probability)});
+// Returns a chart for each stretch of the protein that has a score.
+Json HeatMapStrips(const ScorePicture& picture) {
+  std::string letters(kRowOrder);
+  std::map<int, Json> cells;  // By the strip's first residue.
+  for (const auto& [residue, mutant, score] : picture.cells) {
+    if (!absl::StrContains(letters, mutant)) letters += mutant;
+    const int column = residue % kResiduesPerStrip;
+    cells[residue - column].push_back(
+        {column, letters.find(mutant), RoundForChart(score)});
   }
-  Json shades = Json::array();
-  for (int shade = 1; shade <= kShades; ++shade)
-    shades.push_back(
-        {{"opacity", 1.0 * shade / kShades}, {"path", paths[shade]}});
-  int step = 5;
-  while (map.residues > 10 * step)
-    step *= absl::StrCat(step).front() == '1' ? 5 : 2;
-  Json ticks = Json::array();
-  for (int number = step; number <= map.residues; number += step)
-    ticks.push_back(
-        {{"number", number}, {"at", 500 * (number - 0.5) / map.residues}});
+  const double limit = ColourLimit(picture);
+  Json strips = Json::array();
+  for (auto& [first, scored] : cells) {
+    strips.push_back(ChartView(
+        "heatMap", "Scores by position and new residue",
+        {{"wildType", picture.wild_type.substr(first, kResiduesPerStrip)},
+         {"firstNumber", first + picture.offset},
+         {"letters", letters},
+         {"limit", limit},
+         {"cells", std::move(scored)}}));
+  }
+  return strips;
+}
+
+Table ExtremeVariants(const ScorePicture& picture) {
+  std::vector<ScorePicture::Cell> cells = picture.cells;
+  std::ranges::stable_sort(cells, std::greater(), &ScorePicture::Cell::score);
+  Table table = {{"Most preferred", "Score", "Least preferred", "Score"}};
+  for (size_t i = 0; i < std::min(kListedVariants, (cells.size() + 1) / 2);
+       ++i) {
+    std::vector<std::string>& row = table.rows.emplace_back();
+    for (const auto& [residue, mutant, score] :
+         {cells[i], cells[cells.size() - 1 - i]}) {
+      row.push_back(absl::StrFormat("%c%d%c", picture.wild_type[residue],
+                                    residue + picture.offset, mutant));
+      row.push_back(absl::StrFormat("%.2f", score));
+    }
+  }
+  return table;
+}
+
+Json ScatterView(const ScorePicture& picture) {
+  const size_t count = picture.measured.size();
+  const size_t shown = std::min(count, kMostScatterPoints);
+  Json rows = Json::array();
+  for (size_t i = 0; i < shown; ++i) {
+    const auto& [variant, score, value] = picture.measured[i * count / shown];
+    rows.push_back({variant, RoundForChart(score), RoundForChart(value)});
+  }
+  return {
+      {"note",
+       shown < count
+           ? absl::StrFormat(
+                 "It shows %d of the %d variants, evenly spaced in the table.",
+                 shown, count)
+           : ""},
+      {"chart", ChartView("scatter", "Scores against measurements",
+                          {{"rows", rows},
+                           {"column", picture.measured_column},
+                           {"classes", picture.classes}})}};
+}
+
+Json ContactMapView(const ContactPicture::Map& map) {
+  const auto name = [&](int residue) {
+    return absl::StrFormat("%c%d", map.sequence[residue], residue + 1);
+  };
+  Json pairs = Json::array();
+  Table listed = {{"Long-range pair", "Probability"}};
+  for (const auto& [first, second, probability] : map.pairs) {
+    pairs.push_back({first + 1, second + 1, RoundForChart(probability)});
+    if (second - first >= kLongRange && listed.rows.size() < kListedPairs)
+      listed.rows.push_back({absl::StrCat(name(first), " and ", name(second)),
+                             absl::StrFormat("%.2f", probability)});
+  }
   return {{"id", map.id},
-          {"residues", map.residues},
-          {"scale", 500.0 / map.residues},
-          {"shades", shades},
-          {"ticks", ticks},
-          {"listed", listed}};
+          {"residues", map.sequence.size()},
+          {"table", TableView(listed)},
+          {"chart", ChartView("contacts", "Contact map",
+                              {{"sequence", map.sequence}, {"pairs", pairs}})}};
 }
 
 }  // namespace
 
 std::string RenderHeatMap(const ScorePicture& picture) {
-  const double limit = ColourLimit(picture);
-  std::string rows(kRowOrder);
-  std::map<int, Json> cells;  // By strip.
-  for (const auto& [residue, mutant, score] : picture.cells) {
-    if (!absl::StrContains(rows, mutant)) rows += mutant;
-    const int shade = ShadeOf(score / limit);
-    cells[residue / kResiduesPerStrip].push_back(
-        {{"x", residue % kResiduesPerStrip},
-         {"y", rows.find(mutant)},
-         {"kind", shade < 0 ? "loss" : "gain"},
-         {"opacity", std::max(std::abs(shade), 1) * 100 / kShades},
-         {"label", absl::StrFormat("%c%d%c: %.2f", picture.wild_type[residue],
-                                   residue + picture.offset, mutant, score)}});
-  }
-  Json strips = Json::array();
-  for (auto& [strip, drawn] : cells) {
-    Json columns = Json::array();
-    const std::string letters =
-        picture.wild_type.substr(strip * kResiduesPerStrip, kResiduesPerStrip);
-    for (int x = 0; x < std::ssize(letters); ++x) {
-      const int number = strip * kResiduesPerStrip + x + picture.offset;
-      columns.push_back(
-          {{"letter", letters.substr(x, 1)},
-           {"number", number % 10 == 0 ? absl::StrCat(number) : ""},
-           {"row", static_cast<int>(rows.find(letters[x]))}});
-    }
-    strips.push_back({{"cells", std::move(drawn)}, {"columns", columns}});
-  }
-  Json letters = Json::array();
-  for (const char letter : rows) letters.push_back(std::string(1, letter));
-  return RenderPage("heat_map.html", {{"id", picture.id},
-                                      {"model", picture.model},
-                                      {"method", picture.method},
-                                      {"remarks", picture.remarks},
-                                      {"limit", absl::StrFormat("%.1f", limit)},
-                                      {"rows", letters},
-                                      {"strips", std::move(strips)}});
+  Json view = {{"title", "Variant scores of " + picture.id},
+               {"model", picture.model},
+               {"method", picture.method},
+               {"remarks", picture.remarks},
+               {"strips", HeatMapStrips(picture)},
+               {"table", TableView(ExtremeVariants(picture))}};
+  if (!picture.measured.empty()) view["scatter"] = ScatterView(picture);
+  return RenderPage("heat_map.html", std::move(view));
 }
 
 std::string RenderContactMaps(const ContactPicture& picture) {
   Json maps = Json::array();
   for (const ContactPicture::Map& map : picture.maps)
-    maps.push_back(MapView(map));
-  return RenderPage("contacts.html",
-                    {{"model", picture.model}, {"maps", std::move(maps)}});
+    maps.push_back(ContactMapView(map));
+  return RenderPage("contacts.html", {{"title", "Predicted contacts"},
+                                      {"model", picture.model},
+                                      {"maps", std::move(maps)}});
 }
 
 }  // namespace esmark

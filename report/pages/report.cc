@@ -1,67 +1,102 @@
 #include "report/pages/report.h"
 
-#include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/text/json.h"
 #include "report/analysis/best_settings.h"
-#include "report/analysis/speed.h"
+#include "report/pages/case_tables.h"
 #include "report/pages/error_map_chart.h"
+#include "report/pages/overview.h"
 #include "report/pages/page.h"
 #include "report/pages/ranking.h"
 #include "report/pages/sweep_charts.h"
 #include "report/pages/topology_chart.h"
-#include "report/text/load.h"
 #include "report/text/phrases.h"
 #include "report/text/quality.h"
 #include "report/text/ranking.h"
-#include "report/text/result_view.h"
+#include "report/text/scope.h"
 #include "result/statistics.h"
 
 namespace esmark {
 namespace {
 
-Json BenchmarkView(const Result& result, const BenchmarkRecord& record) {
-  const Estimate estimate = EstimateMedian(Values(record));
-  return {
-      {"id", record.id},
-      {"subject", record.subject},
-      {"options",
-       absl::StrJoin(record.options, ", ", absl::PairFormatter("="))},
-      {"median", FormatValue(estimate.median, record.unit)},
-      {"low", FormatValue(estimate.low, record.unit)},
-      {"high", FormatValue(estimate.high, record.unit)},
-      {"rounds", record.samples.size()},
-      {"share", FormatCounter(record, "share_of_ceiling", 100, "%")},
-      {"ceiling", FormatCounter(record, "ceiling_gflops", 1, " Gop/s")},
-      {"memory", FormatCounter(record, "peak_memory_bytes", 0x1p-20, " MiB")},
-      {"device_memory", FormatCounter(record, "peak_device_bytes", 0x1p-20,
-                                      " MiB on the device")},
-      {"error", DescribeEmbeddingError(record)},
-      {"details", DetailsOf(record)},
-      {"disturbance",
-       record.counters.contains("steal_share")
-           ? absl::StrCat(
-                 FormatCounter(record, "throttled_share", 100, "% throttled, "),
-                 FormatCounter(record, "steal_share", 100, "% stolen, "),
-                 FormatCounter(record, "context_switches_per_second", 1,
-                               " switches/s"))
-           : ""},
-      {"spoiled_by", record.spoiled_by},
-      {"speedup", DescribeRelativeSpeed(result, record)}};
+// Returns a row for each benchmark. Sweeps have tables of their own.
+Table SpeedTable(const Result& result) {
+  Table table = {{"Workload", "Subject", "Median", "95% interval",
+                  "Speed over the first subject's", "Share of the ceiling",
+                  "Peak memory", "Notes"}};
+  for (const BenchmarkRecord& record : result.benchmarks) {
+    if (!record.sweep.sweep.empty()) continue;
+    const auto [median, low, high] = EstimateMedian(Values(record));
+    std::vector<std::string> notes = DetailsOf(record);
+    if (!record.spoiled_by.empty())
+      notes.insert(notes.begin(),
+                   "Disturbed by " + absl::StrJoin(record.spoiled_by, ", "));
+    notes.push_back(DescribeEmbeddingError(record));
+    notes.push_back(FormatCounter(record, "peak_device_bytes", 0x1p-20,
+                                  " MiB on the device"));
+    notes.push_back(
+        absl::StrJoin(record.options, ", ", absl::PairFormatter("=")));
+    std::erase(notes, "");
+    const bool is_reference = IsOwn(result, record.subject) &&
+                              !result.settings.gate &&
+                              !PeersOf(result, record).empty();
+    table.rows.push_back(
+        {record.id,
+         result.subjects.size() > 1 ? NameWithPrecision(result, record.subject)
+                                    : "",
+         FormatValue(median, record.unit),
+         record.samples.size() > 1 && median > 0
+             ? absl::StrFormat("%+.1f%% to %+.1f%%", 100 * (low / median - 1),
+                               100 * (high / median - 1))
+             : "",
+         is_reference ? "1x" : DescribeRelativeSpeed(result, record),
+         FormatCounter(record, "share_of_ceiling", 100, "%"),
+         FormatCounter(record, "peak_memory_bytes", 0x1p-20, " MiB"),
+         absl::StrJoin(notes, "; ")});
+  }
+  return table.WithoutEmptyColumns();
 }
 
-// Pairs of a name and a text.
-Json Facts(const Result& result) {
+// Returns what the machine did during each benchmark.
+Table ConditionsTable(const Result& result) {
+  Table table = {{"Workload", "Subject", "Rounds", "Ceiling", "Time throttled",
+                  "Time stolen", "Context switches"}};
+  for (const BenchmarkRecord& record : result.benchmarks) {
+    table.rows.push_back(
+        {record.id, NameWithPrecision(result, record.subject),
+         absl::StrCat(record.samples.size()),
+         FormatCounter(record, "ceiling_gflops", 1, " Gop/s"),
+         FormatCounter(record, "throttled_share", 100, "%"),
+         FormatCounter(record, "steal_share", 100, "%"),
+         FormatCounter(record, "context_switches_per_second", 1, "/s")});
+  }
+  return table.WithoutEmptyColumns();
+}
+
+Json AccuracyView(const Result& result) {
+  Json view = Json::array();
+  for (const PredictionRecord& record : result.predictions)
+    view.push_back({{"text", DescribePredictions(result, record)},
+                    {"table", TableView({})}});
+  for (const QualityRecord& quality : result.quality)
+    view.push_back({{"text", DescribeShareKept(result, quality)},
+                    {"table", TableView(QualityTable(quality))}});
+  return view;
+}
+
+Table Facts(const Result& result) {
   const MachineRecord& machine = result.machine;
-  Json facts = Json::array();
+  Table facts = {{"Item", "Value"}};
   const auto add = [&](std::string_view name, std::string_view text) {
-    if (!text.empty()) facts.push_back({{"name", name}, {"text", text}});
+    if (!text.empty())
+      facts.rows.push_back({std::string(name), std::string(text)});
   };
   const auto join = [](const Labels& labels) {
     return absl::StrJoin(labels, "; ", absl::PairFormatter(": "));
@@ -110,39 +145,31 @@ Json Facts(const Result& result) {
 }  // namespace
 
 std::string RenderHtml(const Result& result) {
-  Json view = ResultView(result);
-  std::stable_partition(
-      view["cases"].begin(), view["cases"].end(),
-      [](const Json& each) { return each["problem"].get<bool>(); });
-  view["benchmarks"] = view["error_maps"] = Json::array();
-  for (const BenchmarkRecord& record : result.benchmarks) {
-    view["benchmarks"].push_back(BenchmarkView(result, record));
-  }
+  Json findings = Json::array();
+  for (const Finding& finding : result.findings)
+    findings.push_back({{"severity", Name(finding.severity)},
+                        {"message", finding.message},
+                        {"advice", finding.advice}});
+  Json error_maps = Json::array();
   for (const ErrorMap& map : result.error_maps)
-    view["error_maps"].push_back(ErrorMapChart(map));
-  view["quality"] = view["predictions"] = Json::array();
-  for (const PredictionRecord& record : result.predictions)
-    view["predictions"].push_back(DescribePredictions(result, record));
-  for (const QualityRecord& quality : result.quality) {
-    view["quality"].push_back({{"share", DescribeShareKept(result, quality)},
-                               {"rows", QualityTable(quality).rows}});
-  }
-  view["rankings"] =
-      HasOwnRanking(result) ? RankingsView(Rank({&result, 1})) : Json::array();
-  view["loads"] = Json::array();
-  for (const BenchmarkRecord& record : result.benchmarks) {
-    if (const Table table = LoadTable(record); !table.rows.empty())
-      view["loads"].push_back({{"subject", record.subject},
-                               {"conditions", record.conditions},
-                               {"header", table.header},
-                               {"rows", table.rows}});
-  }
-  view["best_settings"] = BestSettings(result);
-  view["sweeps"] = SweepCharts(result);
-  view["topology"] = TopologyChart(result.machine.topology);
-  view["judges_speed"] = JudgesSpeed(result);
-  view["facts"] = Facts(result);
-  return RenderPage("report.html", std::move(view));
+    error_maps.push_back({{"model", map.model}, {"chart", ErrorMapChart(map)}});
+  return RenderPage(
+      "report.html",
+      {{"title", absl::StrCat(Headline(result), ": esmark ", result.command,
+                              " on ", result.machine.host)},
+       {"overview", OverviewOf(result)},
+       {"findings", std::move(findings)},
+       {"error_maps", std::move(error_maps)},
+       {"cases", CasesView(result)},
+       {"rankings", HasOwnRanking(result) ? RankingsView(Rank({&result, 1}))
+                                          : Json::array()},
+       {"speed", TableView(SpeedTable(result))},
+       {"best_settings", BestSettings(result)},
+       {"sweeps", SweepSections(result)},
+       {"accuracy", AccuracyView(result)},
+       {"conditions", TableView(ConditionsTable(result))},
+       {"topology", TopologyChart(result.machine.topology)},
+       {"facts", TableView(Facts(result))}});
 }
 
 }  // namespace esmark

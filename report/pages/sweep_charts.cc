@@ -1,137 +1,185 @@
 #include "report/pages/sweep_charts.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "report/pages/page.h"
 #include "report/text/phrases.h"
+#include "report/text/table.h"
 #include "result/statistics.h"
 
 namespace esmark {
 namespace {
 
-constexpr double kPlotWidth = 640;
-constexpr double kPlotHeight = 200;
-
-struct Point {
-  std::string label;
-  std::string curve;
-  const BenchmarkRecord* record;
-};
+using Records = std::vector<const BenchmarkRecord*>;
 
 // Returns the points of each sweep, in the order of the run.
-std::vector<std::vector<Point>> FindSweeps(const Result& result) {
-  std::vector<std::vector<Point>> sweeps;
+std::vector<Records> FindSweeps(const Result& result) {
+  std::vector<Records> sweeps;
   std::map<std::string, size_t> indices;
   for (const BenchmarkRecord& record : result.benchmarks) {
-    const SweepPoint& place = record.sweep;
-    if (place.sweep.empty() || !(Median(Values(record)) > 0)) continue;
+    if (record.sweep.sweep.empty() || !(Median(Values(record)) > 0)) continue;
     const auto [index, is_new] =
-        indices.try_emplace(place.sweep, sweeps.size());
+        indices.try_emplace(record.sweep.sweep, sweeps.size());
     if (is_new) sweeps.emplace_back();
-    sweeps[index->second].push_back(
-        {place.point,
-         record.subject + (place.curve.empty() ? "" : ", " + place.curve),
-         &record});
+    sweeps[index->second].push_back(&record);
   }
   return sweeps;
 }
 
-// Returns the index of `name` in `names`, to which it is added if it is new.
-size_t IndexIn(std::vector<std::string>& names, const std::string& name) {
-  if (!absl::c_linear_search(names, name)) names.push_back(name);
-  return absl::c_find(names, name) - names.begin();
+std::string CurveOf(const Result& result, const BenchmarkRecord& record) {
+  return absl::StrCat(NameWithPrecision(result, record.subject),
+                      record.sweep.curve.empty() ? "" : ", ",
+                      record.sweep.curve);
 }
 
-Json Plot(const std::vector<Point>& points, double top) {
-  std::vector<std::string> labels;
-  std::vector<std::string> curves;
-  for (const Point& point : points) IndexIn(labels, point.label);
-  const auto x = [&](size_t index) {
-    return std::round(kPlotWidth * (static_cast<double>(index) + 0.5) /
-                      static_cast<double>(labels.size()));
-  };
-  const auto y = [&](double value) {
-    return std::round(kPlotHeight * (1 - value / top / 1.1));
-  };
-  Json plot;
-  for (size_t i = 0; i < labels.size(); ++i)
-    plot["x_ticks"].push_back({{"x", x(i)}, {"label", labels[i]}});
-  for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0})
-    plot["y_ticks"].push_back(
-        {{"y", y(share * top)}, {"label", FormatValue(share * top, "")}});
-  for (const Point& point : points) {
-    Json& line = plot["lines"][IndexIn(curves, point.curve)];
-    const Estimate estimate = EstimateMedian(Values(*point.record));
-    line["name"] = point.curve;
-    line["points"].push_back({{"x", x(IndexIn(labels, point.label))},
-                              {"y", y(estimate.median)},
-                              {"low", y(estimate.low)},
-                              {"high", y(std::min(estimate.high, 1.1 * top))}});
-  }
-  return plot;
-}
-
-bool TookText(const BenchmarkRecord& record) {
-  const auto tokenizer = record.counters.find("time_in_tokenizer");
-  return tokenizer != record.counters.end() && tokenizer->second > 0 &&
-         record.counters.contains("time_in_attention");
-}
-
-// For a sweep from text to vectors: how the first subject spent its time.
-Json TimeSplit(const Result& result, const std::vector<Point>& points) {
+Json SweepChart(const Result& result, const Records& points) {
   Json rows = Json::array();
-  for (const auto& [size, curve, record] : points) {
-    if (!IsOwn(result, record->subject) || !TookText(*record)) continue;
-    Json shares = Json::array();
-    double rest = 1;
-    for (const char* stage :
-         {"time_in_tokenizer", "time_in_attention", "time_in_feed_forward"}) {
-      const double share =
-          record->counters.contains(stage) ? record->counters.at(stage) : 0;
-      shares.push_back(absl::StrFormat("%.2f", 100 * share));
-      rest -= share;
-    }
-    shares.push_back(absl::StrFormat("%.2f", 100 * rest));
-    rows.push_back({{"size", size}, {"shares", shares}});
+  bool counts_workers = true;
+  for (const BenchmarkRecord* record : points) {
+    const auto [median, low, high] = EstimateMedian(Values(*record));
+    Json& row =
+        rows.emplace_back(Json{{"point", record->sweep.point},
+                               {"series", CurveOf(result, *record)},
+                               {"value", RoundForChart(median)},
+                               {"low", RoundForChart(low)},
+                               {"high", RoundForChart(high)},
+                               {"label", FormatValue(median, record->unit)},
+                               {"disturbed", !record->spoiled_by.empty()}});
+    counts_workers &=
+        record->sweep.point == absl::StrCat(CounterOf(*record, "workers"));
+    if (!IsOwn(result, record->subject) || !record->sweep.curve.empty())
+      continue;
+    // Where the counter is missing, these become null.
+    row["ideal"] =
+        RoundForChart(median / CounterOf(*record, "parallel_efficiency"));
+    row["ceiling"] =
+        RoundForChart(median / CounterOf(*record, "share_of_ceiling"));
   }
-  return rows;
+  const SweepPoint& sweep = points.front()->sweep;
+  return ChartView(sweep.ordered ? "sweep" : "settings", sweep.title,
+                   {{"rows", rows},
+                    {"axis", sweep.axis},
+                    {"unit", points.front()->unit},
+                    {"linear", counts_workers}});
+}
+
+Table SweepTable(const Result& result, const Records& points) {
+  Table table = {{points.front()->sweep.axis, "Subject", "Median",
+                  "Parallel efficiency", "Efficiency of the ceiling",
+                  "Share of the ceiling", "Disturbed by"}};
+  for (const BenchmarkRecord* record : points) {
+    table.rows.push_back(
+        {record->sweep.point, CurveOf(result, *record),
+         absl::StrCat(FormatValue(Median(Values(*record)), record->unit),
+                      record->counters.contains("saturating_batch_size")
+                          ? ", where the device saturates"
+                          : ""),
+         FormatCounter(*record, "parallel_efficiency", 100, "%"),
+         FormatCounter(*record, "ceiling_efficiency", 100, "%"),
+         FormatCounter(*record, "share_of_ceiling", 100, "%"),
+         absl::StrJoin(record->spoiled_by, ", ")});
+  }
+  return table.WithoutEmptyColumns();
+}
+
+// Adds how the first subject spent its time, if the sweep began with text.
+void AddTimeSplit(const Result& result, const Records& points, Json& sections) {
+  constexpr auto kStages = std::to_array<std::pair<const char*, const char*>>(
+      {{"Tokenizer", "time_in_tokenizer"},
+       {"Attention", "time_in_attention"},
+       {"Feed-forward", "time_in_feed_forward"}});
+  const std::string& axis = points.front()->sweep.axis;
+  Table table = {{axis, "Tokenizer", "Attention", "Feed-forward", "The rest"}};
+  Json rows = Json::array();
+  for (const BenchmarkRecord* record : points) {
+    if (!IsOwn(result, record->subject) ||
+        !(CounterOf(*record, "time_in_tokenizer") > 0) ||
+        !record->counters.contains("time_in_attention"))
+      continue;
+    table.rows.push_back({record->sweep.point});
+    double rest = 1;
+    const auto add = [&](const char* stage, double share) {
+      rows.push_back({{"point", record->sweep.point},
+                      {"stage", stage},
+                      {"share", RoundForChart(share)}});
+      table.rows.back().push_back(absl::StrFormat("%.2f%%", 100 * share));
+      rest -= share;
+    };
+    for (const auto& [stage, counter] : kStages)
+      add(stage, std::fmax(CounterOf(*record, counter), 0));
+    add("The rest", std::max(rest, 0.0));
+  }
+  if (rows.empty()) return;
+  constexpr char kTitle[] = "Where the time goes, by batch size";
+  sections.push_back({{"title", kTitle},
+                      {"chart", ChartView("timeSplit", kTitle,
+                                          {{"rows", rows}, {"axis", axis}})},
+                      {"note",
+                       "Batching shares out the cost of a request and of "
+                       "reading the weights. Attention and feed-forward cost "
+                       "the same for each token in any batch, so speed stops "
+                       "rising once they are all that is left."},
+                      {"table", TableView(table)}});
+}
+
+void AddLoad(const Result& result, Json& sections) {
+  Table table = {{"Subject", "Load", "Median latency", "Tail latency",
+                  "Within the bound"}};
+  Json rows = Json::array();
+  const BenchmarkRecord* last = nullptr;
+  for (const BenchmarkRecord& record : result.benchmarks) {
+    for (const auto& [rate, median, tail, within_bound] : record.load_curve) {
+      last = &record;
+      const std::string name = NameWithPrecision(result, record.subject);
+      rows.push_back({{"series", name},
+                      {"rate", rate},
+                      {"median", median},
+                      {"tail", tail}});
+      table.rows.push_back({name, FormatValue(rate, record.unit),
+                            FormatValue(median, "s"), FormatValue(tail, "s"),
+                            within_bound ? "yes" : "no"});
+    }
+  }
+  if (last == nullptr) return;
+  constexpr char kTitle[] = "Latency against load";
+  sections.push_back(
+      {{"title", kTitle},
+       {"chart",
+        ChartView("load", kTitle,
+                  {{"rows", rows},
+                   {"bound", result.settings.latency_bound},
+                   {"tailName",
+                    "p" + FormatCounter(*last, "tail_percentile", 1, "")}})},
+       {"note", absl::StrCat("The peak load is the highest rate that keeps ",
+                             last->conditions,
+                             ". The tail latency is an upper limit on that "
+                             "percentile, with 99% confidence.")},
+       {"table", TableView(table)}});
 }
 
 }  // namespace
 
-Json SweepCharts(const Result& result) {
-  Json charts = Json::array();
-  for (const std::vector<Point>& points : FindSweeps(result)) {
-    const SweepPoint& sweep = points.front().record->sweep;
-    double top = 0;
-    for (const Point& point : points)
-      top = std::max(top, Median(Values(*point.record)));
-    Json chart = {{"title", sweep.title}, {"rows", Json::array()}};
-    if (sweep.ordered) chart["plot"] = Plot(points, top);
-    chart["split"] = TimeSplit(result, points);
-    for (const auto& [label, curve, record] : points) {
-      if (!chart["split"].empty()) break;
-      const double median = Median(Values(*record));
-      chart["rows"].push_back(
-          {{"label", label},
-           {"curve", curve},
-           {"value", FormatValue(median, record->unit)},
-           {"percent", std::round(100 * median / top)},
-           {"efficiency",
-            FormatCounter(*record, "parallel_efficiency", 100, "%")},
-           {"ceiling", FormatCounter(*record, "ceiling_efficiency", 100, "%")},
-           {"saturates", record->counters.contains("saturating_batch_size")},
-           {"spoiled_by", record->spoiled_by}});
-    }
-    charts.push_back(std::move(chart));
+Json SweepSections(const Result& result) {
+  Json sections = Json::array();
+  AddLoad(result, sections);
+  for (const Records& points : FindSweeps(result)) {
+    sections.push_back({{"title", points.front()->sweep.title},
+                        {"chart", SweepChart(result, points)},
+                        {"note", ""},
+                        {"table", TableView(SweepTable(result, points))}});
+    AddTimeSplit(result, points, sections);
   }
-  return charts;
+  return sections;
 }
 
 }  // namespace esmark

@@ -1,3 +1,6 @@
+// The sections of a report that show speed against a setting or a load. Each
+// has a "title", a "chart", a "note" and a "table" with the same figures.
+
 #ifndef ESMARK_REPORT_PAGES_SWEEP_CHARTS_H_
 #define ESMARK_REPORT_PAGES_SWEEP_CHARTS_H_
 
@@ -6,9 +9,9 @@
 
 namespace esmark {
 
-// A chart and a table for each sweep in `result`: the batch sizes, and the
-// scaling and contention suites. report.html draws them.
-Json SweepCharts(const Result& result);
+// Returns a section for each sweep of `result`, and one for latency against
+// load if that was measured.
+Json SweepSections(const Result& result);
 
 }  // namespace esmark
 

@@ -223,6 +223,21 @@ std::string DescribeCheck(const Check& check) {
                          check.limit);
 }
 
+double CounterOf(const BenchmarkRecord& record, const std::string& name) {
+  return record.counters.contains(name) ? record.counters.at(name) : NAN;
+}
+
+std::string NameWithPrecision(const Result& result, const std::string& label) {
+  const std::string name = NameOf(result, label);
+  const bool has_one_precision = std::ranges::all_of(
+      result.settings.peer_precisions, [&](const NumberFormat& each) {
+        return each == result.settings.precision;
+      });
+  return has_one_precision
+             ? name
+             : absl::StrCat(name, " in ", PrecisionOf(result, label).name());
+}
+
 std::string FormatCounter(const BenchmarkRecord& record,
                           const std::string& name, double scale,
                           std::string_view unit) {
@@ -272,6 +287,15 @@ std::string DescribeRelativeSpeed(const Result& result,
                            result.settings.precision.name()));
   }
   return "";
+}
+
+std::string FirstFew(const std::vector<std::string>& names) {
+  constexpr size_t kMost = 3;
+  return absl::StrCat(
+      absl::StrJoin(absl::MakeSpan(names).subspan(0, kMost), ", "),
+      names.size() > kMost
+          ? absl::StrCat(" and ", names.size() - kMost, " more")
+          : "");
 }
 
 std::string Counted(size_t count, std::string_view noun) {

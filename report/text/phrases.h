@@ -57,6 +57,13 @@ const CaseRecord* ClosestToLimit(const Result& result);
 // Such as "rms: 1.5e-06, limit 1.8e-05".
 std::string DescribeCheck(const Check& check);
 
+// Returns NaN if `record` lacks the counter.
+double CounterOf(const BenchmarkRecord& record, const std::string& name);
+
+// Returns the name of the subject that has `label`, with its precision if the
+// run had several.
+std::string NameWithPrecision(const Result& result, const std::string& label);
+
 // A counter times `scale`, without decimals. Empty if the record lacks it.
 std::string FormatCounter(const BenchmarkRecord& record,
                           const std::string& name, double scale,
@@ -74,6 +81,9 @@ std::vector<std::string> DetailsOf(const BenchmarkRecord& record);
 // other record it returns nothing.
 std::string DescribeRelativeSpeed(const Result& result,
                                   const BenchmarkRecord& record);
+
+// Such as "a, b, c and 12 more".
+std::string FirstFew(const std::vector<std::string>& names);
 
 // Such as "1 case" or "3 cases".
 std::string Counted(size_t count, std::string_view noun);

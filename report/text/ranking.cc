@@ -1,5 +1,6 @@
 #include "report/text/ranking.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <set>
@@ -23,13 +24,11 @@
 namespace esmark {
 namespace {
 
-// That of its figure in the first column, or NaN.
+// Returns a counter of the figure in the row's first column, or NaN.
 double CounterOf(const RankedSubject& row, const std::string& name) {
-  const BenchmarkRecord* figure =
-      row.figures.empty() ? nullptr : row.figures.front();
-  return figure != nullptr && figure->counters.contains(name)
-             ? figure->counters.at(name)
-             : NAN;
+  return row.figures.empty() || row.figures.front() == nullptr
+             ? NAN
+             : CounterOf(*row.figures.front(), name);
 }
 
 std::string PrecisionCell(const RankedSubject& row) {
@@ -83,10 +82,13 @@ void AddNotes(const Ranking& ranking, RankingText& text) {
   const auto add = [&](const std::string& note) {
     if (!absl::c_linear_search(text.notes, note)) text.notes.push_back(note);
   };
-  add(absl::StrCat(
-      "Score ", kScoreVersion,
-      " is the geometric mean of the tokens a second in throughput/M/mixed, "
-      "latency/M/50 and latency/M/1000. It needs all three, and a pass."));
+  if (std::ranges::any_of(ranking.subjects, [](const RankedSubject& row) {
+        return row.score.has_value();
+      }))
+    add(absl::StrCat(
+        "Score ", kScoreVersion,
+        " is the geometric mean of the tokens a second in throughput/M/mixed, "
+        "latency/M/50 and latency/M/1000. It needs all three, and a pass."));
   if (ranking.columns.size() > 1)
     add(absl::StrCat("Memory and energy are those of ", ranking.columns.front(),
                      "."));
@@ -97,6 +99,11 @@ void AddNotes(const Ranking& ranking, RankingText& text) {
     if (row.quality == nullptr && !row.run->settings.random_weights)
       add("The quality that is kept is measured by the case quality/M, which a "
           "filter must include.");
+    if (const size_t unseen = row.run->blind_spots.size();
+        unseen > 0 && IsOwn(*row.run, row.subject->label))
+      add(absl::StrCat("In ", row.run->settings.precision.name(), ", ",
+                       Counted(unseen, "known fault"),
+                       " might not have shown."));
     if (const std::string energy = DescribeEnergy(*row.run); !energy.empty())
       add(absl::StrCat("Energy on ", row.run->machine.host, " is ", energy,
                        "."));
@@ -108,34 +115,18 @@ void AddNotes(const Ranking& ranking, RankingText& text) {
   }
 }
 
-// A column is given with a function that makes its cells, and is left out if
-// they are all empty.
-class ColumnAdder {
- public:
-  using Cell = absl::FunctionRef<std::string(const RankedSubject&)>;
+std::string IdentityOf(const RankedSubject& row) {
+  return absl::StrCat(NameOf(*row.subject), PrecisionCell(row),
+                      MachineCell(row));
+}
 
-  ColumnAdder(const Ranking& ranking, Table& table)
-      : ranking_(ranking), table_(table) {
-    table_.rows.resize(ranking.subjects.size());
-  }
+using CellOfRow = absl::FunctionRef<std::string(const RankedSubject&)>;
 
-  std::set<std::string> Distinct(Cell cell) const {
-    std::set<std::string> cells;
-    for (const RankedSubject& row : ranking_.subjects) cells.insert(cell(row));
-    return cells;
-  }
-
-  void operator()(const std::string& header, Cell cell) const {
-    if (Distinct(cell) == std::set<std::string>{""}) return;
-    table_.header.push_back(header);
-    for (size_t i = 0; i < table_.rows.size(); ++i)
-      table_.rows[i].push_back(cell(ranking_.subjects[i]));
-  }
-
- private:
-  const Ranking& ranking_;
-  Table& table_;
-};
+size_t CountDistinct(const Ranking& ranking, CellOfRow cell) {
+  std::set<std::string> cells;
+  for (const RankedSubject& row : ranking.subjects) cells.insert(cell(row));
+  return cells.size();
+}
 
 }  // namespace
 
@@ -144,23 +135,42 @@ RankingText DescribeRanking(const Ranking& ranking) {
   RankingText text = {absl::StrCat(
       "Ranking on ", ranking.model,
       ranking.ranked_by.empty() ? "" : ", by " + ranking.ranked_by)};
-  const ColumnAdder add(ranking, text.table);
+  text.table.rows.resize(ranking.subjects.size());
+  const auto add = [&](const std::string& header, CellOfRow cell) {
+    text.table.header.push_back(header);
+    for (size_t i = 0; i < ranking.subjects.size(); ++i)
+      text.table.rows[i].push_back(cell(ranking.subjects[i]));
+  };
+  const bool has_one_machine = CountDistinct(ranking, MachineCell) == 1;
+  const bool has_repeats =
+      CountDistinct(ranking, IdentityOf) < ranking.subjects.size();
+  double slowest = INFINITY;
+  for (const RankedSubject& row : ranking.subjects) {
+    if (row.rank > 0) slowest = row.speed;
+    text.names.push_back(
+        absl::StrCat(NameOf(*row.subject), " in ", PrecisionCell(row),
+                     has_one_machine ? "" : ", " + MachineCell(row),
+                     has_repeats ? ", " + row.run->started : ""));
+  }
+  if (CountDistinct(ranking, PrecisionCell) > 1)
+    text.warning =
+        "These subjects ran in different precisions. A lower one is faster and "
+        "less exact, so compare their accuracy too.";
+
   add("Rank",
       [](Row row) { return row.rank > 0 ? absl::StrCat(row.rank) : ""; });
   add("Subject", [](Row row) { return NameOf(*row.subject); });
   add("Precision", PrecisionCell);
-  if (const std::set<std::string> machines = add.Distinct(MachineCell);
-      machines.size() == 1) {
-    text.notes.push_back(absl::StrCat("All ran on ", *machines.begin(), "."));
+  if (has_one_machine) {
+    text.notes.push_back(absl::StrCat(
+        "All ran on ", MachineCell(ranking.subjects.front()), "."));
   } else {
     add("Machine", MachineCell);
   }
-  const auto identity = [](Row row) {
-    return absl::StrCat(NameOf(*row.subject), PrecisionCell(row),
-                        MachineCell(row));
-  };
-  if (add.Distinct(identity).size() < ranking.subjects.size())
-    add("Started", [](Row row) { return row.run->started; });
+  if (has_repeats) add("Started", [](Row row) { return row.run->started; });
+  add("Against the slowest", [&](Row row) {
+    return Decimals(2, row.rank > 0 ? row.speed / slowest : NAN, "x");
+  });
   add("Score",
       [](Row row) { return Decimals(0, row.score.value_or(NAN), ""); });
   for (size_t i = 0; i < ranking.columns.size(); ++i)
@@ -178,6 +188,7 @@ RankingText DescribeRanking(const Ranking& ranking) {
     return Decimals(1, CounterOf(row, "joules_per_million_tokens"), " J");
   });
   add("Verdict", VerdictCell);
+  text.table = text.table.WithoutEmptyColumns();
   AddNotes(ranking, text);
   return text;
 }
@@ -236,7 +247,8 @@ std::string RankingsAsText(absl::Span<const Ranking> rankings,
                            bool is_markdown) {
   std::vector<std::string> parts;
   for (const Ranking& ranking : rankings) {
-    const auto [title, table, notes] = DescribeRanking(ranking);
+    auto [title, table, names, warning, notes] = DescribeRanking(ranking);
+    if (!warning.empty()) notes.insert(notes.begin(), warning);
     std::string& part = parts.emplace_back(
         is_markdown ? absl::StrCat("### ", EscapeMarkdown(title), "\n",
                                    table.ToMarkdown(), "\n")

@@ -15,6 +15,8 @@ namespace esmark {
 struct RankingText {
   std::string title;
   Table table;  // It has a row for each of Ranking::subjects.
+  std::vector<std::string> names;  // They tell the rows apart in a chart.
+  std::string warning;  // Set if the subjects ran in different precisions.
   std::vector<std::string> notes;
 };
 

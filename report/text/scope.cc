@@ -11,21 +11,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/types/span.h"
 #include "report/text/phrases.h"
 
 namespace esmark {
 namespace {
-
-// Such as "a, b, c and 12 more".
-std::string FirstFew(const std::vector<std::string>& names) {
-  constexpr size_t kMost = 3;
-  return absl::StrCat(
-      absl::StrJoin(absl::MakeSpan(names).subspan(0, kMost), ", "),
-      names.size() > kMost
-          ? absl::StrCat(" and ", names.size() - kMost, " more")
-          : "");
-}
 
 void AddUncheckedCases(const Result& result,
                        std::vector<std::string>& caveats) {
@@ -111,10 +100,8 @@ std::string DescribeScope(const Result& result) {
 std::vector<std::string> Caveats(const Result& result) {
   const Settings& settings = result.settings;
   std::vector<std::string> caveats;
-  if (const std::string selection = DescribeSelection(settings);
-      !selection.empty())
-    caveats.push_back(
-        absl::StrCat("This is part of the suite: ", selection, "."));
+  if (!DescribeSelection(settings).empty())
+    caveats.emplace_back("A filter left out part of the suite.");
   if (settings.random_weights)
     caveats.emplace_back("The weights were random, not pretrained.");
   if (settings.open) caveats.emplace_back("Accuracy was not judged.");

@@ -20,6 +20,19 @@ constexpr size_t kWidestColumn = 48;
 
 }  // namespace
 
+Table Table::WithoutEmptyColumns() const {
+  Table kept = {.rows = std::vector<std::vector<std::string>>(rows.size())};
+  for (size_t column = 0; column < header.size(); ++column) {
+    if (std::ranges::all_of(
+            rows, [&](const auto& row) { return row[column].empty(); }))
+      continue;
+    kept.header.push_back(header[column]);
+    for (size_t i = 0; i < rows.size(); ++i)
+      kept.rows[i].push_back(rows[i][column]);
+  }
+  return kept;
+}
+
 std::string Table::ToText() const {
   if (rows.empty()) return "";
   std::vector<std::vector<std::string>> all = rows;

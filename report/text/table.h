@@ -10,6 +10,10 @@ namespace esmark {
 // Rows of text, for a terminal or for Markdown. Whatever is in a cell stays
 // text.
 struct Table {
+  // Returns a copy without the columns in which every cell is empty.
+  Table WithoutEmptyColumns() const;
+
+  // Both return nothing if there are no rows.
   std::string ToText() const;
   std::string ToMarkdown() const;
 
