@@ -1,49 +1,10 @@
-"""Both pages in a real browser, wide and narrow."""
+"""Whole pages in a real browser. charts_test.py checks their charts."""
 
-import html
-import json
 import re
-import shutil
-import subprocess
 
 import pytest
 from conftest import HOSTILE, esmark, write_history
-
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no Chromium")
-
-# A frame can be narrower than any window, and a script beside it can drive it.
-DRIVER = """<iframe src="{page}" width="{width}" height="900"></iframe><pre></pre>
-<script>
-onload = async () => {{
-  const view = frames[0], page = view.document;
-  const all = (selector) => [...page.querySelectorAll(selector)];
-  const settle = () => new Promise((done) => setTimeout(done, 500));
-  await settle();
-  const seen = {{
-    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    fetched: view.performance.getEntriesByType("resource").length,
-    injected: all("b").filter((each) => each.textContent.startsWith("=1+1")).length,
-    text: page.body.innerText,
-  }};
-  {script}
-  document.querySelector("pre").textContent = JSON.stringify(seen);
-}};
-</script>"""
-
-
-def visit(page, width, script=""):
-    driver = page.with_name("driver.html")
-    driver.write_text(DRIVER.format(page=page.name, width=width, script=script))
-    flags = ["--headless", "--no-sandbox", "--allow-file-access-from-files"]
-    flags += ["--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1400,1000"]
-    flags += ["--virtual-time-budget=5000", f"--user-data-dir={page.parent}/profile"]
-    command = [CHROMIUM, *flags, "--dump-dom", driver.as_uri()]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    seen = json.loads(html.unescape(re.search("<pre>(.*?)</pre>", done.stdout)[1]))
-    assert (seen["overflow"], seen["fetched"], seen["injected"]) == (0, 0, 0)
-    assert HOSTILE in seen["text"]
-    return seen
+from playwright.sync_api import expect
 
 
 @pytest.fixture(scope="module")
@@ -55,37 +16,55 @@ def dashboard(released, tmp_path_factory):
 
 
 @pytest.mark.parametrize("width", [1280, 360])
-def test_a_dashboard_of_a_thousand_runs_is_usable(dashboard, width):
-    script = """
-      const type = async (text) => {
-        page.getElementById("filter").value = text;
-        page.getElementById("filter").dispatchEvent(new Event("input"));
-        await settle();
-      };
-      seen.charts = all("figure").length;
-      await type("NIGHTLY throughput");
-      seen.filtered = all("figcaption").map((each) => each.firstChild.textContent);
-      seen.points = all(".trace")[0].getAttribute("d").split("L").length;
-      const picture = all("figure svg")[0], box = picture.getBoundingClientRect();
-      const at = {clientX: box.left, clientY: box.top + 30};
-      picture.dispatchEvent(new PointerEvent("pointermove", at));
-      seen.readout = all(".readout")[0].textContent;
-      await type("no such thing");
-      seen.nothing = page.body.innerText;
-    """
-    seen = visit(dashboard, width, script)
-    assert re.findall(r"commit\d+\.\.commit\d+", seen["text"]) == [
-        "commit599..commit600"
-    ]
-    assert "999 of 1000 passed" in seen["text"]
-    assert seen["charts"] > 5
-    assert seen["filtered"] == ["throughput/esm2-8m/mixed"]
-    assert seen["points"] == 1000
-    assert re.search(r"commit\d\d?,", seen["readout"])
-    assert "Nothing matches" in seen["nothing"]
+def test_a_dashboard_of_a_thousand_runs_is_usable(dashboard, visit, width):
+    page = visit(dashboard, width, height=900)
+    expect(page.locator("h1")).to_have_text("1 thing needs attention")
+    expect(page.locator(".finding")).to_contain_text("commit599..commit600")
+    page.get_by_label("Filter").fill("NIGHTLY throughput")
+    series = page.locator(".series:visible")
+    expect(series.locator("h3")).to_have_text(["throughput/esm2-8m/mixed"])
+    page.get_by_label("Horizontal axis").select_option("time")
+    expect(series).to_contain_text("Start (UTC)", timeout=60_000)
+    points = series.locator(".role-mark.mark-symbol path")
+    expect(points).to_have_count(1000)
+    points.last.hover(force=True)
+    expect(page.locator("#tooltip")).to_contain_text(re.compile(r"commit9\d\d"))
+    expect(page.locator("#tooltip")).to_contain_text(HOSTILE)
+    assert page.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0
+    page.get_by_label("Filter").fill("no such thing")
+    expect(page.locator("#nothing")).to_contain_text("Nothing matches")
 
 
-@pytest.mark.parametrize("width", [1280, 360])
-def test_a_report_fits(history, tmp_path, width):
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (360, 1100)])
+def test_the_first_screen_of_a_report_has_the_answers(
+    history, tmp_path, visit, width, height
+):
     esmark("report", history / "0000", "-o", tmp_path / "page.html")
-    assert visit(tmp_path / "page.html", width)["text"].startswith("PASS")
+    page = visit(tmp_path / "page.html", width, height)
+    for text in ["PASS", HOSTILE, "How fast", "How accurate", "What to do next"]:
+        expect(page.get_by_text(text).first).to_be_in_viewport()
+    assert page.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0
+
+
+def test_pages_can_be_read_under_the_policy_of_jenkins(history, browser):
+    """It blocks scripts and styles."""
+    policy = "sandbox; default-src 'none'; img-src 'self'; style-src 'self';"
+
+    def text_of(results):
+        body = esmark("report", results)
+        page = browser.new_page()
+        headers = {"Content-Type": "text/html", "Content-Security-Policy": policy}
+        # The browser gets this answer without any connection.
+        page.route("**/*", lambda route: route.fulfill(body=body, headers=headers))
+        page.goto("http://localhost/report.html")
+        assert page.locator("svg").count() == 0
+        return page.locator("body").inner_text()
+
+    report = text_of(history / "0016")
+    assert report.startswith("FAIL")
+    assert re.search(r"parity/esm2-8m/logits\s+fail", report)
+    assert re.search(r"throughput/esm2-8m/mixed\t[\d.]+ k tokens/s", report)
+    dashboard = text_of(history)
+    assert re.search(r"1\.2\dx slower\tcommit29\.\.commit30", dashboard)
+    assert re.search(r"[\d.]+ k tokens/s\tcommit49", dashboard)
+    assert "{" not in report + dashboard

@@ -4,16 +4,19 @@ import copy
 import json
 import math
 import random
+import shutil
 import subprocess
 import sys
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
 ESMARK = (ROOT / "bazel-bin/esmark").resolve()
 HOSTILE = '</script><b>=1+1|"x" @all'
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 
 
 def esmark(*arguments, code=0):
@@ -62,3 +65,32 @@ def history(released, tmp_path_factory):
     folder = tmp_path_factory.mktemp("history")
     write_history(folder, released, runs=50)
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("there is no Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page. A script's error or warning, or a fetch, fails the test."""
+    pages, complaints = [], []
+
+    def open_page(path, width=1280, height=4000, **options):
+        size = {"width": width, "height": height}
+        page = browser.new_page(viewport=size, offline=True, **options)
+        pages.append(page)
+        page.on("pageerror", complaints.append)
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("request", lambda it: it.url == path.as_uri() or complaints.append(it))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert complaints == []
