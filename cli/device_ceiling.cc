@@ -1,4 +1,4 @@
-#include "perf/device_ceiling.h"
+#include "perf/meters/device_ceiling.h"
 
 #include <iostream>
 #include <memory>

@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "cli/command.h"
-#include "engine/jobs/resumable_job.h"
+#include "engine/jobs/resuming/resumable_job.h"
 
 namespace esmark {
 

@@ -1,4 +1,4 @@
-#include "perf/loader.h"
+#include "perf/contention/loader.h"
 
 #include <iostream>
 #include <memory>

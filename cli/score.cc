@@ -5,7 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "cli/job_flags.h"
-#include "engine/jobs/score_job.h"
+#include "engine/jobs/scoring/score_job.h"
 #include "report/pages/protein_pages.h"
 #include "subject/options.h"
 

@@ -15,7 +15,7 @@
 #include "absl/types/span.h"
 #include "base/process/interrupt.h"
 #include "conformance/cases/means.h"
-#include "perf/interference.h"
+#include "perf/meters/interference.h"
 #include "result/statistics.h"
 #include "result/verdict.h"
 

@@ -7,7 +7,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "hw/topology.h"
-#include "perf/interference.h"
+#include "perf/meters/interference.h"
 #include "perf/scenarios/registry.h"
 #include "perf/sweep_counters.h"
 

@@ -16,8 +16,8 @@
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "perf/busy_neighbours.h"
-#include "perf/interference.h"
+#include "perf/contention/busy_neighbours.h"
+#include "perf/meters/interference.h"
 
 namespace esmark {
 namespace {

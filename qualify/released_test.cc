@@ -8,7 +8,7 @@
 #include "base/testing.h"
 #include "base/text/json.h"
 #include "conformance/waivers.h"
-#include "engine/jobs/tensor_file.h"
+#include "engine/jobs/formats/tensor_file.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "qualify/bundle.h"

@@ -20,7 +20,7 @@
 #include "base/terminal/progress.h"
 #include "conformance/diagnosis.h"
 #include "hw/machine.h"
-#include "perf/device_ceiling.h"
+#include "perf/meters/device_ceiling.h"
 #include "perf/paired_run.h"
 #include "perf/sweep_counters.h"
 #include "qualify/gate_sampler.h"

@@ -14,7 +14,7 @@
 #include "absl/types/span.h"
 #include "base/terminal/progress.h"
 #include "conformance/diagnosis.h"
-#include "perf/energy_meter.h"
+#include "perf/meters/energy_meter.h"
 #include "perf/paired_run.h"
 #include "qualify/bundle.h"
 #include "qualify/gpu_watch.h"

@@ -7,7 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/jobs/pictures.h"
-#include "engine/jobs/resumable_job.h"
+#include "engine/jobs/resuming/resumable_job.h"
 
 namespace esmark {
 

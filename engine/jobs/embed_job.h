@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/embed.h"
-#include "engine/jobs/resumable_job.h"
+#include "engine/jobs/resuming/resumable_job.h"
 
 namespace esmark {
 

@@ -17,9 +17,9 @@
 #include "absl/types/span.h"
 #include "base/process/interrupt.h"
 #include "base/status.h"
+#include "engine/jobs/formats/tensor_file.h"
 #include "engine/jobs/job.h"
-#include "engine/jobs/shards.h"
-#include "engine/jobs/tensor_file.h"
+#include "engine/jobs/resuming/shards.h"
 
 namespace esmark {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "engine/jobs/input/long_proteins.h"
 #include "engine/jobs/job.h"
-#include "engine/jobs/long_proteins.h"
 
 namespace esmark {
 

@@ -23,7 +23,7 @@
 #include "base/process/interrupt.h"
 #include "base/terminal/meter.h"
 #include "base/text/csv.h"
-#include "engine/jobs/protein_set.h"
+#include "engine/jobs/input/protein_set.h"
 #include "engine/proteins/protein_model.h"
 
 namespace esmark {

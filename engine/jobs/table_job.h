@@ -14,8 +14,8 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "engine/engine.h"
+#include "engine/jobs/input/long_proteins.h"
 #include "engine/jobs/job.h"
-#include "engine/jobs/long_proteins.h"
 
 namespace esmark {
 

@@ -13,7 +13,7 @@
 #include "absl/types/span.h"
 #include "base/stopwatch.h"
 #include "conformance/corpus.h"
-#include "perf/loader_pool.h"
+#include "perf/contention/loader_pool.h"
 #include "perf/scenario.h"
 #include "perf/scenarios/registry.h"
 

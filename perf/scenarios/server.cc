@@ -18,10 +18,10 @@
 #include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "conformance/corpus.h"
-#include "perf/peak_search.h"
-#include "perf/request_queue.h"
 #include "perf/scenario.h"
 #include "perf/scenarios/registry.h"
+#include "perf/serving/peak_search.h"
+#include "perf/serving/request_queue.h"
 #include "result/statistics.h"
 
 namespace esmark {

@@ -1,0 +1,33 @@
+// Splits a job into parts that need know nothing of each other.
+
+#ifndef ESMARK_ENGINE_JOBS_RESUMING_SHARDS_H_
+#define ESMARK_ENGINE_JOBS_RESUMING_SHARDS_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+
+namespace esmark {
+
+struct Shard {
+  static constexpr int kMaxCount = 100'000;
+
+  // Reads "I/N", where I runs from 1 to N.
+  static absl::StatusOr<Shard> Parse(std::string_view text);
+  std::string ToString() const;
+
+  int number = 1;
+  int count = 1;
+};
+
+// Gives each piece of `work` a shard's number, so that all have about as much.
+// The result depends on nothing else.
+std::vector<int> AssignShards(absl::Span<const int64_t> work, int count);
+
+}  // namespace esmark
+
+#endif  // ESMARK_ENGINE_JOBS_RESUMING_SHARDS_H_

@@ -1,0 +1,28 @@
+#ifndef ESMARK_PERF_CONTENTION_BUSY_NEIGHBOURS_H_
+#define ESMARK_PERF_CONTENTION_BUSY_NEIGHBOURS_H_
+
+#include <stop_token>
+#include <thread>
+#include <vector>
+
+namespace esmark {
+
+// Threads that want a whole CPU each for as long as this lives.
+class BusyNeighbours {
+ public:
+  explicit BusyNeighbours(int count) {
+    for (int i = 0; i < count; ++i) {
+      threads_.emplace_back([](const std::stop_token& stop) {
+        while (!stop.stop_requested()) {
+        }
+      });
+    }
+  }
+
+ private:
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace esmark
+
+#endif  // ESMARK_PERF_CONTENTION_BUSY_NEIGHBOURS_H_
