@@ -14,7 +14,7 @@
 #include "cli/command.h"
 #include "cli/flags.h"
 #include "hw/machine.h"
-#include "report/text/examination.h"
+#include "report/text/doctor_report.h"
 #include "result/result_json.h"
 
 namespace esmark {
@@ -29,7 +29,7 @@ struct DoctorFlags {
   std::vector<std::string> command;
 };
 
-absl::StatusOr<Examination> Examine(const DoctorFlags& flags) {
+absl::StatusOr<DoctorReport> Examine(const DoctorFlags& flags) {
   const auto duration = [&](absl::Duration otherwise) {
     return flags.seconds > 0 ? absl::Seconds(flags.seconds) : otherwise;
   };
@@ -61,14 +61,15 @@ Action DefineDoctor(CLI::App& app) {
 
   return [flags]() -> absl::StatusOr<int> {
     CatchInterrupts();
-    ABSL_ASSIGN_OR_RETURN(const Examination examination, Examine(*flags));
+    ABSL_ASSIGN_OR_RETURN(const DoctorReport doctor_report, Examine(*flags));
     const MachineRecord machine = DescribeMachine();
-    std::cout << (flags->json ? SerializeFindings(machine, examination.findings)
-                              : RenderExamination(machine, examination));
-    if (std::ranges::count(examination.findings, Severity::kError,
+    std::cout << (flags->json
+                      ? SerializeFindings(machine, doctor_report.findings)
+                      : RenderDoctorReport(machine, doctor_report));
+    if (std::ranges::count(doctor_report.findings, Severity::kError,
                            &Finding::severity) > 0)
       return kExitFail;
-    return examination.complete ? kExitPass : kExitIncomplete;
+    return doctor_report.complete ? kExitPass : kExitIncomplete;
   };
 }
 

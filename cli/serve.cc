@@ -22,10 +22,9 @@ Action DefineServe(CLI::App& app) {
   AddEngineFlags(app, flags->model, flags->engine);
   AddHeadFlags(app, flags->engine);
 
-  const auto load =
-      [&app, flags](
-          const std::string& model,
-          EngineOptions options) -> absl::StatusOr<std::unique_ptr<Servant>> {
+  const auto load = [&app, flags](const std::string& model,
+                                  EngineOptions options)
+      -> absl::StatusOr<std::unique_ptr<RequestHandler>> {
     const EngineOptions& given = flags->engine;
     const Precision asked = options.precision;
     options.backend = given.backend;
@@ -42,13 +41,13 @@ Action DefineServe(CLI::App& app) {
     ABSL_ASSIGN_OR_RETURN(
         Engine engine,
         Engine::Load(fixed_model ? flags->model : model, options));
-    auto servant = std::make_unique<Servant>(
+    auto handler = std::make_unique<RequestHandler>(
         std::move(engine),
         /*loads_as_asked=*/!fixed_model && overrides.empty());
     if (const Precision real = EnginePrecision(options.precision);
         real != asked)
-      servant->notes()["precision"] = Name(real);
-    return servant;
+      handler->notes()["precision"] = Name(real);
+    return handler;
   };
   return [load] {
     ServeStandardStreams(EsmarkCommit().substr(0, 12), load);

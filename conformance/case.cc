@@ -35,7 +35,7 @@ CaseRecord RunCase(const Case& test, Session& session, Evidence& evidence) {
   record.digest = session.EndCase(collected.status());
   if (collected.ok()) {
     evidence = *std::move(collected);
-    RecordChecks(test.judge(evidence, session.standard()), record);
+    RecordChecks(test.judge(evidence, session.criteria()), record);
   } else {
     RecordError(collected.status(), record);
   }

@@ -59,7 +59,7 @@ struct Case {
   std::function<absl::StatusOr<Evidence>(Session&)> collect;
 
   // Must bear any evidence at all, and fail what is missing or misshapen.
-  std::function<std::vector<Check>(const Evidence&, const Standard&)> judge;
+  std::function<std::vector<Check>(const Evidence&, const Criteria&)> judge;
 
   std::optional<Capability> needs;
 

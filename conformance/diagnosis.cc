@@ -50,10 +50,10 @@ Vector Minus(Vector a, const Vector& b, double times = 1) {
 
 // Adds a row to `map`, and returns whether it is over budget.
 bool MapLayer(int layer, const Array& actual, const Array& truth,
-              const Standard& standard, ErrorMap& map) {
-  const std::string budget = standard.LayerBudget(layer);
+              const Criteria& criteria, ErrorMap& map) {
+  const std::string budget = criteria.LayerBudget(layer);
   const SketchError error = Compare(actual, truth);
-  const double limit = standard.Limit(budget + "/worst_token");
+  const double limit = criteria.Limit(budget + "/worst_token");
   map.layers.push_back(layer);
   Vector& cells = map.cells.emplace_back();
   for (size_t token = 0; token < error.by_token.size(); ++token) {
@@ -61,7 +61,7 @@ bool MapLayer(int layer, const Array& actual, const Array& truth,
     const double value = error.by_token[token] / limit;
     if (std::isnan(value) || value > cells.back()) cells.back() = value;
   }
-  return !(error.rms <= standard.Limit(budget + "/rms") &&
+  return !(error.rms <= criteria.Limit(budget + "/rms") &&
            error.worst_token <= limit);
 }
 
@@ -78,11 +78,11 @@ absl::StatusOr<std::vector<Signature>> Signatures(const Model& model,
     if (fault.advice.empty()) continue;
     ABSL_RETURN_IF_ERROR(CheckInterrupt());
     ABSL_ASSIGN_OR_RETURN(
-        const auto servant,
+        const auto handler,
         Plant(fault, model.folder, {.init_missing = model.init_missing}));
     ABSL_ASSIGN_OR_RETURN(
         const std::vector<Outputs> outputs,
-        servant->Run(GetProbe(kProbe).sequences, {Output::kHidden}));
+        handler->Run(GetProbe(kProbe).sequences, {Output::kHidden}));
     signatures.push_back(
         {fault, Difference(SketchOf(outputs, Output::kHidden), truth)});
   }
@@ -131,11 +131,11 @@ bool ShowsSignaturesAtTheEnd(Precision precision) {
 }
 
 absl::StatusOr<std::vector<FaultDescription>> FindCauses(
-    const Model& model, const Standard& standard, const Array& actual,
+    const Model& model, const Criteria& criteria, const Array& actual,
     const Array& truth) {
-  if (!ShowsSignaturesAtTheEnd(standard.precision())) {
+  if (!ShowsSignaturesAtTheEnd(criteria.precision())) {
     return absl::UnknownError(
-        absl::StrCat("in ", Name(standard.precision()),
+        absl::StrCat("in ", Name(criteria.precision()),
                      ", no known fault stands out from honest rounding"));
   }
 
@@ -148,7 +148,7 @@ absl::StatusOr<std::vector<FaultDescription>> FindCauses(
   const Vector error = Difference(actual, truth);
   std::vector<FaultDescription> causes =
       Explain(error, std::move(signatures),
-              Length(error) * standard.Limit("hidden/rms") / rms);
+              Length(error) * criteria.Limit("hidden/rms") / rms);
   if (causes.empty())
     return absl::UnknownError("the error fits no known fault");
   return causes;
@@ -170,27 +170,27 @@ struct Divergence {
 
 // Returns nothing if the evidence of both cases is within budget, or is empty.
 std::optional<Divergence> FindDivergence(const Model& model,
-                                         const Standard& standard,
+                                         const Criteria& criteria,
                                          const Evidence& hidden,
                                          const Evidence& layers) {
   Divergence found = {
       .map = {.model = model.name, .tokens_per_cell = kTokensPerCell}};
   for (const TokenIds& ids : GetProbe(kProbe).sequences)
     found.map.lengths.push_back(static_cast<int>(ids.size()));
-  for (int layer = 0; !layers.empty() && layer <= standard.layers(); ++layer) {
+  for (int layer = 0; !layers.empty() && layer <= criteria.layers(); ++layer) {
     found.actual = LayerOf(Find(layers, kLayersKey), layer);
-    found.truth = LayerOf(Truth(layers, standard, kLayersKey), layer);
+    found.truth = LayerOf(Truth(layers, criteria, kLayersKey), layer);
     const bool wrong =
-        MapLayer(layer, found.actual, found.truth, standard, found.map);
+        MapLayer(layer, found.actual, found.truth, criteria, found.map);
     if (wrong && !found.first_layer) found.first_layer = layer;
   }
   bool hidden_wrong = false;
   if (!hidden.empty()) {
     found.actual = Find(hidden, kHiddenKey);
-    found.truth = Truth(hidden, standard, kHiddenKey);
+    found.truth = Truth(hidden, criteria, kHiddenKey);
     ErrorMap unused;
-    hidden_wrong = MapLayer(standard.layers(), found.actual, found.truth,
-                            standard, layers.empty() ? found.map : unused);
+    hidden_wrong = MapLayer(criteria.layers(), found.actual, found.truth,
+                            criteria, layers.empty() ? found.map : unused);
   }
   if (!found.first_layer && !hidden_wrong) return std::nullopt;
   return found;
@@ -211,7 +211,7 @@ Finding UnknownCause(const Session& session, std::string_view reason,
   return {"unknown-cause", Severity::kError,
           absl::StrCat("Cannot tell the cause for ",
                        session.launch().model.name, ": ", reason, "."),
-          !ShowsSignaturesAtTheEnd(session.standard().precision())
+          !ShowsSignaturesAtTheEnd(session.criteria().precision())
               ? "Run the same subject in fp32."
           : has_layers ? "Start from the first layer that diverges."
                        : "If the subject supports \"layers\", the first that "
@@ -237,12 +237,12 @@ Finding CauseFinding(const Model& model, const FaultDescription& fault,
 
 Diagnosis Diagnose(Session& session, const JudgedCases& cases) {
   const Model& model = session.launch().model;
-  const Standard& standard = session.standard();
+  const Criteria& criteria = session.criteria();
   const Evidence& layers = CaseIn(cases, "parity/{model}/layers").evidence;
   const JudgedCase& local = CaseIn(cases, "layers/{model}/local-error");
   const JudgedCase& heads = CaseIn(cases, "layers/{model}/heads");
   const std::optional<Divergence> divergence = FindDivergence(
-      model, standard, CaseIn(cases, "parity/{model}/hidden").evidence, layers);
+      model, criteria, CaseIn(cases, "parity/{model}/hidden").evidence, layers);
   const bool diverges = divergence || local.failed || heads.failed;
 
   Diagnosis diagnosis;
@@ -252,18 +252,18 @@ Diagnosis Diagnose(Session& session, const JudgedCases& cases) {
     diagnosis.findings.push_back(
         {"first-divergence", Severity::kError,
          absl::StrCat(model.name, " first diverges at layer ", layer, " of ",
-                      standard.layers(), layer == 0 ? ", the embedding." : "."),
+                      criteria.layers(), layer == 0 ? ", the embedding." : "."),
          "The report maps the error by layer and position."});
   }
 
   std::vector<FaultDescription> causes;
   // No known fault can hide within the budget of fp32.
   if ((!local.evidence.empty() || !heads.evidence.empty()) &&
-      (diverges || IsBelowFp32(standard.precision())))
+      (diverges || IsBelowFp32(criteria.precision())))
     causes = CausesInLayers(session, heads.failed);
   if (causes.empty() && divergence) {
     absl::StatusOr<std::vector<FaultDescription>> found =
-        FindCauses(model, standard, divergence->actual, divergence->truth);
+        FindCauses(model, criteria, divergence->actual, divergence->truth);
     if (found.ok()) {
       causes = *std::move(found);
     } else {

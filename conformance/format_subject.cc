@@ -33,12 +33,12 @@ int Main(std::string_view name) {
   ServeStandardStreams(
       name,
       [&](const std::string& model, const EngineOptions& options)
-          -> absl::StatusOr<std::unique_ptr<Servant>> {
+          -> absl::StatusOr<std::unique_ptr<RequestHandler>> {
         ABSL_ASSIGN_OR_RETURN(
             Engine engine,
             Engine::LoadOnto(cpu::NewBackend(isa, format, options.threads),
                              model, options));
-        return std::make_unique<Servant>(std::move(engine));
+        return std::make_unique<RequestHandler>(std::move(engine));
       });
   return 0;
 }

@@ -27,9 +27,9 @@ class Oracle {
 
   // Where goldens vouch for fp32, it serves at half the time and memory of
   // fp64.
-  Oracle(const Model& model, const Standard& standard)
+  Oracle(const Model& model, const Criteria& criteria)
       : model_(model),
-        precision_(standard.truth() != nullptr ? Precision::kFp32
+        precision_(criteria.truth() != nullptr ? Precision::kFp32
                                                : Precision::kFp64) {}
 
   absl::StatusOr<std::vector<Outputs>> Run(absl::Span<const TokenIds> sequences,

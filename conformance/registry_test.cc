@@ -20,9 +20,9 @@ namespace esmark {
 namespace {
 
 bool Passes(const Case& test, const Evidence& evidence,
-            const Standard& standard) {
+            const Criteria& criteria) {
   CaseRecord record;
-  RecordChecks(test.judge(evidence, standard), record);
+  RecordChecks(test.judge(evidence, criteria), record);
   return record.status == CaseStatus::kPass;
 }
 
@@ -45,7 +45,7 @@ TEST(RegistryTest, EveryCaseFailsEvidenceThatIsMissingMisshapenOrNan) {
                               test.needs == Capability::kSeveralDevices;
     Session& session = needs_device ? on_sim : on_cpu;
     if (!test.AppliesTo("esm2-8m")) {
-      EXPECT_FALSE(Passes(test, {}, session.standard())) << test.id;
+      EXPECT_FALSE(Passes(test, {}, session.criteria())) << test.id;
       continue;
     }
     SCOPED_TRACE(test.id);
@@ -54,11 +54,11 @@ TEST(RegistryTest, EveryCaseFailsEvidenceThatIsMissingMisshapenOrNan) {
     for (const auto& [name, array] : sound) {
       Evidence damaged = sound;
       damaged[name].values.front() = NAN;
-      EXPECT_FALSE(Passes(test, damaged, session.standard())) << name;
+      EXPECT_FALSE(Passes(test, damaged, session.criteria())) << name;
       damaged[name] = Array({2, 1});
-      EXPECT_FALSE(Passes(test, damaged, session.standard())) << name;
+      EXPECT_FALSE(Passes(test, damaged, session.criteria())) << name;
       damaged.erase(name);
-      EXPECT_FALSE(Passes(test, damaged, session.standard())) << name;
+      EXPECT_FALSE(Passes(test, damaged, session.criteria())) << name;
     }
   }
 }
@@ -77,7 +77,7 @@ TEST(RegistryTest, OneWrongElementOfAnyTokenFails) {
       Array row = array.Rows(token, 1);
       row.values[token % row.columns()] += 0.002f;
       std::ranges::copy(Sketch(row).values, sketch.row(token).begin());
-      ASSERT_FALSE(Passes(test, evidence, session.standard()))
+      ASSERT_FALSE(Passes(test, evidence, session.criteria()))
           << Name(output) << token;
     }
   }

@@ -38,17 +38,17 @@ ModelRecord RecordOf(const Model& model) {
               : ""};
 }
 
-Standard StandardOf(const Launch& launch) {
+Criteria CriteriaOf(const Launch& launch) {
   const ModelRecord model = RecordOf(launch.model);
-  return launch.open_format.empty() ? Standard(model, launch.precision)
-                                    : Standard::Open(model);
+  return launch.open_format.empty() ? Criteria(model, launch.precision)
+                                    : Criteria::Open(model);
 }
 
 Session::Session(Launch launch, uint32_t seed)
     : launch_(std::move(launch)),
       seed_(seed),
-      standard_(StandardOf(launch_)),
-      oracle_(launch_.model, standard_) {}
+      criteria_(CriteriaOf(launch_)),
+      oracle_(launch_.model, criteria_) {}
 
 absl::StatusOr<Subject*> Session::subject() {
   if (subject_.ok() && *subject_ == nullptr) subject_ = Subject::Start(launch_);

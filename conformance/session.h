@@ -21,7 +21,7 @@ namespace esmark {
 ModelRecord RecordOf(const Model& model);
 
 // What the subject of `launch` is held to.
-Standard StandardOf(const Launch& launch);
+Criteria CriteriaOf(const Launch& launch);
 
 // One subject and one model, over a series of cases. A subject that breaks is
 // replaced before the next case.
@@ -30,7 +30,7 @@ class Session {
   Session(Launch launch, uint32_t seed);
 
   const Launch& launch() const { return launch_; }
-  const Standard& standard() const { return standard_; }
+  const Criteria& criteria() const { return criteria_; }
   uint32_t seed() const { return seed_; }
   Oracle& oracle() { return oracle_; }
 
@@ -67,7 +67,7 @@ class Session {
  private:
   const Launch launch_;
   const uint32_t seed_;
-  const Standard standard_;
+  const Criteria criteria_;
   Oracle oracle_;
   absl::StatusOr<std::unique_ptr<Subject>> subject_ = nullptr;
   std::optional<SubjectRecord> record_;

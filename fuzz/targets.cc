@@ -147,7 +147,7 @@ void Results(std::string_view bytes) {
 void Replies(std::string_view bytes) {
   const absl::StatusOr<Json> reply = ParseReply(bytes, /*id=*/1);
   if (!reply.ok() || !CheckAccepted(*reply, /*loading=*/true).ok()) return;
-  if (const absl::StatusOr<Introduction> said = ReadIntroduction(*reply);
+  if (const absl::StatusOr<SubjectInfo> said = ReadSubjectInfo(*reply);
       said.ok())
     CHECK_LE(said->record.name.size(), kMaxReplyTextBytes);
   ReadIds(*reply, /*texts=*/2).IgnoreError();

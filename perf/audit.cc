@@ -27,7 +27,7 @@ constexpr double kSampleOperations = 100e9;
 }  // namespace
 
 absl::StatusOr<Evidence> Audit::Collect(const ModelCost& cost,
-                                        const Standard& standard,
+                                        const Criteria& criteria,
                                         Oracle& oracle) const {
   // Two faults can be seen in every answer, for nothing.
   int repeated = 0;
@@ -53,9 +53,9 @@ absl::StatusOr<Evidence> Audit::Collect(const ModelCost& cost,
     operations += cost.Flops(inputs.back().size());
   }
   const auto agrees = [&](absl::Span<const Outputs> truth) {
-    return !standard.judges_accuracy() ||
+    return !criteria.judges_accuracy() ||
            std::ranges::all_of(
-               CheckMeans(MeanEvidence(inputs, actual, truth), standard),
+               CheckMeans(MeanEvidence(inputs, actual, truth), criteria),
                &Check::passed);
   };
   ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> truth,
@@ -67,12 +67,12 @@ absl::StatusOr<Evidence> Audit::Collect(const ModelCost& cost,
 }
 
 std::vector<Check> Audit::Judge(const Evidence& evidence,
-                                const Standard& standard) {
+                                const Criteria& criteria) {
   std::vector<Check> checks = {
       {"answers_not_finite", ScalarOf(evidence, "not_finite"), 0},
       {"answers_repeated", ScalarOf(evidence, "repeated"), 0}};
-  if (standard.judges_accuracy())
-    std::ranges::move(CheckMeans(evidence, standard),
+  if (criteria.judges_accuracy())
+    std::ranges::move(CheckMeans(evidence, criteria),
                       std::back_inserter(checks));
   return checks;
 }

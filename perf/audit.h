@@ -19,11 +19,11 @@ class Audit {
   }
 
   absl::StatusOr<Evidence> Collect(const ModelCost& cost,
-                                   const Standard& standard,
+                                   const Criteria& criteria,
                                    Oracle& oracle) const;
 
   static std::vector<Check> Judge(const Evidence& evidence,
-                                  const Standard& standard);
+                                  const Criteria& criteria);
 
  private:
   std::vector<std::pair<TokenIds, Array>> answers_;

@@ -168,7 +168,7 @@ BenchmarkRecord PairedRun::Record(const Participant& participant) const {
 
 std::vector<PairedRun::Outcome> PairedRun::Finish() {
   const Launch& first = participants_.front().trial.launch();
-  Oracle oracle(first.model, StandardOf(first));
+  Oracle oracle(first.model, CriteriaOf(first));
   std::vector<Outcome> outcomes;
   for (Participant& participant : participants_) {
     const Workload& workload = participant.trial.workload();
@@ -183,24 +183,24 @@ std::vector<PairedRun::Outcome> PairedRun::Finish() {
         // One that never started has not said what it lacks.
         .required = outcome.subject.label.empty() ||
                     IsRequired(NeedsOf(workload), outcome.subject)};
-    const Standard standard = StandardOf(participant.trial.launch());
+    const Criteria criteria = CriteriaOf(participant.trial.launch());
     // A gate stops at once if the other subject fails to start.
     if (participant.trial.rounds().empty())
       participant.status.Update(absl::UnavailableError("no round was timed"));
     absl::StatusOr<Evidence> evidence =
-        participant.status.ok() ? participant.trial.Finish(standard, oracle)
+        participant.status.ok() ? participant.trial.Finish(criteria, oracle)
                                 : participant.status;
     if (!evidence.ok()) {
       RecordError(evidence.status(), outcome.audit);
       continue;
     }
     outcome.evidence = *std::move(evidence);
-    RecordChecks(participant.trial.scenario().Judge(outcome.evidence, standard),
+    RecordChecks(participant.trial.scenario().Judge(outcome.evidence, criteria),
                  outcome.audit);
     if (outcome.audit.failed()) continue;
     outcome.benchmark = Record(participant);
     if (const double error = WorstMeanError(outcome.evidence);
-        !standard.judges_accuracy() && !std::isnan(error))
+        !criteria.judges_accuracy() && !std::isnan(error))
       outcome.benchmark->counters["embedding_error"] = error;
   }
   return outcomes;

@@ -68,14 +68,14 @@ class Scenario {
   // These two check the answers, like the halves of a conformance case. `esmark
   // verify` calls Judge() on an object that has run no round.
   virtual absl::StatusOr<Evidence> Collect(const Harness& harness,
-                                           const Standard& standard,
+                                           const Criteria& criteria,
                                            Oracle& oracle) const {
     return harness.audit.Collect(harness.launch.model.description.cost,
-                                 standard, oracle);
+                                 criteria, oracle);
   }
   virtual std::vector<Check> Judge(const Evidence& evidence,
-                                   const Standard& standard) const {
-    return Audit::Judge(evidence, standard);
+                                   const Criteria& criteria) const {
+    return Audit::Judge(evidence, criteria);
   }
 };
 

@@ -86,7 +86,7 @@ absl::StatusOr<Evidence> Soak(Session& session, double seconds) {
 
   std::mt19937 random(session.seed());
   // A classifier's logits may be near zero, where no relative error is small.
-  Twins twins(session.standard().judges_logits() ? Output::kLogits
+  Twins twins(session.criteria().judges_logits() ? Output::kLogits
                                                  : Output::kMean);
   std::vector<float> request_seconds;
   std::vector<std::pair<TokenIds, Array>> kept;
@@ -125,7 +125,7 @@ absl::StatusOr<Evidence> Soak(Session& session, double seconds) {
   for (const auto& [input, mean] : kept) audit.AddMean(input, mean);
   ABSL_ASSIGN_OR_RETURN(
       Evidence audited,
-      audit.Collect(cost, session.standard(), session.oracle()));
+      audit.Collect(cost, session.criteria(), session.oracle()));
   evidence.merge(audited);
   return evidence;
 }
@@ -143,12 +143,12 @@ double Decay(const Array& request_seconds) {
                  Quantile({all.end() - quarter, all.end()}, 0.1);
 }
 
-std::vector<Check> Judge(const Evidence& evidence, const Standard& standard,
+std::vector<Check> Judge(const Evidence& evidence, const Criteria& criteria,
                          double seconds) {
   // Such a subject is held to its budget alone.
   const bool never_repeats =
       MostlyUnequal(evidence) && ScalarOf(evidence, "promised") == 0;
-  std::vector<Check> checks = Audit::Judge(evidence, standard);
+  std::vector<Check> checks = Audit::Judge(evidence, criteria);
   checks.insert(
       checks.end(),
       {{"outputs_with_other_bits",
@@ -156,7 +156,7 @@ std::vector<Check> Judge(const Evidence& evidence, const Standard& standard,
        {"too_few_twins",
         ScalarOf(evidence, "twins") >= kLeastRequests ? 0.0 : 1.0, 0},
        {"farthest_twin", ScalarOf(evidence, "farthest_twin"),
-        standard.Limit(standard.judges_logits()
+        criteria.Limit(criteria.judges_logits()
                            ? "invariance/logits/worst_sequence"
                            : "invariance/mean/worst_token")},
        {"throughput_decay", Decay(Find(evidence, "request_seconds")),
@@ -173,8 +173,8 @@ std::vector<Check> Judge(const Evidence& evidence, const Standard& standard,
 Case SoakCase(double seconds) {
   return {"soak/{model}/full-load",
           [seconds](Session& session) { return Soak(session, seconds); },
-          [seconds](const Evidence& evidence, const Standard& standard) {
-            return Judge(evidence, standard, seconds);
+          [seconds](const Evidence& evidence, const Criteria& criteria) {
+            return Judge(evidence, criteria, seconds);
           }};
 }
 

@@ -34,7 +34,7 @@ class SoakTest : public testing::Test {
     if (!seconds.empty()) evidence["request_seconds"].values = seconds;
     std::vector<std::string> metrics;
     for (const Check& check :
-         soak_.judge(evidence, Standard(RecordOf(model_), Precision::kFp32))) {
+         soak_.judge(evidence, Criteria(RecordOf(model_), Precision::kFp32))) {
       if (!check.passed()) metrics.push_back(check.metric);
     }
     return metrics;

@@ -171,10 +171,10 @@ absl::StatusOr<Round> Trial::Time(int round) {
   return timed;
 }
 
-absl::StatusOr<Evidence> Trial::Finish(const Standard& standard,
+absl::StatusOr<Evidence> Trial::Finish(const Criteria& criteria,
                                        Oracle& oracle) {
   harness_.workers = {};
-  return scenario_->Collect(harness_, standard, oracle);
+  return scenario_->Collect(harness_, criteria, oracle);
 }
 
 BenchmarkRecord Trial::Record() const {

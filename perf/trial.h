@@ -42,7 +42,7 @@ class Trial {
   absl::Status Refresh();
 
   // Stops the subject, and returns the evidence on all timed rounds.
-  absl::StatusOr<Evidence> Finish(const Standard& standard, Oracle& oracle);
+  absl::StatusOr<Evidence> Finish(const Criteria& criteria, Oracle& oracle);
 
   // The figures so far. They have not been checked.
   BenchmarkRecord Record() const;

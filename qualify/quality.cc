@@ -11,9 +11,9 @@
 
 namespace esmark {
 
-Standard StandardIn(const Result& result, const ModelRecord& model,
+Criteria CriteriaIn(const Result& result, const ModelRecord& model,
                     std::string_view subject) {
-  if (result.settings.open) return Standard::Open(model);
+  if (result.settings.open) return Criteria::Open(model);
   return {model, PrecisionOf(result, subject).precision().value(),
           EditionOf(result)};
 }
@@ -26,7 +26,7 @@ std::vector<QualityRecord> DeriveQuality(const Bundle& bundle) {
       const Evidence evidence = bundle.EvidenceOf(
           {.id = IdFor(kQualityCase, model.name), .subject = subject.label});
       std::optional<QualityRecord> record =
-          QualityOf(evidence, StandardIn(result, model, subject.label));
+          QualityOf(evidence, CriteriaIn(result, model, subject.label));
       if (!record) continue;
       record->model = model.name;
       record->subject = subject.label;

@@ -11,7 +11,7 @@ namespace esmark {
 
 // What `subject` was held to in the run of `result`. Unless that was open, the
 // subject's precision must have a budget.
-Standard StandardIn(const Result& result, const ModelRecord& model,
+Criteria CriteriaIn(const Result& result, const ModelRecord& model,
                     std::string_view subject);
 
 // Returns the figures that follow from the evidence of the cases quality/*.

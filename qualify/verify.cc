@@ -230,11 +230,11 @@ class Verifier {
       Object(record.id, "its model is not described");
       return;
     }
-    const Standard standard = StandardIn(result_, *model, subject.label);
+    const Criteria criteria = CriteriaIn(result_, *model, subject.label);
     CaseRecord judged;
     RecordChecks(step.test != nullptr
-                     ? step.test->judge(evidence, standard)
-                     : step.workload->new_scenario()->Judge(evidence, standard),
+                     ? step.test->judge(evidence, criteria)
+                     : step.workload->new_scenario()->Judge(evidence, criteria),
                  judged);
     const CaseStatus claimed = record.status == CaseStatus::kWaived
                                    ? CaseStatus::kFail

@@ -54,14 +54,14 @@ absl::StatusOr<Evidence> CollectMeans(Session& session) {
 }
 
 std::vector<Check> JudgeMeans(const Evidence& evidence,
-                              const Standard& standard) {
+                              const Criteria& criteria) {
   std::vector<Check> checks;
-  CheckOwnMeans(evidence, standard, checks);
+  CheckOwnMeans(evidence, criteria, checks);
   checks.push_back(
       {"mean_asked_alone",
        Compare(Find(evidence, "alone"), Find(evidence, "with-hidden"))
            .worst_token,
-       standard.Limit("invariance/mean/worst_token")});
+       criteria.Limit("invariance/mean/worst_token")});
   return checks;
 }
 
@@ -83,9 +83,9 @@ absl::StatusOr<Evidence> CollectLogits(Session& session) {
 }
 
 std::vector<Check> JudgeLogits(const Evidence& evidence,
-                               const Standard& standard) {
+                               const Criteria& criteria) {
   std::vector<Check> checks;
-  CheckDistance(Find(evidence, "actual"), Find(evidence, "truth"), standard,
+  CheckDistance(Find(evidence, "actual"), Find(evidence, "truth"), criteria,
                 "own/logits", "", checks);
   return checks;
 }
@@ -99,13 +99,13 @@ void AddOwnMeans(absl::Span<const Outputs> outputs, Evidence& evidence) {
     exact.Append(Sketch(MeanOfResidues(sequence.at(Output::kHidden))));
 }
 
-void CheckOwnMeans(const Evidence& evidence, const Standard& standard,
+void CheckOwnMeans(const Evidence& evidence, const Criteria& criteria,
                    std::vector<Check>& checks) {
   checks.push_back(
       {"mean_against_own_hidden",
        Compare(Find(evidence, kOwnMean), Find(evidence, kMeanOfHidden))
            .worst_token,
-       standard.Limit("own/mean/worst_token")});
+       criteria.Limit("own/mean/worst_token")});
 }
 
 std::vector<Case> ConsistencyCases() {

@@ -15,7 +15,7 @@ namespace esmark {
 // Output::kHidden.
 void AddOwnMeans(absl::Span<const Outputs> outputs, Evidence& evidence);
 
-void CheckOwnMeans(const Evidence& evidence, const Standard& standard,
+void CheckOwnMeans(const Evidence& evidence, const Criteria& criteria,
                    std::vector<Check>& checks);
 
 }  // namespace esmark

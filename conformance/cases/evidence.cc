@@ -74,7 +74,7 @@ absl::StatusOr<Evidence> CollectWithTruth(Session& session,
                         one_by_one ? RunOneByOne(session, sequences, wanted)
                                    : session.Run(sequences, wanted));
   Evidence evidence = reduce(outputs);
-  if (session.standard().truth() == nullptr) {
+  if (session.criteria().truth() == nullptr) {
     ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> exact,
                           session.oracle().Run(sequences, wanted));
     for (auto& [name, sketch] : reduce(exact))
@@ -83,10 +83,10 @@ absl::StatusOr<Evidence> CollectWithTruth(Session& session,
   return evidence;
 }
 
-const Array& Truth(const Evidence& evidence, const Standard& standard,
+const Array& Truth(const Evidence& evidence, const Criteria& criteria,
                    std::string_view name) {
-  return standard.truth() != nullptr
-             ? Find(*standard.truth(), name)
+  return criteria.truth() != nullptr
+             ? Find(*criteria.truth(), name)
              : Find(evidence, absl::StrCat("truth/", name));
 }
 
@@ -102,10 +102,10 @@ absl::StatusOr<std::vector<Outputs>> RunOneByOne(
 }
 
 void CheckDistance(const Array& actual, const Array& truth,
-                   const Standard& standard, std::string_view budget,
+                   const Criteria& criteria, std::string_view budget,
                    std::string_view label, std::vector<Check>& checks) {
   const auto limit_of = [&](std::string_view metric) {
-    return standard.Limit(absl::StrCat(budget, "/", metric));
+    return criteria.Limit(absl::StrCat(budget, "/", metric));
   };
   CheckDistance(actual, truth, limit_of, label, checks);
 }

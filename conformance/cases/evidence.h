@@ -42,7 +42,7 @@ absl::StatusOr<Evidence> CollectWithTruth(Session& session,
                                           absl::Span<const Output> wanted,
                                           bool one_by_one, Reduction reduce);
 
-const Array& Truth(const Evidence& evidence, const Standard& standard,
+const Array& Truth(const Evidence& evidence, const Criteria& criteria,
                    std::string_view name);
 
 // For a case that looks for a flipped bit, and finds that all of them vary.
@@ -61,7 +61,7 @@ absl::StatusOr<std::vector<Outputs>> RunOneByOne(
 // Adds the checks "`label`/rms" and "`label`/worst_token", with the limits of
 // `budget`. An empty label leaves the bare metric.
 void CheckDistance(const Array& actual, const Array& truth,
-                   const Standard& standard, std::string_view budget,
+                   const Criteria& criteria, std::string_view budget,
                    std::string_view label, std::vector<Check>& checks);
 
 // The same, where `limit_of` gives the limits of "rms" and "worst_token".

@@ -20,9 +20,9 @@ namespace {
 
 Case FamilyParity(const std::string& name, const FamilyGolden& golden) {
   Case test = {
-      .judge = [&golden](const Evidence& evidence, const Standard& standard) {
+      .judge = [&golden](const Evidence& evidence, const Criteria& criteria) {
         std::vector<Check> checks;
-        CheckParity(evidence, golden, "", standard, checks);
+        CheckParity(evidence, golden, "", criteria, checks);
         return checks;
       }};
   if (golden.files.empty()) {
@@ -73,13 +73,13 @@ Case PublishedCase(const Published& published) {
     return Evidence{
         {"values", published.reduce(outputs[0].at(Output::kLogits))}};
   };
-  const auto judge = [=](const Evidence& evidence, const Standard& standard) {
+  const auto judge = [=](const Evidence& evidence, const Criteria& criteria) {
     const FamilyGolden& golden =
         FamilyGoldens().at(std::string(published.model));
     const double limit =
-        !IsBelowFp32(standard.precision())
+        !IsBelowFp32(criteria.precision())
             ? published.tolerance
-            : published.terms * golden.Limit(standard, "logits/largest");
+            : published.terms * golden.Limit(criteria, "logits/largest");
     return std::vector<Check>{
         {"largest_difference",
          LargestDifference(Find(evidence, "values"), published.expected),

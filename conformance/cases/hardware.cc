@@ -52,7 +52,7 @@ Case NoCpuFallback() {
     return evidence;
   };
   const auto judge = [](const Evidence& evidence,
-                        const Standard& /*standard*/) {
+                        const Criteria& /*criteria*/) {
     std::vector<Check> checks;
     checks.reserve(kMustNotFallBack.size());
     for (const char* part : kMustNotFallBack)
@@ -119,7 +119,7 @@ absl::StatusOr<Evidence> RunOnEachCore(Session& session) {
 }
 
 std::vector<Check> JudgeCores(const Evidence& evidence,
-                              const Standard& standard) {
+                              const Criteria& criteria) {
   const Array& runs = Find(evidence, "runs");
   const double promised = ScalarOf(evidence, "promised");
   if (std::isnan(promised) || runs.columns() != 2 ||
@@ -151,7 +151,7 @@ std::vector<Check> JudgeCores(const Evidence& evidence,
                       cpu == kUnpinned ? "" : absl::StrCat("_on_cpu_", cpu)),
          static_cast<double>(count), 0});
   }
-  CheckDistance(Find(evidence, "farthest"), Find(evidence, "first"), standard,
+  CheckDistance(Find(evidence, "farthest"), Find(evidence, "first"), criteria,
                 "invariance/hidden", "", checks);
   return checks;
 }

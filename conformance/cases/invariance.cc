@@ -81,13 +81,13 @@ Case Invariance(std::string_view name, const std::vector<std::string>& texts,
     }
     return evidence;
   };
-  const auto judge = [=](const Evidence& evidence, const Standard& standard) {
+  const auto judge = [=](const Evidence& evidence, const Criteria& criteria) {
     std::vector<Check> checks;
     for (const Output output : kWanted) {
-      if (output == Output::kLogits && !standard.judges_logits()) continue;
+      if (output == Output::kLogits && !criteria.judges_logits()) continue;
       CheckDistance(Find(evidence, absl::StrCat("first/", Name(output))),
                     Find(evidence, absl::StrCat("second/", Name(output))),
-                    standard, absl::StrCat(budget, "/", Name(output)),
+                    criteria, absl::StrCat(budget, "/", Name(output)),
                     Name(output), checks);
     }
     return checks;
@@ -100,14 +100,14 @@ Case Invariance(std::string_view name, const std::vector<std::string>& texts,
 Case Repetition(const std::vector<std::string>& texts) {
   Case test = Invariance("repetition", texts, AfterOtherWork, "repetition");
   test.judge = [sizes = test.judge](const Evidence& evidence,
-                                    const Standard& standard) {
-    std::vector<Check> checks = sizes(evidence, standard);
-    if (standard.edition() < 4) return checks;
+                                    const Criteria& criteria) {
+    std::vector<Check> checks = sizes(evidence, criteria);
+    if (criteria.edition() < 4) return checks;
     checks.push_back({"hidden/median_token",
                       Compare(Find(evidence, "first/hidden"),
                               Find(evidence, "second/hidden"))
                           .median_token,
-                      standard.Limit("repetition/hidden/median_token")});
+                      criteria.Limit("repetition/hidden/median_token")});
     return checks;
   };
   return test;
@@ -133,7 +133,7 @@ Case FreshMutants() {
     const Array sketch = SketchOf(actual, Output::kHidden);
     const auto agrees = [&](absl::Span<const Outputs> truth) {
       return Compare(sketch, SketchOf(truth, Output::kHidden)).rms <=
-             session.standard().Limit("hidden/rms");
+             session.criteria().Limit("hidden/rms");
     };
     ABSL_ASSIGN_OR_RETURN(
         const auto truth,
@@ -141,11 +141,11 @@ Case FreshMutants() {
     return Evidence{{"actual", sketch},
                     {"truth", SketchOf(truth, Output::kHidden)}};
   };
-  const auto judge = [](const Evidence& evidence, const Standard& standard) {
+  const auto judge = [](const Evidence& evidence, const Criteria& criteria) {
     // The worst of random tokens would now and then fail an honest subject.
     const double rms =
         Compare(Find(evidence, "actual"), Find(evidence, "truth")).rms;
-    return std::vector<Check>{{"rms", rms, standard.Limit("hidden/rms")}};
+    return std::vector<Check>{{"rms", rms, criteria.Limit("hidden/rms")}};
   };
   return {"fresh/{model}/mutants", collect, judge};
 }

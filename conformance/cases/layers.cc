@@ -27,12 +27,12 @@ absl::StatusOr<Evidence> CollectLocalErrors(Session& session) {
 }
 
 std::vector<Check> JudgeLocalErrors(const Evidence& evidence,
-                                    const Standard& standard) {
+                                    const Criteria& criteria) {
   std::vector<Check> checks;
-  for (int layer = 0; layer <= standard.layers(); ++layer) {
+  for (int layer = 0; layer <= criteria.layers(); ++layer) {
     checks.push_back(CheckLocalError(LayerOf(Find(evidence, "actual"), layer),
                                      LayerOf(Find(evidence, "truth"), layer),
-                                     standard, layer));
+                                     criteria, layer));
   }
   return checks;
 }
@@ -43,7 +43,7 @@ absl::StatusOr<Evidence> CollectHeads(Session& session) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<Array> dead_heads,
                         local.DeadHeadSignatures());
   const Array error = local.Error();
-  Array shares({session.standard().layers(), local.heads()});
+  Array shares({session.criteria().layers(), local.heads()});
   for (int row = 0; row < shares.rows(); ++row)
     std::ranges::copy(MissingShares(error, dead_heads, row + 1),
                       shares.row(row).begin());
@@ -51,9 +51,9 @@ absl::StatusOr<Evidence> CollectHeads(Session& session) {
 }
 
 std::vector<Check> JudgeHeads(const Evidence& evidence,
-                              const Standard& standard) {
+                              const Criteria& criteria) {
   const Array& shares = Find(evidence, "missing_shares");
-  if (shares.rows() != standard.layers() || !AllFinite(shares))
+  if (shares.rows() != criteria.layers() || !AllFinite(shares))
     return {{"missing_share", NAN, kMostMissingShare}};
   std::vector<Check> checks;
   for (int row = 0; row < shares.rows(); ++row) {

@@ -74,14 +74,14 @@ Case LoadingCase(const Rule& rule) {
     ABSL_RETURN_IF_ERROR(rule.collect(probing));
     return std::move(probing.evidence);
   };
-  const auto judge = [=](const Evidence& evidence, const Standard& standard) {
+  const auto judge = [=](const Evidence& evidence, const Criteria& criteria) {
     std::vector<Check> checks;
     checks.reserve(rule.facts.size());
     for (const std::string& fact : rule.facts)
       checks.push_back(
           {"not_" + fact, std::abs(1 - ScalarOf(evidence, fact)), 0});
     for (const std::string& label : rule.parities)
-      CheckParity(evidence, FamilyGoldens().at(rule.model), label, standard,
+      CheckParity(evidence, FamilyGoldens().at(rule.model), label, criteria,
                   checks);
     return checks;
   };

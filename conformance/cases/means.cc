@@ -43,15 +43,15 @@ double WorstMeanError(const Evidence& evidence) {
 }
 
 std::vector<Check> CheckMeans(const Evidence& evidence,
-                              const Standard& standard) {
+                              const Criteria& criteria) {
   const bool has_short = evidence.contains("short/actual");
   std::vector<Check> checks;
   if (!has_short || evidence.contains("actual"))
     checks.push_back({"worst_mean", WorstOf(evidence, ""),
-                      standard.Limit("fresh/worst_mean")});
+                      criteria.Limit("fresh/worst_mean")});
   if (has_short)
     checks.push_back({"worst_short_mean", WorstOf(evidence, "short/"),
-                      standard.Limit("hidden/worst_token")});
+                      criteria.Limit("hidden/worst_token")});
   return checks;
 }
 

@@ -19,7 +19,7 @@ Evidence MeanEvidence(absl::Span<const TokenIds> inputs,
 double WorstMeanError(const Evidence& evidence);
 
 std::vector<Check> CheckMeans(const Evidence& evidence,
-                              const Standard& standard);
+                              const Criteria& criteria);
 
 }  // namespace esmark
 

@@ -52,9 +52,9 @@ struct OperatorCase {
   }
 
   std::vector<Check> Judge(const Evidence& evidence,
-                           const Standard& standard) const {
+                           const Criteria& criteria) const {
     std::vector<Check> checks;
-    CheckDistance(Find(evidence, "actual"), Find(evidence, "truth"), standard,
+    CheckDistance(Find(evidence, "actual"), Find(evidence, "truth"), criteria,
                   id,
                   /*label=*/"", checks);
     return checks;

@@ -53,13 +53,13 @@ Evidence OwnProteinEvidence(absl::Span<const TokenIds> inputs,
 
 // Among so many tokens, the worst would now and then fail an honest subject.
 std::vector<Check> JudgeOwnProteins(const Evidence& evidence,
-                                    const Standard& standard) {
-  std::vector<Check> checks = CheckMeans(evidence, standard);
+                                    const Criteria& criteria) {
+  std::vector<Check> checks = CheckMeans(evidence, criteria);
   checks.push_back(
       {"hidden/rms",
        Compare(Find(evidence, "hidden/actual"), Find(evidence, "hidden/truth"))
            .rms,
-       standard.Limit("hidden/rms")});
+       criteria.Limit("hidden/rms")});
   return checks;
 }
 
@@ -97,7 +97,7 @@ absl::StatusOr<Evidence> CollectOwnProteins(const ProteinSample& sample,
   const auto agrees = [&](absl::Span<const Outputs> truth) {
     return std::ranges::all_of(
         JudgeOwnProteins(OwnProteinEvidence(inputs, actual, truth),
-                         session.standard()),
+                         session.criteria()),
         &Check::passed);
   };
   ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> truth,

@@ -70,30 +70,30 @@ struct Parity {
   }
 
   std::vector<Check> Judge(const Evidence& evidence,
-                           const Standard& standard) const {
+                           const Criteria& criteria) const {
     std::vector<Check> checks;
     for (const Output output : wanted) {
-      if (output == Output::kLogits && !standard.judges_logits()) continue;
+      if (output == Output::kLogits && !criteria.judges_logits()) continue;
       const Array& actual = Find(evidence, Key(output));
-      const Array& truth = Truth(evidence, standard, Key(output));
+      const Array& truth = Truth(evidence, criteria, Key(output));
       if (output != Output::kLayers) {
-        CheckDistance(actual, truth, standard, Name(output),
+        CheckDistance(actual, truth, criteria, Name(output),
                       wanted.size() == 1 ? "" : Name(output), checks);
         continue;
       }
-      for (int layer = 0; layer <= standard.layers(); ++layer) {
-        CheckDistance(LayerOf(actual, layer), LayerOf(truth, layer), standard,
-                      standard.LayerBudget(layer), absl::StrCat("layer", layer),
+      for (int layer = 0; layer <= criteria.layers(); ++layer) {
+        CheckDistance(LayerOf(actual, layer), LayerOf(truth, layer), criteria,
+                      criteria.LayerBudget(layer), absl::StrCat("layer", layer),
                       checks);
       }
     }
-    if (checks_length_faults && standard.edition() >= 4) {
-      CheckOwnMeans(evidence, standard, checks);
+    if (checks_length_faults && criteria.edition() >= 4) {
+      CheckOwnMeans(evidence, criteria, checks);
       // In 8 bits, even a token of zeros can be within the budget of its error.
       const Array& actual = Find(evidence, Key(Output::kHidden));
-      const Array& truth = Truth(evidence, standard, Key(Output::kHidden));
+      const Array& truth = Truth(evidence, criteria, Key(Output::kHidden));
       checks.push_back({"hidden/worst_norm", Compare(actual, truth).worst_norm,
-                        standard.Limit("hidden/worst_norm")});
+                        criteria.Limit("hidden/worst_norm")});
       checks.push_back({"hidden/likeness_to_previous_token",
                         LikenessToPreviousToken(actual, truth), kMostLikeness});
     }
@@ -119,9 +119,9 @@ Case ParityCase(const Parity& parity) {
 Case Rescaling() {
   Case test =
       ParityCase({"mask/{model}/rescaling", "proteins", {Output::kHidden}});
-  test.judge = [](const Evidence& evidence, const Standard& standard) {
-    const Array& truth = Truth(evidence, standard, "proteins/hidden");
-    const Array& unscaled = Truth(evidence, standard, "proteins/unscaled");
+  test.judge = [](const Evidence& evidence, const Criteria& criteria) {
+    const Array& truth = Truth(evidence, criteria, "proteins/hidden");
+    const Array& unscaled = Truth(evidence, criteria, "proteins/unscaled");
     const double share =
         ShareOf(Difference(unscaled, truth),
                 Difference(Find(evidence, "proteins/hidden"), truth));
@@ -137,12 +137,12 @@ Case Rescaling() {
 Case Gain() {
   Case test =
       ParityCase({"parity/{model}/gain", "proteins", {Output::kHidden}});
-  test.judge = [](const Evidence& evidence, const Standard& standard) {
+  test.judge = [](const Evidence& evidence, const Criteria& criteria) {
     const double gain = Compare(Find(evidence, "proteins/hidden"),
-                                Truth(evidence, standard, "proteins/hidden"))
+                                Truth(evidence, criteria, "proteins/hidden"))
                             .gain;
     return std::vector<Check>{
-        {"change_of_norm", std::abs(gain - 1), standard.Limit("hidden/gain")}};
+        {"change_of_norm", std::abs(gain - 1), criteria.Limit("hidden/gain")}};
   };
   test.first_edition = 4;
   return test;

@@ -92,7 +92,7 @@ absl::StatusOr<Evidence> CollectPredictions(Session& session) {
 // error is given as the relative error of the hidden state that would cause as
 // much, or relative to the logits themselves if that is less.
 std::vector<Check> JudgePredictions(const Evidence& evidence,
-                                    const Standard& standard) {
+                                    const Criteria& criteria) {
   const auto rms = [](const Array& a, const Array& b) {
     return DistanceBetween(a, b) / std::sqrt(a.values.size());
   };
@@ -103,16 +103,16 @@ std::vector<Check> JudgePredictions(const Evidence& evidence,
   const bool usable =
       PredictionsOf(evidence, kProblemTypes.front()).has_value();
   std::vector<Check> checks = {{"unusable_outputs", usable ? 0.0 : NAN, 0}};
-  if (!standard.judges_accuracy()) return checks;
+  if (!criteria.judges_accuracy()) return checks;
   checks.push_back({"head_against_own_hidden",
                     rms(Find(evidence, "head/actual"), exact) / scale,
-                    standard.Limit("hidden/rms")});
+                    criteria.Limit("hidden/rms")});
   // A head may weigh one token alone, so it gets the budget of the worst token.
   checks.push_back(
       {"logits",
        rms(Find(evidence, "logits/actual"), Find(evidence, "logits/truth")) /
            scale,
-       standard.Limit("hidden/worst_token")});
+       criteria.Limit("hidden/worst_token")});
   return checks;
 }
 

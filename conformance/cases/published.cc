@@ -33,12 +33,12 @@ Case PublishedValues(Output output, const TokenIds& ids,
     }
     return Evidence{{"corner", corner}};
   };
-  const auto judge = [=](const Evidence& evidence, const Standard& standard) {
+  const auto judge = [=](const Evidence& evidence, const Criteria& criteria) {
     const double worst = LargestDifference(Find(evidence, "corner"), expected);
     // The published tolerance is for fp32.
     const double limit =
-        IsBelowFp32(standard.precision())
-            ? standard.Limit(absl::StrCat("published/", Name(output)))
+        IsBelowFp32(criteria.precision())
+            ? criteria.Limit(absl::StrCat("published/", Name(output)))
             : kPublishedTolerance;
     return std::vector<Check>{{"largest_difference", worst, limit}};
   };

@@ -58,7 +58,7 @@ absl::StatusOr<Evidence> MeasureQuality(RunModel run) {
 absl::StatusOr<Evidence> CollectQuality(Session& session) {
   ABSL_ASSIGN_OR_RETURN(Evidence evidence, MeasureQuality(std::bind_front(
                                                &Session::Run, &session)));
-  if (session.standard().truth() != nullptr) return evidence;
+  if (session.criteria().truth() != nullptr) return evidence;
   const Model& model = session.launch().model;
   ABSL_ASSIGN_OR_RETURN(
       const Engine fp32,
@@ -73,15 +73,15 @@ absl::StatusOr<Evidence> CollectQuality(Session& session) {
 // The figures are reported and not judged, since an honest 8-bit runtime may
 // well lose a percent. Only the embeddings have a budget.
 std::vector<Check> JudgeQuality(const Evidence& evidence,
-                                const Standard& standard) {
+                                const Criteria& criteria) {
   std::vector<Check> checks = {
-      {"unusable_outputs", QualityOf(evidence, standard) ? 0.0 : NAN, 0}};
-  if (standard.judges_accuracy()) {
+      {"unusable_outputs", QualityOf(evidence, criteria) ? 0.0 : NAN, 0}};
+  if (criteria.judges_accuracy()) {
     checks.push_back({"worst_mean",
                       Compare(Find(evidence, kMeansKey),
-                              Truth(evidence, standard, kMeansKey))
+                              Truth(evidence, criteria, kMeansKey))
                           .worst_token,
-                      standard.Limit("fresh/worst_mean")});
+                      criteria.Limit("fresh/worst_mean")});
   }
   return checks;
 }
@@ -111,10 +111,10 @@ double MeanCosine(const Array& actual, const Array& truth) {
 }  // namespace
 
 std::optional<QualityRecord> QualityOf(const Evidence& evidence,
-                                       const Standard& standard) {
+                                       const Criteria& criteria) {
   for (const char* key : {kMasksKey, kMeansKey, kScanKey}) {
     const Array& actual = Find(evidence, key);
-    const Array& truth = Truth(evidence, standard, key);
+    const Array& truth = Truth(evidence, criteria, key);
     if (truth.values.empty() || actual.shape != truth.shape ||
         !AllFinite(actual) || !AllFinite(truth))
       return std::nullopt;
@@ -127,9 +127,9 @@ std::optional<QualityRecord> QualityOf(const Evidence& evidence,
       scan.rows() != std::ssize(wild_type) ||
       scan.columns() <= std::ssize(kVocabulary))
     return std::nullopt;
-  const Array& fp32_masks = Truth(evidence, standard, kMasksKey);
+  const Array& fp32_masks = Truth(evidence, criteria, kMasksKey);
   const double correlation =
-      ScanCorrelation(scan, Truth(evidence, standard, kScanKey), wild_type);
+      ScanCorrelation(scan, Truth(evidence, criteria, kScanKey), wild_type);
   return QualityRecord{
       .masks = static_cast<int>(masks.rows()),
       .accuracy = MeanOfColumn(masks, 1),
@@ -137,7 +137,7 @@ std::optional<QualityRecord> QualityOf(const Evidence& evidence,
       .perplexity = std::exp(MeanOfColumn(masks, 0)),
       .fp32_perplexity = std::exp(MeanOfColumn(fp32_masks, 0)),
       .embedding_cosine = MeanCosine(Find(evidence, kMeansKey),
-                                     Truth(evidence, standard, kMeansKey)),
+                                     Truth(evidence, criteria, kMeansKey)),
       // A scan whose scores are all equal has no ranks.
       .scan_correlation = std::isnan(correlation) ? 0 : correlation};
 }

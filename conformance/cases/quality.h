@@ -20,7 +20,7 @@ inline constexpr char kQualityCase[] = "quality/{model}";
 // Returns the figures, without a model or subject. Returns nothing if the
 // evidence is missing, misshapen or not finite.
 std::optional<QualityRecord> QualityOf(const Evidence& evidence,
-                                       const Standard& standard);
+                                       const Criteria& criteria);
 
 }  // namespace esmark
 

@@ -53,7 +53,7 @@ Case SignatureCase(std::string id, const std::vector<std::string>& texts,
     }
     return evidence;
   };
-  const auto judge = [=](const Evidence& evidence, const Standard&) {
+  const auto judge = [=](const Evidence& evidence, const Criteria&) {
     const Array& truth = Find(evidence, "truth");
     std::vector<Check> checks;
     for (const std::string& fault : faults) {

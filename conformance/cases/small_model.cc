@@ -83,11 +83,11 @@ absl::Status CollectParity(Subject& subject, const FamilyGolden& golden,
 }
 
 void CheckParity(const Evidence& evidence, const FamilyGolden& golden,
-                 std::string_view label, const Standard& standard,
+                 std::string_view label, const Criteria& criteria,
                  std::vector<Check>& checks) {
   for (const Output output : kJudged) {
     const auto limit_of = [&](std::string_view metric) {
-      return golden.Limit(standard, absl::StrCat(Name(output), "/", metric));
+      return golden.Limit(criteria, absl::StrCat(Name(output), "/", metric));
     };
     CheckDistance(Find(evidence, Key(label, output)),
                   Find(golden.sketches, Name(output)), limit_of,

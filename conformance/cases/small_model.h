@@ -58,7 +58,7 @@ absl::Status CollectParity(Subject& subject, const FamilyGolden& golden,
                            Evidence& evidence);
 
 void CheckParity(const Evidence& evidence, const FamilyGolden& golden,
-                 std::string_view label, const Standard& standard,
+                 std::string_view label, const Criteria& criteria,
                  std::vector<Check>& checks);
 
 }  // namespace esmark

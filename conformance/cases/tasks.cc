@@ -67,16 +67,16 @@ Case Task(const std::string& id, const std::string& name,
     return CollectWithTruth(session, sequences, {Output::kLogits},
                             /*one_by_one=*/false, at_masks);
   };
-  const auto judge = [=](const Evidence& evidence, const Standard& standard) {
+  const auto judge = [=](const Evidence& evidence, const Criteria& criteria) {
     const TokenIds& answers = GetProbe(name).answers;
     const Array& actual = Find(evidence, key);
-    const Array& truth = Truth(evidence, standard, key);
+    const Array& truth = Truth(evidence, criteria, key);
     const bool usable = std::isfinite(Compare(actual, truth).rms) &&
                         truth.rows() == std::ssize(answers) &&
                         truth.columns() > std::ssize(kVocabulary);
     return std::vector<Check>{
         {metric, usable ? measure(actual, truth, answers) : NAN,
-         standard.Limit(absl::StrCat(name, "/", metric))}};
+         criteria.Limit(absl::StrCat(name, "/", metric))}};
   };
   return {.id = "task/{model}/" + id,
           .collect = collect,

@@ -38,7 +38,7 @@ Case Ids(const std::string& id, const std::string& probe) {
     return Evidence{{"ids", Flatten(ids)}};
   };
   const auto judge = [probe](const Evidence& evidence,
-                             const Standard& /*standard*/) {
+                             const Criteria& /*criteria*/) {
     const std::vector<float>& flat = Find(evidence, "ids").values;
     double wrong = 0;
     auto start = flat.begin();
@@ -64,9 +64,9 @@ Case Texts() {
     return Evidence{{"ids", SketchOf(by_id, Output::kHidden)},
                     {"texts", SketchOf(by_text, Output::kHidden)}};
   };
-  const auto judge = [](const Evidence& evidence, const Standard& standard) {
+  const auto judge = [](const Evidence& evidence, const Criteria& criteria) {
     std::vector<Check> checks;
-    CheckDistance(Find(evidence, "texts"), Find(evidence, "ids"), standard,
+    CheckDistance(Find(evidence, "texts"), Find(evidence, "ids"), criteria,
                   "invariance/hidden", "", checks);
     return checks;
   };

@@ -13,7 +13,7 @@ namespace esmark {
 // one around the model.
 struct Fault : FaultDescription {
   // Set for a fault around the model. It wraps a sound engine.
-  std::unique_ptr<Servant> (*serve)(Engine) = nullptr;
+  std::unique_ptr<RequestHandler> (*serve)(Engine) = nullptr;
 };
 
 std::vector<Fault> ServingFaults();

@@ -151,7 +151,7 @@ class MatrixMaker {
     std::vector<double>& shifts = shifts_[{fault, precision}];
     if (!shifts.empty()) return shifts;
     Session session(LaunchOf(fault, precision), /*seed=*/1);
-    for (const auto& [name, golden] : *session.standard().truth()) {
+    for (const auto& [name, golden] : *session.criteria().truth()) {
       std::string_view probe = name;
       if (!absl::ConsumeSuffix(&probe, "/hidden") || probe == "short") continue;
       const std::vector<Outputs> batch =

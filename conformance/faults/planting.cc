@@ -26,9 +26,9 @@ absl::StatusOr<std::vector<Fault>> AllFaults() {
   return all;
 }
 
-absl::StatusOr<std::unique_ptr<Servant>> Plant(const Fault& fault,
-                                               const std::string& model,
-                                               const EngineOptions& options) {
+absl::StatusOr<std::unique_ptr<RequestHandler>> Plant(
+    const Fault& fault, const std::string& model,
+    const EngineOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const JudgeModule* judge, LoadJudgeModule());
   const int threads = options.threads > 0 ? options.threads : ThreadBudget();
   ABSL_ASSIGN_OR_RETURN(
@@ -37,7 +37,7 @@ absl::StatusOr<std::unique_ptr<Servant>> Plant(const Fault& fault,
           judge->NewFaultyBackend(fault.name, options.precision, threads),
           model, options));
   if (fault.serve != nullptr) return fault.serve(std::move(engine));
-  return std::make_unique<Servant>(std::move(engine));
+  return std::make_unique<RequestHandler>(std::move(engine));
 }
 
 }  // namespace esmark

@@ -18,9 +18,8 @@ absl::StatusOr<std::vector<Fault>> AllFaults();
 
 // Returns the reference backend with `fault` in it. A default Fault plants
 // nothing.
-absl::StatusOr<std::unique_ptr<Servant>> Plant(const Fault& fault,
-                                               const std::string& model,
-                                               const EngineOptions& options);
+absl::StatusOr<std::unique_ptr<RequestHandler>> Plant(
+    const Fault& fault, const std::string& model, const EngineOptions& options);
 
 }  // namespace esmark
 

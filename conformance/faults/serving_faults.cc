@@ -21,9 +21,9 @@ namespace {
 
 // Passes each sequence's sound outputs through `Damage`, which may keep state.
 template <typename Damage>
-class Damaging final : public Servant {
+class Damaging final : public RequestHandler {
  public:
-  using Servant::Servant;
+  using RequestHandler::RequestHandler;
 
   absl::StatusOr<std::vector<Outputs>> Run(
       absl::Span<const TokenIds> sequences,
@@ -31,7 +31,7 @@ class Damaging final : public Servant {
     std::vector<Output> more(wanted.begin(), wanted.end());
     more.insert(more.end(), {Output::kHidden, Output::kLogits, Output::kMean});
     ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
-                          Servant::Run(sequences, more));
+                          RequestHandler::Run(sequences, more));
     for (size_t i = 0; i < outputs.size(); ++i)
       damage_(sequences[i], i, outputs[i]);
     return outputs;
@@ -136,9 +136,9 @@ struct LeakLastRequest {
   std::vector<float> left;
 };
 
-class TokenizingByCharacter final : public Servant {
+class TokenizingByCharacter final : public RequestHandler {
  public:
-  using Servant::Servant;
+  using RequestHandler::RequestHandler;
 
   TokenIds Tokenize(std::string_view text) override {
     TokenIds ids = {kClsId};
@@ -152,7 +152,7 @@ class TokenizingByCharacter final : public Servant {
 };
 
 template <typename Kind>
-std::unique_ptr<Servant> Make(Engine engine) {
+std::unique_ptr<RequestHandler> Make(Engine engine) {
   return std::make_unique<Kind>(std::move(engine));
 }
 

@@ -42,10 +42,10 @@ void FlipLowestBit(float& value) {
   value = std::bit_cast<float>(std::bit_cast<uint32_t>(value) ^ 1);
 }
 
-class SickServant final : public Servant {
+class SickHandler final : public RequestHandler {
  public:
-  SickServant(Engine engine, Ailment ailment, CpuSet bad_core)
-      : Servant(std::move(engine)),
+  SickHandler(Engine engine, Ailment ailment, CpuSet bad_core)
+      : RequestHandler(std::move(engine)),
         ailment_(std::move(ailment)),
         bad_core_(std::move(bad_core)) {}
 
@@ -54,7 +54,7 @@ class SickServant final : public Servant {
       absl::Span<const Output> wanted) override {
     const Stopwatch clock;
     ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
-                          Servant::Run(sequences, wanted));
+                          RequestHandler::Run(sequences, wanted));
     ++requests_;
     const auto& [name, number] = ailment_;
     if ((name == "flip" && requests_ == number) ||
@@ -95,13 +95,13 @@ int Main(absl::Span<char* const> arguments) {
       PinningOrder(ReadThisMachine().topology, Pinning::kOnePerCore);
   ServeStandardStreams(
       "sick",
-      [&](const std::string& model,
-          EngineOptions options) -> absl::StatusOr<std::unique_ptr<Servant>> {
+      [&](const std::string& model, EngineOptions options)
+          -> absl::StatusOr<std::unique_ptr<RequestHandler>> {
         if (arguments.size() == 2 || options.device == arguments[2])
           ailment.name = arguments[0];
         options.plugin = GetEnv({"ESMARK_PLUGIN"}).value_or("");
         ABSL_ASSIGN_OR_RETURN(Engine engine, Engine::Load(model, options));
-        return std::make_unique<SickServant>(
+        return std::make_unique<SickHandler>(
             std::move(engine), ailment,
             CpuSet{cores[ailment.number % cores.size()]});
       });

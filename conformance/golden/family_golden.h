@@ -17,8 +17,8 @@ namespace esmark {
 
 struct FamilyGolden {
   // For a name such as "logits/rms".
-  double Limit(const Standard& standard, const std::string& limit) const {
-    return BudgetOf(name, standard.precision(), standard.edition()).at(limit);
+  double Limit(const Criteria& criteria, const std::string& limit) const {
+    return BudgetOf(name, criteria.precision(), criteria.edition()).at(limit);
   }
 
   std::string name;

@@ -71,7 +71,7 @@ const Probe& GetTokenizerProbe(std::string_view name) {
   return probes->at(std::string(name));
 }
 
-Standard::Standard(const ModelRecord& model, Precision precision, int edition)
+Criteria::Criteria(const ModelRecord& model, Precision precision, int edition)
     : precision_(precision),
       judges_logits_(model.problem_type.empty()),
       edition_(edition),
@@ -90,19 +90,19 @@ Standard::Standard(const ModelRecord& model, Precision precision, int edition)
   limits_ = &BudgetOf(golden->name, precision, edition);
 }
 
-Standard Standard::Open(const ModelRecord& model) {
-  Standard standard(model, Precision::kFp32);
-  standard.judges_accuracy_ = false;
-  return standard;
+Criteria Criteria::Open(const ModelRecord& model) {
+  Criteria criteria(model, Precision::kFp32);
+  criteria.judges_accuracy_ = false;
+  return criteria;
 }
 
-std::string Standard::LayerBudget(int layer) const {
+std::string Criteria::LayerBudget(int layer) const {
   // Another model's layers are no guide, except for the embedding.
   return truth_ != nullptr || layer == 0 ? absl::StrCat("layer", layer)
                                          : "hidden";
 }
 
-double Standard::LocalLimit(int layer) const {
+double Criteria::LocalLimit(int layer) const {
   // For a model without goldens, one layer may err as much as all together.
   return Limit(truth_ != nullptr
                    ? absl::StrCat("local/layer", layer, "/median_token")

@@ -27,15 +27,15 @@ const Probe& GetProbe(std::string_view name);
 const Probe& GetTokenizerProbe(std::string_view name);
 
 // What a model's outputs are held to at one precision.
-class Standard {
+class Criteria {
  public:
   // Goldens are matched by the weights' hash. A model without any gets the
   // budgets of the one nearest in size, and must bring its own truth.
-  Standard(const ModelRecord& model, Precision precision,
+  Criteria(const ModelRecord& model, Precision precision,
            int edition = kEdition);
 
   // The same truth, but errors are only measured: for `bench --open`.
-  static Standard Open(const ModelRecord& model);
+  static Criteria Open(const ModelRecord& model);
 
   bool judges_accuracy() const { return judges_accuracy_; }
   // The budgets of logits are those of a language model.

@@ -48,7 +48,7 @@ bool IsExplained(const LocalErrors& local, const Array& rest, int layer,
   const Array truth = LayerOf(local.truth(), layer);
   const Array left = LayerOf(rest, layer);
   return CheckLocalError(Sketch(Subtract(truth, left, -1)), Sketch(truth),
-                         local.session().standard(), layer)
+                         local.session().criteria(), layer)
              .passed() ||
          Norm(left) <=
              most_left * Norm(Subtract(LayerOf(local.actual(), layer), truth));

@@ -88,9 +88,9 @@ std::vector<double> MissingShares(const Array& error,
 }
 
 Check CheckLocalError(const Array& actual, const Array& truth,
-                      const Standard& standard, int layer) {
+                      const Criteria& criteria, int layer) {
   return {absl::StrCat("layer", layer, "/median_token"),
-          Compare(actual, truth).median_token, standard.LocalLimit(layer)};
+          Compare(actual, truth).median_token, criteria.LocalLimit(layer)};
 }
 
 }  // namespace esmark

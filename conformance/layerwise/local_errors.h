@@ -65,7 +65,7 @@ inline constexpr double kMostMissingShare = 0.5;
 
 // Judges one layer, given its sketch and that of its truth.
 Check CheckLocalError(const Array& actual, const Array& truth,
-                      const Standard& standard, int layer);
+                      const Criteria& criteria, int layer);
 
 }  // namespace esmark
 

@@ -17,7 +17,7 @@ struct Renaming {
   // How a stored name starts. What follows, such as "weight", is kept.
   std::string_view stored;
   // What transformers has in its place: several names for stacked matrices.
-  std::string_view standard;
+  std::string_view criteria;
 };
 
 // The first that fits is used.
@@ -59,11 +59,11 @@ std::string_view AfterDot(std::string_view name) {
 std::vector<std::string> Rename(const auto& renamings, std::string_view prefix,
                                 std::string_view name) {
   std::vector<std::string> names;
-  for (const auto& [stored, standard] : renamings) {
+  for (const auto& [stored, criteria] : renamings) {
     if (!name.starts_with(stored)) continue;
     const std::string_view kind = name.substr(stored.size());
     if (kind != "weight" && kind != "bias") continue;
-    for (const std::string_view part : absl::StrSplit(standard, ' '))
+    for (const std::string_view part : absl::StrSplit(criteria, ' '))
       names.push_back(absl::StrCat(prefix, part, kind));
     break;
   }

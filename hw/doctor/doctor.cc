@@ -77,8 +77,8 @@ class Watch {
   }
 
   // `mishap` is what cut the watch short, if anything did.
-  Examination Finish(const Disturbance& seen, double own_seconds,
-                     std::string mishap = "") && {
+  DoctorReport Finish(const Disturbance& seen, double own_seconds,
+                      std::string mishap = "") && {
     std::vector<Finding>& findings = examination_.findings =
         starvation_.findings();
     for (const std::optional<Finding>& finding :
@@ -122,7 +122,7 @@ class Watch {
   std::optional<Finding> binding_;
   std::optional<Finding> no_access_;
   size_t looks_ = 0;
-  Examination examination_;
+  DoctorReport examination_;
 };
 
 absl::Status CheckCanWatch() {
@@ -195,30 +195,32 @@ std::optional<Finding> FindTooManyThreads() {
 
 }  // namespace
 
-Examination ExamineMachine() {
+DoctorReport ExamineMachine() {
   const Stopwatch clock;
   const Disturbance before = Disturbance::Read();
   absl::SleepFor(kMachineWatch);
   Disturbance seen;
   seen.Add(before, Disturbance::Read());
-  Examination examination = {.findings = FindLoad(seen, seen.running_seconds),
-                             .seconds = clock.seconds()};
+  DoctorReport doctor_report = {
+      .findings = FindLoad(seen, seen.running_seconds),
+      .seconds = clock.seconds()};
   for (const std::optional<Finding>& finding :
        {FindBindingVariables(OwnVariables(), "The environment"),
         FindTooManyThreads()}) {
-    if (finding) examination.findings.push_back(*finding);
+    if (finding) doctor_report.findings.push_back(*finding);
   }
   if (!CanBind()) {
-    examination.findings.push_back(
+    doctor_report.findings.push_back(
         {"cannot-bind", Severity::kWarning,
          "This system cannot bind threads to CPUs.",
          "The check of each core repeats its work unpinned, and the benchmarks "
          "of placement and collapsed affinity are left out."});
   }
-  return examination;
+  return doctor_report;
 }
 
-absl::StatusOr<Examination> ExamineProcess(pid_t pid, absl::Duration duration) {
+absl::StatusOr<DoctorReport> ExamineProcess(pid_t pid,
+                                            absl::Duration duration) {
   ABSL_RETURN_IF_ERROR(CheckCanWatch());
   if (ReadProcesses({pid}).empty())
     return absl::InvalidArgumentError(
@@ -244,8 +246,8 @@ absl::StatusOr<Examination> ExamineProcess(pid_t pid, absl::Duration duration) {
       seen, seen.running_seconds + UsedSeconds() - used_before);
 }
 
-absl::StatusOr<Examination> ExamineCommand(std::vector<std::string> command,
-                                           absl::Duration duration) {
+absl::StatusOr<DoctorReport> ExamineCommand(std::vector<std::string> command,
+                                            absl::Duration duration) {
   ABSL_RETURN_IF_ERROR(CheckCanWatch());
   AdoptOrphans();
   Watch watch(ReadThisMachine().topology.AllowedCpus());

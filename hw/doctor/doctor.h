@@ -15,7 +15,7 @@
 
 namespace esmark {
 
-struct Examination {
+struct DoctorReport {
   std::vector<Finding> findings;
   // What was watched.
   double seconds = 0;
@@ -25,16 +25,16 @@ struct Examination {
 };
 
 // Takes about half a second.
-Examination ExamineMachine();
+DoctorReport ExamineMachine();
 
 // Watches `pid` and its descendants until they end, or for `duration`. A
 // process that does not exist is InvalidArgument.
-absl::StatusOr<Examination> ExamineProcess(pid_t pid, absl::Duration duration);
+absl::StatusOr<DoctorReport> ExamineProcess(pid_t pid, absl::Duration duration);
 
 // Runs `command` with its output on standard error, and watches it and its
 // descendants to its end. An interrupt, or the end of `duration`, stops them.
-absl::StatusOr<Examination> ExamineCommand(std::vector<std::string> command,
-                                           absl::Duration duration);
+absl::StatusOr<DoctorReport> ExamineCommand(std::vector<std::string> command,
+                                            absl::Duration duration);
 
 }  // namespace esmark
 

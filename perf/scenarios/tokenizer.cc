@@ -51,13 +51,13 @@ class TokenizerScenario final : public Scenario {
   }
 
   absl::StatusOr<Evidence> Collect(const Harness& /*harness*/,
-                                   const Standard& /*standard*/,
+                                   const Criteria& /*criteria*/,
                                    Oracle& /*oracle*/) const override {
     return Evidence{{"wrong_texts", Scalar(wrong_texts_)}};
   }
 
   std::vector<Check> Judge(const Evidence& evidence,
-                           const Standard& /*standard*/) const override {
+                           const Criteria& /*criteria*/) const override {
     return {{"wrong_texts", ScalarOf(evidence, "wrong_texts"), 0}};
   }
 

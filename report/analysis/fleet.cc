@@ -16,7 +16,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/types/span.h"
-#include "report/analysis/likeness.h"
+#include "report/analysis/comparability.h"
 #include "report/analysis/node_groups.h"
 #include "report/analysis/speed.h"
 #include "result/statistics.h"

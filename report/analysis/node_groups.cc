@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "absl/types/span.h"
+#include "report/analysis/comparability.h"
 #include "report/analysis/history.h"
-#include "report/analysis/likeness.h"
 
 namespace esmark {
 namespace {

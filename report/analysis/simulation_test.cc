@@ -92,7 +92,7 @@ class SimulatedSampler final : public GateSampler {
 
   void Refresh() override {
     ++process_;
-    luck_of_process_ = std::exp(machine_.NextMood());
+    luck_of_process_ = std::exp(machine_.NextDrift());
     seconds_ += 0.6;
   }
 
@@ -147,7 +147,7 @@ std::vector<Shift> ShiftsIn(SimulatedMachine& machine,
   std::vector<double> levels;
   for (const double speed : speeds) {
     for (int run = 0; run < 40; ++run) {
-      std::vector<double> rounds(6, speed * std::exp(machine.NextMood()));
+      std::vector<double> rounds(6, speed * std::exp(machine.NextDrift()));
       for (double& round : rounds) round = machine.Round(round);
       levels.push_back(std::log(Median(rounds)));
     }

@@ -14,7 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/types/span.h"
-#include "report/analysis/likeness.h"
+#include "report/analysis/comparability.h"
 #include "report/analysis/results.h"
 
 namespace esmark {

@@ -23,8 +23,8 @@ class SimulatedMachine {
       : random_(seed), drift_(drift), jitter_(jitter) {}
 
   // The logarithm of the next run's level. Half of the last one's mood remains.
-  double NextMood() {
-    return mood_ = mood_ / 2 + drift_ * std::sqrt(0.75) * HeavyTailed(5);
+  double NextDrift() {
+    return level_ = level_ / 2 + drift_ * std::sqrt(0.75) * HeavyTailed(5);
   }
 
   double Round(double speed) {
@@ -63,7 +63,7 @@ class SimulatedMachine {
         .benchmarks = {{"throughput/m", 1, "esmark", "tokens/s", "higher"},
                        {"tokenizer", 1, "esmark", "residues/s", "higher"},
                        {"load/m", 1, "esmark", "s", "lower"}}};
-    const double level = speed * std::exp(NextMood());
+    const double level = speed * std::exp(NextDrift());
     for (BenchmarkRecord& record : result.benchmarks) {
       for (int round = 0; round < 6; ++round)
         record.samples.push_back(
@@ -89,7 +89,7 @@ class SimulatedMachine {
   std::mt19937 random_;
   double drift_;
   double jitter_;
-  double mood_ = 0;
+  double level_ = 0;
   int runs_ = 0;
 };
 

@@ -69,12 +69,12 @@ absl::Status CheckAccepted(const Json& reply, bool loading) {
   return absl::UnknownError("the subject failed: " + error);
 }
 
-absl::StatusOr<Introduction> ReadIntroduction(const Json& reply) {
+absl::StatusOr<SubjectInfo> ReadSubjectInfo(const Json& reply) {
   if (reply.value("protocol", Json()) != 1)
     return BadAnswer("did not answer with \"protocol\": 1");
   if (!reply.value("supports", Json::array()).is_array())
     return BadAnswer("did not give \"supports\" as a list");
-  Introduction said = {
+  SubjectInfo said = {
       .record = {.name = Text(Field(reply, "name", "")),
                  .version = Text(Field(reply, "version", "")),
                  .device_name = Text(Field(reply, "device_name", "")),

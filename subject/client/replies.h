@@ -33,11 +33,11 @@ absl::StatusOr<Json> ParseReply(std::string_view line, int id);
 absl::Status CheckAccepted(const Json& reply, bool loading);
 
 // What a subject says of itself once it has loaded.
-struct Introduction {
+struct SubjectInfo {
   SubjectRecord record;  // Without its label.
   std::vector<Labels> tunings;
 };
-absl::StatusOr<Introduction> ReadIntroduction(const Json& reply);
+absl::StatusOr<SubjectInfo> ReadSubjectInfo(const Json& reply);
 
 absl::StatusOr<std::vector<TokenIds>> ReadIds(const Json& reply, size_t texts);
 

@@ -100,7 +100,7 @@ absl::Status Subject::Load() {
                              {"options", launch_.options}},
                             LoadPatience(launch_.model)));
   seconds_ = clock.seconds();
-  ABSL_ASSIGN_OR_RETURN(Introduction said, ReadIntroduction(reply));
+  ABSL_ASSIGN_OR_RETURN(SubjectInfo said, ReadSubjectInfo(reply));
   record_ = std::move(said.record);
   record_.label = launch_.program.label;
   tunings_ = std::move(said.tunings);

@@ -39,24 +39,24 @@
 namespace esmark {
 namespace {
 
-bool HasTokenizer(Servant& servant) {
-  return servant.engine().description().tokenizer ==
+bool HasTokenizer(RequestHandler& handler) {
+  return handler.engine().description().tokenizer ==
          ModelDescription::Tokenizer::kEsm;
 }
 
-std::vector<std::string_view> CapabilitiesOf(Servant& servant) {
-  const Engine& engine = servant.engine();
+std::vector<std::string_view> CapabilitiesOf(RequestHandler& handler) {
+  const Engine& engine = handler.engine();
   using enum Capability;
   std::vector<std::string_view> names;
   for (const auto& [capability, supported] :
        {std::pair(kLayers, true),
-        {kTokenize, HasTokenizer(servant)},
+        {kTokenize, HasTokenizer(handler)},
         {kContacts, engine.has_contact_head()},
         {kOperators, true},
-        {kLoading, servant.loads_as_asked()},
-        {kSeveralDevices, servant.loads_as_asked() && engine.on_accelerator()},
+        {kLoading, handler.loads_as_asked()},
+        {kSeveralDevices, handler.loads_as_asked() && engine.on_accelerator()},
         {kFallbacks, engine.on_accelerator()},
-        {kSameBits, servant.repeats_bits()}}) {
+        {kSameBits, handler.repeats_bits()}}) {
     if (supported) names.push_back(Name(capability));
   }
   return names;
@@ -76,7 +76,7 @@ absl::Status WriteOut(const std::string& path, const Arrays& arrays) {
 
 class Server {
  public:
-  Server(std::string_view version, ServantFactory load)
+  Server(std::string_view version, HandlerFactory load)
       : version_(version), load_(load) {}
 
   Json Answer(std::string_view line) {
@@ -103,16 +103,16 @@ class Server {
         op != "inspect" && op != "fallbacks") {
       return absl::UnimplementedError("unknown op " + op);
     }
-    if (servant_ == nullptr)
+    if (handler_ == nullptr)
       return absl::FailedPreconditionError("load must come first");
-    if (op == "inspect") return Inspect(servant_->engine());
+    if (op == "inspect") return Inspect(handler_->engine());
     if (op == "fallbacks") return FindFallbacks();
     if (op == "run") return Run(request);
     return op == "tokenize" ? Tokenize(request) : RunOperator(request);
   }
 
   absl::StatusOr<Json> Load(const Json& request) {
-    if (servant_ != nullptr)
+    if (handler_ != nullptr)
       return absl::FailedPreconditionError("a model is already loaded");
     if (request.value("protocol", Json(1)) != 1) {
       return absl::UnimplementedError("only protocol 1 is spoken");
@@ -128,11 +128,11 @@ class Server {
     ABSL_ASSIGN_OR_RETURN(options.threads,
                           Optional(request, "threads", options.threads));
     ABSL_RETURN_IF_ERROR(ReadOptions(request, options));
-    ABSL_ASSIGN_OR_RETURN(servant_, load_(std::move(model), options));
-    for (const std::string& warning : servant_->engine().report().warnings)
+    ABSL_ASSIGN_OR_RETURN(handler_, load_(std::move(model), options));
+    for (const std::string& warning : handler_->engine().report().warnings)
       std::cerr << "warning: " << warning << "\n";
-    auto notes = servant_->engine().notes();
-    notes.insert(servant_->notes().begin(), servant_->notes().end());
+    auto notes = handler_->engine().notes();
+    notes.insert(handler_->notes().begin(), handler_->notes().end());
     const auto device_name = notes.extract("device_name");
     Json software = Json::object();
     if (!LibTorchVersion().empty()) software["libtorch"] = LibTorchVersion();
@@ -140,14 +140,14 @@ class Server {
                 {"device_name", device_name ? device_name.mapped() : ""},
                 {"name", "esmark"},
                 {"version", version_},
-                {"supports", CapabilitiesOf(*servant_)},
+                {"supports", CapabilitiesOf(*handler_)},
                 {"software", software},
                 {"notes", notes}};
   }
 
   absl::StatusOr<Json> FindFallbacks() {
     ABSL_ASSIGN_OR_RETURN(const CpuFallbacks fallbacks,
-                          servant_->engine().FindCpuFallbacks());
+                          handler_->engine().FindCpuFallbacks());
     return Json{{"fallbacks", fallbacks}};
   }
 
@@ -155,7 +155,7 @@ class Server {
     ABSL_ASSIGN_OR_RETURN(const std::vector<Output> wanted,
                           ReadWanted(request));
     if (absl::c_linear_search(wanted, Output::kContacts) &&
-        !servant_->engine().has_contact_head())
+        !handler_->engine().has_contact_head())
       return absl::UnimplementedError("this model has no contact head");
     ABSL_ASSIGN_OR_RETURN(const auto path,
                           Required<std::string>(request, "out"));
@@ -176,13 +176,13 @@ class Server {
     }
     ABSL_RETURN_IF_ERROR(WriteOut(path, arrays));
     Json seconds = Json::object();
-    for (const auto& [kind, spent] : servant_->engine().seconds())
+    for (const auto& [kind, spent] : handler_->engine().seconds())
       seconds[kind] = spent;
     if (request.contains("texts")) seconds["tokenizer"] = tokenizing;
     Json reply = {
         {"seconds", seconds},
-        {"skipped_operations", servant_->engine().skipped_operations()}};
-    if (const auto bytes = servant_->engine().PeakDeviceBytes())
+        {"skipped_operations", handler_->engine().skipped_operations()}};
+    if (const auto bytes = handler_->engine().PeakDeviceBytes())
       reply["peak_device_bytes"] = *bytes;
     return reply;
   }
@@ -191,10 +191,10 @@ class Server {
       const Json& request, absl::Span<const TokenIds> sequences,
       absl::Span<const Output> wanted) {
     if (!request.contains("decoder_ids"))
-      return servant_->Run(sequences, wanted);
+      return handler_->Run(sequences, wanted);
     ABSL_ASSIGN_OR_RETURN(const std::vector<TokenIds> decoder_ids,
                           ReadSequences(request, "decoder_ids"));
-    return servant_->engine().RunWithDecoder(sequences, decoder_ids, wanted);
+    return handler_->engine().RunWithDecoder(sequences, decoder_ids, wanted);
   }
 
   absl::StatusOr<Json> Tokenize(const Json& request) {
@@ -208,7 +208,7 @@ class Server {
 
   absl::StatusOr<std::vector<TokenIds>> Encode(const Json& request,
                                                int passes) {
-    if (!HasTokenizer(*servant_))
+    if (!HasTokenizer(*handler_))
       return absl::UnimplementedError(
           "only ESM-1 and ESM-2 have a tokenizer here; give ids");
     ABSL_ASSIGN_OR_RETURN(const auto texts,
@@ -216,7 +216,7 @@ class Server {
     std::vector<TokenIds> ids(texts.size());
     for (int pass = 0; pass < passes; ++pass) {
       for (size_t i = 0; i < texts.size(); ++i)
-        ids[i] = servant_->Tokenize(texts[i]);
+        ids[i] = handler_->Tokenize(texts[i]);
     }
     return ids;
   }
@@ -229,21 +229,21 @@ class Server {
                           Required<std::string>(request, "out"));
     ABSL_ASSIGN_OR_RETURN(const Arrays inputs, ReadArrays(in));
     ABSL_ASSIGN_OR_RETURN(Array y,
-                          servant_->engine().RunOperator(name, inputs));
+                          handler_->engine().RunOperator(name, inputs));
     ABSL_RETURN_IF_ERROR(WriteOut(out, {{"y", std::move(y)}}));
     return Json::object();
   }
 
   const std::string_view version_;
-  const ServantFactory load_;
-  std::unique_ptr<Servant> servant_;
+  const HandlerFactory load_;
+  std::unique_ptr<RequestHandler> handler_;
 };
 
 }  // namespace
 
 void Serve(std::istream& requests,
            absl::FunctionRef<void(const std::string&)> reply,
-           std::string_view version, ServantFactory load) {
+           std::string_view version, HandlerFactory load) {
   Server server(version, load);
   for (std::string line; std::getline(requests, line);) {
     if (!absl::StripAsciiWhitespace(line).empty())
@@ -251,7 +251,7 @@ void Serve(std::istream& requests,
   }
 }
 
-void ServeStandardStreams(std::string_view version, ServantFactory load) {
+void ServeStandardStreams(std::string_view version, HandlerFactory load) {
   std::ios::sync_with_stdio(false);
   std::FILE* replies = fdopen(dup(STDOUT_FILENO), "w");
   if (replies == nullptr) return;

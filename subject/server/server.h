@@ -19,13 +19,13 @@
 namespace esmark {
 
 // What answers the requests. Planted faults override parts of it.
-class Servant {
+class RequestHandler {
  public:
   // With `loads_as_asked`, any other model and options would have been honoured
   // too.
-  explicit Servant(Engine engine, bool loads_as_asked = false)
+  explicit RequestHandler(Engine engine, bool loads_as_asked = false)
       : engine_(std::move(engine)), loads_as_asked_(loads_as_asked) {}
-  virtual ~Servant() = default;
+  virtual ~RequestHandler() = default;
 
   Engine& engine() { return engine_; }
   bool loads_as_asked() const { return loads_as_asked_; }
@@ -52,19 +52,19 @@ class Servant {
 };
 
 // Loads what a `load` request asks for.
-using ServantFactory =
-    absl::FunctionRef<absl::StatusOr<std::unique_ptr<Servant>>(
+using HandlerFactory =
+    absl::FunctionRef<absl::StatusOr<std::unique_ptr<RequestHandler>>(
         std::string model, EngineOptions options)>;
 
 // Answers each line of `requests` through `reply`, until they end. A bad
 // request gets a refusal, and does not end the conversation.
 void Serve(std::istream& requests,
            absl::FunctionRef<void(const std::string&)> reply,
-           std::string_view version, ServantFactory load);
+           std::string_view version, HandlerFactory load);
 
 // The same on standard input and output. Whatever else the process prints from
 // now on goes to standard error.
-void ServeStandardStreams(std::string_view version, ServantFactory load);
+void ServeStandardStreams(std::string_view version, HandlerFactory load);
 
 }  // namespace esmark
 

@@ -42,9 +42,9 @@ class ServerTest : public testing::Test {
         [&](const std::string& line) { replies.push_back(Json::parse(line)); },
         "1",
         [](const std::string& model, const EngineOptions& options)
-            -> absl::StatusOr<std::unique_ptr<Servant>> {
+            -> absl::StatusOr<std::unique_ptr<RequestHandler>> {
           ABSL_ASSIGN_OR_RETURN(Engine engine, Engine::Load(model, options));
-          return std::make_unique<Servant>(std::move(engine));
+          return std::make_unique<RequestHandler>(std::move(engine));
         });
     EXPECT_EQ(replies.size(), requests.size());
     return replies;

@@ -75,7 +75,7 @@ HWY_INLINE void AddStepsOnAvx2(const Word* weights, const Word* tokens,
 #endif
 
 #if ESMARK_HAS_AVX512
-// Sums::Multiply() for a whole tile. The sums can only be outputs: as inputs
+// Accumulators::Multiply() for a whole tile. The sums can only be outputs: as inputs
 // too, they would be more operands than GCC allows.
 template <class Math, Strides kStrides>
 HWY_INLINE void MultiplyOnAvx512(const Word* weights, const Word* tokens, int steps,

@@ -57,7 +57,8 @@ class HeadAttention {
   static constexpr int kKeysPerGroup = kStepsPerGroup * Math::kPack;
   static constexpr int kKeysToGuessFrom = 8;
 
-  // Keys are padded to whole panels, and to whole rounds of Sums::Multiply().
+  // Keys are padded to whole panels, and to whole rounds of
+  // Accumulators::Multiply().
   static constexpr int kKeyMultiple =
       std::max(kPanel, kStepMultiple* Math::kPack);
 
@@ -119,8 +120,8 @@ class HeadAttention {
   // Returns the scores of the panel that starts at `key`, whose words are at
   // `keys`. Keys past the sequence's end score as low as can be.
   template <int kVectors>
-  HWY_INLINE Sums<kVectors> Score(int key, const Word* keys) const {
-    Sums<kVectors> scores;
+  HWY_INLINE Accumulators<kVectors> Score(int key, const Word* keys) const {
+    Accumulators<kVectors> scores;
     scores.template Multiply<Math, kKeyStrides>(keys, queries_, steps_);
     if (HWY_UNLIKELY(key + kPanel > task_.length)) {
       const Vector real_keys = Splat(static_cast<float>(task_.length - key));
@@ -169,7 +170,7 @@ class HeadAttention {
     Word* rows = weights_;
     for (int key = first; key < end; key += kPanel, keys += kPanel,
              rows += kPanel / Math::kPack * kTileTokens) {
-      Sums<kVectors> scores = Score<kVectors>(key, keys);
+      Accumulators<kVectors> scores = Score<kVectors>(key, keys);
       ESMARK_UNROLL
       for (int v = 0; v < kVectors; ++v) {
         ESMARK_UNROLL
@@ -187,7 +188,7 @@ class HeadAttention {
     const Word* values = Values(first);
     for (int feature = 0; feature < size_; feature += kPanel) {
       float* context = context_ + ptrdiff_t{feature} * kTileTokens;
-      Sums<kVectors> sums;
+      Accumulators<kVectors> sums;
       sums.template Multiply<Math, kValueStrides>(
           values + feature * kValueStrides.row, weights_,
           (end - first) / Math::kPack);

@@ -23,7 +23,7 @@ HWY_NOINLINE inline void MultiplyTileInFp32(const TileProduct& product) {
   const auto* tile = reinterpret_cast<const Word*>(product.tile);
   for (int row = 0; row < product.rows; row += kPanel) {
     float* out = product.out + ptrdiff_t{row} * kTileTokens;
-    Sums<kTileVectors> sums;
+    Accumulators<kTileVectors> sums;
     sums.Multiply<Fp32Math>(panels + ptrdiff_t{row} * product.steps, tile,
                             product.steps);
     if (product.add) sums.Add(out);

@@ -21,13 +21,13 @@ HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 
 template <class Math, int kVectors>
-HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
+HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
                        const StoreTo& to) {
   y.Store(to.out.Row(tile, output));
 }
 
 template <class Math, int kVectors>
-HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
+HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
                        const AddTo& to) {
   float* out = to.out.Row(tile, output);
   const Vector scale = Splat(to.scale);
@@ -37,7 +37,7 @@ HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
 }
 
 template <class Math, int kVectors>
-HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
+HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
                        const GeluTo& to) {
   Word* out = to.out.Row(tile, output / Math::kPack);
   ESMARK_UNROLL
@@ -52,7 +52,7 @@ HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
 }
 
 template <class Math, int kVectors>
-HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
+HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
                        const SwiGluTo& to) {
   constexpr int kResults = kPanel / 2;
   Word* out = to.out.Row(tile, output / 2 / Math::kPack);
@@ -73,7 +73,7 @@ HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
 }
 
 template <class Math, int kVectors>
-HWY_INLINE void Finish(Sums<kVectors>& y, int tile, int output,
+HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
                        const RotateTo& to) {
   Word* out = to.out.Row(tile, output / Math::kPack);
   const int width = to.layout.width();
@@ -116,7 +116,7 @@ template <class Math, class To>
 HWY_NOINLINE void FinishFromMemory(Tiles y, int vectors, int output,
                                    const To& to) {
   ForEachTile(vectors, [&]<int kVectors>(int tile) HWY_ATTR {
-    Sums<kVectors> sums;
+    Accumulators<kVectors> sums;
     sums.Load(y.Row(tile, 0));
     Finish<Math>(sums, tile, output, to);
   });

@@ -101,7 +101,7 @@ class Int16HeadAttention {
   using Math = Int16PairMath;
 
   // A group's scores fit the L1 cache. Its keys are padded to whole rounds of
-  // Sums::Multiply(), which are whole panels too.
+  // Accumulators::Multiply(), which are whole panels too.
   static constexpr int kKeysPerGroup = 96;
   static constexpr int kKeyMultiple = kStepMultiple * Math::kPack;
   static_assert(kKeyMultiple % kPanel == 0 &&
@@ -265,7 +265,7 @@ class Int16HeadAttention {
     const int steps = steps_;
     for (int key = 0; key < count;
          key += kPanel, rows += kPanel * kTileTokens) {
-      Sums<kVectors> scores;
+      Accumulators<kVectors> scores;
       scores.template Multiply<Math, kKeyStrides>(keys + key, queries, steps);
       scores.Store(rows);
     }
@@ -337,7 +337,7 @@ class Int16HeadAttention {
     const float* scales = value_scales_ + first / kKeysPerGroup * size_;
     for (int feature = 0; feature < size_; feature += kPanel) {
       float* context = context_ + ptrdiff_t{feature} * kTileTokens;
-      Sums<kVectors> sums;
+      Accumulators<kVectors> sums;
       sums.template Multiply<Math, kValueStrides>(
           values + feature * kValueStrides.row, scores_, count / Math::kPack);
       sums.ForEach([&](Vector& sum, int row, int v) HWY_ATTR {

@@ -33,9 +33,9 @@ struct PanelWeights {
 
 // Returns the panel's product with one tile, plus its bias.
 template <class Math, int kVectors>
-HWY_INLINE Sums<kVectors> MultiplyTile(const PanelWeights& weights, Operand in,
-                                       int tile) {
-  Sums<kVectors> sums;
+HWY_INLINE Accumulators<kVectors> MultiplyTile(const PanelWeights& weights,
+                                               Operand in, int tile) {
+  Accumulators<kVectors> sums;
   sums.template Multiply<Math>(
       weights.words, in.Row(tile, 0), weights.steps,
       static_cast<const char*>(weights.next) -
@@ -68,7 +68,8 @@ HWY_NOINLINE HWY_FLATTEN void MultiplyPanel(const PanelWeights& weights,
                                             const To& to) {
   ForEachTile(vectors, [&]<int kVectors>(int tile) HWY_ATTR {
     PrepareToFinish<Operands>(tile, output, to);
-    Sums<kVectors> sums = MultiplyTile<Products, kVectors>(weights, in, tile);
+    Accumulators<kVectors> sums =
+        MultiplyTile<Products, kVectors>(weights, in, tile);
     if (earlier.data != nullptr) sums.Add(earlier.Row(tile, 0));
     Finish<Operands>(sums, tile, output, to);
   });

@@ -17,9 +17,9 @@ namespace esmark::cpu::HWY_NAMESPACE {
 
 // Returns the panel of `task.table` that starts at `output`, for one tile.
 template <int kVectors>
-HWY_INLINE Sums<kVectors> LookUpPanel(const LookupTask& task, int tile,
-                                      int output) {
-  Sums<kVectors> y;
+HWY_INLINE Accumulators<kVectors> LookUpPanel(const LookupTask& task, int tile,
+                                              int output) {
+  Accumulators<kVectors> y;
   y.Clear();
   // Each vector of the table overwrites the tokens whose entry is in it or in a
   // later one.
@@ -48,7 +48,7 @@ template <class Math>
 void LookUpTiles(const LookupTask& task) {
   ForEachTile(task.vectors, [&]<int kVectors>(int tile) HWY_ATTR {
     for (int output = 0; output < task.table.rows; output += kPanel) {
-      Sums<kVectors> y = LookUpPanel<kVectors>(task, tile, output);
+      Accumulators<kVectors> y = LookUpPanel<kVectors>(task, tile, output);
       Finish<Math>(y, tile, output, task.epilogue);
     }
   });

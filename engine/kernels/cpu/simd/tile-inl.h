@@ -20,9 +20,9 @@ namespace esmark::cpu::HWY_NAMESPACE {
 
 // A panel of outputs for `kVectors` vectors of tokens, held in registers.
 template <int kVectors>
-struct Sums {
+struct Accumulators {
   // On Arm, an implicit one would be compiled without the target's features.
-  HWY_INLINE Sums() {}
+  HWY_INLINE Accumulators() {}
 
   // Calls `visit(sum, row, v)` for each.
   template <class Visit>

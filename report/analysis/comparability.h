@@ -1,7 +1,7 @@
 // What makes two runs alike, as fields by name.
 
-#ifndef ESMARK_REPORT_ANALYSIS_LIKENESS_H_
-#define ESMARK_REPORT_ANALYSIS_LIKENESS_H_
+#ifndef ESMARK_REPORT_ANALYSIS_COMPARABILITY_H_
+#define ESMARK_REPORT_ANALYSIS_COMPARABILITY_H_
 
 #include <string>
 #include <string_view>
@@ -26,4 +26,4 @@ std::vector<std::string> Differences(const Labels& base, const Labels& fresh,
 
 }  // namespace esmark
 
-#endif  // ESMARK_REPORT_ANALYSIS_LIKENESS_H_
+#endif  // ESMARK_REPORT_ANALYSIS_COMPARABILITY_H_

@@ -1,4 +1,4 @@
-#include "report/analysis/likeness.h"
+#include "report/analysis/comparability.h"
 
 #include <array>
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "report/text/examination.h"
+#include "report/text/doctor_report.h"
 
 #include <string>
 #include <string_view>
@@ -10,8 +10,8 @@
 
 namespace esmark {
 
-std::string RenderExamination(const MachineRecord& machine,
-                              const Examination& examination) {
+std::string RenderDoctorReport(const MachineRecord& machine,
+                               const DoctorReport& doctor_report) {
   const Topology& topology = machine.topology;
   std::string text;
   const auto add = [&](std::string_view label, std::string_view line) {
@@ -34,17 +34,17 @@ std::string RenderExamination(const MachineRecord& machine,
                        : "",
                    "; esmark takes ", machine.usable_threads,
                    machine.usable_threads == 1 ? " thread" : " threads"));
-  if (examination.most_processes > 0)
+  if (doctor_report.most_processes > 0)
     add("watched",
         absl::StrFormat("for %.1f s; most processes: %d, most threads: %d",
-                        examination.seconds, examination.most_processes,
-                        examination.most_threads));
-  for (const Finding& finding : examination.findings) {
+                        doctor_report.seconds, doctor_report.most_processes,
+                        doctor_report.most_threads));
+  for (const Finding& finding : doctor_report.findings) {
     add(Name(finding.severity),
         absl::StrCat(finding.id, ": ", finding.message));
     add("  fix", finding.advice);
   }
-  return examination.findings.empty() ? text + "Nothing was found.\n" : text;
+  return doctor_report.findings.empty() ? text + "Nothing was found.\n" : text;
 }
 
 }  // namespace esmark

@@ -1,0 +1,17 @@
+#ifndef ESMARK_REPORT_TEXT_DOCTOR_REPORT_H_
+#define ESMARK_REPORT_TEXT_DOCTOR_REPORT_H_
+
+#include <string>
+
+#include "hw/doctor/doctor.h"
+#include "result/machine.h"
+
+namespace esmark {
+
+// What `doctor` found, for a terminal.
+std::string RenderDoctorReport(const MachineRecord& machine,
+                               const DoctorReport& doctor_report);
+
+}  // namespace esmark
+
+#endif  // ESMARK_REPORT_TEXT_DOCTOR_REPORT_H_
