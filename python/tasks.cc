@@ -27,6 +27,7 @@
 #include "engine/module/loader.h"
 #include "engine/predict.h"
 #include "engine/proteins/protein_model.h"
+#include "engine/runtime/batching.h"
 #include "engine/score.h"
 #include "engine/text/lookalikes.h"
 #include "engine/text/notation.h"
@@ -82,19 +83,14 @@ void WarnOfLongProteins(const Engine& engine,
 absl::Status ForEachBatch(
     const Engine& engine, absl::Span<const TokenIds> proteins, Answer& answer,
     absl::FunctionRef<absl::Status(absl::Span<const TokenIds>)> run) {
-  size_t first = 0;
-  do {
-    size_t end = first;
-    for (int64_t tokens = 0; end < proteins.size(); ++end) {
-      tokens += std::ssize(proteins[end]);
-      if (end > first && tokens > engine.batch_tokens()) break;
-    }
-    ABSL_RETURN_IF_ERROR(run(proteins.subspan(first, end - first)));
-    first = end;
+  if (proteins.empty()) return run(proteins);
+  size_t done = 0;
+  for (const size_t count : CutIntoBatches(proteins, engine.batch_tokens())) {
+    ABSL_RETURN_IF_ERROR(run(proteins.subspan(done, count)));
+    done += count;
     answer.share_done =
-        static_cast<double>(end) /
-        static_cast<double>(std::max<size_t>(proteins.size(), 1));
-  } while (first < proteins.size());
+        static_cast<double>(done) / static_cast<double>(proteins.size());
+  }
   return absl::OkStatus();
 }
 
@@ -278,9 +274,7 @@ absl::Status RunTask(const Engine& engine, const Json& request,
       absl::c_all_of(answer.fields.value("numbers", std::vector<double>()),
                      is_finite))
     return absl::OkStatus();
-  return absl::DataLossError(
-      "an output is not finite; check the model and the machine with `esmark "
-      "qualify`");
+  return NotFiniteError("an output");
 }
 
 }  // namespace esmark::python

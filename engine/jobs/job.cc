@@ -49,6 +49,14 @@ std::string PlaceInInput(const Job& job, int file, int64_t line,
              : absl::StrCat(NameOfFile(job.fastas[file]), ", ", place);
 }
 
+absl::Status SkipOrRefuse(const Job& job, const std::string& fault) {
+  if (!job.skip_invalid)
+    return absl::InvalidArgumentError(
+        absl::StrCat(InputName(job), ": ", fault));
+  job.notify("left out: " + fault);
+  return absl::OkStatus();
+}
+
 absl::Status ForEachRecord(
     const Job& job,
     absl::FunctionRef<absl::Status(int file, FastaRecord&)> visit) {

@@ -53,6 +53,10 @@ std::string InputName(const Job& job);
 std::string PlaceInInput(const Job& job, int file, int64_t line,
                          const std::string& id = "");
 
+// Lists an invalid record if the job skips those, and otherwise returns
+// InvalidArgument. `fault` gives the record's place and the cause.
+absl::Status SkipOrRefuse(const Job& job, const std::string& fault);
+
 // Reads all input files in turn. The reader's own errors name the file.
 absl::Status ForEachRecord(
     const Job& job,

@@ -74,11 +74,8 @@ absl::Status DropMasked(const Job& job, std::string_view refusal,
   for (const ProteinSet::Record& record : proteins.records()) {
     ABSL_ASSIGN_OR_RETURN(const TokenIds ids, proteins.Load(record.protein));
     if (std::ranges::count(ids, kMaskId) == 0) continue;
-    const std::string fault = absl::StrCat(record.Place(job), ": ", refusal);
-    if (!job.skip_invalid)
-      return absl::InvalidArgumentError(
-          absl::StrCat(InputName(job), ": ", fault));
-    job.notify("left out: " + fault);
+    ABSL_RETURN_IF_ERROR(
+        SkipOrRefuse(job, absl::StrCat(record.Place(job), ": ", refusal)));
     masked.insert(record.protein);
   }
   proteins.DropRecords([&](const ProteinSet::Record& record) {
@@ -134,9 +131,7 @@ absl::StatusOr<std::string> RunTableJob(
 
 absl::StatusOr<std::string> NumberCell(double value) {
   if (std::isfinite(value)) return absl::StrFormat("%.8g", value);
-  return absl::DataLossError(
-      "an output is not finite; check the model and the machine with `esmark "
-      "qualify`");
+  return NotFiniteError("an output");
 }
 
 }  // namespace esmark

@@ -4,6 +4,7 @@
 #define ESMARK_ENGINE_PROTEINS_PROTEIN_MODEL_H_
 
 #include <algorithm>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
@@ -38,6 +39,14 @@ inline absl::Status CheckPredictsResidues(const ModelDescription& model) {
   return absl::InvalidArgumentError(
       absl::StrCat("this takes the language-model head of EsmForMaskedLM, not ",
                    model.architecture));
+}
+
+// Returns the error for a result that is NaN or infinite. `what` names it, as
+// in "a score".
+inline absl::Status NotFiniteError(std::string_view what) {
+  return absl::DataLossError(absl::StrCat(
+      what,
+      " is not finite; check the model and the machine with `esmark qualify`"));
 }
 
 // The most tokens that the model was trained on, and can take.

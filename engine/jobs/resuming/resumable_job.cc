@@ -336,13 +336,10 @@ class Run {
   }
 
   absl::Status NotFinite(int64_t protein) const {
-    return absl::DataLossError(
-        absl::StrCat("the output for record ",
-                     std::ranges::find(proteins_.records(), protein,
-                                       &ProteinSet::Record::protein)
-                         ->id,
-                     " is not finite; check the model and the machine with "
-                     "`esmark qualify`"));
+    return NotFiniteError("the output for record " +
+                          std::ranges::find(proteins_.records(), protein,
+                                            &ProteinSet::Record::protein)
+                              ->id);
   }
 
   absl::StatusOr<std::string> Fetch(size_t file, int64_t protein) {

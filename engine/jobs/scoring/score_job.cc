@@ -148,10 +148,7 @@ absl::StatusOr<RowScores> ScoreRows(const ScoreJob& job,
         const std::vector<double> scores,
         ScoreVariants(engine, wild_type, rows.variants, options));
     for (size_t variant = 0; variant < scores.size(); ++variant) {
-      if (!std::isfinite(scores[variant]))
-        return absl::DataLossError(
-            "a score is not finite; check the model and the machine with "
-            "`esmark qualify`");
+      if (!std::isfinite(scores[variant])) return NotFiniteError("a score");
       by_row.Set(rows.scored[variant], scores[variant]);
     }
   }

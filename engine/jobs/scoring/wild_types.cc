@@ -50,12 +50,12 @@ absl::StatusOr<WildTypes> ReadWildTypes(const ScoreJob& job) {
     const auto refuse = [&](std::string_view cause) {
       const std::string fault = absl::StrCat(
           PlaceInInput(job, file, record.line, record.id), ": ", cause);
-      if (!job.skip_invalid || !job.id.empty())
+      // The one record that was asked for cannot be skipped.
+      if (!job.id.empty())
         return absl::InvalidArgumentError(
             absl::StrCat(InputName(job), ": ", fault));
-      job.notify("left out: " + fault);
       has_skipped = true;
-      return absl::OkStatus();
+      return SkipOrRefuse(job, fault);
     };
     if (!record.protein.ok()) return refuse(record.protein.status().message());
     if (!ids.insert(record.id).second)
