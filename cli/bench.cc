@@ -14,7 +14,7 @@
 #include "cli/run_flags.h"
 #include "subject/options.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 namespace {
 
@@ -38,14 +38,15 @@ absl::StatusOr<NumberFormat> ParseFormat(std::string_view text, bool open) {
 }
 
 absl::Status CheckCountOfPeerFlag(std::string_view flag, size_t count,
-                                  const RunRequest& request) {
+                                  const qualify::RunRequest& request) {
   if (count <= 1 || count == request.peers.size()) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(
       flag, " is given ", count, " times, for ", request.peers.size(),
       " of --vs. Give it once for all of them, or once for each"));
 }
 
-absl::Status ApplyFormats(const FormatFlags& flags, RunRequest& request) {
+absl::Status ApplyFormats(const FormatFlags& flags,
+                          qualify::RunRequest& request) {
   ABSL_ASSIGN_OR_RETURN(const NumberFormat own,
                         ParseFormat(flags.own, flags.open));
   request.options.engine.precision = own.precision().value_or(Precision::kFp32);
@@ -70,7 +71,7 @@ Action DefineBench(CLI::App& app) {
   flags->AddFasta(
       "Also time a sample of these proteins, as throughput/MODEL/custom. "
       "server/MODEL/peak then uses them too");
-  RunRequest& request = flags->request();
+  qualify::RunRequest& request = flags->request();
   AddRepeatable(app, "--vs", request.peers,
                 "Another subject, to time in rounds that alternate with those "
                 "of the first. It may be repeated")
@@ -129,4 +130,4 @@ Action DefineBench(CLI::App& app) {
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

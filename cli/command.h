@@ -8,7 +8,7 @@
 #include "absl/status/statusor.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 // Exit codes. docs/qualifying.md explains them.
 inline constexpr int kExitPass = 0;
@@ -56,6 +56,6 @@ Action DefineServe(CLI::App& app);
 // The commit that this program was built from.
 std::string EsmarkCommit();
 
-}  // namespace esmark
+}  // namespace esmark::cli
 
 #endif  // ESMARK_CLI_COMMAND_H_

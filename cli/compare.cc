@@ -11,7 +11,7 @@
 #include "report/analysis/results.h"
 #include "report/text/comparison.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 Action DefineCompare(CLI::App& app) {
   app.description(
@@ -22,7 +22,7 @@ Action DefineCompare(CLI::App& app) {
     std::string base;
     std::string fresh;
     std::string format = "text";
-    ComparisonOptions options;
+    report::ComparisonOptions options;
   };
   auto flags = std::make_shared<Flags>();
   app.add_option("BASE", flags->base,
@@ -39,16 +39,16 @@ Action DefineCompare(CLI::App& app) {
 
   return [flags]() -> absl::StatusOr<int> {
     ABSL_ASSIGN_OR_RETURN(const std::vector<Result> base,
-                          ReadAllResults(flags->base));
+                          report::ReadAllResults(flags->base));
     ABSL_ASSIGN_OR_RETURN(const std::vector<Result> fresh,
-                          ReadAllResults(flags->fresh));
-    ABSL_ASSIGN_OR_RETURN(const Comparison comparison,
-                          CompareResults(base, fresh, flags->options));
+                          report::ReadAllResults(flags->fresh));
+    ABSL_ASSIGN_OR_RETURN(const report::Comparison comparison,
+                          report::CompareResults(base, fresh, flags->options));
     std::cout << (flags->format == "text"
-                      ? RenderComparison(comparison)
-                      : RenderComparisonMarkdown(comparison));
+                      ? report::RenderComparison(comparison)
+                      : report::RenderComparisonMarkdown(comparison));
     return ExitCode(comparison.verdict);
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

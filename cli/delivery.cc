@@ -27,7 +27,7 @@
 #include "report/text/summary.h"
 #include "subject/devices.h"
 
-namespace esmark {
+namespace esmark::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -51,11 +51,13 @@ absl::Status CheckWritable(const fs::path& folder) {
                      existing.string() + " is not a writable folder");
 }
 
-absl::StatusOr<int> Deliver(const Bundle& bundle, const fs::path& folder) {
-  const absl::Status written = WriteBundle(bundle, folder);
-  std::cout << RenderSummary(bundle.result);
+absl::StatusOr<int> Deliver(const qualify::Bundle& bundle,
+                            const fs::path& folder) {
+  const absl::Status written = qualify::WriteBundle(bundle, folder);
+  std::cout << report::RenderSummary(bundle.result);
   ABSL_RETURN_IF_ERROR(written);
-  std::cout << "  report    " << (folder / kReportFile).string() << "\n";
+  std::cout << "  report    " << (folder / qualify::kReportFile).string()
+            << "\n";
   return ExitCode(bundle.result.verdict);
 }
 
@@ -64,22 +66,23 @@ fs::path FolderOf(const std::string& device, const fs::path& folder) {
   return folder / absl::StrReplaceAll(device, {{":", "-"}});
 }
 
-absl::StatusOr<int> RunEachDevice(RunRequest request, const fs::path& folder) {
+absl::StatusOr<int> RunEachDevice(qualify::RunRequest request,
+                                  const fs::path& folder) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> devices,
                         ListDevices(request.options.engine));
   // Also of a device that has gone since.
   request.on_under_way = [&] {
-    RemoveBundle(folder);
-    for (const fs::path& each : FindResults(folder)) {
-      const absl::StatusOr<Result> old = ReadResult(each);
+    qualify::RemoveBundle(folder);
+    for (const fs::path& each : report::FindResults(folder)) {
+      const absl::StatusOr<Result> old = report::ReadResult(each);
       if (old.ok() && each == FolderOf(old->settings.device, folder))
-        RemoveBundle(each);
+        qualify::RemoveBundle(each);
     }
     for (const std::string& device : devices)
-      MarkUnfinished(FolderOf(device, folder));
+      qualify::MarkUnfinished(FolderOf(device, folder));
   };
-  const std::vector<absl::StatusOr<Bundle>> bundles =
-      RunOnDevices(request, devices);
+  const std::vector<absl::StatusOr<qualify::Bundle>> bundles =
+      qualify::RunOnDevices(request, devices);
   int worst = kExitPass;
   std::vector<std::string> verdicts;
   for (size_t i = 0; i < devices.size(); ++i) {
@@ -98,15 +101,16 @@ absl::StatusOr<int> RunEachDevice(RunRequest request, const fs::path& folder) {
 
 }  // namespace
 
-absl::StatusOr<int> RunAndDeliver(RunRequest request, fs::path folder) {
+absl::StatusOr<int> RunAndDeliver(qualify::RunRequest request,
+                                  fs::path folder) {
   if (folder.empty()) folder = DefaultFolder();
   ABSL_RETURN_IF_ERROR(CheckWritable(folder));
   CatchInterrupts();
   if (NamesSeveralDevices(request.options.engine.device))
     return RunEachDevice(std::move(request), folder);
-  request.on_under_way = [&folder] { MarkUnfinished(folder); };
-  ABSL_ASSIGN_OR_RETURN(const Bundle bundle, Run(request));
+  request.on_under_way = [&folder] { qualify::MarkUnfinished(folder); };
+  ABSL_ASSIGN_OR_RETURN(const qualify::Bundle bundle, qualify::Run(request));
   return Deliver(bundle, folder);
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

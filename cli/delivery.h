@@ -6,13 +6,13 @@
 #include "absl/status/statusor.h"
 #include "qualify/request.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 // Runs `request`, stores its result in `folder`, or in a new one if that is
 // empty, and prints the verdict. Returns the exit code.
-absl::StatusOr<int> RunAndDeliver(RunRequest request,
+absl::StatusOr<int> RunAndDeliver(qualify::RunRequest request,
                                   std::filesystem::path folder);
 
-}  // namespace esmark
+}  // namespace esmark::cli
 
 #endif  // ESMARK_CLI_DELIVERY_H_

@@ -7,16 +7,17 @@
 #include "cli/command.h"
 #include "subject/options.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 Action DefineDeviceCeiling(CLI::App& app) {
   auto flags = std::make_shared<SubjectOptions>();
   AddEngineFlags(app, flags->model, flags->engine);
   return [flags] {
     for (std::string request; std::getline(std::cin, request);)
-      std::cout << AnswerDeviceCeiling(flags->engine) << "\n" << std::flush;
+      std::cout << perf::AnswerDeviceCeiling(flags->engine) << "\n"
+                << std::flush;
     return kExitPass;
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

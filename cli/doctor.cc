@@ -17,7 +17,7 @@
 #include "report/text/doctor_report.h"
 #include "result/result_json.h"
 
-namespace esmark {
+namespace esmark::cli {
 namespace {
 
 constexpr absl::Duration kProcessWatch = absl::Seconds(2);
@@ -65,7 +65,7 @@ Action DefineDoctor(CLI::App& app) {
     const MachineRecord machine = DescribeMachine();
     std::cout << (flags->json
                       ? SerializeFindings(machine, doctor_report.findings)
-                      : RenderDoctorReport(machine, doctor_report));
+                      : report::RenderDoctorReport(machine, doctor_report));
     if (std::ranges::count(doctor_report.findings, Severity::kError,
                            &Finding::severity) > 0)
       return kExitFail;
@@ -73,4 +73,4 @@ Action DefineDoctor(CLI::App& app) {
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

@@ -3,7 +3,7 @@
 #include "cli/job_flags.h"
 #include "engine/jobs/embed_job.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 Action DefineEmbed(CLI::App& app) {
   app.description(
@@ -12,11 +12,11 @@ Action DefineEmbed(CLI::App& app) {
   app.footer(
       "Example: esmark embed proteins.fasta.gz --model esm2-650m -o "
       "vectors.h5");
-  auto job = std::make_shared<EmbedJob>();
+  auto job = std::make_shared<jobs::EmbedJob>();
   AddJobFlags(app, *job,
               "A .npz file with one matrix in the order of the input, or a "
               ".safetensors or .h5 file with a tensor for each record");
-  AddChoice(app, "--pool", kPoolNames, job->pool,
+  AddChoice(app, "--pool", jobs::kPoolNames, job->pool,
             "How a protein's residues make one vector. none keeps a row for "
             "each. Default: mean");
   app.add_option(
@@ -28,8 +28,8 @@ Action DefineEmbed(CLI::App& app) {
       ->type_name("FILE");
   AddResumableFlags(app, *job);
   return [&app, job] {
-    return RunJob(app, *job, [&] { return RunEmbedJob(*job); });
+    return RunJob(app, *job, [&] { return jobs::RunEmbedJob(*job); });
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

@@ -8,7 +8,7 @@
 
 #include "CLI/CLI.hpp"
 
-namespace esmark {
+namespace esmark::cli {
 
 // Takes one value each time that it is given.
 CLI::Option* AddRepeatable(CLI::App& app, const std::string& name,
@@ -24,6 +24,6 @@ CLI::Option* AddThreshold(CLI::App& app, double& share);
 
 CLI::Option* AddStrict(CLI::App& app, bool& strict);
 
-}  // namespace esmark
+}  // namespace esmark::cli
 
 #endif  // ESMARK_CLI_FLAGS_H_

@@ -20,7 +20,7 @@
 #include "report/analysis/results.h"
 #include "report/text/fleet.h"
 
-namespace esmark {
+namespace esmark::cli {
 namespace {
 
 constexpr size_t kMaxHostListBytes = 16 << 20;
@@ -30,23 +30,24 @@ struct FleetFlags {
   std::string expect;
   std::string baseline;
   std::filesystem::path out;
-  FleetOptions options;
+  report::FleetOptions options;
 };
 
 absl::StatusOr<int> Act(FleetFlags& flags) {
   if (!flags.expect.empty()) {
     ABSL_ASSIGN_OR_RETURN(const std::string text,
                           ReadFile(flags.expect, kMaxHostListBytes));
-    ABSL_ASSIGN_OR_RETURN(flags.options.expected,
-                          WithContext(flags.expect, ParseHostList(text)));
+    ABSL_ASSIGN_OR_RETURN(
+        flags.options.expected,
+        WithContext(flags.expect, report::ParseHostList(text)));
   }
-  const ResultSet set = ReadResults(flags.paths);
+  const report::ResultSet set = report::ReadResults(flags.paths);
   // A fleet of which no node has answered still has something to say.
   if (set.results.empty() && set.unfinished.empty() && flags.expect.empty())
     return absl::InvalidArgumentError(set.unreadable.front());
   if (!flags.baseline.empty()) {
     ABSL_ASSIGN_OR_RETURN(flags.options.baseline,
-                          ReadAllResults(flags.baseline));
+                          report::ReadAllResults(flags.baseline));
     if (std::ranges::all_of(flags.options.baseline, [](const Result& each) {
           return each.benchmarks.empty();
         }))
@@ -55,19 +56,19 @@ absl::StatusOr<int> Act(FleetFlags& flags) {
   }
   for (const std::string& file : set.unreadable)
     std::cerr << "warning: a result is left out: " << Printable(file) << "\n";
-  Fleet fleet = SurveyFleet(set.results, flags.options);
+  report::Fleet fleet = report::SurveyFleet(set.results, flags.options);
   for (const std::string& folder : set.unfinished) {
     fleet.outliers.push_back(
         {folder, "incomplete", "its run was killed, or has not finished yet"});
   }
   if (fleet.verdict == Verdict::kPass && !set.unreadable.empty())
     fleet.verdict = Verdict::kIncomplete;
-  std::cout << RenderFleet(fleet);
+  std::cout << report::RenderFleet(fleet);
   if (!flags.out.empty()) {
     ABSL_RETURN_IF_ERROR(CreateFolder(flags.out));
     ABSL_RETURN_IF_ERROR(WriteFilesTogether(
-        {{flags.out / "fleet.md", RenderFleetMarkdown(fleet)},
-         {flags.out / kFleetFile, RenderFleetJson(fleet)}}));
+        {{flags.out / "fleet.md", report::RenderFleetMarkdown(fleet)},
+         {flags.out / report::kFleetFile, report::RenderFleetJson(fleet)}}));
   }
   return ExitCode(fleet.verdict);
 }
@@ -95,4 +96,4 @@ Action DefineFleet(CLI::App& app) {
   return [flags] { return Act(*flags); };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

@@ -15,7 +15,7 @@
 #include "base/text/printable.h"
 #include "subject/options.h"
 
-namespace esmark {
+namespace esmark::cli {
 namespace {
 
 // CLI11's group for a flag that was given none.
@@ -158,4 +158,4 @@ std::string DescribeUsageError(const CLI::App* app, const CLI::Error& error) {
                       "--help.\n");
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

@@ -10,7 +10,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::cli {
 namespace {
 
 using ::testing::AllOf;
@@ -212,4 +212,4 @@ TEST_F(InputFilesTest, ATruncationAndAnEscapedCellAreSpokenOf) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::cli

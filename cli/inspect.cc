@@ -11,7 +11,7 @@
 #include "report/text/inspection.h"
 #include "subject/options.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 Action DefineInspect(CLI::App& app) {
   app.description(
@@ -32,9 +32,9 @@ Action DefineInspect(CLI::App& app) {
     for (const std::string& warning : engine.report().warnings)
       std::cerr << "warning: " << Printable(warning) << "\n";
     std::cout << (*as_json ? DumpJson(Inspect(engine), 1) + "\n"
-                           : RenderInspection(engine));
+                           : report::RenderInspection(engine));
     return kExitPass;
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

@@ -17,9 +17,10 @@
 #include "hw/topology.h"
 #include "subject/options.h"
 
-namespace esmark {
+namespace esmark::cli {
 
-void AddJobFlags(CLI::App& app, Job& job, const std::string& out_description) {
+void AddJobFlags(CLI::App& app, jobs::Job& job,
+                 const std::string& out_description) {
   app.add_option("FASTA", job.fastas,
                  "One or more files of proteins, plain or compressed. - is "
                  "standard input")
@@ -48,12 +49,12 @@ void AddJobFlags(CLI::App& app, Job& job, const std::string& out_description) {
   };
 }
 
-void AddResumableFlags(CLI::App& app, ResumableJob& job) {
-  AddChoice(app, "--long", kLongPolicyNames, job.long_policy,
+void AddResumableFlags(CLI::App& app, jobs::ResumableJob& job) {
+  AddChoice(app, "--long", jobs::kLongPolicyNames, job.long_policy,
             "What becomes of proteins longer than the model was trained on, "
             "which is 1,022 residues for ESM-2. Default: whole");
   const auto store = [&job](const std::string& text) {
-    const absl::StatusOr<Shard> shard = Shard::Parse(text);
+    const absl::StatusOr<jobs::Shard> shard = jobs::Shard::Parse(text);
     if (!shard.ok())
       throw CLI::ValidationError("--shard",
                                  std::string(shard.status().message()));
@@ -71,7 +72,7 @@ void AddResumableFlags(CLI::App& app, ResumableJob& job) {
 }
 
 absl::StatusOr<int> RunJob(
-    const CLI::App& app, Job& job,
+    const CLI::App& app, jobs::Job& job,
     absl::FunctionRef<absl::StatusOr<std::string>()> run) {
   if (app.count("--model") + app.count("--adapter") == 0)
     job.notify(
@@ -89,4 +90,4 @@ absl::StatusOr<int> RunJob(
   return kExitPass;
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

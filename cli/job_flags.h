@@ -14,7 +14,7 @@
 #include "cli/command.h"
 #include "engine/jobs/resuming/resumable_job.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 // Takes one of `names` in any letter case, and stores its place among them.
 template <typename Enum>
@@ -30,15 +30,16 @@ CLI::Option* AddChoice(CLI::App& app, const std::string& name,
                         CLI::ignore_case));
 }
 
-void AddJobFlags(CLI::App& app, Job& job, const std::string& out_description);
-void AddResumableFlags(CLI::App& app, ResumableJob& job);
+void AddJobFlags(CLI::App& app, jobs::Job& job,
+                 const std::string& out_description);
+void AddResumableFlags(CLI::App& app, jobs::ResumableJob& job);
 
 // Says which model is used if the user chose none, runs the job, and prints its
 // summary.
 absl::StatusOr<int> RunJob(
-    const CLI::App& app, Job& job,
+    const CLI::App& app, jobs::Job& job,
     absl::FunctionRef<absl::StatusOr<std::string>()> run);
 
-}  // namespace esmark
+}  // namespace esmark::cli
 
 #endif  // ESMARK_CLI_JOB_FLAGS_H_

@@ -9,7 +9,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::cli {
 namespace {
 
 using ::testing::AllOf;
@@ -121,4 +121,4 @@ TEST_F(CliTest, TheFastBackendNeverLoadsLibTorch) {
 #endif
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::cli

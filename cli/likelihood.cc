@@ -3,7 +3,7 @@
 #include "cli/job_flags.h"
 #include "engine/jobs/likelihood_job.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 Action DefineLikelihood(CLI::App& app) {
   app.description(
@@ -11,7 +11,7 @@ Action DefineLikelihood(CLI::App& app) {
   app.footer(
       "Example: esmark likelihood designs.fasta --model esm2-650m -o "
       "ranked.csv");
-  auto job = std::make_shared<LikelihoodJob>();
+  auto job = std::make_shared<jobs::LikelihoodJob>();
   AddJobFlags(app, *job, "A .csv or .tsv file, or - for standard output");
   app.add_flag("--per-site", job->per_site,
                "Write the probability of each amino acid at each site, or at "
@@ -20,8 +20,8 @@ Action DefineLikelihood(CLI::App& app) {
                "Mask no site. It is far quicker, but the model sees the "
                "residues that it rates");
   return [&app, job] {
-    return RunJob(app, *job, [&] { return RunLikelihoodJob(*job); });
+    return RunJob(app, *job, [&] { return jobs::RunLikelihoodJob(*job); });
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

@@ -6,15 +6,15 @@
 
 #include "cli/command.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 Action DefineLoader(CLI::App& app) {
   auto database = std::make_shared<std::string>();
   app.add_option("DATABASE", *database)->required();
   return [database] {
-    ServeLoader(*database, std::cin, std::cout);
+    perf::ServeLoader(*database, std::cin, std::cout);
     return kExitPass;
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

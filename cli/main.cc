@@ -17,7 +17,7 @@
 #include "cli/help.h"
 #include "cli/stamp_files.h"
 
-namespace esmark {
+namespace esmark::cli {
 namespace {
 
 struct Command {
@@ -128,11 +128,11 @@ std::string EsmarkCommit() {
   return std::string(absl::StripAsciiWhitespace(StampFiles().at("commit.txt")));
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli
 
 int main(int argc, char** argv) try {
-  return esmark::ExitCodeOrComplain(esmark::Main(argc, argv));
+  return esmark::cli::ExitCodeOrComplain(esmark::cli::Main(argc, argv));
 } catch (const std::exception& error) {
   std::cerr << "esmark: internal error: " << error.what() << "\n";
-  return esmark::kExitInternal;
+  return esmark::cli::kExitInternal;
 }

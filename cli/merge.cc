@@ -11,7 +11,7 @@
 #include "cli/command.h"
 #include "engine/jobs/merge_job.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 Action DefineMerge(CLI::App& app) {
   app.description("Joins the shards of an embed or contacts job");
@@ -28,10 +28,10 @@ Action DefineMerge(CLI::App& app) {
   return [flags]() -> absl::StatusOr<int> {
     CatchInterrupts();
     ABSL_ASSIGN_OR_RETURN(const std::string summary,
-                          MergeShards(flags->shards, flags->out));
+                          jobs::MergeShards(flags->shards, flags->out));
     std::cout << Printable(summary) << "\n";
     return kExitPass;
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

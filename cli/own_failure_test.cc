@@ -8,7 +8,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::cli {
 namespace {
 
 using ::testing::EndsWith;
@@ -65,4 +65,4 @@ TEST_F(OwnFailureTest, TheFolderOfAKilledRunIsReported) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::cli

@@ -5,7 +5,7 @@
 #include "cli/job_flags.h"
 #include "engine/jobs/predict_job.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 Action DefinePredict(CLI::App& app) {
   app.description(
@@ -13,9 +13,9 @@ Action DefinePredict(CLI::App& app) {
   app.footer(
       "Example: esmark predict proteins.fasta --model my-classifier -o "
       "predictions.csv");
-  auto job = std::make_shared<PredictJob>();
+  auto job = std::make_shared<jobs::PredictJob>();
   AddJobFlags(app, *job, "A .csv or .tsv file, or - for standard output");
-  AddChoice(app, "--long", kLongPolicyNames, job->long_policy,
+  AddChoice(app, "--long", jobs::kLongPolicyNames, job->long_policy,
             "What becomes of proteins longer than the model was trained on: "
             "whole (default), "
             "truncate or skip");
@@ -24,8 +24,8 @@ Action DefinePredict(CLI::App& app) {
       return absl::InvalidArgumentError(
           "predict needs a fine-tuned model; give --model or --adapter its "
           "folder");
-    return RunJob(app, *job, [&] { return RunPredictJob(*job); });
+    return RunJob(app, *job, [&] { return jobs::RunPredictJob(*job); });
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

@@ -3,7 +3,7 @@
 #include "cli/flags.h"
 #include "cli/run_flags.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 Action DefineQualify(CLI::App& app) {
   app.description(
@@ -13,7 +13,7 @@ Action DefineQualify(CLI::App& app) {
   auto flags = std::make_shared<RunFlags>(app);
   flags->AddLevelAndWaivers();
   flags->AddRounds();
-  RunRequest& request = flags->request();
+  qualify::RunRequest& request = flags->request();
   AddDuration(
       app, "--soak", request.soak_seconds,
       "Then repeat checked work under full load for so long, such as 10m");
@@ -28,4 +28,4 @@ Action DefineQualify(CLI::App& app) {
   return [flags] { return flags->Act(); };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

@@ -4,7 +4,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::cli {
 namespace {
 
 using QualityTest = CliTest;
@@ -58,4 +58,4 @@ TEST_F(QualityTest, AnOpenBenchmarkMeasuresWhatAClosedOneFails) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::cli

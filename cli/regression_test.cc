@@ -8,7 +8,7 @@
 #include "gtest/gtest.h"
 #include "report/analysis/testing.h"
 
-namespace esmark {
+namespace esmark::cli {
 namespace {
 
 using ::testing::AllOf;
@@ -21,7 +21,7 @@ class RegressionTest : public CliTest {
     Write(folder + "/result.json", SerializeResult(result));
   }
 
-  SimulatedMachine machine_ = SimulatedMachine(2, 0, 0.002);
+  report::SimulatedMachine machine_ = report::SimulatedMachine(2, 0, 0.002);
   const TinyModel model_ = TinyModel(16, 1, 16, 1);
   const std::string tiny_ = " --model " + model_.Save() + " ";
 };
@@ -171,4 +171,4 @@ TEST_F(RegressionTest, AFleetNamesOnlyWhatStandsOut) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::cli

@@ -17,7 +17,7 @@
 #include "report/analysis/results.h"
 #include "report/formats.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 namespace {
 
@@ -28,9 +28,9 @@ absl::StatusOr<std::string> ChooseReportFormat(std::string format,
       (out.empty() || out == "-" || out.ends_with(".txt")))
     return "text";
   if (format.empty()) {
-    ABSL_ASSIGN_OR_RETURN(format, FormatOfFile(out));
+    ABSL_ASSIGN_OR_RETURN(format, report::FormatOfFile(out));
   }
-  if (ranks && !absl::c_linear_search(kRankingFormats, format))
+  if (ranks && !absl::c_linear_search(report::kRankingFormats, format))
     return absl::InvalidArgumentError(
         "a ranking can be written as text, html, markdown or csv, but not as " +
         format);
@@ -52,7 +52,7 @@ Action DefineReport(CLI::App& app) {
     std::string view;
     std::string format;
     std::string out;
-    double threshold = kDefaultThreshold;
+    double threshold = report::kDefaultThreshold;
   };
   auto flags = std::make_shared<Flags>();
   app.add_option("RESULT", flags->paths,
@@ -65,8 +65,8 @@ Action DefineReport(CLI::App& app) {
   app.add_option("--view", flags->view,
                  "ranking puts subjects, precisions or machines side by side")
       ->transform(CLI::IsMember({"ranking"}, CLI::ignore_case));
-  std::vector<std::string> formats(kReportFormats.begin(),
-                                   kReportFormats.end());
+  std::vector<std::string> formats(report::kReportFormats.begin(),
+                                   report::kReportFormats.end());
   formats.emplace_back("text");
   app.add_option("--format", flags->format,
                  "Default: as the file's extension says, or else html. A "
@@ -84,20 +84,21 @@ Action DefineReport(CLI::App& app) {
                           ChooseReportFormat(flags->format, flags->out, ranks));
     if (std::error_code error;
         std::filesystem::is_regular_file(flags->out, error) &&
-        ReadResult(flags->out).ok())
+        report::ReadResult(flags->out).ok())
       return absl::InvalidArgumentError(
           flags->out + " is a result, and will not be replaced");
-    ResultSet set = ReadResults(flags->paths);
+    report::ResultSet set = report::ReadResults(flags->paths);
     if (set.results.empty())
       return absl::InvalidArgumentError(set.unreadable.front());
     for (const std::string& file : set.unreadable)
       std::cerr << "warning: a result is left out: " << Printable(file) << "\n";
-    ABSL_RETURN_IF_ERROR(SelectBenchmarks(flags->filters, set.results));
+    ABSL_RETURN_IF_ERROR(report::SelectBenchmarks(flags->filters, set.results));
     std::vector<std::string> notices;
     ABSL_ASSIGN_OR_RETURN(
         const std::string text,
-        ranks ? RenderRankings(flags->format, set.results)
-              : RenderAs(flags->format, set, flags->threshold, notices));
+        ranks
+            ? report::RenderRankings(flags->format, set.results)
+            : report::RenderAs(flags->format, set, flags->threshold, notices));
     for (const std::string& notice : notices)
       std::cerr << "warning: " << Printable(notice) << "\n";
     ABSL_RETURN_IF_ERROR(
@@ -106,4 +107,4 @@ Action DefineReport(CLI::App& app) {
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

@@ -21,13 +21,14 @@
 #include "qualify/run.h"
 #include "subject/random_weights.h"
 
-namespace esmark {
+namespace esmark::cli {
 namespace {
 
 constexpr char kLabelFlags[] = "Labels for the result";
 
 // Any printed id is a valid filter, so one may be what chooses the model.
-void TakeModelFromFilter(const std::string& filter, RunRequest& request) {
+void TakeModelFromFilter(const std::string& filter,
+                         qualify::RunRequest& request) {
   for (const ModelPin& pin : ModelPins()) {
     if (absl::StrContains(filter, pin.name)) request.options.model = pin.name;
   }
@@ -59,12 +60,13 @@ RunFlags::RunFlags(CLI::App& app) : app_(app) {
 }
 
 void RunFlags::AddLevelAndWaivers() {
-  request_.level = kLevels.front();
+  request_.level = qualify::kLevels.front();
   app_.add_option("--level", request_.level,
                   "quick (default), standard (with 650M) or full")
-      ->transform(CLI::IsMember(
-          std::vector<std::string>(kLevels.begin(), kLevels.end()),
-          CLI::ignore_case));
+      ->transform(
+          CLI::IsMember(std::vector<std::string>(qualify::kLevels.begin(),
+                                                 qualify::kLevels.end()),
+                        CLI::ignore_case));
   app_.add_option("--waivers", request_.waivers,
                   "A TOML file of excused failures")
       ->type_name("FILE");
@@ -85,14 +87,15 @@ void RunFlags::AddFasta(const std::string& description) {
 }
 
 absl::Status RunFlags::ReadOwnProteins() {
-  ABSL_ASSIGN_OR_RETURN(ProteinSample sample,
-                        ProteinSample::Read(fasta_.value()));
+  ABSL_ASSIGN_OR_RETURN(conformance::ProteinSample sample,
+                        conformance::ProteinSample::Read(fasta_.value()));
   if (!sample.first_dna().empty()) {
     std::cerr << "warning: " << Printable(sample.first_dna())
               << " looks like DNA or RNA. ESM reads every letter as an amino "
                  "acid, so translate first\n";
   }
-  request_.own_proteins = std::make_shared<ProteinSample>(std::move(sample));
+  request_.own_proteins =
+      std::make_shared<conformance::ProteinSample>(std::move(sample));
   return absl::OkStatus();
 }
 
@@ -114,7 +117,7 @@ absl::StatusOr<int> RunFlags::Act() {
   }
   if (list_) {
     ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ids,
-                          ListRun(request_));
+                          qualify::ListRun(request_));
     for (const std::string& id : ids) std::cout << id << "\n";
     if (ids.empty())
       std::cerr << "No id matches. A filter is a glob, such as '*/mixed' or "
@@ -131,4 +134,4 @@ absl::StatusOr<int> RunFlags::Act() {
   return RunAndDeliver(request_, out_);
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

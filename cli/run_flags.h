@@ -11,7 +11,7 @@
 #include "cli/command.h"
 #include "qualify/request.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 class RunFlags {
  public:
@@ -23,7 +23,7 @@ class RunFlags {
   void AddFasta(const std::string& description);
   void AddRounds();
 
-  RunRequest& request() { return request_; }
+  qualify::RunRequest& request() { return request_; }
 
   // Lists, or runs and writes the bundle.
   absl::StatusOr<int> Act();
@@ -32,12 +32,12 @@ class RunFlags {
   absl::Status ReadOwnProteins();
 
   CLI::App& app_;
-  RunRequest request_;
+  qualify::RunRequest request_;
   std::string out_;
   std::optional<std::string> fasta_;
   bool list_ = false;
 };
 
-}  // namespace esmark
+}  // namespace esmark::cli
 
 #endif  // ESMARK_CLI_RUN_FLAGS_H_

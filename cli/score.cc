@@ -9,14 +9,14 @@
 #include "report/pages/protein_pages.h"
 #include "subject/options.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 Action DefineScore(CLI::App& app) {
   app.description("Predicts the effect of a protein's variants");
   app.footer(
       "Example: esmark score wild_type.fasta --variants assay.csv --measured "
       "DMS_score -o scored.csv");
-  auto job = std::make_shared<ScoreJob>();
+  auto job = std::make_shared<jobs::ScoreJob>();
   AddJobFlags(app, *job,
               "A .csv file, - for standard output, or a heat map in .html");
   app.add_option("--id", job->id, "Score only this record of FASTA");
@@ -40,7 +40,7 @@ Action DefineScore(CLI::App& app) {
                  "AUROC if it has two classes")
       ->type_name("COLUMN")
       ->needs(table);
-  AddChoice(app, "--method", kMethodNames, job->options.method,
+  AddChoice(app, "--method", jobs::kMethodNames, job->options.method,
             "Default: masked-marginals. Only pseudo-likelihood scores "
             "insertions and deletions")
       ->transform([](const std::string& name) {
@@ -63,8 +63,10 @@ Action DefineScore(CLI::App& app) {
          "The number of the wild type's first residue. Default: 1")
       ->type_name("N");
   return [&app, job] {
-    return RunJob(app, *job, [&] { return RunScoreJob(*job, &RenderHeatMap); });
+    return RunJob(app, *job, [&] {
+      return jobs::RunScoreJob(*job, &report::RenderHeatMap);
+    });
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

@@ -17,7 +17,7 @@
 #include "gtest/gtest.h"
 #include "result/result_json.h"
 
-namespace esmark {
+namespace esmark::cli {
 
 class CliTest : public testing::Test {
  protected:
@@ -68,6 +68,6 @@ class CliTest : public testing::Test {
   const TempFolder folder_ = Must(TempFolder::Create());
 };
 
-}  // namespace esmark
+}  // namespace esmark::cli
 
 #endif  // ESMARK_CLI_TESTING_H_

@@ -18,28 +18,29 @@
 #include "report/analysis/results.h"
 #include "report/text/summary.h"
 
-namespace esmark {
+namespace esmark::cli {
 namespace {
 
 constexpr size_t kMaxObjections = 15;
 
 absl::StatusOr<int> VerifyFolder(const std::string& path) {
-  ABSL_ASSIGN_OR_RETURN(Bundle bundle, ReadBundle(path));
+  ABSL_ASSIGN_OR_RETURN(qualify::Bundle bundle, qualify::ReadBundle(path));
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> objections,
-                        WithContext(path, Verify(bundle)));
-  if (const int edition = EditionOf(bundle.result); edition < kEdition) {
+                        WithContext(path, qualify::Verify(bundle)));
+  if (const int edition = qualify::EditionOf(bundle.result);
+      edition < kEdition) {
     std::cout << "The bundle says that an earlier release made it. It is held "
                  "to the lists and budgets of edition "
               << edition
               << ",\nand shows nothing about the cases added since.\n";
-  } else if (bundle.result.suite != SuiteDigest()) {
+  } else if (bundle.result.suite != qualify::SuiteDigest()) {
     std::cout
         << "The bundle says that it was made with other case lists or budgets "
            "than this esmark's.\n";
   }
   if (objections.empty()) {
-    DeriveCaveats(bundle.result);
-    std::cout << RenderSummary(bundle.result) << "  started   "
+    qualify::DeriveCaveats(bundle.result);
+    std::cout << report::RenderSummary(bundle.result) << "  started   "
               << Printable(bundle.result.started)
               << "\nVerified: every error and status in result.json follows "
                  "from its evidence.\n"
@@ -70,10 +71,10 @@ Action DefineVerify(CLI::App& app) {
          "A result folder, its result.json, or a folder of result folders")
       ->required();
   return [path]() -> absl::StatusOr<int> {
-    std::vector<std::filesystem::path> bundles = FindResults(*path);
+    std::vector<std::filesystem::path> bundles = report::FindResults(*path);
     // A loose file has no evidence of its own.
     std::erase_if(bundles, [](const std::filesystem::path& each) {
-      return ResultFileOf(each) == each;
+      return report::ResultFileOf(each) == each;
     });
     if (bundles.empty()) bundles = {*path};
     int worst = kExitPass;
@@ -85,4 +86,4 @@ Action DefineVerify(CLI::App& app) {
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::cli

@@ -10,7 +10,7 @@
 #include "base/stopwatch.h"
 #include "result/verdict.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 absl::StatusOr<Evidence> Collect(const Case& test, Session& session,
@@ -43,4 +43,4 @@ CaseRecord RunCase(const Case& test, Session& session, Evidence& evidence) {
   return record;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

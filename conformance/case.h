@@ -13,7 +13,7 @@
 #include "conformance/session.h"
 #include "engine/hub/pins.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // The little that is kept of a case's outputs, and from which alone it is
 // judged.
@@ -78,6 +78,6 @@ struct Case {
 // Runs one case. `evidence` stays empty unless it got as far as being judged.
 CaseRecord RunCase(const Case& test, Session& session, Evidence& evidence);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASE_H_

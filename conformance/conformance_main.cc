@@ -26,7 +26,7 @@
 #include "result/verdict.h"
 #include "subject/options.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 // Holds one session at a time, since a large model fills the memory.
@@ -158,6 +158,8 @@ int Main(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::conformance
 
-int main(int argc, char** argv) { return esmark::Main(argc, argv); }
+int main(int argc, char** argv) {
+  return esmark::conformance::Main(argc, argv);
+}

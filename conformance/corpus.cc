@@ -18,7 +18,7 @@
 // Only the generator's raw numbers are used: the standard distributions differ
 // from one library to the next.
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 // The corpus has each sequence on one line.
@@ -83,4 +83,4 @@ std::string Mutate(std::string protein, std::mt19937& random) {
   return protein;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

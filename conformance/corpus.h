@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace esmark {
+namespace esmark::conformance {
 
 // Returns `count` proteins at evenly spaced ranks of length, so that even a few
 // have the corpus's mix. Their order is mixed too. At most 256.
@@ -25,6 +25,6 @@ std::vector<size_t> ShuffledIndices(size_t count);
 // Returns `protein` with 5% to 50% of its residues replaced, and at least one.
 std::string Mutate(std::string protein, std::mt19937& random);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_CORPUS_H_

@@ -22,7 +22,7 @@
 #include "conformance/layerwise/causes.h"
 #include "conformance/layerwise/local_errors.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 using Vector = std::vector<double>;
@@ -283,4 +283,4 @@ Diagnosis Diagnose(Session& session, const JudgedCases& cases) {
   return diagnosis;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

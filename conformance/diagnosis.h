@@ -11,7 +11,7 @@
 
 #include "conformance/case.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 struct Diagnosis {
   std::vector<Finding> findings;
@@ -33,6 +33,6 @@ using JudgedCases = std::map<std::string, JudgedCase, std::less<>>;
 // the budget, which are warnings. It may run the subject again.
 Diagnosis Diagnose(Session& session, const JudgedCases& cases);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_DIAGNOSIS_H_

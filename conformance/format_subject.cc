@@ -15,7 +15,7 @@
 #include "engine/kernels/cpu/emulation.h"
 #include "subject/server/server.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 int Main(std::string_view name) {
@@ -44,8 +44,8 @@ int Main(std::string_view name) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 int main(int argc, char** argv) {
-  return esmark::Main(argc == 2 ? argv[1] : "");
+  return esmark::conformance::Main(argc == 2 ? argv[1] : "");
 }

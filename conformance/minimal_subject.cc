@@ -25,7 +25,7 @@
 #include "engine/load/config.h"
 #include "engine/runtime/forward.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 // A failed status throws, and ends the program.
@@ -110,10 +110,10 @@ class MinimalSubject {
 };
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 int main() try {
-  esmark::MinimalSubject subject;
+  esmark::conformance::MinimalSubject subject;
   for (std::string line; std::getline(std::cin, line);) {
     const auto request = esmark::Json::parse(line);
     esmark::Json reply = subject.Answer(request);

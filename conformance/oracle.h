@@ -13,7 +13,7 @@
 #include "engine/engine.h"
 #include "subject/model.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // The options with which the judge loads `model` onto the reference backend. It
 // holds one block at a time if the whole would crowd the memory.
@@ -47,6 +47,6 @@ class Oracle {
   std::optional<Engine> engine_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_ORACLE_H_

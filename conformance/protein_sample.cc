@@ -24,7 +24,7 @@
 #include "engine/text/fasta.h"
 #include "engine/text/protein.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 constexpr size_t kMostKeptProteins = 4096;
@@ -114,4 +114,4 @@ std::vector<std::string> ProteinSample::PickResidues(int count) const {
   return texts;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

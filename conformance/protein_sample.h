@@ -12,7 +12,7 @@
 #include "engine/text/tokenizer.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 class ProteinSample {
  public:
@@ -65,6 +65,6 @@ class ProteinSample {
   std::string first_dna_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_PROTEIN_SAMPLE_H_

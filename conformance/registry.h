@@ -6,7 +6,7 @@
 
 #include "conformance/case.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // Every conformance case. GoogleTest and `esmark conform` both run these.
 const std::vector<Case>& AllCases();
@@ -14,6 +14,6 @@ const std::vector<Case>& AllCases();
 // Looks up an id as it is defined, with "{model}". May return null.
 const Case* FindCase(std::string_view id);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_REGISTRY_H_

@@ -16,7 +16,7 @@
 #include "gtest/gtest.h"
 #include "result/verdict.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 bool Passes(const Case& test, const Evidence& evidence,
@@ -126,4 +126,4 @@ TEST(CorpusTest, AMutantAlwaysDiffersAndKeepsItsLength) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::conformance

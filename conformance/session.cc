@@ -14,7 +14,7 @@
 #include "base/sha256.h"
 #include "engine/hub/pins.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 // Waiting out every case of a subject that always hangs would take an hour.
@@ -94,4 +94,4 @@ std::string Session::EndCase(const absl::Status& status) {
   return status.ok() && !digests.empty() ? Sha256(digests).substr(0, 16) : "";
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

@@ -15,7 +15,7 @@
 #include "conformance/oracle.h"
 #include "subject/client/subject.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // Describes `model` for the records.
 ModelRecord RecordOf(const Model& model);
@@ -76,6 +76,6 @@ class Session {
   int hangs_in_a_row_ = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_SESSION_H_

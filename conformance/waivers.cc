@@ -16,7 +16,7 @@
 #include "absl/types/span.h"
 #include "third_party/toml.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 absl::Status ErrorAt(const toml::source_region& place, std::string_view cause) {
@@ -130,4 +130,4 @@ std::vector<Finding> ApplyWaivers(absl::Span<const Waiver> waivers,
   return findings;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

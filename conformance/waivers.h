@@ -16,7 +16,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // Errors give the line and the cause.
 absl::StatusOr<std::vector<Waiver>> ParseWaivers(std::string_view text);
@@ -30,6 +30,6 @@ std::vector<Finding> ApplyWaivers(absl::Span<const Waiver> waivers,
                                   absl::CivilDay today,
                                   absl::Span<CaseRecord> cases);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_WAIVERS_H_

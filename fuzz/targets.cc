@@ -129,19 +129,19 @@ void DeviceMaps(std::string_view bytes) {
 }
 
 void Results(std::string_view bytes) {
-  Accepted(ParseWaivers(bytes));
+  Accepted(conformance::ParseWaivers(bytes));
   const absl::StatusOr<Result> result = ParseResult(bytes);
   if (!Accepted(result)) return;
   const std::string text = SerializeResult(*result);
   CHECK(SerializeResult(ParseResult(text).value()) == text);
 
-  ResultSet set;
+  report::ResultSet set;
   set.results.assign(1 + bytes.size() % 3, *result);
-  Accepted(CompareResults(set.results, set.results, {}));
-  SurveyFleet(set.results, {.baseline = {*result}});
+  Accepted(report::CompareResults(set.results, set.results, {}));
+  report::SurveyFleet(set.results, {.baseline = {*result}});
   std::vector<std::string> notices;
-  for (const std::string_view format : kReportFormats)
-    Accepted(RenderAs(format, set, kDefaultThreshold, notices));
+  for (const std::string_view format : report::kReportFormats)
+    Accepted(report::RenderAs(format, set, report::kDefaultThreshold, notices));
 }
 
 void Replies(std::string_view bytes) {

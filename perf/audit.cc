@@ -16,7 +16,7 @@
 #include "conformance/cases/evidence.h"
 #include "conformance/cases/means.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 // The sample grows until it is this large, or has cost this much.
@@ -26,9 +26,9 @@ constexpr double kSampleOperations = 100e9;
 
 }  // namespace
 
-absl::StatusOr<Evidence> Audit::Collect(const ModelCost& cost,
-                                        const Criteria& criteria,
-                                        Oracle& oracle) const {
+absl::StatusOr<conformance::Evidence> Audit::Collect(
+    const ModelCost& cost, const conformance::Criteria& criteria,
+    conformance::Oracle& oracle) const {
   // Two faults can be seen in every answer, for nothing.
   int repeated = 0;
   int not_finite = 0;
@@ -37,7 +37,7 @@ absl::StatusOr<Evidence> Audit::Collect(const ModelCost& cost,
     if (*inputs_by_answer.try_emplace(mean.bytes(), &input).first->second !=
         input)
       ++repeated;
-    if (!AllFinite(mean)) ++not_finite;
+    if (!conformance::AllFinite(mean)) ++not_finite;
   }
 
   std::vector<size_t> order(answers_.size());
@@ -55,26 +55,28 @@ absl::StatusOr<Evidence> Audit::Collect(const ModelCost& cost,
   const auto agrees = [&](absl::Span<const Outputs> truth) {
     return !criteria.judges_accuracy() ||
            std::ranges::all_of(
-               CheckMeans(MeanEvidence(inputs, actual, truth), criteria),
+               conformance::CheckMeans(
+                   conformance::MeanEvidence(inputs, actual, truth), criteria),
                &Check::passed);
   };
   ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> truth,
                         oracle.Arbitrate(inputs, {Output::kMean}, agrees));
-  Evidence evidence = MeanEvidence(inputs, actual, truth);
-  evidence["repeated"] = Scalar(repeated);
-  evidence["not_finite"] = Scalar(not_finite);
+  conformance::Evidence evidence =
+      conformance::MeanEvidence(inputs, actual, truth);
+  evidence["repeated"] = conformance::Scalar(repeated);
+  evidence["not_finite"] = conformance::Scalar(not_finite);
   return evidence;
 }
 
-std::vector<Check> Audit::Judge(const Evidence& evidence,
-                                const Criteria& criteria) {
+std::vector<Check> Audit::Judge(const conformance::Evidence& evidence,
+                                const conformance::Criteria& criteria) {
   std::vector<Check> checks = {
-      {"answers_not_finite", ScalarOf(evidence, "not_finite"), 0},
-      {"answers_repeated", ScalarOf(evidence, "repeated"), 0}};
+      {"answers_not_finite", conformance::ScalarOf(evidence, "not_finite"), 0},
+      {"answers_repeated", conformance::ScalarOf(evidence, "repeated"), 0}};
   if (criteria.judges_accuracy())
-    std::ranges::move(CheckMeans(evidence, criteria),
+    std::ranges::move(conformance::CheckMeans(evidence, criteria),
                       std::back_inserter(checks));
   return checks;
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

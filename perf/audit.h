@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "conformance/case.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 class Audit {
  public:
@@ -18,17 +18,17 @@ class Audit {
     answers_.emplace_back(input, mean);
   }
 
-  absl::StatusOr<Evidence> Collect(const ModelCost& cost,
-                                   const Criteria& criteria,
-                                   Oracle& oracle) const;
+  absl::StatusOr<conformance::Evidence> Collect(
+      const ModelCost& cost, const conformance::Criteria& criteria,
+      conformance::Oracle& oracle) const;
 
-  static std::vector<Check> Judge(const Evidence& evidence,
-                                  const Criteria& criteria);
+  static std::vector<Check> Judge(const conformance::Evidence& evidence,
+                                  const conformance::Criteria& criteria);
 
  private:
   std::vector<std::pair<TokenIds, Array>> answers_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_AUDIT_H_

@@ -12,7 +12,7 @@
 #include "absl/types/span.h"
 #include "conformance/corpus.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 absl::Status Harness::Restart() {
   ++starts;
@@ -21,7 +21,8 @@ absl::Status Harness::Restart() {
 
 std::vector<std::string> Harness::Mutants() {
   std::vector<std::string> mutants = proteins;
-  for (std::string& text : mutants) text = Mutate(std::move(text), random);
+  for (std::string& text : mutants)
+    text = conformance::Mutate(std::move(text), random);
   return mutants;
 }
 
@@ -58,4 +59,4 @@ absl::StatusOr<Round> Harness::EmbedMutants() {
   return round;
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

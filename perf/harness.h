@@ -15,7 +15,7 @@
 #include "perf/workload.h"
 #include "subject/client/subject.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // What was timed once.
 struct Round {
@@ -59,6 +59,6 @@ struct Harness {
   std::map<std::string, double> stage_seconds;  // As the subject tells them.
 };
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_HARNESS_H_

@@ -19,7 +19,7 @@
 #include "result/statistics.h"
 #include "result/verdict.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 // Null where a share of the CPU's arithmetic means nothing, or the engine has
@@ -168,7 +168,7 @@ BenchmarkRecord PairedRun::Record(const Participant& participant) const {
 
 std::vector<PairedRun::Outcome> PairedRun::Finish() {
   const Launch& first = participants_.front().trial.launch();
-  Oracle oracle(first.model, CriteriaOf(first));
+  conformance::Oracle oracle(first.model, conformance::CriteriaOf(first));
   std::vector<Outcome> outcomes;
   for (Participant& participant : participants_) {
     const Workload& workload = participant.trial.workload();
@@ -178,16 +178,19 @@ std::vector<PairedRun::Outcome> PairedRun::Finish() {
     outcome.cpu_ceilings = participant.ceilings;
     outcome.subject = participant.trial.subject();
     outcome.audit = {
-        .id = absl::StrCat(kAuditPrefix, IdFor(workload.id, first.model.name)),
+        .id = absl::StrCat(kAuditPrefix,
+                           conformance::IdFor(workload.id, first.model.name)),
         .subject = participant.trial.launch().program.label,
         // One that never started has not said what it lacks.
-        .required = outcome.subject.label.empty() ||
-                    IsRequired(NeedsOf(workload), outcome.subject)};
-    const Criteria criteria = CriteriaOf(participant.trial.launch());
+        .required =
+            outcome.subject.label.empty() ||
+            conformance::IsRequired(NeedsOf(workload), outcome.subject)};
+    const conformance::Criteria criteria =
+        conformance::CriteriaOf(participant.trial.launch());
     // A gate stops at once if the other subject fails to start.
     if (participant.trial.rounds().empty())
       participant.status.Update(absl::UnavailableError("no round was timed"));
-    absl::StatusOr<Evidence> evidence =
+    absl::StatusOr<conformance::Evidence> evidence =
         participant.status.ok() ? participant.trial.Finish(criteria, oracle)
                                 : participant.status;
     if (!evidence.ok()) {
@@ -199,11 +202,11 @@ std::vector<PairedRun::Outcome> PairedRun::Finish() {
                  outcome.audit);
     if (outcome.audit.failed()) continue;
     outcome.benchmark = Record(participant);
-    if (const double error = WorstMeanError(outcome.evidence);
+    if (const double error = conformance::WorstMeanError(outcome.evidence);
         !criteria.judges_accuracy() && !std::isnan(error))
       outcome.benchmark->counters["embedding_error"] = error;
   }
   return outcomes;
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

@@ -23,7 +23,7 @@
 #include "result/result.h"
 #include "subject/client/subject.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // Subjects at workloads in interleaved rounds, so that the machine's drift
 // falls on all alike. A participant is one subject at one workload; they are
@@ -44,7 +44,7 @@ class PairedRun {
     Workload workload;
     SubjectRecord subject;
     CaseRecord audit;
-    Evidence evidence;
+    conformance::Evidence evidence;
     std::optional<BenchmarkRecord> benchmark;  // Only if the audit passed.
     // In each round, in operations a second.
     std::vector<double> rates;
@@ -116,6 +116,6 @@ class PairedRun {
   size_t refreshes_ = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_PAIRED_RUN_H_

@@ -10,7 +10,7 @@
 #include "perf/scenarios/registry.h"
 #include "perf/scenarios/throughput.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 using ::testing::HasSubstr;
@@ -24,20 +24,21 @@ std::vector<PairedRun::Outcome> Hold(
   Workload workload = scenario({{}, {.device = "cpu"}}).front();
   workload.id = "small/{model}";
   workload.proteins = [](const ModelCost&, int) {
-    return std::vector(16, Fragments(1, 30)[0]);
+    return std::vector(16, conformance::Fragments(1, 30)[0]);
   };
   std::vector<Launch> launches;
   launches.reserve(commands.size());
-  for (const auto& command : commands) launches.push_back(LaunchOn8m(command));
+  for (const auto& command : commands)
+    launches.push_back(conformance::LaunchOn8m(command));
   PairedRun run({workload}, launches, {.seed = 1});
   for (int round = 0; round < 3; ++round) run.RunRound().IgnoreError();
   return run.Finish();
 }
 
 TEST(PairedRunTest, OnlyRightAnswersEarnAFigure) {
-  const auto outcomes = Hold({{kEsmark, "serve"},
-                              {kFaultySubject, "tanh-gelu"},
-                              {kFaultySubject, "cached-answers"}});
+  const auto outcomes = Hold({{conformance::kEsmark, "serve"},
+                              {conformance::kFaultySubject, "tanh-gelu"},
+                              {conformance::kFaultySubject, "cached-answers"}});
   const BenchmarkRecord benchmark =
       outcomes[0].benchmark.value_or(BenchmarkRecord());
   EXPECT_EQ(outcomes[0].audit.id, "checked/small/esm2-8m");
@@ -51,13 +52,15 @@ TEST(PairedRunTest, OnlyRightAnswersEarnAFigure) {
 }
 
 TEST(PairedRunTest, EachSubjectAnswersToItsOwnBudget) {
-  const std::vector<std::string> rough = {kEsmark, "serve", "--precision=bf16",
-                                          "--backend=reference"};
+  const std::vector<std::string> rough = {
+      conformance::kEsmark, "serve", "--precision=bf16", "--backend=reference"};
   const Workload workload = {
       "small/{model}", ScenarioFactory<ThroughputScenario>(),
-      [](const ModelCost&, int) { return Fragments(2, 30); }};
+      [](const ModelCost&, int) { return conformance::Fragments(2, 30); }};
   PairedRun run({workload},
-                {LaunchOn8m(rough), LaunchOn8m(rough, Precision::kBf16)}, {});
+                {conformance::LaunchOn8m(rough),
+                 conformance::LaunchOn8m(rough, Precision::kBf16)},
+                {});
   run.RunRound().IgnoreError();
   const std::vector<PairedRun::Outcome> outcomes = run.Finish();
   EXPECT_THAT(outcomes[0].audit.reason, HasSubstr("worst_mean"));
@@ -70,15 +73,16 @@ TEST(PairedRunTest, RoundsGrowToFillADeviceAndAreAlikeForAllSubjects) {
       .id = "small/{model}",
       .new_scenario = ScenarioFactory<ThroughputScenario>(),
       .proteins = [](const ModelCost&,
-                     int scale) { return Fragments(scale, 5); },
+                     int scale) { return conformance::Fragments(scale, 5); },
       .batch_size = 1,
       .fills_device = true};
   PairedRun run(
       {workload},
-      {LaunchOn8m({"/bin/sh", "-c",
-                   "while read -r line; do sleep 0.1; echo \"$line\"; done | "
-                   "./esmark serve"}),
-       LaunchOn8m({kEsmark, "serve"})},
+      {conformance::LaunchOn8m(
+           {"/bin/sh", "-c",
+            "while read -r line; do sleep 0.1; echo \"$line\"; done | "
+            "./esmark serve"}),
+       conformance::LaunchOn8m({conformance::kEsmark, "serve"})},
       {});
   run.RunRound().IgnoreError();
   const double sequences = run.Standing(0).counters.at("sequences_per_round");
@@ -89,14 +93,14 @@ TEST(PairedRunTest, RoundsGrowToFillADeviceAndAreAlikeForAllSubjects) {
 TEST(PairedRunTest, OperationsThatWereSkippedDoNotCount) {
   const Workload workload = {
       "small/{model}", ScenarioFactory<ThroughputScenario>(),
-      [](const ModelCost&, int) { return Fragments(1, 30); }};
+      [](const ModelCost&, int) { return conformance::Fragments(1, 30); }};
   const auto operations = [&](const std::string& skipped) {
     Trial trial(workload,
-                LaunchOn8m({"/bin/sh", "-c",
-                            "./esmark serve | sed -uE "
-                            "'s/(skipped_operations.:)[^,}]*/\\1" +
-                                skipped + "/'"}),
-                /*seed=*/1, kEsmark);
+                conformance::LaunchOn8m({"/bin/sh", "-c",
+                                         "./esmark serve | sed -uE "
+                                         "'s/(skipped_operations.:)[^,}]*/\\1" +
+                                             skipped + "/'"}),
+                /*seed=*/1, conformance::kEsmark);
     EXPECT_TRUE(trial.Prepare(/*search=*/false).ok());
     EXPECT_TRUE(trial.RunRound().ok());
     return trial.rounds().at(0).operations;
@@ -107,8 +111,8 @@ TEST(PairedRunTest, OperationsThatWereSkippedDoNotCount) {
 }
 
 TEST(PairedRunTest, ACrashSparesTheOthers) {
-  const auto outcomes = Hold(
-      {{"/bin/sh", "-c", "sed -u 3q | ./esmark serve"}, {kEsmark, "serve"}});
+  const auto outcomes = Hold({{"/bin/sh", "-c", "sed -u 3q | ./esmark serve"},
+                              {conformance::kEsmark, "serve"}});
   EXPECT_EQ(outcomes[0].audit.status, CaseStatus::kCrash);
   EXPECT_FALSE(outcomes[0].benchmark);
   EXPECT_TRUE(outcomes[1].benchmark);
@@ -123,7 +127,8 @@ TEST(PairedRunTest, AWrongTokenizerEarnsNoFigure) {
 }
 
 TEST(PairedRunTest, StartUpUsesAFreshProcessEachRound) {
-  const auto outcomes = Hold({{kEsmark, "serve"}}, StartUpWorkloads);
+  const auto outcomes =
+      Hold({{conformance::kEsmark, "serve"}}, StartUpWorkloads);
   EXPECT_EQ(
       outcomes[0].benchmark.value_or(BenchmarkRecord()).samples.at(2).process,
       2);
@@ -131,4 +136,4 @@ TEST(PairedRunTest, StartUpUsesAFreshProcessEachRound) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::perf

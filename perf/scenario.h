@@ -25,7 +25,7 @@
 #include "perf/harness.h"
 #include "perf/workload.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // An object serves one subject at one workload, and may keep state between
 // rounds.
@@ -67,14 +67,15 @@ class Scenario {
 
   // These two check the answers, like the halves of a conformance case. `esmark
   // verify` calls Judge() on an object that has run no round.
-  virtual absl::StatusOr<Evidence> Collect(const Harness& harness,
-                                           const Criteria& criteria,
-                                           Oracle& oracle) const {
+  virtual absl::StatusOr<conformance::Evidence> Collect(
+      const Harness& harness, const conformance::Criteria& criteria,
+      conformance::Oracle& oracle) const {
     return harness.audit.Collect(harness.launch.model.description.cost,
                                  criteria, oracle);
   }
-  virtual std::vector<Check> Judge(const Evidence& evidence,
-                                   const Criteria& criteria) const {
+  virtual std::vector<Check> Judge(
+      const conformance::Evidence& evidence,
+      const conformance::Criteria& criteria) const {
     return Audit::Judge(evidence, criteria);
   }
 };
@@ -92,6 +93,6 @@ inline std::optional<Capability> NeedsOf(const Workload& workload) {
                           : workload.new_scenario()->traits().needs;
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_SCENARIO_H_

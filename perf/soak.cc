@@ -19,7 +19,7 @@
 #include "perf/workload.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 constexpr std::array kWanted = {Output::kLogits, Output::kMean};
@@ -43,17 +43,18 @@ class Twins {
       return one.at(output).bytes() == other.at(output).bytes();
     });
     unequal_ += same ? 0 : 1;
-    const double distance = Compare(WholeSketch(other.at(measured_)),
-                                    WholeSketch(one.at(measured_)))
-                                .rms;
+    const double distance =
+        conformance::Compare(conformance::WholeSketch(other.at(measured_)),
+                             conformance::WholeSketch(one.at(measured_)))
+            .rms;
     if (!std::isnan(farthest_) && !(distance <= farthest_))
       farthest_ = distance;
   }
 
-  Evidence evidence() const {
-    return {{"twins", Scalar(count_)},
-            {"unequal_twins", Scalar(unequal_)},
-            {"farthest_twin", Scalar(farthest_)}};
+  conformance::Evidence evidence() const {
+    return {{"twins", conformance::Scalar(count_)},
+            {"unequal_twins", conformance::Scalar(unequal_)},
+            {"farthest_twin", conformance::Scalar(farthest_)}};
   }
 
  private:
@@ -63,11 +64,13 @@ class Twins {
   double farthest_ = 0;
 };
 
-bool MostlyUnequal(const Evidence& evidence) {
-  return ScalarOf(evidence, "unequal_twins") > ScalarOf(evidence, "twins") / 2;
+bool MostlyUnequal(const conformance::Evidence& evidence) {
+  return conformance::ScalarOf(evidence, "unequal_twins") >
+         conformance::ScalarOf(evidence, "twins") / 2;
 }
 
-absl::StatusOr<Evidence> Soak(Session& session, double seconds) {
+absl::StatusOr<conformance::Evidence> Soak(conformance::Session& session,
+                                           double seconds) {
   ABSL_ASSIGN_OR_RETURN(Subject* const subject, session.subject());
   const ModelCost& cost = session.launch().model.description.cost;
   const std::vector<std::string> mix =
@@ -97,7 +100,7 @@ absl::StatusOr<Evidence> Soak(Session& session, double seconds) {
     std::vector<TokenIds> inputs;
     inputs.reserve(proteins.size());
     for (const std::string& protein : proteins)
-      inputs.push_back(Tokenize(Mutate(protein, random)));
+      inputs.push_back(Tokenize(conformance::Mutate(protein, random)));
     std::array<std::vector<Outputs>, 2> answers;
     for (std::vector<Outputs>& answer : answers) {
       ABSL_ASSIGN_OR_RETURN(answer, subject->Run(inputs, kWanted));
@@ -114,17 +117,18 @@ absl::StatusOr<Evidence> Soak(Session& session, double seconds) {
       kept[slot] = {inputs[chosen], answers[0][chosen].at(Output::kMean)};
   }
 
-  Evidence evidence = twins.evidence();
-  evidence["promised"] =
-      Scalar(subject->record().Supports(Capability::kSameBits) ? 1 : 0);
-  if (MostlyUnequal(evidence)) session.findings().push_back(NeverTheSameBits());
-  evidence["seconds"] = Scalar(clock.seconds());
+  conformance::Evidence evidence = twins.evidence();
+  evidence["promised"] = conformance::Scalar(
+      subject->record().Supports(Capability::kSameBits) ? 1 : 0);
+  if (MostlyUnequal(evidence))
+    session.findings().push_back(conformance::NeverTheSameBits());
+  evidence["seconds"] = conformance::Scalar(clock.seconds());
   (evidence["request_seconds"] = Array({std::ssize(request_seconds)})).values =
       request_seconds;
   Audit audit;
   for (const auto& [input, mean] : kept) audit.AddMean(input, mean);
   ABSL_ASSIGN_OR_RETURN(
-      Evidence audited,
+      conformance::Evidence audited,
       audit.Collect(cost, session.criteria(), session.oracle()));
   evidence.merge(audited);
   return evidence;
@@ -143,39 +147,47 @@ double Decay(const Array& request_seconds) {
                  Quantile({all.end() - quarter, all.end()}, 0.1);
 }
 
-std::vector<Check> Judge(const Evidence& evidence, const Criteria& criteria,
+std::vector<Check> Judge(const conformance::Evidence& evidence,
+                         const conformance::Criteria& criteria,
                          double seconds) {
   // Such a subject is held to its budget alone.
-  const bool never_repeats =
-      MostlyUnequal(evidence) && ScalarOf(evidence, "promised") == 0;
+  const bool never_repeats = MostlyUnequal(evidence) &&
+                             conformance::ScalarOf(evidence, "promised") == 0;
   std::vector<Check> checks = Audit::Judge(evidence, criteria);
   checks.insert(
       checks.end(),
       {{"outputs_with_other_bits",
-        never_repeats ? 0 : ScalarOf(evidence, "unequal_twins"), 0},
+        never_repeats ? 0 : conformance::ScalarOf(evidence, "unequal_twins"),
+        0},
        {"too_few_twins",
-        ScalarOf(evidence, "twins") >= kLeastRequests ? 0.0 : 1.0, 0},
-       {"farthest_twin", ScalarOf(evidence, "farthest_twin"),
+        conformance::ScalarOf(evidence, "twins") >= kLeastRequests ? 0.0 : 1.0,
+        0},
+       {"farthest_twin", conformance::ScalarOf(evidence, "farthest_twin"),
         criteria.Limit(criteria.judges_logits()
                            ? "invariance/logits/worst_sequence"
                            : "invariance/mean/worst_token")},
-       {"throughput_decay", Decay(Find(evidence, "request_seconds")),
-        kMostDecay},
+       {"throughput_decay",
+        Decay(conformance::Find(evidence, "request_seconds")), kMostDecay},
        {"ended_early",
-        ScalarOf(evidence, "seconds") >= static_cast<float>(seconds) ? 0.0
-                                                                     : 1.0,
+        conformance::ScalarOf(evidence, "seconds") >=
+                static_cast<float>(seconds)
+            ? 0.0
+            : 1.0,
         0}});
   return checks;
 }
 
 }  // namespace
 
-Case SoakCase(double seconds) {
+conformance::Case SoakCase(double seconds) {
   return {"soak/{model}/full-load",
-          [seconds](Session& session) { return Soak(session, seconds); },
-          [seconds](const Evidence& evidence, const Criteria& criteria) {
+          [seconds](conformance::Session& session) {
+            return Soak(session, seconds);
+          },
+          [seconds](const conformance::Evidence& evidence,
+                    const conformance::Criteria& criteria) {
             return Judge(evidence, criteria, seconds);
           }};
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

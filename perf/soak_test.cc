@@ -10,7 +10,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 using ::testing::ElementsAre;
@@ -18,8 +18,9 @@ using ::testing::IsEmpty;
 
 class SoakTest : public testing::Test {
  protected:
-  Evidence Collect(const std::string& ailment, const std::string& number) {
-    Session session(
+  conformance::Evidence Collect(const std::string& ailment,
+                                const std::string& number) {
+    conformance::Session session(
         {.program = {"sick",
                      {"conformance/faults/sick_subject", ailment, number}},
          .model = model_},
@@ -29,12 +30,13 @@ class SoakTest : public testing::Test {
 
   // With `seconds` in place of the measured times, which no test may depend on.
   std::vector<std::string> Failures(
-      Evidence evidence,
+      conformance::Evidence evidence,
       const std::vector<float>& seconds = std::vector(8, 1.0f)) {
     if (!seconds.empty()) evidence["request_seconds"].values = seconds;
     std::vector<std::string> metrics;
-    for (const Check& check :
-         soak_.judge(evidence, Criteria(RecordOf(model_), Precision::kFp32))) {
+    for (const Check& check : soak_.judge(
+             evidence, conformance::Criteria(conformance::RecordOf(model_),
+                                             Precision::kFp32))) {
       if (!check.passed()) metrics.push_back(check.metric);
     }
     return metrics;
@@ -42,7 +44,7 @@ class SoakTest : public testing::Test {
 
   const TinyModel tiny_ = TinyModel(16, 1, 16, 1);
   const Model model_ = Must(OpenModel(tiny_.Save()));
-  const Case soak_ = SoakCase(0.01);
+  const conformance::Case soak_ = SoakCase(0.01);
 };
 
 TEST_F(SoakTest, OneFlippedBitFailsUnlessTheSubjectNeverRepeatsItsBits) {
@@ -54,14 +56,14 @@ TEST_F(SoakTest, OneFlippedBitFailsUnlessTheSubjectNeverRepeatsItsBits) {
 }
 
 TEST_F(SoakTest, ThroughputThatDecaysFailsAndASlowSpellDoesNot) {
-  const Evidence sound = Collect("none", "0");
+  const conformance::Evidence sound = Collect("none", "0");
   EXPECT_THAT(Failures(sound, {1, 1, 1, 1.1, 1.2, 1.2, 1.3, 1.3}),
               ElementsAre("throughput_decay"));
   EXPECT_THAT(Failures(sound, {1, 1, 1, 2, 2, 2, 2, 1.05}), IsEmpty());
   for (const auto& [name, array] : sound) {
     // Without it, the subject is held to the stricter rule.
     if (name == "promised") continue;
-    Evidence damaged = sound;
+    conformance::Evidence damaged = sound;
     damaged.erase(name);
     EXPECT_FALSE(Failures(damaged, name == "request_seconds"
                                        ? std::vector<float>()
@@ -72,4 +74,4 @@ TEST_F(SoakTest, ThroughputThatDecaysFailsAndASlowSpellDoesNot) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::perf

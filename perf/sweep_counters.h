@@ -4,13 +4,13 @@
 #include "absl/types/span.h"
 #include "perf/paired_run.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // Adds the counters that compare one point of a sweep with the others of the
 // same subject: parallel efficiencies, and the batch size at which an
 // accelerator saturates. The points must be in the order of their plan.
 void AddSweepCounters(absl::Span<PairedRun::Outcome> sweep);
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_SWEEP_COUNTERS_H_

@@ -19,7 +19,7 @@
 #include "perf/contention/busy_neighbours.h"
 #include "perf/meters/interference.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 constexpr size_t kLeastBatchTokens = 16384;
@@ -171,8 +171,8 @@ absl::StatusOr<Round> Trial::Time(int round) {
   return timed;
 }
 
-absl::StatusOr<Evidence> Trial::Finish(const Criteria& criteria,
-                                       Oracle& oracle) {
+absl::StatusOr<conformance::Evidence> Trial::Finish(
+    const conformance::Criteria& criteria, conformance::Oracle& oracle) {
   harness_.workers = {};
   return scenario_->Collect(harness_, criteria, oracle);
 }
@@ -181,7 +181,7 @@ BenchmarkRecord Trial::Record() const {
   const std::string& model = launch().model.name;
   const Scenario::Traits traits = scenario_->traits();
   BenchmarkRecord record = {
-      .id = IdFor(workload().id, model),
+      .id = conformance::IdFor(workload().id, model),
       .version = workload().version,
       .subject = launch().program.label,
       .unit = std::string(traits.unit),
@@ -193,7 +193,7 @@ BenchmarkRecord Trial::Record() const {
       .sweep = workload().sweep};
   for (std::string* text :
        {&record.sweep.sweep, &record.sweep.title, &record.sweep.point})
-    *text = IdFor(*text, model);
+    *text = conformance::IdFor(*text, model);
   for (int i = 0; i < std::ssize(rounds_); ++i)
     record.samples.push_back({rounds_[i].value, i, rounds_[i].process});
 
@@ -214,4 +214,4 @@ BenchmarkRecord Trial::Record() const {
   return record;
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

@@ -15,7 +15,7 @@
 #include "perf/workload.h"
 #include "subject/client/subject.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // One subject at one workload, a round at a time. Trials with one seed get the
 // same fresh mutants in the same round.
@@ -42,7 +42,8 @@ class Trial {
   absl::Status Refresh();
 
   // Stops the subject, and returns the evidence on all timed rounds.
-  absl::StatusOr<Evidence> Finish(const Criteria& criteria, Oracle& oracle);
+  absl::StatusOr<conformance::Evidence> Finish(
+      const conformance::Criteria& criteria, conformance::Oracle& oracle);
 
   // The figures so far. They have not been checked.
   BenchmarkRecord Record() const;
@@ -79,6 +80,6 @@ class Trial {
   } totals_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_TRIAL_H_

@@ -13,7 +13,7 @@
 #include "perf/workload.h"
 #include "subject/client/subject.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // Returns `launch` with the threads, options and variables of `deployment`.
 Launch Deployed(Launch launch, const Deployment& deployment);
@@ -49,6 +49,6 @@ class WorkerGroup {
   double seconds_ = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_WORKER_GROUP_H_

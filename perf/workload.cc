@@ -8,7 +8,7 @@
 
 #include "conformance/corpus.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 std::vector<std::string> MixedRound(const ModelCost& cost, int scale) {
   return ProteinsFromCorpus(CountFor(330e9, cost, kMeanResidues, 6, 32) *
@@ -19,7 +19,7 @@ std::vector<std::string> ProteinsFromCorpus(int count) {
   constexpr int kCorpusSize = 256;
   std::vector<std::string> proteins;
   for (int left = count; left > 0; left -= kCorpusSize)
-    std::ranges::move(MixedProteins(std::min(left, kCorpusSize)),
+    std::ranges::move(conformance::MixedProteins(std::min(left, kCorpusSize)),
                       std::back_inserter(proteins));
   return proteins;
 }
@@ -53,4 +53,4 @@ Workload Shortened(Workload workload) {
   return workload;
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

@@ -14,7 +14,7 @@
 #include "engine/models/description.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 class Scenario;
 
@@ -75,7 +75,7 @@ struct WorkloadContext {
   const Settings& settings;
   int edition = kEdition;
   // Those of `settings.fasta`. Null if the workloads will only be judged.
-  std::shared_ptr<const ProteinSample> own_proteins;
+  std::shared_ptr<const conformance::ProteinSample> own_proteins;
 };
 
 // Proteins with a natural mix of lengths: a second or two of work for `scale`
@@ -101,6 +101,6 @@ Workload Shortened(Workload workload);
 inline constexpr int kMeanResidues = 370;  // In the corpus.
 inline constexpr int kPeptideResidues = 50;
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_WORKLOAD_H_

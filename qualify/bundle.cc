@@ -18,7 +18,7 @@
 #include "report/pages/report.h"
 #include "result/result_json.h"
 
-namespace esmark {
+namespace esmark::qualify {
 namespace {
 
 constexpr char kJunitFile[] = "junit.xml";
@@ -31,14 +31,15 @@ std::string Prefix(const Result& result, const CaseRecord& record) {
 
 }  // namespace
 
-void Bundle::AddEvidence(const CaseRecord& record, const Evidence& more) {
+void Bundle::AddEvidence(const CaseRecord& record,
+                         const conformance::Evidence& more) {
   for (const auto& [name, array] : more)
     evidence[Prefix(result, record) + name] = array;
 }
 
-Evidence Bundle::EvidenceOf(const CaseRecord& record) const {
+conformance::Evidence Bundle::EvidenceOf(const CaseRecord& record) const {
   const std::string prefix = Prefix(result, record);
-  Evidence found;
+  conformance::Evidence found;
   for (auto it = evidence.lower_bound(prefix);
        it != evidence.end() && it->first.starts_with(prefix); ++it) {
     found[it->first.substr(prefix.size())] = it->second;
@@ -48,7 +49,8 @@ Evidence Bundle::EvidenceOf(const CaseRecord& record) const {
 
 void RemoveBundle(const std::filesystem::path& folder) {
   std::error_code ignored;
-  for (const char* name : {kResultFile, kJunitFile, kReportFile, kEvidenceFile})
+  for (const char* name :
+       {report::kResultFile, kJunitFile, kReportFile, report::kEvidenceFile})
     std::filesystem::remove(folder / name, ignored);
 }
 
@@ -56,7 +58,7 @@ void MarkUnfinished(const std::filesystem::path& folder) {
   RemoveBundle(folder);
   // A folder that cannot be written is reported with the result.
   CreateFolder(folder).IgnoreError();
-  WriteFileAtomically(folder / kUnfinishedFile,
+  WriteFileAtomically(folder / report::kUnfinishedFile,
                       "An esmark run started here, and has not finished.\n")
       .IgnoreError();
 }
@@ -64,32 +66,32 @@ void MarkUnfinished(const std::filesystem::path& folder) {
 absl::Status WriteBundle(const Bundle& bundle,
                          const std::filesystem::path& folder) {
   std::map<std::string, std::string> files = bundle.logs;
-  files[kEvidenceFile] = EncodeArrays(bundle.evidence);
-  files[kJunitFile] = RenderJunit({&bundle.result, 1});
-  files[kReportFile] = RenderHtml(bundle.result);
+  files[report::kEvidenceFile] = EncodeArrays(bundle.evidence);
+  files[kJunitFile] = report::RenderJunit({&bundle.result, 1});
+  files[kReportFile] = report::RenderHtml(bundle.result);
 
   const std::string result = SerializeResult(bundle.result);
   std::vector<FileContents> in_order;
   in_order.reserve(files.size() + 1);
   for (const auto& [name, contents] : files)
     in_order.push_back({folder / name, contents});
-  in_order.push_back({folder / kResultFile, result});
+  in_order.push_back({folder / report::kResultFile, result});
 
   ABSL_RETURN_IF_ERROR(CreateFolder(folder));
   RemoveBundle(folder);
   absl::Status written = WriteFilesTogether(in_order);
   std::error_code ignored;
-  std::filesystem::remove(folder / kUnfinishedFile, ignored);
+  std::filesystem::remove(folder / report::kUnfinishedFile, ignored);
   return written;
 }
 
 absl::StatusOr<Bundle> ReadBundle(const std::filesystem::path& path) {
-  const std::filesystem::path file = ResultFileOf(path);
+  const std::filesystem::path file = report::ResultFileOf(path);
   Bundle bundle;
-  ABSL_ASSIGN_OR_RETURN(bundle.result, ReadResult(file));
+  ABSL_ASSIGN_OR_RETURN(bundle.result, report::ReadResult(file));
   ABSL_ASSIGN_OR_RETURN(bundle.evidence,
-                        ReadArrays(file.parent_path() / kEvidenceFile));
+                        ReadArrays(file.parent_path() / report::kEvidenceFile));
   return bundle;
 }
 
-}  // namespace esmark
+}  // namespace esmark::qualify

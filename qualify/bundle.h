@@ -12,15 +12,15 @@
 #include "conformance/case.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::qualify {
 
 inline constexpr char kReportFile[] = "report.html";
 
 struct Bundle {
-  void AddEvidence(const CaseRecord& record, const Evidence& more);
+  void AddEvidence(const CaseRecord& record, const conformance::Evidence& more);
 
   // Empty if the case was never judged.
-  Evidence EvidenceOf(const CaseRecord& record) const;
+  conformance::Evidence EvidenceOf(const CaseRecord& record) const;
 
   Result result;
   Arrays evidence;  // By "SUBJECT'S INDEX:CASE ID:NAME".
@@ -42,6 +42,6 @@ absl::Status WriteBundle(const Bundle& bundle,
 // `path` is a result folder or its result.json. Logs are not read.
 absl::StatusOr<Bundle> ReadBundle(const std::filesystem::path& path);
 
-}  // namespace esmark
+}  // namespace esmark::qualify
 
 #endif  // ESMARK_QUALIFY_BUNDLE_H_

@@ -6,7 +6,7 @@
 #include "conformance/faults/blind_spots.h"
 #include "qualify/plan.h"
 
-namespace esmark {
+namespace esmark::qualify {
 
 void DeriveCaveats(Result& result) {
   std::erase_if(result.findings, [](const Finding& finding) {
@@ -64,8 +64,8 @@ void DeriveCaveats(Result& result) {
   result.blind_spots.clear();
   if (IsBelowFp32(precision) && result.command != "bench" &&
       result.verdict == Verdict::kPass) {
-    result.blind_spots = BlindSpots(precision, result.cases);
+    result.blind_spots = conformance::BlindSpots(precision, result.cases);
   }
 }
 
-}  // namespace esmark
+}  // namespace esmark::qualify

@@ -16,7 +16,7 @@
 #include "hw/topology.h"
 #include "qualify/run.h"
 
-namespace esmark {
+namespace esmark::qualify {
 namespace {
 
 // A scheduler or a container may hide them, or LibTorch may lack their runtime.
@@ -59,4 +59,4 @@ std::vector<absl::StatusOr<Bundle>> RunOnDevices(
   return bundles;
 }
 
-}  // namespace esmark
+}  // namespace esmark::qualify

@@ -8,12 +8,13 @@
 #include "base/stopwatch.h"
 #include "report/analysis/gate.h"
 
-namespace esmark {
+namespace esmark::qualify {
 namespace {
 
-class PairedRunSampler final : public GateSampler {
+class PairedRunSampler final : public report::GateSampler {
  public:
-  PairedRunSampler(PairedRun& run, std::function<void(double seconds)> on_round)
+  PairedRunSampler(perf::PairedRun& run,
+                   std::function<void(double seconds)> on_round)
       : run_(run), on_round_(std::move(on_round)) {}
 
   bool RunRound() override {
@@ -28,14 +29,15 @@ class PairedRunSampler final : public GateSampler {
   double Seconds() const override { return clock_.seconds(); }
 
  private:
-  PairedRun& run_;
+  perf::PairedRun& run_;
   const std::function<void(double seconds)> on_round_;
   const Stopwatch clock_;
 };
 
 }  // namespace
 
-void RunGate(PairedRun& run, const ChangeRule& rule, double seconds,
+void RunGate(perf::PairedRun& run, const report::ChangeRule& rule,
+             double seconds,
              const std::function<void(double share)>& on_round) {
   // Where one side lacks an optional feature there is nothing to compare, but
   // the other's answers must still be checked. That takes one round.
@@ -45,7 +47,7 @@ void RunGate(PairedRun& run, const ChangeRule& rule, double seconds,
   }
   PairedRunSampler sampler(run,
                            [&](double passed) { on_round(passed / seconds); });
-  SampleUntilDecided(sampler, rule, seconds);
+  report::SampleUntilDecided(sampler, rule, seconds);
 }
 
-}  // namespace esmark
+}  // namespace esmark::qualify

@@ -6,13 +6,13 @@
 #include "perf/paired_run.h"
 #include "report/analysis/change.h"
 
-namespace esmark {
+namespace esmark::qualify {
 
 // Samples a run of two subjects as SampleUntilDecided() does. `on_round` gets
 // the share of `seconds` that has passed. Errors are in the run's outcomes.
-void RunGate(PairedRun& run, const ChangeRule& rule, double seconds,
-             const std::function<void(double share)>& on_round);
+void RunGate(perf::PairedRun& run, const report::ChangeRule& rule,
+             double seconds, const std::function<void(double share)>& on_round);
 
-}  // namespace esmark
+}  // namespace esmark::qualify
 
 #endif  // ESMARK_QUALIFY_GATE_SAMPLER_H_

@@ -9,7 +9,7 @@
 #include "qualify/plan.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::qualify {
 
 // Decides which GPUs a run watches, and puts what they told into its result.
 // Devices of any kind but CUDA are ignored.
@@ -35,6 +35,6 @@ class GpuWatch {
   absl::Status first_failure_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::qualify
 
 #endif  // ESMARK_QUALIFY_GPU_WATCH_H_

@@ -7,7 +7,7 @@
 #include "qualify/request.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::qualify {
 
 // Gives the subjects of a finished run their labels, in all of its records.
 // Until then they have numbers, since a command tells its name only when it
@@ -15,6 +15,6 @@ namespace esmark {
 void LabelSubjects(const RunRequest& request,
                    absl::Span<const std::string> programs, Result& result);
 
-}  // namespace esmark
+}  // namespace esmark::qualify
 
 #endif  // ESMARK_QUALIFY_LABELS_H_

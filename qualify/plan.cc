@@ -31,7 +31,7 @@
 #include "perf/soak.h"
 #include "qualify/level_files.h"
 
-namespace esmark {
+namespace esmark::qualify {
 namespace {
 
 // Results of editions 1 to 3 have no field for it, and are known by these
@@ -58,15 +58,16 @@ absl::StatusOr<std::vector<std::string>> ListOf(std::string_view level) {
 
 // The case that measures accuracy in a user's terms.
 const char* AccuracyCaseOf(const Settings& settings) {
-  return settings.classifier ? kPredictionsCase : kQualityCase;
+  return settings.classifier ? conformance::kPredictionsCase
+                             : conformance::kQualityCase;
 }
 
 std::vector<std::string> BenchList(const Result& run,
-                                   absl::Span<const Workload> workloads) {
+                                   absl::Span<const perf::Workload> workloads) {
   std::vector<std::string> lines;
   // A gate has to be quick, so it takes in the sweeps only on request.
   if (run.settings.gate && run.settings.filters.empty()) {
-    for (const Workload& workload : workloads) {
+    for (const perf::Workload& workload : workloads) {
       if (workload.gated_by_default) lines.push_back(workload.id);
     }
     return lines;
@@ -89,27 +90,29 @@ std::vector<std::string> BenchList(const Result& run,
   return lines;
 }
 
-Step StepOf(const Case& test, const std::string& model) {
-  return {IdFor(test.id, model), model, std::make_shared<Case>(test)};
+Step StepOf(const conformance::Case& test, const std::string& model) {
+  return {conformance::IdFor(test.id, model), model,
+          std::make_shared<conformance::Case>(test)};
 }
 
 // A line names a pinned ESM-2 model, or leaves the choice to the user. It is a
 // case's id, or a glob of `workloads`.
 absl::StatusOr<std::vector<Step>> StepsFor(
     std::string line, const Settings& settings,
-    absl::Span<const Workload> workloads) {
+    absl::Span<const perf::Workload> workloads) {
   std::string model = settings.model;
   for (const ModelPin& pin : ModelPins()) {
-    if (FitsSuites(pin.name) &&
-        absl::StrReplaceAll({{pin.name, kModelInId}}, &line) > 0)
+    if (conformance::FitsSuites(pin.name) &&
+        absl::StrReplaceAll({{pin.name, conformance::kModelInId}}, &line) > 0)
       model = settings.random_weights ? WithRandomWeights(pin.name) : pin.name;
   }
   std::vector<Step> steps;
-  if (const Case* test = FindCase(line)) steps.push_back(StepOf(*test, model));
-  for (const Workload& workload : workloads) {
+  if (const conformance::Case* test = conformance::FindCase(line))
+    steps.push_back(StepOf(*test, model));
+  for (const perf::Workload& workload : workloads) {
     if (fnmatch(line.c_str(), workload.id.c_str(), 0) == 0)
-      steps.push_back({IdFor(workload.id, model), model, nullptr,
-                       std::make_shared<Workload>(workload),
+      steps.push_back({conformance::IdFor(workload.id, model), model, nullptr,
+                       std::make_shared<perf::Workload>(workload),
                        workload.uses_own_proteins});
   }
   if (steps.empty() && !line.ends_with('*'))
@@ -139,10 +142,10 @@ bool Step::Matches(const std::string& glob) const {
 
 absl::StatusOr<std::vector<Step>> Plan(
     const Result& run,
-    const std::shared_ptr<const ProteinSample>& own_proteins) {
+    const std::shared_ptr<const conformance::ProteinSample>& own_proteins) {
   const std::string& command = run.command;
   const Settings& settings = run.settings;
-  const std::vector<Workload> workloads = AllWorkloads(
+  const std::vector<perf::Workload> workloads = perf::AllWorkloads(
       {run.machine.topology, settings, EditionOf(run), own_proteins});
   std::vector<std::string> lines;
   if (command == "bench") {
@@ -156,7 +159,9 @@ absl::StatusOr<std::vector<Step>> Plan(
 
   std::vector<Step> listed;
   if (command == "conform" && !settings.fasta.empty())
-    listed.emplace_back(StepOf(OwnProteinsCase(own_proteins), settings.model))
+    listed
+        .emplace_back(
+            StepOf(conformance::OwnProteinsCase(own_proteins), settings.model))
         .uses_own_proteins = true;
   for (const std::string& line : lines) {
     ABSL_ASSIGN_OR_RETURN(std::vector<Step> more,
@@ -171,7 +176,7 @@ absl::StatusOr<std::vector<Step>> Plan(
         step.test != nullptr
             ? step.test->AppliesTo(step.model, settings.classifier &&
                                                    step.model == settings.model)
-            : command != "conform" && FitsSuites(step.model);
+            : command != "conform" && conformance::FitsSuites(step.model);
     // A qualification is of the whole level, whatever a bundle's settings say.
     if (!applies || !step.IsIn(EditionOf(run)) ||
         (command != "qualify" && !IsSelected(step, settings)) ||
@@ -186,15 +191,18 @@ absl::StatusOr<std::vector<Step>> Plan(
   });
 
   // Whatever the filter, an open benchmark gives its speed beside its error.
-  if (const Case* quality = FindCase(AccuracyCaseOf(settings));
+  if (const conformance::Case* quality =
+          conformance::FindCase(AccuracyCaseOf(settings));
       settings.open && !steps.empty() &&
       quality->AppliesTo(settings.model, settings.classifier)) {
     steps.push_back(StepOf(*quality, settings.model));
   }
   if (settings.soak_seconds > 0) {
-    if (!FitsSuites(settings.model))
+    if (!conformance::FitsSuites(settings.model))
       return absl::InvalidArgumentError("a soak needs an ESM-2 or ESM C model");
-    steps.emplace_back(StepOf(SoakCase(settings.soak_seconds), settings.model))
+    steps
+        .emplace_back(
+            StepOf(perf::SoakCase(settings.soak_seconds), settings.model))
         .is_soak = true;
   }
   return steps;
@@ -208,9 +216,10 @@ int EditionOf(const Result& run) {
 }
 
 std::string SuiteDigest() {
-  std::string all = GoldensDigest() + FamilyGoldensDigest();
+  std::string all =
+      conformance::GoldensDigest() + conformance::FamilyGoldensDigest();
   for (const auto& [name, contents] : LevelFiles()) all += contents;
   return Sha256(all).substr(0, 16);
 }
 
-}  // namespace esmark
+}  // namespace esmark::qualify

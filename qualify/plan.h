@@ -19,7 +19,7 @@
 #include "perf/workload.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::qualify {
 
 // Each includes those before it.
 inline constexpr std::array<std::string_view, 3> kLevels = {"quick", "standard",
@@ -34,7 +34,7 @@ struct Step {
   bool Matches(const std::string& glob) const;
 
   std::optional<Capability> needs() const {
-    return test != nullptr ? test->needs : NeedsOf(*workload);
+    return test != nullptr ? test->needs : perf::NeedsOf(*workload);
   }
 
   bool IsIn(int edition) const {
@@ -44,8 +44,8 @@ struct Step {
 
   std::string id;
   std::string model;  // Its name.
-  std::shared_ptr<const Case> test;
-  std::shared_ptr<const Workload> workload;
+  std::shared_ptr<const conformance::Case> test;
+  std::shared_ptr<const perf::Workload> workload;
   bool uses_own_proteins = false;
   bool is_soak = false;
 };
@@ -67,7 +67,8 @@ inline absl::Span<const Step> TakeWhile(
 // `settings.fasta` need its `own_proteins`.
 absl::StatusOr<std::vector<Step>> Plan(
     const Result& run,
-    const std::shared_ptr<const ProteinSample>& own_proteins = nullptr);
+    const std::shared_ptr<const conformance::ProteinSample>& own_proteins =
+        nullptr);
 
 // The edition that `run` states. Without one, it is that of the release whose
 // suite it names, or else the present one.
@@ -76,6 +77,6 @@ int EditionOf(const Result& run);
 // A hash of the lists, the goldens and the budgets.
 std::string SuiteDigest();
 
-}  // namespace esmark
+}  // namespace esmark::qualify
 
 #endif  // ESMARK_QUALIFY_PLAN_H_

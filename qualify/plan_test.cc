@@ -11,7 +11,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::qualify {
 namespace {
 
 using ::testing::Contains;
@@ -39,14 +39,14 @@ TEST(PlanTest, QuickHasEveryCaseOfItsModelAndFullThoseOfEveryEsm) {
   for (const ModelPin& pin : ModelPins()) {
     const std::vector<std::string> quick =
         Ids("conform", "quick", "*", pin.name);
-    for (const Case& test : AllCases()) {
-      const std::string id = IdFor(test.id, pin.name);
+    for (const conformance::Case& test : conformance::AllCases()) {
+      const std::string id = conformance::IdFor(test.id, pin.name);
       // It is about the machine, and starts at level standard.
       if (id.starts_with("cores/")) continue;
       const int expected =
           test.AppliesTo(pin.name) && test.IsIn(kEdition) ? 1 : 0;
       EXPECT_EQ(std::ranges::count(quick, id), expected) << id;
-      if (FitsSuites(pin.name)) {
+      if (conformance::FitsSuites(pin.name)) {
         EXPECT_EQ(std::ranges::count(full, id), expected) << id;
       }
     }
@@ -142,4 +142,4 @@ TEST(PlanTest, ALatencyTakesAnyLengthThatCanRunWhole) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::qualify

@@ -9,11 +9,11 @@
 #include "conformance/cases/quality.h"
 #include "qualify/plan.h"
 
-namespace esmark {
+namespace esmark::qualify {
 
-Criteria CriteriaIn(const Result& result, const ModelRecord& model,
-                    std::string_view subject) {
-  if (result.settings.open) return Criteria::Open(model);
+conformance::Criteria CriteriaIn(const Result& result, const ModelRecord& model,
+                                 std::string_view subject) {
+  if (result.settings.open) return conformance::Criteria::Open(model);
   return {model, PrecisionOf(result, subject).precision().value(),
           EditionOf(result)};
 }
@@ -23,10 +23,11 @@ std::vector<QualityRecord> DeriveQuality(const Bundle& bundle) {
   std::vector<QualityRecord> records;
   for (const ModelRecord& model : result.models) {
     for (const SubjectRecord& subject : result.subjects) {
-      const Evidence evidence = bundle.EvidenceOf(
-          {.id = IdFor(kQualityCase, model.name), .subject = subject.label});
-      std::optional<QualityRecord> record =
-          QualityOf(evidence, CriteriaIn(result, model, subject.label));
+      const conformance::Evidence evidence = bundle.EvidenceOf(
+          {.id = conformance::IdFor(conformance::kQualityCase, model.name),
+           .subject = subject.label});
+      std::optional<QualityRecord> record = conformance::QualityOf(
+          evidence, CriteriaIn(result, model, subject.label));
       if (!record) continue;
       record->model = model.name;
       record->subject = subject.label;
@@ -40,8 +41,9 @@ std::vector<PredictionRecord> DerivePredictions(const Bundle& bundle) {
   std::vector<PredictionRecord> records;
   for (const ModelRecord& model : bundle.result.models) {
     for (const SubjectRecord& subject : bundle.result.subjects) {
-      const std::optional<PredictionRecord> found = PredictionsOf(
-          bundle.EvidenceOf({.id = IdFor(kPredictionsCase, model.name),
+      const std::optional<PredictionRecord> found = conformance::PredictionsOf(
+          bundle.EvidenceOf({.id = conformance::IdFor(
+                                 conformance::kPredictionsCase, model.name),
                              .subject = subject.label}),
           model.problem_type);
       if (found)
@@ -52,4 +54,4 @@ std::vector<PredictionRecord> DerivePredictions(const Bundle& bundle) {
   return records;
 }
 
-}  // namespace esmark
+}  // namespace esmark::qualify

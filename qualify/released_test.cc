@@ -16,7 +16,7 @@
 #include "qualify/verify.h"
 #include "result/result_json.h"
 
-namespace esmark {
+namespace esmark::qualify {
 namespace {
 
 using ::testing::Contains;
@@ -52,7 +52,7 @@ TEST(ReleasedTest, BundlesVerify) {
 
 TEST(ReleasedTest, WaiversOpen) {
   EXPECT_THAT(
-      Must(ParseWaivers(ReleasedSample("edition-3/waivers.toml"))),
+      Must(conformance::ParseWaivers(ReleasedSample("edition-3/waivers.toml"))),
       ElementsAre(FieldsAre("device/no-cpu-fallback",
                             "This device has no kernels yet.", "2027-06-30")));
 }
@@ -61,8 +61,8 @@ TEST(ReleasedTest, WaiversOpen) {
 TEST(ReleasedTest, EmbeddingsOpen) {
   for (const std::string format : {".h5", ".safetensors"}) {
     SCOPED_TRACE(format);
-    const TensorSet set =
-        Must(OpenTensorFile("qualify/released/edition-3/embeddings" + format));
+    const jobs::TensorSet set = Must(
+        jobs::OpenTensorFile("qualify/released/edition-3/embeddings" + format));
     EXPECT_THAT(set.metadata, Contains(Pair("model", "esm2-8m")));
     ASSERT_EQ(set.size, 2);
     EXPECT_EQ(set.id(0), "a/1-20");
@@ -77,4 +77,4 @@ TEST(ReleasedTest, EmbeddingsOpen) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::qualify

@@ -12,7 +12,7 @@
 #include "result/number_format.h"
 #include "subject/options.h"
 
-namespace esmark {
+namespace esmark::qualify {
 
 // What `qualify`, `conform` or `bench` is asked to do.
 struct RunRequest {
@@ -29,7 +29,7 @@ struct RunRequest {
   int rounds = 6;               // The fewest that give a 95% interval.
   std::string waivers;          // A file, or empty.
 
-  std::shared_ptr<const ProteinSample> own_proteins;  // Or null.
+  std::shared_ptr<const conformance::ProteinSample> own_proteins;  // Or null.
   double latency_bound = kDefaultLatencyBound;
   double soak_seconds = 0;
 
@@ -37,7 +37,7 @@ struct RunRequest {
   std::string baseline;
   bool gate = false;
   double gate_seconds = 45;  // For each workload.
-  double threshold = kDefaultThreshold;
+  double threshold = report::kDefaultThreshold;
   bool strict = false;
 
   int unseen_accelerators = 0;  // As in Settings.
@@ -59,6 +59,6 @@ struct RunRequest {
   std::string esmark_commit;
 };
 
-}  // namespace esmark
+}  // namespace esmark::qualify
 
 #endif  // ESMARK_QUALIFY_REQUEST_H_

@@ -40,7 +40,7 @@
 #include "subject/protocol/load_options.h"
 #include "subject/random_weights.h"
 
-namespace esmark {
+namespace esmark::qualify {
 namespace {
 
 constexpr size_t kMaxWaiverBytes = 1 << 20;
@@ -92,7 +92,7 @@ absl::StatusOr<std::vector<Waiver>> ReadWaivers(const std::string& path) {
   if (path.empty()) return std::vector<Waiver>();
   ABSL_ASSIGN_OR_RETURN(const std::string text,
                         ReadFile(path, kMaxWaiverBytes));
-  return WithContext(path, ParseWaivers(text));
+  return WithContext(path, conformance::ParseWaivers(text));
 }
 
 absl::StatusOr<std::vector<Program>> FindPrograms(const RunRequest& request) {
@@ -167,7 +167,7 @@ absl::Status RunSteps(absl::Span<const Step> steps, SubjectOptions options,
       continue;
     }
     if (std::ranges::count(result.models, model->name, &ModelRecord::name) == 0)
-      result.models.push_back(RecordOf(*model));
+      result.models.push_back(conformance::RecordOf(*model));
     ABSL_RETURN_IF_ERROR(runner.Run(own, *model));
     ABSL_RETURN_IF_ERROR(model->CheckUnchanged());
   }
@@ -186,7 +186,8 @@ absl::StatusOr<std::vector<std::string>> ListRun(const RunRequest& request) {
   if (!name) {
     ABSL_ASSIGN_OR_RETURN(const Model model, OpenModelToTest(request.options));
     run.settings.model = model.name;
-    run.settings.classifier = !RecordOf(model).problem_type.empty();
+    run.settings.classifier =
+        !conformance::RecordOf(model).problem_type.empty();
   }
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps, Plan(run));
   std::vector<std::string> ids;
@@ -233,7 +234,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
                           : known_name.value_or(absl::StrReplaceAll(
                                 request.options.model, {{"/", "-"}})));
   result.settings.classifier =
-      model.ok() && !RecordOf(*model).problem_type.empty();
+      model.ok() && !conformance::RecordOf(*model).problem_type.empty();
   ABSL_ASSIGN_OR_RETURN(const std::vector<Step> steps,
                         Plan(result, request.own_proteins));
   if (request.own_proteins != nullptr &&
@@ -244,12 +245,12 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
   }
   WarnOfUnusedFilters(steps, result);
   if (!request.baseline.empty()) {
-    ABSL_RETURN_IF_ERROR(AdoptBaseline(request.baseline, result));
+    ABSL_RETURN_IF_ERROR(report::AdoptBaseline(request.baseline, result));
     const auto is_planned = [&](const std::string& id) {
       return std::ranges::count(steps, id, &Step::id) > 0;
     };
-    if (!CanJudge(result.baseline.benchmarks, result.settings.model,
-                  is_planned))
+    if (!report::CanJudge(result.baseline.benchmarks, result.settings.model,
+                          is_planned))
       return absl::InvalidArgumentError(absl::StrCat(
           request.baseline, " has none of this run's benchmarks of ",
           result.settings.model));
@@ -274,11 +275,12 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
   LabelSubjects(request, program_names, result);
   gpus.Finish(result);
   std::ranges::move(HardwareCasesOf(result), std::back_inserter(result.cases));
-  std::ranges::move(JudgeSpeed(result), std::back_inserter(result.cases));
+  std::ranges::move(report::JudgeSpeed(result),
+                    std::back_inserter(result.cases));
   const absl::CivilDay today = absl::ToCivilDay(start, absl::UTCTimeZone());
-  std::ranges::move(
-      ApplyWaivers(result.waivers, today, absl::MakeSpan(result.cases)),
-      std::back_inserter(result.findings));
+  std::ranges::move(conformance::ApplyWaivers(result.waivers, today,
+                                              absl::MakeSpan(result.cases)),
+                    std::back_inserter(result.findings));
   result.quality = DeriveQuality(bundle);
   result.predictions = DerivePredictions(bundle);
   result.verdict = DeriveVerdict(result.cases);
@@ -287,4 +289,4 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
   return bundle;
 }
 
-}  // namespace esmark
+}  // namespace esmark::qualify

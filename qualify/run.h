@@ -10,7 +10,7 @@
 #include "qualify/bundle.h"
 #include "qualify/request.h"
 
-namespace esmark {
+namespace esmark::qualify {
 
 // Returns the ids that a run would go through. A pinned model is not fetched.
 absl::StatusOr<std::vector<std::string>> ListRun(const RunRequest& request);
@@ -19,6 +19,6 @@ absl::StatusOr<std::vector<std::string>> ListRun(const RunRequest& request);
 // subject and an interrupt are all records.
 absl::StatusOr<Bundle> Run(const RunRequest& request);
 
-}  // namespace esmark
+}  // namespace esmark::qualify
 
 #endif  // ESMARK_QUALIFY_RUN_H_

@@ -26,7 +26,7 @@
 #include "qualify/gate_sampler.h"
 #include "result/verdict.h"
 
-namespace esmark {
+namespace esmark::qualify {
 
 namespace {
 
@@ -94,7 +94,8 @@ void Runner::MarkUnderWay() {
   request_.on_under_way();
 }
 
-void Runner::Add(const CaseRecord& record, const Evidence& evidence) {
+void Runner::Add(const CaseRecord& record,
+                 const conformance::Evidence& evidence) {
   bundle_.result.cases.push_back(record);
   bundle_.AddEvidence(record, evidence);
 }
@@ -149,7 +150,8 @@ absl::Status Runner::RunCases(absl::Span<const Step> steps,
 
 absl::Status Runner::RunCasesOn(size_t index, absl::Span<const Step> steps,
                                 const Model& model) {
-  Session session(LaunchOf(index, model), bundle_.result.settings.seed);
+  conformance::Session session(LaunchOf(index, model),
+                               bundle_.result.settings.seed);
   const absl::StatusOr<Subject*> subject = session.subject();
   ABSL_RETURN_IF_ERROR(BadInput(subject.status()));
   MarkUnderWay();
@@ -160,11 +162,12 @@ absl::Status Runner::RunCasesOn(size_t index, absl::Span<const Step> steps,
 
   Progress progress = StartProgress(
       steps.front().is_soak ? "soak" : "conformance", steps.size());
-  JudgedCases judged;
+  conformance::JudgedCases judged;
   for (const Step& step : steps) {
     if (subject.ok() && CheckInterrupt().ok()) progress.Step(step.id);
-    Evidence evidence;
-    const CaseRecord record = RunCase(*step.test, session, evidence);
+    conformance::Evidence evidence;
+    const CaseRecord record =
+        conformance::RunCase(*step.test, session, evidence);
     Add(record, evidence);
     CountOutcome(record, progress);
     if (!evidence.empty())
@@ -177,7 +180,8 @@ absl::Status Runner::RunCasesOn(size_t index, absl::Span<const Step> steps,
   return absl::OkStatus();
 }
 
-void Runner::AddDiagnosis(Session& session, const JudgedCases& judged) {
+void Runner::AddDiagnosis(conformance::Session& session,
+                          const conformance::JudgedCases& judged) {
   Result& result = bundle_.result;
   // A fault is the subject's, so naming it once is enough, and the first model
   // is the quickest to do it with.
@@ -185,14 +189,14 @@ void Runner::AddDiagnosis(Session& session, const JudgedCases& judged) {
       judged, [](const auto& each) { return each.second.failed; });
   const bool is_first = !std::exchange(diagnosed_, true);
   if (explained_failure_ || !(is_first || any_failed)) return;
-  Diagnosis diagnosis = Diagnose(session, judged);
+  conformance::Diagnosis diagnosis = conformance::Diagnose(session, judged);
   explained_failure_ = std::ranges::count(diagnosis.findings, Severity::kError,
                                           &Finding::severity) > 0;
   std::ranges::move(diagnosis.findings, std::back_inserter(result.findings));
   if (diagnosis.map) result.error_maps.push_back(*std::move(diagnosis.map));
 }
 
-void Runner::RunRounds(PairedRun& run, Progress& progress) const {
+void Runner::RunRounds(perf::PairedRun& run, Progress& progress) const {
   int done = 0;
   if (request_.gate) {
     return RunGate(run, {request_.threshold, workloads_}, request_.gate_seconds,
@@ -208,13 +212,13 @@ void Runner::RunRounds(PairedRun& run, Progress& progress) const {
   }
 }
 
-absl::StatusOr<std::vector<PairedRun::Outcome>> Runner::TimeTogether(
+absl::StatusOr<std::vector<perf::PairedRun::Outcome>> Runner::TimeTogether(
     absl::Span<const Step> steps, const Model& model, Progress& progress) {
   std::vector<Launch> launches;
   launches.reserve(programs_.size());
   for (size_t i = 0; i < programs_.size(); ++i)
     launches.push_back(LaunchOf(i, model));
-  std::vector<Workload> workloads;
+  std::vector<perf::Workload> workloads;
   if (CheckInterrupt().ok()) {
     const int count = static_cast<int>(steps.size());
     progress.Step(count == 1 ? steps.front().id
@@ -223,17 +227,17 @@ absl::StatusOr<std::vector<PairedRun::Outcome>> Runner::TimeTogether(
                   count);
   }
   for (const Step& step : steps) {
-    workloads.push_back(request_.gate ? Shortened(*step.workload)
+    workloads.push_back(request_.gate ? perf::Shortened(*step.workload)
                                       : *step.workload);
   }
-  PairedRun run(workloads, launches,
-                {.seed = bundle_.result.settings.seed,
-                 .isa = request_.options.engine.isa,
-                 .search_tunings = request_.search_tunings,
-                 .esmark = request_.esmark,
-                 .with_ceiling = !request_.gate,
-                 .device_ceilings = bundle_.result.device_ceilings,
-                 .gpus = &gpus_.monitor()});
+  perf::PairedRun run(workloads, launches,
+                      {.seed = bundle_.result.settings.seed,
+                       .isa = request_.options.engine.isa,
+                       .search_tunings = request_.search_tunings,
+                       .esmark = request_.esmark,
+                       .with_ceiling = !request_.gate,
+                       .device_ceilings = bundle_.result.device_ceilings,
+                       .gpus = &gpus_.monitor()});
   for (size_t i = 0; i < launches.size(); ++i) {
     ABSL_RETURN_IF_ERROR(BadInput(run.status(i)));
     gpus_.Follow(run.subject(i));
@@ -241,7 +245,7 @@ absl::StatusOr<std::vector<PairedRun::Outcome>> Runner::TimeTogether(
   MarkUnderWay();
   // Only a subject that has started can tell which GPUs a device map gave it.
   if (energy_ == nullptr) {
-    energy_ = std::make_unique<EnergyMeter>(
+    energy_ = std::make_unique<perf::EnergyMeter>(
         RaplCounter::Open(), gpus_.monitor(), bundle_.result.settings.device);
     bundle_.result.energy = energy_->record();
   }
@@ -264,7 +268,7 @@ void Runner::MeasureDeviceCeilings() {
     SubjectOptions options = request_.options;
     options.engine.precision = *known;
     const absl::StatusOr<DeviceCeiling> ceiling =
-        MeasureDeviceCeiling(options, request_.esmark);
+        perf::MeasureDeviceCeiling(options, request_.esmark);
     if (!ceiling.ok()) {
       result.findings.push_back(
           {"no-ceiling", Severity::kWarning,
@@ -283,21 +287,21 @@ absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
   MeasureDeviceCeilings();
   Progress progress = StartProgress("benchmarks", steps.size());
   while (!steps.empty()) {
-    std::vector<PairedRun::Outcome> outcomes;
+    std::vector<perf::PairedRun::Outcome> outcomes;
     for (auto sweep = TakeSweep(steps, request_.gate ? 0 : SIZE_MAX);
          !sweep.empty();) {
       const size_t engines =
           EnginesThatFit(model, result.settings) / programs_.size();
       ABSL_ASSIGN_OR_RETURN(
-          std::vector<PairedRun::Outcome> more,
+          std::vector<perf::PairedRun::Outcome> more,
           TimeTogether(TakeSweep(sweep, engines), model, progress));
-      for (const PairedRun::Outcome& outcome : more)
+      for (const perf::PairedRun::Outcome& outcome : more)
         CountOutcome(outcome.audit, progress);
       std::ranges::move(more, std::back_inserter(outcomes));
     }
-    AddSweepCounters(absl::MakeSpan(outcomes));
+    perf::AddSweepCounters(absl::MakeSpan(outcomes));
     for (size_t i = 0; i < outcomes.size(); ++i) {
-      const PairedRun::Outcome& outcome = outcomes[i];
+      const perf::PairedRun::Outcome& outcome = outcomes[i];
       SubjectRecord& known = result.subjects[i % programs_.size()];
       if (known.name.empty() && !outcome.subject.label.empty())
         known = outcome.subject;
@@ -308,4 +312,4 @@ absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
   return absl::OkStatus();
 }
 
-}  // namespace esmark
+}  // namespace esmark::qualify

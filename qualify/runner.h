@@ -21,7 +21,7 @@
 #include "qualify/plan.h"
 #include "qualify/request.h"
 
-namespace esmark {
+namespace esmark::qualify {
 
 // Carries out steps, and adds their records, evidence and findings to a bundle.
 class Runner {
@@ -57,13 +57,14 @@ class Runner {
   absl::Status RunCasesOn(size_t index, absl::Span<const Step> steps,
                           const Model& model);
   absl::Status RunWorkloads(absl::Span<const Step> steps, const Model& model);
-  absl::StatusOr<std::vector<PairedRun::Outcome>> TimeTogether(
+  absl::StatusOr<std::vector<perf::PairedRun::Outcome>> TimeTogether(
       absl::Span<const Step> steps, const Model& model, Progress& progress);
   void MeasureDeviceCeilings();
-  void RunRounds(PairedRun& run, Progress& progress) const;
+  void RunRounds(perf::PairedRun& run, Progress& progress) const;
   Progress StartProgress(std::string_view stage, size_t steps) const;
-  void AddDiagnosis(Session& session, const JudgedCases& judged);
-  void Add(const CaseRecord& record, const Evidence& evidence);
+  void AddDiagnosis(conformance::Session& session,
+                    const conformance::JudgedCases& judged);
+  void Add(const CaseRecord& record, const conformance::Evidence& evidence);
 
   const RunRequest& request_;
   const std::vector<Program> programs_;
@@ -71,7 +72,7 @@ class Runner {
   const int workloads_;
   GpuWatch& gpus_;
   Bundle& bundle_;
-  std::unique_ptr<EnergyMeter> energy_;  // From the first workload on.
+  std::unique_ptr<perf::EnergyMeter> energy_;  // From the first workload on.
   bool under_way_ = false;
   bool diagnosed_ = false;
   bool explained_failure_ = false;
@@ -79,6 +80,6 @@ class Runner {
   absl::Status hopeless_;  // Why the first subject is not worth starting again.
 };
 
-}  // namespace esmark
+}  // namespace esmark::qualify
 
 #endif  // ESMARK_QUALIFY_RUNNER_H_

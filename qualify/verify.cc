@@ -24,7 +24,7 @@
 #include "result/hardware_cases.h"
 #include "result/verdict.h"
 
-namespace esmark {
+namespace esmark::qualify {
 namespace {
 
 // Another build's libm may round the last digits differently.
@@ -54,7 +54,7 @@ bool HaveSameChanges(const PredictionRecord& a, const PredictionRecord& b) {
 absl::Status CheckHasBudget(const NumberFormat& format, int edition) {
   ABSL_ASSIGN_OR_RETURN(const Precision precision,
                         ParsePrecision(format.name()));
-  if (HasBudget(precision, edition)) return absl::OkStatus();
+  if (conformance::HasBudget(precision, edition)) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrCat(format.name(), " has no budget in edition ", edition));
 }
@@ -84,7 +84,7 @@ class Verifier {
         }
       }
     }
-    for (const CaseRecord& judged : JudgeSpeed(result_))
+    for (const CaseRecord& judged : report::JudgeSpeed(result_))
       planned.insert(VerifyDerived(judged, "its samples"));
     for (const CaseRecord& judged : HardwareCasesOf(result_))
       planned.insert(VerifyDerived(judged, "the hardware's records"));
@@ -194,13 +194,13 @@ class Verifier {
     return absl::ParseCivilTime(result_.started.substr(0, 10), &day) &&
            std::ranges::any_of(result_.waivers, [&](const Waiver& waiver) {
              return waiver.id == record.id && !waiver.reason.empty() &&
-                    IsInForce(waiver, day);
+                    conformance::IsInForce(waiver, day);
            });
   }
 
   void VerifyCase(const Step& step, const SubjectRecord& subject,
                   const CaseRecord& record) {
-    const bool required = IsRequired(step.needs(), subject);
+    const bool required = conformance::IsRequired(step.needs(), subject);
     if (step.workload != nullptr && record.status == CaseStatus::kPass &&
         std::ranges::none_of(
             result_.benchmarks, [&](const BenchmarkRecord& each) {
@@ -215,7 +215,7 @@ class Verifier {
     if (record.status == CaseStatus::kWaived && !IsWaived(record)) {
       Object(record.id, "no waiver in force names it");
     }
-    const Evidence evidence = bundle_.EvidenceOf(record);
+    const conformance::Evidence evidence = bundle_.EvidenceOf(record);
     tensors_seen_ += evidence.size();
     if (evidence.empty()) {
       if (record.status == CaseStatus::kPass || !record.checks.empty())
@@ -230,7 +230,8 @@ class Verifier {
       Object(record.id, "its model is not described");
       return;
     }
-    const Criteria criteria = CriteriaIn(result_, *model, subject.label);
+    const conformance::Criteria criteria =
+        CriteriaIn(result_, *model, subject.label);
     CaseRecord judged;
     RecordChecks(step.test != nullptr
                      ? step.test->judge(evidence, criteria)
@@ -289,4 +290,4 @@ absl::StatusOr<std::vector<std::string>> Verify(const Bundle& bundle) {
   return Verifier(bundle).Run(steps);
 }
 
-}  // namespace esmark
+}  // namespace esmark::qualify

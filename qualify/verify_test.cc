@@ -12,7 +12,7 @@
 #include "qualify/caveats.h"
 #include "qualify/run.h"
 
-namespace esmark {
+namespace esmark::qualify {
 namespace {
 
 using ::testing::Contains;
@@ -25,13 +25,13 @@ Bundle Honest() {
   static const absl::NoDestructor bundle([] {
     const TempFolder folder = Must(TempFolder::Create());
     ABSL_EXPECT_OK(WriteBundle(
-        Must(
-            Run({.command = "conform",
-                 .level = "quick",
-                 .filters = {"mask/*one"},
-                 .options = {.model = kWeights8m,
-                             .subject = absl::StrCat("cmd:", kFaultySubject,
-                                                     " ignored-mask-share")}})),
+        Must(Run({.command = "conform",
+                  .level = "quick",
+                  .filters = {"mask/*one"},
+                  .options = {.model = conformance::kWeights8m,
+                              .subject = absl::StrCat(
+                                  "cmd:", conformance::kFaultySubject,
+                                  " ignored-mask-share")}})),
         folder.path()));
     return Must(ReadBundle(folder.path()));
   }());
@@ -160,4 +160,4 @@ TEST(CaveatsTest, NameTheKernelsThatFailedTheirSelfCheck) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::qualify

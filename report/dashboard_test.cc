@@ -8,7 +8,7 @@
 #include "gtest/gtest.h"
 #include "report/analysis/testing.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 using ::testing::AllOf;
@@ -92,4 +92,4 @@ TEST(DashboardTest, SubjectsWithDifferentNamesAreNotCompared) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::report

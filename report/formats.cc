@@ -23,7 +23,7 @@
 #include "report/text/ranking.h"
 #include "report/text/table.h"
 
-namespace esmark {
+namespace esmark::report {
 
 namespace {
 
@@ -115,4 +115,4 @@ std::string RenderRankings(std::string_view format,
   return RankingsAsText(rankings, /*is_markdown=*/format == "markdown");
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

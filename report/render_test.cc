@@ -12,7 +12,7 @@
 #include "report/text/phrases.h"
 #include "report/text/summary.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 using ::testing::AllOf;
@@ -190,4 +190,4 @@ TEST(RenderTest, TheBestSettingOfEachSweepIsTheLeastThatIsAsFast) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::report

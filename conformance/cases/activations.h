@@ -10,7 +10,7 @@
 #include "engine/text/tokenizer.h"
 #include "subject/model.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 struct OperatorSample {
   Arrays inputs;
@@ -24,6 +24,6 @@ absl::StatusOr<OperatorSample> SampleOperator(
     const Model& model, const TokenIds& ids, const std::string& name,
     Precision precision, absl::FunctionRef<void(Arrays&)> edit);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_ACTIVATIONS_H_

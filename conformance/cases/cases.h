@@ -7,7 +7,7 @@
 
 #include "conformance/case.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 std::vector<Case> ParityCases();
 std::vector<Case> SignatureCases();
@@ -24,6 +24,6 @@ std::vector<Case> FamilyCases();
 std::vector<Case> LoadingCases();
 std::vector<Case> HardwareCases();
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_CASES_H_

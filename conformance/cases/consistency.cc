@@ -16,7 +16,7 @@
 #include "conformance/golden/sketch.h"
 #include "conformance/layerwise/teacher.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 constexpr char kOwnMean[] = "own/mean";
@@ -117,4 +117,4 @@ std::vector<Case> ConsistencyCases() {
   return cases;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

@@ -9,7 +9,7 @@
 #include "absl/types/span.h"
 #include "conformance/case.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // Adds each sequence's Output::kMean to `evidence`, and the mean of its
 // Output::kHidden.
@@ -18,6 +18,6 @@ void AddOwnMeans(absl::Span<const Outputs> outputs, Evidence& evidence);
 void CheckOwnMeans(const Evidence& evidence, const Criteria& criteria,
                    std::vector<Check>& checks);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_CONSISTENCY_H_

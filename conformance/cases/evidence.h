@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "conformance/case.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // Returns the sketch of one output of all sequences, end to end. For kLayers it
 // is [layers + 1, tokens, columns].
@@ -69,6 +69,6 @@ void CheckDistance(const Array& actual, const Array& truth,
                    absl::FunctionRef<double(std::string_view metric)> limit_of,
                    std::string_view label, std::vector<Check>& checks);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_EVIDENCE_H_

@@ -15,7 +15,7 @@
 #include "conformance/cases/evidence.h"
 #include "conformance/cases/small_model.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 Case FamilyParity(const std::string& name, const FamilyGolden& golden) {
@@ -141,4 +141,4 @@ std::vector<Case> FamilyCases() {
   return cases;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

@@ -26,7 +26,7 @@
 #include "hw/pinning.h"
 #include "hw/topology.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 constexpr std::array kMustNotFallBack = {"linear", "attention"};
@@ -165,4 +165,4 @@ std::vector<Case> HardwareCases() {
   return cases;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

@@ -19,7 +19,7 @@
 #include "conformance/corpus.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 constexpr std::array kWanted = {Output::kHidden, Output::kLogits};
@@ -169,4 +169,4 @@ std::vector<Case> InvarianceCases() {
           FreshMutants()};
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

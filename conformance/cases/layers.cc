@@ -13,7 +13,7 @@
 #include "conformance/golden/sketch.h"
 #include "conformance/layerwise/local_errors.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 Array SketchOfLayers(const Array& layers) {
@@ -77,4 +77,4 @@ std::vector<Case> LayerCases() {
   return cases;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

@@ -19,7 +19,7 @@
 #include "conformance/cases/small_model.h"
 #include "engine/checkpoint/safetensors.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 constexpr char kEsm[] = "esm-token-classifier";  // It has 11 layers.
@@ -255,4 +255,4 @@ std::vector<Case> LoadingCases() {
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

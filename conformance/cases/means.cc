@@ -9,7 +9,7 @@
 #include "conformance/cases/evidence.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 // The budget of a mean was measured on proteins of this many tokens or more. In
@@ -55,4 +55,4 @@ std::vector<Check> CheckMeans(const Evidence& evidence,
   return checks;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

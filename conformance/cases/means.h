@@ -8,7 +8,7 @@
 #include "absl/types/span.h"
 #include "conformance/case.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // `actual` and `truth` have the mean of each of `inputs`.
 Evidence MeanEvidence(absl::Span<const TokenIds> inputs,
@@ -21,6 +21,6 @@ double WorstMeanError(const Evidence& evidence);
 std::vector<Check> CheckMeans(const Evidence& evidence,
                               const Criteria& criteria);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_MEANS_H_

@@ -19,7 +19,7 @@
 #include "conformance/corpus.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 struct OperatorCase {
@@ -94,4 +94,4 @@ std::vector<Case> OperatorCases() {
   return cases;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

@@ -16,7 +16,7 @@
 #include "conformance/cases/evidence.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 // To get there by chance, rounding would have to cancel the difference between
@@ -177,4 +177,4 @@ std::vector<Case> ParityCases() {
   return cases;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

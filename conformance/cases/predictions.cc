@@ -19,7 +19,7 @@
 #include "conformance/layerwise/teacher.h"
 #include "engine/predict.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 constexpr int kPredictedProteins = 100;
@@ -149,4 +149,4 @@ std::vector<Case> PredictionCases() {
            .heads = Case::Heads::kClassifier}};
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

@@ -19,7 +19,7 @@
 #include "conformance/cases/tasks.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 constexpr char kMasksKey[] = "quality/masks";
@@ -151,4 +151,4 @@ std::vector<Case> QualityCases() {
            .heads = Case::Heads::kLanguageModel}};
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

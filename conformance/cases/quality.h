@@ -13,7 +13,7 @@
 #include "conformance/case.h"
 #include "result/quality.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 inline constexpr char kQualityCase[] = "quality/{model}";
 
@@ -22,6 +22,6 @@ inline constexpr char kQualityCase[] = "quality/{model}";
 std::optional<QualityRecord> QualityOf(const Evidence& evidence,
                                        const Criteria& criteria);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_QUALITY_H_

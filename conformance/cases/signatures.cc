@@ -20,7 +20,7 @@
 #include "conformance/faults/planting.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 constexpr double kMostShareOfFault = 0.5;
@@ -98,4 +98,4 @@ std::vector<Case> SignatureCases() {
                         {"padding-from-ids"})};
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

@@ -16,7 +16,7 @@
 #include "conformance/case.h"
 #include "conformance/golden/family_golden.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 class SmallModel {
  public:
@@ -61,6 +61,6 @@ void CheckParity(const Evidence& evidence, const FamilyGolden& golden,
                  std::string_view label, const Criteria& criteria,
                  std::vector<Check>& checks);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_SMALL_MODEL_H_

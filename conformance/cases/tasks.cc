@@ -17,7 +17,7 @@
 #include "conformance/golden/sketch.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 // The logits at each mask, and the residues that were there.
@@ -113,4 +113,4 @@ std::vector<Case> TaskCases() {
           Task("mutational-scan", "scan", "rank_loss", RankLoss)};
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

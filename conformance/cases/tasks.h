@@ -10,7 +10,7 @@
 #include "engine/outputs.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // Returns [masks, logits], for all of `sequences` in order.
 Array LogitsAtMasks(absl::Span<const TokenIds> sequences,
@@ -24,6 +24,6 @@ bool Predicts(absl::Span<const float> logits, int32_t answer);
 double ScanCorrelation(const Array& actual, const Array& truth,
                        const TokenIds& wild_type);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_TASKS_H_

@@ -11,7 +11,7 @@
 #include "conformance/cases/cases.h"
 #include "conformance/cases/evidence.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 // Each sequence's ids, and then kEnd.
@@ -80,4 +80,4 @@ std::vector<Case> TokenizerCases() {
           Ids("tokenizer/random-text", "random"), Texts()};
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "engine/kernels/backend.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // Returns `backend`, except that `prepare` makes its blocks. That function is
 // handed the backend, for the real work.
@@ -21,6 +21,6 @@ std::unique_ptr<Backend> WrapBlocks(std::unique_ptr<Backend> backend,
 std::unique_ptr<Backend> EditBlocks(std::unique_ptr<Backend> backend,
                                     std::function<bool(BlockSpec&)> edit);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_FAULTS_BACKEND_EDITOR_H_

@@ -13,7 +13,7 @@
 #include "conformance/case.h"
 #include "conformance/faults/matrix_files.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 namespace {
 
@@ -59,4 +59,4 @@ double LargestBlindSpot(Precision precision) {
   return largest;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

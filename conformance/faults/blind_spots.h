@@ -8,7 +8,7 @@
 #include "engine/kernels/precision.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // Returns the planted faults that none of the judged `cases` is known to catch
 // or to name at `precision`, going by conformance/faults/matrix.json.
@@ -22,6 +22,6 @@ std::string BudgetsOfMatrix();
 // embedding, as a multiple of what honest rounding does.
 double LargestBlindSpot(Precision precision);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_FAULTS_BLIND_SPOTS_H_

@@ -7,7 +7,7 @@
 #include "conformance/faults/judge_module.h"
 #include "subject/server/server.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // A fault within the model, which the LibTorch module plants by its name, or
 // one around the model.
@@ -18,6 +18,6 @@ struct Fault : FaultDescription {
 
 std::vector<Fault> ServingFaults();
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_FAULTS_FAULT_H_

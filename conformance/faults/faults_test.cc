@@ -13,7 +13,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 using ::testing::Contains;
@@ -152,4 +152,4 @@ TEST(BlindSpotsTest, ALargerModelGetsNoCreditForWhat8mWouldSee) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::conformance

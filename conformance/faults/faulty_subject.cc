@@ -10,24 +10,27 @@
 
 int main(int argc, char** argv) {
   const std::string name = argc == 2 ? argv[1] : "";
-  const absl::StatusOr<std::vector<esmark::Fault>> all = esmark::AllFaults();
+  const absl::StatusOr<std::vector<esmark::conformance::Fault>> all =
+      esmark::conformance::AllFaults();
   if (!all.ok()) {
     std::cerr << all.status().message() << "\n";
     return 3;
   }
-  const std::vector<esmark::Fault>& faults = *all;
-  const auto found = std::ranges::find(faults, name, &esmark::Fault::name);
+  const std::vector<esmark::conformance::Fault>& faults = *all;
+  const auto found =
+      std::ranges::find(faults, name, &esmark::conformance::Fault::name);
   if (found == faults.end() && name != "none") {
     std::cerr
         << "Usage: faulty_subject FAULT, where FAULT is none or one of:\n";
-    for (const esmark::Fault& fault : faults)
+    for (const esmark::conformance::Fault& fault : faults)
       std::cerr << "  " << fault.name << ": " << fault.cause << "\n";
     return 2;
   }
-  const esmark::Fault fault = found == faults.end() ? esmark::Fault() : *found;
+  const esmark::conformance::Fault fault =
+      found == faults.end() ? esmark::conformance::Fault() : *found;
   esmark::ServeStandardStreams(
       "with fault " + name,
       [&](const std::string& model, const esmark::EngineOptions& options) {
-        return esmark::Plant(fault, model, options);
+        return esmark::conformance::Plant(fault, model, options);
       });
 }

@@ -14,7 +14,7 @@
 #include "engine/kernels/backend.h"
 #include "engine/kernels/precision.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // A fault of a kind that real ports have had. Faults prove that the cases can
 // fail, and their signatures let a failure be named.
@@ -65,8 +65,8 @@ class JudgeModule {
                                                        int threads) const = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
-extern "C" const esmark::JudgeModule* EsmarkJudgeModule();
+extern "C" const esmark::conformance::JudgeModule* EsmarkJudgeModule();
 
 #endif  // ESMARK_CONFORMANCE_FAULTS_JUDGE_MODULE_H_

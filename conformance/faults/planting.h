@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "conformance/faults/fault.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 absl::StatusOr<const JudgeModule*> LoadJudgeModule();
 
@@ -21,6 +21,6 @@ absl::StatusOr<std::vector<Fault>> AllFaults();
 absl::StatusOr<std::unique_ptr<RequestHandler>> Plant(
     const Fault& fault, const std::string& model, const EngineOptions& options);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_FAULTS_PLANTING_H_

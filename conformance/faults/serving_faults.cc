@@ -16,7 +16,7 @@
 #include "absl/types/span.h"
 #include "conformance/faults/fault.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 // Passes each sequence's sound outputs through `Damage`, which may keep state.
@@ -212,4 +212,4 @@ std::vector<Fault> ServingFaults() {
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

@@ -21,7 +21,7 @@
 #include "hw/topology.h"
 #include "subject/server/server.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 constexpr char kUsage[] = R"(Usage: sick_subject AILMENT NUMBER [DEVICE]
@@ -109,8 +109,8 @@ int Main(absl::Span<char* const> arguments) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 int main(int argc, char** argv) {
-  return esmark::Main({argv + 1, static_cast<size_t>(argc - 1)});
+  return esmark::conformance::Main({argv + 1, static_cast<size_t>(argc - 1)});
 }

@@ -9,7 +9,7 @@
 
 #include "engine/kernels/precision.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // By names such as "hidden/rms".
 using Limits = std::map<std::string, double>;
@@ -24,6 +24,6 @@ const Limits& BudgetOf(std::string_view model, Precision precision,
 // A hash of the present edition's budgets of `model`.
 std::string BudgetsDigest(std::string_view model);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_GOLDEN_BUDGETS_H_

@@ -13,7 +13,7 @@
 #include "conformance/golden/golden.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 struct FamilyGolden {
   // For a name such as "logits/rms".
@@ -36,6 +36,6 @@ const std::map<std::string, FamilyGolden>& FamilyGoldens();
 
 std::string FamilyGoldensDigest();
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_GOLDEN_FAMILY_GOLDEN_H_

@@ -15,7 +15,7 @@
 #include "data/golden_files.h"
 #include "engine/checkpoint/safetensors.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 struct Golden {
@@ -111,4 +111,4 @@ double Criteria::LocalLimit(int layer) const {
 
 std::string GoldensDigest() { return Sha256OfFiles(GoldenFiles()); }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

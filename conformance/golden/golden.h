@@ -13,7 +13,7 @@
 #include "engine/text/tokenizer.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // Sequences that are judged together. They are the same for every model.
 struct Probe {
@@ -69,6 +69,6 @@ class Criteria {
 // A hash of all goldens and budgets.
 std::string GoldensDigest();
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_GOLDEN_GOLDEN_H_

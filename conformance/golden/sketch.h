@@ -13,7 +13,7 @@
 
 #include "base/array.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // Both return a matrix, with a row for each row of `output`.
 Array Sketch(const Array& output);
@@ -43,6 +43,6 @@ std::vector<double> Difference(const Array& actual, const Array& truth);
 double ShareOf(const std::vector<double>& direction,
                const std::vector<double>& error);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_GOLDEN_SKETCH_H_

@@ -17,7 +17,7 @@
 #include "conformance/faults/planting.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 using Causes = std::vector<FaultDescription>;
@@ -184,4 +184,4 @@ absl::StatusOr<Causes> FindLocalCauses(LocalErrors& local,
   return causes;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

@@ -9,7 +9,7 @@
 #include "conformance/faults/judge_module.h"
 #include "conformance/layerwise/local_errors.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // Returns the known faults that are in `local`, and with `suspects_heads` also
 // each dead or swapped head. If a layer is over its budget, faults are named
@@ -17,6 +17,6 @@ namespace esmark {
 absl::StatusOr<std::vector<FaultDescription>> FindLocalCauses(
     LocalErrors& local, bool suspects_heads);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_LAYERWISE_CAUSES_H_

@@ -13,7 +13,7 @@
 #include "absl/types/span.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 // With this visibility, honest runs give shares within 0.1 of zero.
@@ -93,4 +93,4 @@ Check CheckLocalError(const Array& actual, const Array& truth,
           Compare(actual, truth).median_token, criteria.LocalLimit(layer)};
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

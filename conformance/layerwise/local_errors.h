@@ -14,7 +14,7 @@
 #include "conformance/layerwise/teacher.h"
 #include "conformance/session.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 class LocalErrors {
  public:
@@ -67,6 +67,6 @@ inline constexpr double kMostMissingShare = 0.5;
 Check CheckLocalError(const Array& actual, const Array& truth,
                       const Criteria& criteria, int layer);
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_LAYERWISE_LOCAL_ERRORS_H_

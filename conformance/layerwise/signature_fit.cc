@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 using Matrix = std::vector<std::vector<double>>;
@@ -137,4 +137,4 @@ SignatureFit::Solution SignatureFit::Solve(absl::Span<const int> free,
   return solution;
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

@@ -10,7 +10,7 @@
 #include "absl/types/span.h"
 #include "base/array.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // How much of one signature an error holds.
 struct Share {
@@ -51,6 +51,6 @@ class SignatureFit {
   std::vector<std::vector<double>> products_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_LAYERWISE_SIGNATURE_FIT_H_

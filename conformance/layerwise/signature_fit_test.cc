@@ -6,7 +6,7 @@
 
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::conformance {
 namespace {
 
 Array Noise(double size, std::mt19937& random) {
@@ -70,4 +70,4 @@ TEST(SignatureFitTest, AShiftOfAllTokensIsNoError) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::conformance

@@ -16,7 +16,7 @@
 #include "engine/kernels/host_stream.h"
 #include "hw/topology.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 absl::StatusOr<Teacher> Teacher::Load(const Model& model,
                                       std::string_view fault) {
@@ -72,4 +72,4 @@ absl::StatusOr<Array> Teacher::Run(const TokenIds& ids, Output output) {
   return std::move(outputs.front().at(output));
 }
 
-}  // namespace esmark
+}  // namespace esmark::conformance

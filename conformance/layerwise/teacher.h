@@ -15,7 +15,7 @@
 #include "engine/engine.h"
 #include "subject/model.h"
 
-namespace esmark {
+namespace esmark::conformance {
 
 // The reference backend in fp32. It needs LibTorch, and takes one request at a
 // time.
@@ -54,6 +54,6 @@ class Teacher {
   Engine engine_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::conformance
 
 #endif  // ESMARK_CONFORMANCE_LAYERWISE_TEACHER_H_

@@ -24,7 +24,7 @@
 #include "base/text/csv.h"
 #include "engine/proteins/protein_model.h"
 
-namespace esmark {
+namespace esmark::jobs {
 namespace {
 
 constexpr float kLeastDrawn = 0.05f;
@@ -187,4 +187,4 @@ absl::StatusOr<std::string> RunContactsJob(
   return RunResumably(job, {{job.out, format, "contacts"}}, &PlanContacts);
 }
 
-}  // namespace esmark
+}  // namespace esmark::jobs

@@ -9,7 +9,7 @@
 #include "engine/jobs/pictures.h"
 #include "engine/jobs/resuming/resumable_job.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 inline constexpr size_t kMaxMapsOnPage = 100;
 
@@ -19,6 +19,6 @@ absl::StatusOr<std::string> RunContactsJob(
     const ResumableJob& job,
     absl::FunctionRef<std::string(const ContactPicture&)> draw);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_CONTACTS_JOB_H_

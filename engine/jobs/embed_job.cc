@@ -21,7 +21,7 @@
 #include "base/status.h"
 #include "base/text/json.h"
 
-namespace esmark {
+namespace esmark::jobs {
 namespace {
 
 absl::StatusOr<std::vector<int>> ParseLayers(std::string_view text, int last) {
@@ -105,4 +105,4 @@ absl::StatusOr<std::string> RunEmbedJob(const EmbedJob& job) {
       job, files, [&](Engine& engine) { return PlanEmbedding(job, engine); });
 }
 
-}  // namespace esmark
+}  // namespace esmark::jobs

@@ -10,7 +10,7 @@
 #include "engine/embed.h"
 #include "engine/jobs/resuming/resumable_job.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 inline constexpr std::array<std::string_view, 4> kPoolNames = {"mean", "cls",
                                                                "max", "none"};
@@ -25,6 +25,6 @@ struct EmbedJob : ResumableJob {
 // Returns a line that says what it wrote.
 absl::StatusOr<std::string> RunEmbedJob(const EmbedJob& job);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_EMBED_JOB_H_

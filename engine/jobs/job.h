@@ -18,7 +18,7 @@
 #include "engine/options.h"
 #include "engine/text/fasta.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 // Is told warnings and notices. They may quote the user's files.
 using Notify = std::function<void(std::string_view)>;
@@ -80,6 +80,6 @@ absl::StatusOr<std::string_view> SeparatorOfTable(
 
 bool IsPage(const std::filesystem::path& path);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_JOB_H_

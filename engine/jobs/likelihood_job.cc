@@ -16,7 +16,7 @@
 #include "engine/jobs/table_job.h"
 #include "engine/likelihood.h"
 
-namespace esmark {
+namespace esmark::jobs {
 namespace {
 
 constexpr std::string_view kAlphabeticalResidues = "ACDEFGHIKLMNPQRSTVWY";
@@ -101,4 +101,4 @@ absl::StatusOr<std::string> RunLikelihoodJob(const LikelihoodJob& job) {
   });
 }
 
-}  // namespace esmark
+}  // namespace esmark::jobs

@@ -6,7 +6,7 @@
 #include "absl/status/statusor.h"
 #include "engine/jobs/job.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 struct LikelihoodJob : Job {
   bool per_site = false;  // Whether to write each site's probabilities instead.
@@ -17,6 +17,6 @@ struct LikelihoodJob : Job {
 // wrote.
 absl::StatusOr<std::string> RunLikelihoodJob(const LikelihoodJob& job);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_LIKELIHOOD_JOB_H_

@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 // Joins all shards of one job, in any order and either format, into the file
 // that the job would have written whole. A shard that is missing, repeated or
@@ -16,6 +16,6 @@ absl::StatusOr<std::string> MergeShards(
     absl::Span<const std::filesystem::path> paths,
     const std::filesystem::path& out);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_MERGE_JOB_H_

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace esmark {
+namespace esmark::jobs {
 
 struct ScorePicture {
   struct Cell {
@@ -52,6 +52,6 @@ struct ContactPicture {
   std::vector<Map> maps;
 };
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_PICTURES_H_

@@ -7,7 +7,7 @@
 #include "engine/jobs/input/long_proteins.h"
 #include "engine/jobs/job.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 struct PredictJob : Job {
   LongPolicy long_policy = LongPolicy::kWhole;
@@ -18,6 +18,6 @@ struct PredictJob : Job {
 // wrote.
 absl::StatusOr<std::string> RunPredictJob(const PredictJob& job);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_PREDICT_JOB_H_

@@ -26,7 +26,7 @@
 #include "engine/jobs/input/protein_set.h"
 #include "engine/proteins/protein_model.h"
 
-namespace esmark {
+namespace esmark::jobs {
 namespace {
 
 using WriteRow = absl::FunctionRef<absl::Status(
@@ -134,4 +134,4 @@ absl::StatusOr<std::string> NumberCell(double value) {
   return NotFiniteError("an output");
 }
 
-}  // namespace esmark
+}  // namespace esmark::jobs

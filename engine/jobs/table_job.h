@@ -17,7 +17,7 @@
 #include "engine/jobs/input/long_proteins.h"
 #include "engine/jobs/job.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 struct TableTask {
   // Takes a row of the protein with this index, without the id. Its cells must
@@ -45,6 +45,6 @@ absl::StatusOr<std::string> RunTableJob(
 // Returns `value` as a cell. One that is not finite is DataLoss.
 absl::StatusOr<std::string> NumberCell(double value);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_TABLE_JOB_H_

@@ -21,15 +21,15 @@
 namespace esmark {
 namespace {
 
-class AtenJudgeModule final : public JudgeModule {
+class AtenJudgeModule final : public conformance::JudgeModule {
  public:
   AtenJudgeModule() {
     for (const auto kind : {EmbeddingFaults, AttentionFaults, ArithmeticFaults})
       std::ranges::move(kind(), std::back_inserter(faults_));
   }
 
-  std::vector<FaultDescription> ModelFaults() const override {
-    std::vector<FaultDescription> descriptions;
+  std::vector<conformance::FaultDescription> ModelFaults() const override {
+    std::vector<conformance::FaultDescription> descriptions;
     descriptions.reserve(faults_.size());
     for (const ModelFault& fault : faults_)
       descriptions.push_back(
@@ -55,7 +55,7 @@ class AtenJudgeModule final : public JudgeModule {
     std::unique_ptr<Backend> backend = NewReferenceBackend(
         std::make_unique<FaultyOperators>(fault, precision), threads);
     if (fault.edit_block == nullptr) return backend;
-    return EditBlocks(
+    return conformance::EditBlocks(
         std::move(backend), [fault, layer = 0](BlockSpec& spec) mutable {
           if (std::holds_alternative<AttentionSpec>(spec)) ++layer;
           return (fault.only_in_layer && layer != fault.only_in_layer) ||
@@ -63,14 +63,14 @@ class AtenJudgeModule final : public JudgeModule {
         });
   }
 
-  std::unique_ptr<Backend> NewRewiredBackend(const HeadWiring& wiring,
-                                             int threads) const override {
+  std::unique_ptr<Backend> NewRewiredBackend(
+      const conformance::HeadWiring& wiring, int threads) const override {
     return NewReferenceBackend(std::make_unique<RewiredOperators>(wiring),
                                threads);
   }
 
-  std::unique_ptr<Backend> NewRecordingBackend(OperatorInputs& inputs,
-                                               int threads) const override {
+  std::unique_ptr<Backend> NewRecordingBackend(
+      conformance::OperatorInputs& inputs, int threads) const override {
     return NewReferenceBackend(std::make_unique<RecordingOperators>(inputs),
                                threads);
   }
@@ -83,7 +83,7 @@ class AtenJudgeModule final : public JudgeModule {
 }  // namespace
 }  // namespace esmark
 
-const esmark::JudgeModule* EsmarkJudgeModule() {
+const esmark::conformance::JudgeModule* EsmarkJudgeModule() {
   static const absl::NoDestructor<esmark::AtenJudgeModule> module;
   return module.get();
 }

@@ -10,7 +10,7 @@ namespace esmark {
 // call.
 class RecordingOperators final : public ReferenceOperators {
  public:
-  explicit RecordingOperators(OperatorInputs& calls)
+  explicit RecordingOperators(conformance::OperatorInputs& calls)
       : ReferenceOperators(at::kFloat), calls_(calls) {}
 
   at::Tensor Linear(const at::Tensor& x,
@@ -53,7 +53,7 @@ class RecordingOperators final : public ReferenceOperators {
   }
 
  private:
-  OperatorInputs& calls_;
+  conformance::OperatorInputs& calls_;
 };
 
 }  // namespace esmark

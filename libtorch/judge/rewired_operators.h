@@ -12,7 +12,7 @@ namespace esmark {
 // The reference operators in fp32, with attention heads dead or swapped.
 class RewiredOperators final : public ReferenceOperators {
  public:
-  explicit RewiredOperators(const HeadWiring& wiring)
+  explicit RewiredOperators(const conformance::HeadWiring& wiring)
       : ReferenceOperators(at::kFloat), wiring_(wiring) {}
 
   at::Tensor Attend(const at::Tensor& query, const at::Tensor& key,
@@ -22,14 +22,14 @@ class RewiredOperators final : public ReferenceOperators {
     if (wiring_.empty()) return sound;
     at::Tensor rewired = at::zeros_like(sound);
     for (int head = 0; head < std::ssize(wiring_); ++head) {
-      if (wiring_[head] != kDeadHead)
+      if (wiring_[head] != conformance::kDeadHead)
         rewired.select(1, head).copy_(sound.select(1, wiring_[head]));
     }
     return rewired;
   }
 
  private:
-  const HeadWiring& wiring_;
+  const conformance::HeadWiring& wiring_;
 };
 
 }  // namespace esmark

@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-namespace esmark {
+namespace esmark::perf {
 
 // Threads that want a whole CPU each for as long as this lives.
 class BusyNeighbours {
@@ -23,6 +23,6 @@ class BusyNeighbours {
   std::vector<std::jthread> threads_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_CONTENTION_BUSY_NEIGHBOURS_H_

@@ -7,7 +7,7 @@
 #include <istream>
 #include <ostream>
 
-namespace esmark {
+namespace esmark::perf {
 
 // Answers each line of `requests`, which is a number of scans and the index of
 // a record. In a scan it reads and tokenizes all of `database`, which has a
@@ -16,6 +16,6 @@ namespace esmark {
 void ServeLoader(const std::filesystem::path& database, std::istream& requests,
                  std::ostream& replies);
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_CONTENTION_LOADER_H_

@@ -26,7 +26,7 @@
 #include "hw/bound_process.h"
 #include "subject/model.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 constexpr size_t kRecords = 40'000;
@@ -46,10 +46,10 @@ absl::StatusOr<std::unique_ptr<LoaderPool>> LoaderPool::Start(
   auto pool = absl::WrapUnique(new LoaderPool(std::move(folder)));
   std::mt19937 random(seed);
   for (size_t i = 0; i < kRecords; ++i) {
-    pool->residues_ +=
-        pool->database_
-            .emplace_back(Mutate(peptides[i % peptides.size()], random))
-            .size();
+    pool->residues_ += pool->database_
+                           .emplace_back(conformance::Mutate(
+                               peptides[i % peptides.size()], random))
+                           .size();
   }
   ABSL_RETURN_IF_ERROR(
       WriteFileAtomically(file, absl::StrJoin(pool->database_, "\n")));
@@ -105,4 +105,4 @@ CpuSet LoaderPool::Cpus() const {
   return cpus;
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

@@ -20,7 +20,7 @@
 #include "engine/models/description.h"
 #include "result/machine.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // Worker processes that screen a database, and pass a few of its sequences on
 // to an engine. They have most of the work on purpose: while the engine is the
@@ -55,6 +55,6 @@ class LoaderPool {
   std::vector<std::unique_ptr<Subprocess>> workers_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_CONTENTION_LOADER_POOL_H_

@@ -11,7 +11,7 @@
 #include "engine/kernels/precision.h"
 #include "result/machine.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // The most arithmetic that this CPU can do: a multiply-add loop that never
 // leaves the registers, with the instructions that the fast backend would use.
@@ -34,6 +34,6 @@ class Ceiling {
   ThreadPool pool_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_METERS_CEILING_H_

@@ -21,6 +21,9 @@ namespace esmark {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PeakRates, matmul_operations, memory_bytes,
                                    host_to_device_bytes)
 
+}  // namespace esmark
+
+namespace esmark::perf {
 namespace {
 
 constexpr absl::Duration kCeilingPatience = absl::Minutes(2);
@@ -64,4 +67,4 @@ std::string AnswerDeviceCeiling(const EngineOptions& options) {
   return DumpJson({{"error", WithFlagNames(rates.status().message())}});
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

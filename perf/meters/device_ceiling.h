@@ -13,7 +13,7 @@
 #include "result/accelerator.h"
 #include "subject/options.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // Runs `esmark device-ceiling` with the device, precision, LibTorch and plug-in
 // of `options`. No subject should be alive on that device.
@@ -23,6 +23,6 @@ absl::StatusOr<DeviceCeiling> MeasureDeviceCeiling(
 // That command's work. Returns its line of output, which may hold an error.
 std::string AnswerDeviceCeiling(const EngineOptions& options);
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_METERS_DEVICE_CEILING_H_

@@ -12,7 +12,7 @@
 #include "hw/rapl.h"
 #include "result/benchmark.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // The energy of the CPUs and of a run's GPUs together, whoever uses them.
 class EnergyMeter {
@@ -45,6 +45,6 @@ class EnergyMeter {
 void AddEnergy(double joules, double seconds, double tokens,
                BenchmarkRecord& record);
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_METERS_ENERGY_METER_H_

@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_format.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 // What a regression gate would take for a change.
@@ -75,4 +75,4 @@ void AddGpuActivity(const GpuActivity& seen, double seconds,
     record.spoiled_by.emplace_back("another process on the GPU");
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

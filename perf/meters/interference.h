@@ -11,7 +11,7 @@
 #include "hw/gpu/monitor.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // For the record of a benchmark whose rounds took `seconds`.
 std::map<std::string, double> DisturbanceCounters(const Disturbance& seen,
@@ -27,6 +27,6 @@ std::vector<std::string> FindInterference(const Disturbance& seen,
 void AddGpuActivity(const GpuActivity& seen, double seconds,
                     int other_processes, BenchmarkRecord& record);
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_METERS_INTERFERENCE_H_

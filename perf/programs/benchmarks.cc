@@ -20,7 +20,7 @@
 #include "subject/devices.h"
 #include "subject/options.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 // Returns whether the workload was timed and checked, or was optional.
@@ -87,11 +87,11 @@ int Main(int argc, char** argv) {
                              .devices = CountDevicesLike(options.engine)};
   const std::vector<Workload> workloads = AllWorkloads({topology, settings});
   for (const Workload& workload : workloads) {
-    benchmark::RegisterBenchmark(IdFor(workload.id, launch->model.name),
-                                 [&](benchmark::State& state) {
-                                   sound &= RunWorkload(state, workload,
-                                                        *launch, timing);
-                                 })
+    benchmark::RegisterBenchmark(
+        conformance::IdFor(workload.id, launch->model.name),
+        [&](benchmark::State& state) {
+          sound &= RunWorkload(state, workload, *launch, timing);
+        })
         ->UseManualTime()
         ->Iterations(rounds)
         ->Unit(benchmark::kMillisecond);
@@ -102,6 +102,6 @@ int Main(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::perf
 
-int main(int argc, char** argv) { return esmark::Main(argc, argv); }
+int main(int argc, char** argv) { return esmark::perf::Main(argc, argv); }

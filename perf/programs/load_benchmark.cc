@@ -40,7 +40,7 @@
 #include "libtorch/tensors.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 namespace fs = std::filesystem;
@@ -82,7 +82,8 @@ absl::StatusOr<Engine> InitialiseThenOverwrite(const fs::path& folder) {
         block);
     return true;
   };
-  return Engine::LoadOnto(EditBlocks(std::move(backend), initialise), folder);
+  return Engine::LoadOnto(
+      conformance::EditBlocks(std::move(backend), initialise), folder);
 }
 
 absl::StatusOr<double> TimePlainRead(const fs::path& path) {
@@ -201,6 +202,6 @@ int Main(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::perf
 
-int main(int argc, char** argv) { return esmark::Main(argc, argv); }
+int main(int argc, char** argv) { return esmark::perf::Main(argc, argv); }

@@ -23,7 +23,7 @@
 #include "libtorch/reference/operators.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 constexpr int kHeads = 20;
@@ -76,7 +76,8 @@ class Projection {
 
 void Rotary(benchmark::State& state, Engine& engine) {
   const auto [layers, width, vocabulary] = engine.shape();
-  const std::vector<TokenIds> sequences = TokenizeAll(Fragments(4, 250));
+  const std::vector<TokenIds> sequences =
+      TokenizeAll(conformance::Fragments(4, 250));
   Batch batch;
   for (const TokenIds& ids : sequences) batch.Add(ids);
   Projection projection(batch, width);
@@ -126,6 +127,6 @@ int Main(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::perf
 
-int main(int argc, char** argv) { return esmark::Main(argc, argv); }
+int main(int argc, char** argv) { return esmark::perf::Main(argc, argv); }

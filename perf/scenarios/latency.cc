@@ -19,7 +19,7 @@
 #include "perf/scenarios/registry.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 // A percentile is given only if so many requests were slower.
@@ -66,8 +66,8 @@ Workload LatencyOfLength(int residues) {
           .new_scenario = ScenarioFactory<LatencyScenario>(/*least_rounds=*/0),
           .proteins =
               [residues](const ModelCost& cost, int /*scale*/) {
-                return Fragments(CountFor(25e9, cost, residues, 1, 30),
-                                 residues);
+                return conformance::Fragments(
+                    CountFor(25e9, cost, residues, 1, 30), residues);
               },
           .batch_size = 1,
           .tuned = true};
@@ -99,12 +99,14 @@ std::vector<Workload> LatencyWorkloads(const WorkloadContext& context) {
   workloads.push_back(
       {.id = "latency/{model}/tail",
        .new_scenario = ScenarioFactory<LatencyScenario>(/*least_rounds=*/20),
-       .proteins = [](const ModelCost&,
-                      int) { return Fragments(50, kPeptideResidues); },
+       .proteins =
+           [](const ModelCost&, int) {
+             return conformance::Fragments(50, kPeptideResidues);
+           },
        .batch_size = 1,
        .tuned = true,
        .first_edition = 3});
   return workloads;
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

@@ -14,12 +14,13 @@
 #include "perf/scenarios/throughput.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 class OwnProteinsScenario final : public ThroughputScenario {
  public:
-  explicit OwnProteinsScenario(std::shared_ptr<const ProteinSample> sample)
+  explicit OwnProteinsScenario(
+      std::shared_ptr<const conformance::ProteinSample> sample)
       : sample_(std::move(sample)) {}
 
   absl::Status Prepare(Harness& harness) override {
@@ -45,7 +46,7 @@ class OwnProteinsScenario final : public ThroughputScenario {
   }
 
  private:
-  const std::shared_ptr<const ProteinSample> sample_;
+  const std::shared_ptr<const conformance::ProteinSample> sample_;
   double rounds_in_file_ = 0;
   double proteins_in_round_ = 0;
 };
@@ -71,4 +72,4 @@ std::vector<Workload> OwnProteinWorkloads(const WorkloadContext& context) {
   return {custom};
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

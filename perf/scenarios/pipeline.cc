@@ -17,7 +17,7 @@
 #include "perf/scenario.h"
 #include "perf/scenarios/registry.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 constexpr int kMostLoaders = 12;
@@ -74,8 +74,10 @@ std::vector<Workload> PipelineWorkloads(const WorkloadContext& context) {
     return Workload{
         .id = "contention/{model}/pipeline/" + point,
         .new_scenario = ScenarioFactory<PipelineScenario>(loaders, cpus),
-        .proteins = [](const ModelCost&,
-                       int) { return Fragments(64, kPeptideResidues); },
+        .proteins =
+            [](const ModelCost&, int) {
+              return conformance::Fragments(64, kPeptideResidues);
+            },
         .deployment = {.crowded = true},
         .sweep = {.sweep = "contention/{model}/pipeline",
                   .title = "A worker pipeline, with healthy and collapsed "
@@ -94,4 +96,4 @@ std::vector<Workload> PipelineWorkloads(const WorkloadContext& context) {
   return workloads;
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

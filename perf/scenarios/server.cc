@@ -24,7 +24,7 @@
 #include "perf/serving/request_queue.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 // As in Text Embeddings Inference, a common server of encoders.
@@ -61,7 +61,7 @@ absl::StatusOr<std::vector<double>> ServeAt(absl::Span<const std::string> texts,
 class ServerScenario final : public Scenario {
  public:
   ServerScenario(double bound,
-                 std::shared_ptr<const ProteinSample> own_proteins)
+                 std::shared_ptr<const conformance::ProteinSample> own_proteins)
       : bound_(bound), own_proteins_(std::move(own_proteins)) {}
 
   Traits traits() const override { return {.unit = "requests/s"}; }
@@ -132,13 +132,13 @@ class ServerScenario final : public Scenario {
   }
 
   const double bound_;
-  const std::shared_ptr<const ProteinSample> own_proteins_;
+  const std::shared_ptr<const conformance::ProteinSample> own_proteins_;
   Tail tail_;
   PeakSearch search_;
   std::vector<double> latencies_at_peak_;
 };
 
-std::vector<std::string> ArrivingProteins(const ProteinSample* own,
+std::vector<std::string> ArrivingProteins(const conformance::ProteinSample* own,
                                           const ModelCost& cost, int threads) {
   const double operations =
       kOperationsAtEachRate * std::max(1.0, threads / 2.0);
@@ -148,7 +148,7 @@ std::vector<std::string> ArrivingProteins(const ProteinSample* own,
   const std::vector<std::string> corpus = ProteinsFromCorpus(
       CountFor(operations, cost, kMeanResidues, kLeastArrivals, kMostArrivals));
   std::vector<std::string> shuffled;
-  for (const size_t index : ShuffledIndices(corpus.size()))
+  for (const size_t index : conformance::ShuffledIndices(corpus.size()))
     shuffled.push_back(corpus[index]);
   return shuffled;
 }
@@ -174,4 +174,4 @@ std::vector<Workload> ServerWorkloads(const WorkloadContext& context) {
        .first_edition = 4}};
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

@@ -8,7 +8,7 @@
 #include "perf/scenario.h"
 #include "perf/scenarios/registry.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 class StartUpScenario final : public Scenario {
@@ -32,9 +32,11 @@ class StartUpScenario final : public Scenario {
 std::vector<Workload> StartUpWorkloads(const WorkloadContext& /*context*/) {
   return {{.id = "load/{model}/first-output",
            .new_scenario = ScenarioFactory<StartUpScenario>(),
-           .proteins = [](const ModelCost&,
-                          int) { return Fragments(1, kPeptideResidues); },
+           .proteins =
+               [](const ModelCost&, int) {
+                 return conformance::Fragments(1, kPeptideResidues);
+               },
            .gated_by_default = true}};
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

@@ -21,7 +21,7 @@
 #include "perf/scenarios/registry.h"
 #include "perf/scenarios/throughput.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 struct Sweep {
@@ -83,8 +83,8 @@ std::vector<std::string> Repeated(const std::vector<std::string>& share,
 // The same mix of proteins for each of `workers` threads.
 ProteinSource MixedFor(int workers) {
   return [workers](const ModelCost& cost, int /*scale*/) {
-    return Repeated(MixedProteins(CountFor(kOperationsPerWorker, cost,
-                                           kMeanResidues, 1, 8)),
+    return Repeated(conformance::MixedProteins(CountFor(
+                        kOperationsPerWorker, cost, kMeanResidues, 1, 8)),
                     workers);
   };
 }
@@ -100,8 +100,8 @@ ProteinSource FragmentsFor(int residues, int batch_size) {
   return [=](const ModelCost& cost, int scale) {
     const int count = CountFor(kOperationsPerWorker * scale / 2, cost, residues,
                                1, 64 * scale);
-    return Fragments((count + batch_size - 1) / batch_size * batch_size,
-                     residues);
+    return conformance::Fragments(
+        (count + batch_size - 1) / batch_size * batch_size, residues);
   };
 }
 
@@ -347,4 +347,4 @@ std::vector<Workload> SweepWorkloads(const WorkloadContext& context) {
   return SweepPlanner(context).Plan();
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

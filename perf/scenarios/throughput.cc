@@ -8,7 +8,7 @@
 #include "conformance/corpus.h"
 #include "perf/scenarios/registry.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 absl::StatusOr<Round> ThroughputScenario::RunRound(Harness& harness) {
   ABSL_ASSIGN_OR_RETURN(Round round, harness.EmbedMutants());
@@ -32,7 +32,8 @@ std::vector<Workload> BatchWorkloads(const WorkloadContext& /*context*/) {
   for (const int size : {1, 2, 10, 20, 50}) {
     const auto whole_batches = [size](const ModelCost& cost, int /*scale*/) {
       const int wanted = CountFor(90e9, cost, kResiduesEach, 2, 20);
-      return Fragments((wanted + size - 1) / size * size, kResiduesEach);
+      return conformance::Fragments((wanted + size - 1) / size * size,
+                                    kResiduesEach);
     };
     workloads.push_back(
         {.id = absl::StrCat("batch/{model}/", size),
@@ -50,4 +51,4 @@ std::vector<Workload> BatchWorkloads(const WorkloadContext& /*context*/) {
   return workloads;
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

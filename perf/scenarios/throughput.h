@@ -4,7 +4,7 @@
 #include "absl/status/statusor.h"
 #include "perf/scenario.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // Tokens a second, with all of a round's work on hand from its start. MLPerf
 // calls this the Offline scenario.
@@ -17,6 +17,6 @@ class ThroughputScenario : public Scenario {
   absl::StatusOr<Round> RunRound(Harness& harness) override;
 };
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_SCENARIOS_THROUGHPUT_H_

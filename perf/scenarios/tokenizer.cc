@@ -13,7 +13,7 @@
 #include "perf/scenario.h"
 #include "perf/scenarios/registry.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 // Long enough that carrying the ids as JSON is a small part of a round.
@@ -50,15 +50,17 @@ class TokenizerScenario final : public Scenario {
     return round;
   }
 
-  absl::StatusOr<Evidence> Collect(const Harness& /*harness*/,
-                                   const Criteria& /*criteria*/,
-                                   Oracle& /*oracle*/) const override {
-    return Evidence{{"wrong_texts", Scalar(wrong_texts_)}};
+  absl::StatusOr<conformance::Evidence> Collect(
+      const Harness& /*harness*/, const conformance::Criteria& /*criteria*/,
+      conformance::Oracle& /*oracle*/) const override {
+    return conformance::Evidence{
+        {"wrong_texts", conformance::Scalar(wrong_texts_)}};
   }
 
-  std::vector<Check> Judge(const Evidence& evidence,
-                           const Criteria& /*criteria*/) const override {
-    return {{"wrong_texts", ScalarOf(evidence, "wrong_texts"), 0}};
+  std::vector<Check> Judge(
+      const conformance::Evidence& evidence,
+      const conformance::Criteria& /*criteria*/) const override {
+    return {{"wrong_texts", conformance::ScalarOf(evidence, "wrong_texts"), 0}};
   }
 
  private:
@@ -71,8 +73,9 @@ class TokenizerScenario final : public Scenario {
 std::vector<Workload> TokenizerWorkloads(const WorkloadContext& /*context*/) {
   return {{.id = "tokenizer/mixed",
            .new_scenario = ScenarioFactory<TokenizerScenario>(),
-           .proteins = [](const ModelCost&, int) { return MixedProteins(64); },
+           .proteins = [](const ModelCost&,
+                          int) { return conformance::MixedProteins(64); },
            .gated_by_default = true}};
 }
 
-}  // namespace esmark
+}  // namespace esmark::perf

@@ -8,7 +8,7 @@
 
 #include "result/benchmark.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // The percentile that a number of requests can show to be within a bound.
 struct Tail {
@@ -56,6 +56,6 @@ class PeakSearch {
   std::optional<double> to_retry_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_SERVING_PEAK_SEARCH_H_

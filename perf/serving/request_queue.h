@@ -17,7 +17,7 @@
 #include "absl/types/span.h"
 #include "base/stopwatch.h"
 
-namespace esmark {
+namespace esmark::perf {
 
 // Tells seconds from the start of a schedule.
 class QueueClock {
@@ -64,6 +64,6 @@ absl::StatusOr<std::vector<double>> RunQueue(absl::Span<const Arrival> arrivals,
                                              QueueClock& clock,
                                              ServeBatch serve);
 
-}  // namespace esmark
+}  // namespace esmark::perf
 
 #endif  // ESMARK_PERF_SERVING_REQUEST_QUEUE_H_

@@ -21,7 +21,7 @@
 #include "perf/serving/request_queue.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::perf {
 namespace {
 
 using ::testing::ElementsAre;
@@ -99,12 +99,12 @@ TEST(QueueTest, AStallOfARealSubjectShowsInEveryRequestThatWasDueDuringIt) {
   const Workload workload;
   Harness harness = {
       workload,
-      LaunchOn8m(
+      conformance::LaunchOn8m(
           {"/bin/sh", "-c",
            R"(n=0; while read -r line; do [ $n = 3 ] && sleep 1; n=$((n + 1)); echo "$line"; done | ./esmark serve)"})};
   ASSERT_TRUE(harness.Restart().ok());
   const std::vector<Arrival> arrivals = PoissonArrivals(60, 20);
-  const std::vector<std::string> texts = Fragments(60, 10);
+  const std::vector<std::string> texts = conformance::Fragments(60, 10);
   RealQueueClock clock;
   Round round;
   double stall_ends = 0;
@@ -161,4 +161,4 @@ TEST(PeakSearchTest, EndsWithinFivePercentDespiteOneUnluckyTry) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::perf

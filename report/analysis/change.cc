@@ -16,7 +16,7 @@
 #include "absl/types/span.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 constexpr double kFalseAlarms = 0.05;
@@ -201,4 +201,4 @@ Change ComparePaired(const BenchmarkRecord& base, const BenchmarkRecord& fresh,
                 rule);
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

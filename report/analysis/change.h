@@ -12,7 +12,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 inline constexpr double kDefaultThreshold = 0.05;
 
@@ -59,6 +59,6 @@ Change CompareRuns(absl::Span<const BenchmarkRecord* const> base,
 Change ComparePaired(const BenchmarkRecord& base, const BenchmarkRecord& fresh,
                      const ChangeRule& rule);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_CHANGE_H_

@@ -15,7 +15,7 @@
 #include "absl/types/span.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 constexpr size_t kShortestStretch = 3;
@@ -147,4 +147,4 @@ std::vector<Shift> FindShifts(absl::Span<const double> levels,
   }
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

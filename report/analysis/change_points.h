@@ -9,7 +9,7 @@
 #include "absl/types/span.h"
 #include "report/analysis/change.h"
 
-namespace esmark {
+namespace esmark::report {
 
 struct Shift {
   size_t first = 0;  // The first run at the new level.
@@ -21,6 +21,6 @@ struct Shift {
 std::vector<Shift> FindShifts(absl::Span<const double> levels,
                               const ChangeRule& rule);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_CHANGE_POINTS_H_

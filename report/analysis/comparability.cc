@@ -13,7 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 // Of a subject's notes. The bus and the list of devices only say which of
@@ -127,4 +127,4 @@ std::vector<std::string> Differences(const Labels& base, const Labels& fresh,
   return differences;
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -9,7 +9,7 @@
 
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // A field that a result does not record is absent.
 Labels HardwareOf(const Result& result);
@@ -24,6 +24,6 @@ std::vector<std::string> Differences(const Labels& base, const Labels& fresh,
                                      bool only_shared,
                                      std::string_view between = ", then ");
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_COMPARABILITY_H_

@@ -18,7 +18,7 @@
 #include "report/analysis/speed.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 constexpr double kNotableGrowth = 1.5;
@@ -209,4 +209,4 @@ absl::StatusOr<Comparison> CompareResults(absl::Span<const Result> base,
   return comparison;
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

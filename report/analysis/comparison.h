@@ -12,7 +12,7 @@
 #include "report/analysis/change.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 struct ComparisonOptions {
   double threshold = kDefaultThreshold;
@@ -57,6 +57,6 @@ absl::StatusOr<Comparison> CompareResults(absl::Span<const Result> base,
                                           absl::Span<const Result> fresh,
                                           const ComparisonOptions& options);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_COMPARISON_H_

@@ -21,7 +21,7 @@
 #include "report/analysis/speed.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 constexpr double kFalseOutliers = 0.025;
@@ -340,4 +340,4 @@ Fleet SurveyFleet(absl::Span<const Result> results,
   return Survey(results, options).Run();
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -11,7 +11,7 @@
 #include "report/analysis/change.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // With fewer, a group's median is no baseline.
 inline constexpr size_t kLeastNodesForSpeed = 3;
@@ -49,6 +49,6 @@ struct Fleet {
 Fleet SurveyFleet(absl::Span<const Result> results,
                   const FleetOptions& options);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_FLEET_H_

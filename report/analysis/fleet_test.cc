@@ -14,7 +14,7 @@
 #include "report/analysis/host_list.h"
 #include "report/analysis/testing.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 using ::testing::ElementsAre;
@@ -193,4 +193,4 @@ TEST(HostListTest, WhatIsAmbiguousIsNamed) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::report

@@ -3,7 +3,7 @@
 
 #include "report/analysis/change.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // Two builds of a subject, timed in turns.
 class GateSampler {
@@ -30,6 +30,6 @@ class GateSampler {
 Change SampleUntilDecided(GateSampler& sampler, const ChangeRule& rule,
                           double seconds);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_GATE_H_

@@ -14,7 +14,7 @@
 #include "report/analysis/comparability.h"
 #include "report/analysis/speed.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 using History = std::map<std::string, Series>;
@@ -137,4 +137,4 @@ History MakeHistory(absl::Span<const Result> results, double threshold) {
   return history;
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

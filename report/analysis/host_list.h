@@ -7,13 +7,13 @@
 
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // Reads a list of hosts: one to a line, or all on one line with commas between.
 // Blank lines, `#` comments and a header such as "hostname" are skipped.
 // Anything else is InvalidArgument, with its line.
 absl::StatusOr<std::vector<std::string>> ParseHostList(std::string_view text);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_HOST_LIST_H_

@@ -9,7 +9,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 struct Node {
   const Result* result = nullptr;
@@ -28,6 +28,6 @@ struct NodeGroup {
 // tenth of the family: that many are a purchase, and not a fault.
 std::vector<NodeGroup> GroupNodes(absl::Span<const Result> results);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_NODE_GROUPS_H_

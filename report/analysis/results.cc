@@ -21,7 +21,7 @@
 #include "base/status.h"
 #include "result/result_json.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 namespace fs = std::filesystem;
@@ -143,4 +143,4 @@ absl::Time StartOf(const Result& result) {
              : absl::UnixEpoch();
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

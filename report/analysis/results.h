@@ -12,7 +12,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 inline constexpr char kResultFile[] = "result.json";
 inline constexpr char kEvidenceFile[] = "evidence.safetensors";
@@ -51,6 +51,6 @@ absl::StatusOr<std::vector<Result>> ReadAllResults(const std::string& path);
 // When a run started. The Unix epoch if it does not say.
 absl::Time StartOf(const Result& result);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_RESULTS_H_

@@ -17,7 +17,7 @@
 #include "report/analysis/testing.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 constexpr int kTrials = 400;
@@ -189,4 +189,4 @@ TEST(ChangePointTest, AStepMustBeLargeAndLastThreeRuns) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::report

@@ -8,7 +8,7 @@
 
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 // One run is weak evidence, so it must be this many times the threshold below
@@ -64,4 +64,4 @@ std::optional<Slowdown> PresentSlowdown(const Series& series, const Line& line,
   return sudden ? sudden : LastingDrop(line, threshold);
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

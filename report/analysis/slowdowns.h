@@ -8,7 +8,7 @@
 
 #include "report/analysis/history.h"
 
-namespace esmark {
+namespace esmark::report {
 
 struct Slowdown {
   // The last run before it began and the first after, as indices of results.
@@ -25,6 +25,6 @@ struct Slowdown {
 std::optional<Slowdown> PresentSlowdown(const Series& series, const Line& line,
                                         double threshold);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_SLOWDOWNS_H_

@@ -17,7 +17,7 @@
 #include "report/analysis/comparability.h"
 #include "report/analysis/results.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 std::map<std::string, Change> CompareWithPeer(const Result& result,
@@ -147,4 +147,4 @@ std::vector<CaseRecord> JudgeSpeed(const Result& result) {
   return cases;
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -14,7 +14,7 @@
 #include "report/analysis/change.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // The figures of those `results` that have the precision and the kind of device
 // of `settings`. Their machine may differ.
@@ -43,6 +43,6 @@ std::vector<CaseRecord> JudgeSpeed(const Result& result);
 
 bool JudgesSpeed(const Result& result);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_SPEED_H_

@@ -12,7 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // A noisy machine. A run has a level that drifts, and rounds with heavy tails
 // and now and then a stall.
@@ -93,6 +93,6 @@ class SimulatedMachine {
   int runs_ = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_TESTING_H_

@@ -10,7 +10,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // Has every run and benchmark. A cell is empty where a run lacks a benchmark.
 std::string RenderCsv(absl::Span<const Result> results);
@@ -22,6 +22,6 @@ std::string RenderCsv(absl::Span<const Result> results);
 absl::StatusOr<std::string> RenderOtava(absl::Span<const Result> results,
                                         std::vector<std::string>& notices);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_EXPORTS_CSV_H_

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 
-namespace esmark {
+namespace esmark::report {
 
 std::vector<Figure> FiguresOf(const Result& result) {
   std::vector<Figure> figures;
@@ -20,4 +20,4 @@ std::vector<Figure> FiguresOf(const Result& result) {
   return figures;
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

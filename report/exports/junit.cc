@@ -16,7 +16,7 @@
 #include "report/text/scope.h"
 #include "report/text/template.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 // Returns JUnit's element for a case that did not pass.
@@ -89,4 +89,4 @@ std::string RenderJunit(absl::Span<const Result> results) {
   return FillTemplate(ExportFiles(), "junit.xml", std::move(view));
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -16,7 +16,7 @@
 #include "report/text/table.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 constexpr size_t kMostRuns = 30;
@@ -110,4 +110,4 @@ std::string RenderMarkdown(absl::Span<const Result> results, double threshold) {
                       "\n### The latest runs\n", runs.ToMarkdown());
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -17,7 +17,7 @@
 #include "report/text/phrases.h"
 #include "report/text/scope.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 // Families of gauges. The format wants the samples of each family, and of each
@@ -121,4 +121,4 @@ std::string RenderOpenMetrics(absl::Span<const Result> results) {
       /*with_times=*/results.size() > 1);
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

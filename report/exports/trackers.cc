@@ -13,7 +13,7 @@
 #include "report/text/phrases.h"
 #include "report/text/scope.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 // Escapes angle brackets too, since consumers paste this JSON into pages.
@@ -64,4 +64,4 @@ std::string RenderGithub(const Result& result) {
   return InertJson(json);
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

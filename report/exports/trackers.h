@@ -7,7 +7,7 @@
 
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // Writes the Bencher Metric Format, in `version` 0 or 1. A Bencher project
 // accepts only one of them. Both have the same names and values.
@@ -17,6 +17,6 @@ std::string RenderBencher(const Result& result, int version);
 // one direction, so times become rates.
 std::string RenderGithub(const Result& result);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_EXPORTS_TRACKERS_H_

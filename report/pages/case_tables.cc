@@ -18,7 +18,7 @@
 #include "report/text/phrases.h"
 #include "report/text/table.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 using Cases = std::vector<const CaseRecord*>;
@@ -160,4 +160,4 @@ Json CasesView(const Result& result) {
           {"optional", SkippedByReason(result, /*required=*/false)}};
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -23,7 +23,7 @@
 #include "report/text/scope.h"
 #include "report/text/table.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 // A line that has been silent for so long is taken to be retired.
@@ -288,4 +288,4 @@ std::string RenderDashboard(const ResultSet& set, double threshold) {
   return RenderPage("dashboard.html", Dashboard(set, threshold).View());
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -6,7 +6,7 @@
 
 #include "report/pages/page.h"
 
-namespace esmark {
+namespace esmark::report {
 
 Json ErrorMapChart(const ErrorMap& map) {
   Json rows = Json::array();
@@ -21,4 +21,4 @@ Json ErrorMapChart(const ErrorMap& map) {
                     {"tokensPerCell", map.tokens_per_cell}});
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

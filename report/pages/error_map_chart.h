@@ -4,11 +4,11 @@
 #include "base/text/json.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // Returns a chart of where a subject's errors are over their budgets.
 Json ErrorMapChart(const ErrorMap& map);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_PAGES_ERROR_MAP_CHART_H_

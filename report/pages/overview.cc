@@ -14,7 +14,7 @@
 #include "report/text/scope.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 Json Card(std::string_view question, std::string_view answer,
@@ -180,4 +180,4 @@ Json OverviewOf(const Result& result) {
           {"caveats", Caveats(result)}};
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

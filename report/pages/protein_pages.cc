@@ -18,7 +18,7 @@
 #include "report/text/table.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 // Like residues are neighbours: charged, polar, small, aliphatic, aromatic.
@@ -33,16 +33,16 @@ constexpr int kLongRange = 24;
 constexpr size_t kListedPairs = 20;
 
 // A few extreme scores would leave all others pale.
-double ColourLimit(const ScorePicture& picture) {
+double ColourLimit(const jobs::ScorePicture& picture) {
   std::vector<double> sizes;
   sizes.reserve(picture.cells.size());
-  for (const ScorePicture::Cell& cell : picture.cells)
+  for (const jobs::ScorePicture::Cell& cell : picture.cells)
     sizes.push_back(std::abs(cell.score));
   return std::max(Quantile(sizes, 0.98), 0.1);
 }
 
 // Returns a chart for each stretch of the protein that has a score.
-Json HeatMapStrips(const ScorePicture& picture) {
+Json HeatMapStrips(const jobs::ScorePicture& picture) {
   std::string letters(kRowOrder);
   std::map<int, Json> cells;  // By the strip's first residue.
   for (const auto& [residue, mutant, score] : picture.cells) {
@@ -65,9 +65,10 @@ Json HeatMapStrips(const ScorePicture& picture) {
   return strips;
 }
 
-Table ExtremeVariants(const ScorePicture& picture) {
-  std::vector<ScorePicture::Cell> cells = picture.cells;
-  std::ranges::stable_sort(cells, std::greater(), &ScorePicture::Cell::score);
+Table ExtremeVariants(const jobs::ScorePicture& picture) {
+  std::vector<jobs::ScorePicture::Cell> cells = picture.cells;
+  std::ranges::stable_sort(cells, std::greater(),
+                           &jobs::ScorePicture::Cell::score);
   Table table = {{"Most preferred", "Score", "Least preferred", "Score"}};
   for (size_t i = 0; i < std::min(kListedVariants, (cells.size() + 1) / 2);
        ++i) {
@@ -82,7 +83,7 @@ Table ExtremeVariants(const ScorePicture& picture) {
   return table;
 }
 
-Json ScatterView(const ScorePicture& picture) {
+Json ScatterView(const jobs::ScorePicture& picture) {
   const size_t count = picture.measured.size();
   const size_t shown = std::min(count, kMostScatterPoints);
   Json rows = Json::array();
@@ -103,7 +104,7 @@ Json ScatterView(const ScorePicture& picture) {
                            {"classes", picture.classes}})}};
 }
 
-Json ContactMapView(const ContactPicture::Map& map) {
+Json ContactMapView(const jobs::ContactPicture::Map& map) {
   const auto name = [&](int residue) {
     return absl::StrFormat("%c%d", map.sequence[residue], residue + 1);
   };
@@ -124,7 +125,7 @@ Json ContactMapView(const ContactPicture::Map& map) {
 
 }  // namespace
 
-std::string RenderHeatMap(const ScorePicture& picture) {
+std::string RenderHeatMap(const jobs::ScorePicture& picture) {
   Json view = {{"title", "Variant scores of " + picture.id},
                {"model", picture.model},
                {"method", picture.method},
@@ -135,13 +136,13 @@ std::string RenderHeatMap(const ScorePicture& picture) {
   return RenderPage("heat_map.html", std::move(view));
 }
 
-std::string RenderContactMaps(const ContactPicture& picture) {
+std::string RenderContactMaps(const jobs::ContactPicture& picture) {
   Json maps = Json::array();
-  for (const ContactPicture::Map& map : picture.maps)
+  for (const jobs::ContactPicture::Map& map : picture.maps)
     maps.push_back(ContactMapView(map));
   return RenderPage("contacts.html", {{"title", "Predicted contacts"},
                                       {"model", picture.model},
                                       {"maps", std::move(maps)}});
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

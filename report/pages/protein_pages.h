@@ -7,11 +7,11 @@
 
 #include "engine/jobs/pictures.h"
 
-namespace esmark {
+namespace esmark::report {
 
-std::string RenderHeatMap(const ScorePicture& picture);
-std::string RenderContactMaps(const ContactPicture& picture);
+std::string RenderHeatMap(const jobs::ScorePicture& picture);
+std::string RenderContactMaps(const jobs::ContactPicture& picture);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_PAGES_PROTEIN_PAGES_H_

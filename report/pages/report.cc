@@ -23,7 +23,7 @@
 #include "report/text/scope.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 // Returns a row for each benchmark. Sweeps have tables of their own.
@@ -172,4 +172,4 @@ std::string RenderHtml(const Result& result) {
        {"facts", TableView(Facts(result))}});
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

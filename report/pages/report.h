@@ -5,11 +5,11 @@
 
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // One page that needs no network and no script.
 std::string RenderHtml(const Result& result);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_PAGES_REPORT_H_

@@ -7,12 +7,12 @@
 #include "base/text/json.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // Returns a section for each sweep of `result`, and one for latency against
 // load if that was measured.
 Json SweepSections(const Result& result);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_PAGES_SWEEP_CHARTS_H_

@@ -11,7 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "base/text/format_bytes.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 Json CardsOn(const Topology& topology, int node) {
@@ -67,4 +67,4 @@ Json TopologyChart(const Topology& topology) {
   return chart;
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -14,7 +14,7 @@
 #include "report/text/phrases.h"
 #include "report/text/table.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 // A comment on a pull request has a limit, and a reader's patience a lower one.
@@ -108,4 +108,4 @@ std::string RenderComparisonMarkdown(const Comparison& comparison) {
                       Notes(comparison).ToMarkdown(), Advice(comparison));
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -5,13 +5,13 @@
 
 #include "report/analysis/comparison.h"
 
-namespace esmark {
+namespace esmark::report {
 
 std::string RenderComparison(const Comparison& comparison);
 
 // For a pull request.
 std::string RenderComparisonMarkdown(const Comparison& comparison);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_TEXT_COMPARISON_H_

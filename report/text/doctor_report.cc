@@ -8,7 +8,7 @@
 #include "base/text/printable.h"
 #include "hw/cpu_list.h"
 
-namespace esmark {
+namespace esmark::report {
 
 std::string RenderDoctorReport(const MachineRecord& machine,
                                const DoctorReport& doctor_report) {
@@ -47,4 +47,4 @@ std::string RenderDoctorReport(const MachineRecord& machine,
   return doctor_report.findings.empty() ? text + "Nothing was found.\n" : text;
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

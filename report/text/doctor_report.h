@@ -6,12 +6,12 @@
 #include "hw/doctor/doctor.h"
 #include "result/machine.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // What `doctor` found, for a terminal.
 std::string RenderDoctorReport(const MachineRecord& machine,
                                const DoctorReport& doctor_report);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_TEXT_DOCTOR_REPORT_H_

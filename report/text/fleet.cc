@@ -11,7 +11,7 @@
 #include "base/text/printable.h"
 #include "report/text/table.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 constexpr size_t kMostEvidenceBytes = 300;
@@ -91,4 +91,4 @@ std::string RenderFleetJson(const Fleet& fleet) {
   return DumpJson(json, /*indent=*/1) + "\n";
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

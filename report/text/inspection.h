@@ -5,11 +5,11 @@
 
 #include "engine/engine.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // A line for each tensor of `engine`'s model, and then the totals.
 std::string RenderInspection(const Engine& engine);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_TEXT_INSPECTION_H_

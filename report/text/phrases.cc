@@ -16,7 +16,7 @@
 #include "base/text/format_duration.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::report {
 
 namespace {
 
@@ -302,4 +302,4 @@ std::string Counted(size_t count, std::string_view noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // Three significant digits and the unit, such as "8.12 k tokens/s" or "41.3
 // ms".
@@ -88,6 +88,6 @@ std::string FirstFew(const std::vector<std::string>& names);
 // Such as "1 case" or "3 cases".
 std::string Counted(size_t count, std::string_view noun);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_TEXT_PHRASES_H_

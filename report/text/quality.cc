@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
-namespace esmark {
+namespace esmark::report {
 
 double PercentKept(const QualityRecord& quality) {
   // Only fp32's own rounding noise is forgiven.
@@ -66,4 +66,4 @@ Table QualityTable(const QualityRecord& quality) {
   return table;
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -8,7 +8,7 @@
 #include "report/text/table.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // Rounded down to two decimals, so that it cannot claim a tier that was missed.
 double PercentKept(const QualityRecord& quality);
@@ -29,6 +29,6 @@ std::string DescribeEmbeddingError(const BenchmarkRecord& record);
 // The figures beside fp32's, with a row for each measure.
 Table QualityTable(const QualityRecord& quality);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_TEXT_QUALITY_H_

@@ -21,11 +21,11 @@
 #include "report/text/table.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 // Returns a counter of the figure in the row's first column, or NaN.
-double CounterOf(const RankedSubject& row, const std::string& name) {
+double FirstCounterOf(const RankedSubject& row, const std::string& name) {
   return row.figures.empty() || row.figures.front() == nullptr
              ? NAN
              : CounterOf(*row.figures.front(), name);
@@ -74,7 +74,7 @@ std::string Decimals(int count, double value, std::string_view unit) {
   return std::isnan(value) ? "" : absl::StrFormat("%.*f%s", count, value, unit);
 }
 
-double PercentKept(const RankedSubject& row) {
+double PercentKeptBy(const RankedSubject& row) {
   return row.quality != nullptr ? PercentKept(*row.quality) : NAN;
 }
 
@@ -177,15 +177,17 @@ RankingText DescribeRanking(const Ranking& ranking) {
     add(ranking.columns[i],
         [i](Row row) { return FigureCell(row.figures[i]); });
   add("Memory", [](Row row) {
-    return Decimals(0, 0x1p-20 * CounterOf(row, "peak_memory_bytes"), " MiB");
+    return Decimals(0, 0x1p-20 * FirstCounterOf(row, "peak_memory_bytes"),
+                    " MiB");
   });
   add("Device memory", [](Row row) {
-    return Decimals(0, 0x1p-20 * CounterOf(row, "peak_device_bytes"), " MiB");
+    return Decimals(0, 0x1p-20 * FirstCounterOf(row, "peak_device_bytes"),
+                    " MiB");
   });
   add("Quality kept",
-      [](Row row) { return Decimals(2, PercentKept(row), "%"); });
+      [](Row row) { return Decimals(2, PercentKeptBy(row), "%"); });
   add("Energy for a million tokens", [](Row row) {
-    return Decimals(1, CounterOf(row, "joules_per_million_tokens"), " J");
+    return Decimals(1, FirstCounterOf(row, "joules_per_million_tokens"), " J");
   });
   add("Verdict", VerdictCell);
   text.table = text.table.WithoutEmptyColumns();
@@ -229,10 +231,10 @@ std::string RankingsAsCsv(absl::Span<const Ranking> rankings) {
           add(ranking.columns[i], Median(Values(*figure)), figure->unit,
               absl::StrJoin(figure->spoiled_by, ", "));
       }
-      add("Memory", 0x1p-20 * CounterOf(row, "peak_memory_bytes"), "MiB");
-      add("Quality kept", PercentKept(row), "%");
+      add("Memory", 0x1p-20 * FirstCounterOf(row, "peak_memory_bytes"), "MiB");
+      add("Quality kept", PercentKeptBy(row), "%");
       add("Energy for a million tokens",
-          CounterOf(row, "joules_per_million_tokens"), "J");
+          FirstCounterOf(row, "joules_per_million_tokens"), "J");
     }
   }
   return csv;
@@ -262,4 +264,4 @@ std::string RankingsAsText(absl::Span<const Ranking> rankings,
   return absl::StrJoin(parts, "\n");
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -13,7 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "report/text/phrases.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 void AddUncheckedCases(const Result& result,
@@ -116,4 +116,4 @@ std::vector<std::string> Caveats(const Result& result) {
   return caveats;
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -10,7 +10,7 @@
 
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::report {
 
 // A verdict, with the passes told apart by how much they show.
 enum class Outcome {
@@ -37,6 +37,6 @@ std::string DescribeScope(const Result& result);
 // hides, and figures that the machine disturbed.
 std::vector<std::string> Caveats(const Result& result);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_TEXT_SCOPE_H_

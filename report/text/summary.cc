@@ -22,7 +22,7 @@
 #include "report/text/scope.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 constexpr size_t kMaxProblems = 4;
@@ -223,4 +223,4 @@ std::string RenderSummary(const Result& result) {
   return out;
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

@@ -12,7 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/text/printable.h"
 
-namespace esmark {
+namespace esmark::report {
 namespace {
 
 // A longer cell pushes only its own row out of line.
@@ -93,4 +93,4 @@ std::string EscapeMarkdown(std::string_view text) {
                                                {"www.", "www&NoBreak;."}});
 }
 
-}  // namespace esmark
+}  // namespace esmark::report

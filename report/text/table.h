@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace esmark {
+namespace esmark::report {
 
 // Rows of text, for a terminal or for Markdown. Whatever is in a cell stays
 // text.
@@ -24,6 +24,6 @@ struct Table {
 // Text that Markdown will show as it is.
 std::string EscapeMarkdown(std::string_view text);
 
-}  // namespace esmark
+}  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_TEXT_TABLE_H_

@@ -20,7 +20,7 @@
 #include "highfive/H5File.hpp"
 #include "highfive/H5Utility.hpp"
 
-namespace esmark {
+namespace esmark::jobs {
 namespace {
 
 // HDF5 grows its cache with the number of datasets, to hundreds of megabytes.
@@ -174,4 +174,4 @@ absl::StatusOr<TensorSet> OpenHdf5(const std::filesystem::path& path) try {
   return Unreadable(path, error);
 }
 
-}  // namespace esmark
+}  // namespace esmark::jobs

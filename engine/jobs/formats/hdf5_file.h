@@ -10,7 +10,7 @@
 #include "base/files/work_file.h"
 #include "engine/jobs/formats/tensor_set.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 std::string NameInHdf5(std::string_view id);
 
@@ -19,6 +19,6 @@ std::string NameInHdf5(std::string_view id);
 absl::Status WriteHdf5(const TensorSet& set, WorkFile& file);
 absl::StatusOr<TensorSet> OpenHdf5(const std::filesystem::path& path);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_FORMATS_HDF5_FILE_H_

@@ -8,7 +8,7 @@
 #include "base/files/work_file.h"
 #include "engine/jobs/formats/tensor_set.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 // InvalidArgument unless the tensors are the embeddings of a whole job, of one
 // shape, and in a known order. It asks for no values.
@@ -16,6 +16,6 @@ absl::Status CheckFitsNpz(const TensorSet& set);
 
 absl::Status WriteNpz(const TensorSet& set, WorkFile& file);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_FORMATS_NPZ_FILE_H_

@@ -21,7 +21,7 @@
 #include "base/text/json.h"
 #include "engine/checkpoint/safetensors.h"
 
-namespace esmark {
+namespace esmark::jobs {
 namespace {
 
 // The header is never whole in memory.
@@ -110,4 +110,4 @@ absl::StatusOr<TensorSet> OpenSafetensors(const std::filesystem::path& path) {
   return SetOf(std::move(metadata), std::move(tensors));
 }
 
-}  // namespace esmark
+}  // namespace esmark::jobs

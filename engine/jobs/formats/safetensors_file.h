@@ -10,7 +10,7 @@
 #include "base/files/work_file.h"
 #include "engine/jobs/formats/tensor_set.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 std::string NameInSafetensors(std::string_view id);
 
@@ -21,6 +21,6 @@ absl::Status CheckFitsSafetensors(const TensorSet& set);
 absl::Status WriteSafetensors(const TensorSet& set, WorkFile& file);
 absl::StatusOr<TensorSet> OpenSafetensors(const std::filesystem::path& path);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_FORMATS_SAFETENSORS_FILE_H_

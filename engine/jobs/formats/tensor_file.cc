@@ -14,7 +14,7 @@
 #include "engine/jobs/formats/safetensors_file.h"
 #include "engine/jobs/job.h"
 
-namespace esmark {
+namespace esmark::jobs {
 namespace {
 
 bool IsHdf5(const std::filesystem::path& path) {
@@ -55,4 +55,4 @@ absl::StatusOr<TensorSet> OpenTensorFile(const std::filesystem::path& path) {
       path.string(), " has format ", version, ", and needs a newer esmark"));
 }
 
-}  // namespace esmark
+}  // namespace esmark::jobs

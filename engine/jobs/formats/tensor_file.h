@@ -13,7 +13,7 @@
 #include "base/files/work_file.h"
 #include "engine/jobs/formats/tensor_set.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 // It rises only when a meaning changes. docs/formats.md describes it.
 inline constexpr int kTensorFileVersion = 1;
@@ -34,6 +34,6 @@ absl::StatusOr<TensorFormat> FormatOfTensorFile(
 // InvalidArgument.
 absl::StatusOr<TensorSet> OpenTensorFile(const std::filesystem::path& path);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_FORMATS_TENSOR_FILE_H_

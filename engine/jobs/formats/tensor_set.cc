@@ -24,7 +24,7 @@
 #include "absl/strings/strip.h"
 #include "base/text/json.h"
 
-namespace esmark {
+namespace esmark::jobs {
 namespace {
 
 bool StartsWithEscape(std::string_view text) {
@@ -173,4 +173,4 @@ std::optional<std::string> FirstDifference(const Metadata& old,
   return std::nullopt;
 }
 
-}  // namespace esmark
+}  // namespace esmark::jobs

@@ -20,7 +20,7 @@
 #include "base/files/mapped_file.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 using Metadata = std::map<std::string, std::string>;
 
@@ -83,6 +83,6 @@ struct StoredTensor {
 // if MetadataWithOrder() put them there.
 TensorSet SetOf(Metadata metadata, std::vector<StoredTensor> tensors);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_FORMATS_TENSOR_SET_H_

@@ -23,7 +23,7 @@
 #include "engine/text/fasta.h"
 #include "engine/text/lookalikes.h"
 
-namespace esmark {
+namespace esmark::jobs {
 namespace {
 
 // Collects what is wrong with the input, or lists it if the job goes on past
@@ -234,4 +234,4 @@ void LookalikeWarnings::Notify(const Job& job) const {
   }
 }
 
-}  // namespace esmark
+}  // namespace esmark::jobs

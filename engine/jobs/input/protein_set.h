@@ -16,7 +16,7 @@
 #include "engine/jobs/job.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 // A job's input, read and checked. Memory holds its ids. Its distinct proteins
 // wait in a file, which is called the spool.
@@ -100,6 +100,6 @@ class LookalikeWarnings {
   std::map<std::string_view, Found> by_kind_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_INPUT_PROTEIN_SET_H_

@@ -14,7 +14,7 @@
 #include "base/files/work_file.h"
 #include "engine/jobs/formats/tensor_set.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 // The finished part of a job: a line that says which job it is, and then
 // entries whose sizes are known beforehand. Each has a checksum, so that no
@@ -60,6 +60,6 @@ class Journal {
   int64_t finished_ = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_RESUMING_JOURNAL_H_

@@ -36,7 +36,7 @@
 #include "engine/runtime/batching.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::jobs {
 namespace {
 
 std::filesystem::path Beside(std::filesystem::path path,
@@ -421,4 +421,4 @@ absl::StatusOr<std::string> RunResumably(
   return run.Summary();
 }
 
-}  // namespace esmark
+}  // namespace esmark::jobs

@@ -25,7 +25,7 @@
 #include "engine/jobs/job.h"
 #include "engine/jobs/resuming/shards.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 struct ResumableJob : Job {
   LongPolicy long_policy = LongPolicy::kWhole;
@@ -60,6 +60,6 @@ absl::StatusOr<std::string> RunResumably(
     const ResumableJob& job, absl::Span<const OutputFile> files,
     absl::FunctionRef<absl::StatusOr<Task>(Engine&)> plan);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_RESUMING_RESUMABLE_JOB_H_

@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 struct Shard {
   static constexpr int kMaxCount = 100'000;
@@ -28,6 +28,6 @@ struct Shard {
 // The result depends on nothing else.
 std::vector<int> AssignShards(absl::Span<const int64_t> work, int count);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_RESUMING_SHARDS_H_

@@ -22,7 +22,7 @@
 #include "absl/types/span.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::jobs {
 namespace {
 
 // Returns nothing unless the column has exactly two different words.
@@ -130,4 +130,4 @@ std::vector<std::string> Measurements::Agreement(
   return lines;
 }
 
-}  // namespace esmark
+}  // namespace esmark::jobs

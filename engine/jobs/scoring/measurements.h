@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "engine/text/variant_table.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 struct Measurements {
   // The column holds numbers, or else the names of two classes.
@@ -30,6 +30,6 @@ struct Measurements {
   bool has_numbers = true;
 };
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_SCORING_MEASUREMENTS_H_

@@ -35,7 +35,7 @@
 #include "engine/jobs/scoring/wild_types.h"
 #include "engine/proteins/protein_model.h"
 
-namespace esmark {
+namespace esmark::jobs {
 namespace {
 
 constexpr char kScoreColumn[] = "esm_score";
@@ -320,4 +320,4 @@ absl::StatusOr<std::string> RunScoreJob(
   return absl::StrJoin(lines, "\n");
 }
 
-}  // namespace esmark
+}  // namespace esmark::jobs

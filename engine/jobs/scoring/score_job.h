@@ -12,7 +12,7 @@
 #include "engine/jobs/pictures.h"
 #include "engine/score.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 inline constexpr std::array<std::string_view, 3> kMethodNames = {
     "masked-marginals", "wild-type-marginals", "pseudo-likelihood"};
@@ -33,6 +33,6 @@ absl::StatusOr<std::string> RunScoreJob(
     const ScoreJob& job,
     absl::FunctionRef<std::string(const ScorePicture&)> draw);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_SCORING_SCORE_JOB_H_

@@ -26,7 +26,7 @@
 #include "engine/text/notation.h"
 #include "engine/text/protein.h"
 
-namespace esmark {
+namespace esmark::jobs {
 namespace {
 
 using Cells = std::vector<std::string>;
@@ -347,4 +347,4 @@ absl::StatusOr<std::vector<VariantRows>> ReadVariantRows(
   return std::move(reader).Finish();
 }
 
-}  // namespace esmark
+}  // namespace esmark::jobs

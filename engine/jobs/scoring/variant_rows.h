@@ -11,7 +11,7 @@
 #include "engine/score.h"
 #include "engine/text/variant_table.h"
 
-namespace esmark {
+namespace esmark::jobs {
 
 // The rows of a table that belong to one wild type. They count from 0.
 struct VariantRows {
@@ -29,6 +29,6 @@ std::vector<std::string> DefaultColumns(ScoreOptions::Method method);
 absl::StatusOr<std::vector<VariantRows>> ReadVariantRows(
     const ScoreJob& job, const VariantTable& table, const WildTypes& records);
 
-}  // namespace esmark
+}  // namespace esmark::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_SCORING_VARIANT_ROWS_H_
