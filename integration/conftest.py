@@ -36,7 +36,7 @@ def write_history(folder, template, runs):
     start = datetime(2026, 1, 1, tzinfo=timezone.utc)
     for run in range(runs):
         result = copy.deepcopy(template)
-        result["started"] = f"{start + timedelta(hours=8 * run):%Y-%m-%dT%H:%M:%SZ}"
+        result["started"] = f"{start + timedelta(hours=2 * run):%Y-%m-%dT%H:%M:%SZ}"
         result["commit"] = f"commit{run}"
         result["testbed"] = "nightly"
         result["machine"]["host"] = HOSTILE

@@ -70,12 +70,51 @@ TEST(DashboardTest, AFilteredPassDoesNotHideAFailure) {
   }
   EXPECT_THAT(OpeningOf(runs), HasSubstr("Nothing needs attention"));
   runs[3].settings.filters = {"mask/*"};
-  EXPECT_THAT(OpeningOf(runs), AllOf(HasSubstr("esmark fails qualify m"),
-                                     HasSubstr("since c2. parity/m")));
+  EXPECT_THAT(OpeningOf(runs),
+              AllOf(HasSubstr("esmark fails qualify m"),
+                    HasSubstr("began at c2. Cases: parity/m")));
   EXPECT_THAT(RenderDashboard({runs}, 0.05),
               HasSubstr("A filter left out part of the suite"));
-  runs[3].started = "2030-01-01T00:00:00Z";  // The other job has been retired.
+  runs[3].started = "2030-01-01T00:00:00Z";
+  EXPECT_THAT(OpeningOf(runs), AllOf(HasSubstr("It has not run since"),
+                                     Not(HasSubstr("finding error"))));
+}
+
+TEST(DashboardTest, AFailureIsPutOnTheSubjectAndTheHardwareThatHadIt) {
+  std::vector<Result> runs = RunsAt({1, 1});
+  runs[0].verdict = Verdict::kFail;
+  runs[0].machine.fingerprint = "another";
+  runs[0].subjects.push_back({.label = "peer"});
+  runs[0].cases.push_back({"checked/x", "peer", CaseStatus::kCrash});
+  EXPECT_THAT(
+      OpeningOf(runs),
+      AllOf(HasSubstr("A peer of esmark"), HasSubstr("checked/x (peer)"),
+            HasSubstr("later run passed on other hardware")));
+}
+
+TEST(DashboardTest, AGradualLossAndAFigureOfZeroNeedAttention) {
+  std::vector<double> speeds = {1};
+  while (speeds.size() < 60) speeds.push_back(0.982 * speeds.back());
+  EXPECT_THAT(OpeningOf(RunsAt(speeds)),
+              ContainsRegex("throughput/m is 2\\...x slower"));
+  std::vector<Result> runs = RunsAt({1, 1});
+  runs[1].benchmarks[0].samples = {{0}};
+  EXPECT_THAT(OpeningOf(runs), HasSubstr("throughput/m is zero"));
+}
+
+TEST(DashboardTest, AStepIsShownUntilItIsMendedOrOld) {
+  std::vector<double> speeds(10, 1);
+  speeds.resize(20, 0.5);
+  speeds.push_back(0.35);
+  EXPECT_THAT(OpeningOf(RunsAt(speeds)),
+              AllOf(HasSubstr("c10..c11."), HasSubstr("c20..c21. Too few")));
+  speeds.back() = 0.5;
+  std::vector<Result> runs = RunsAt(speeds);
+  for (size_t run = 15; run < runs.size(); ++run)
+    runs[run].started.replace(0, 4, "2030");
   EXPECT_THAT(OpeningOf(runs), HasSubstr("Nothing needs attention"));
+  speeds.resize(23, 1);
+  EXPECT_THAT(OpeningOf(RunsAt(speeds)), HasSubstr("Nothing needs attention"));
 }
 
 TEST(DashboardTest, SubjectsWithDifferentNamesAreNotCompared) {

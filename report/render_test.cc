@@ -10,6 +10,7 @@
 #include "report/exports/junit.h"
 #include "report/pages/report.h"
 #include "report/text/phrases.h"
+#include "report/text/ranking.h"
 #include "report/text/summary.h"
 
 namespace esmark::report {
@@ -103,6 +104,19 @@ TEST(RenderTest, AFailureSaysHowFarOverItsLimitItIs) {
     EXPECT_THAT(BodyOf(RenderHtml(result)),
                 HasSubstr(absl::StrCat("fail: ", text)));
   }
+}
+
+TEST(RenderTest, TheFirstScreenClaimsNoAccuracyThatWasNotShown) {
+  Result result = SimulatedMachine(1).Run();
+  EXPECT_THAT(RenderHtml(result), HasSubstr("Errors within their limits"));
+  result.cases.push_back({"mask/m", "esmark", CaseStatus::kCrash});
+  EXPECT_THAT(RenderHtml(result), HasSubstr("Not established"));
+  result.cases.back() = {
+      "mask/m", "esmark", CaseStatus::kWaived, true, {{"rms", 50, 1}}};
+  EXPECT_THAT(RenderHtml(result),
+              AllOf(HasSubstr("over their limits, but waived"),
+                    HasSubstr("mask/m: 50 times its limit")));
+  EXPECT_THAT(RankingsAsText(Rank({&result, 1})), HasSubstr("with 1 waived"));
 }
 
 TEST(RenderTest, OnlyAWholePassOpensWithPass) {

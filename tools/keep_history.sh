@@ -8,11 +8,11 @@ results=$1 branch=$2 name=$3
 git=(git -c user.name=esmark -c user.email=)
 
 newest() {
-  git fetch --quiet --depth=1 origin "$branch"
+  git fetch --quiet --depth=1 origin "refs/heads/$branch"
   git rev-parse FETCH_HEAD
 }
 
-if [[ -n $(git ls-remote --heads origin "$branch") ]]; then
+if [[ -n $(git ls-remote origin "refs/heads/$branch") ]]; then
   start=$(newest)
 else
   start=$("${git[@]}" commit-tree -m "Start the history" "$(git mktree </dev/null)")

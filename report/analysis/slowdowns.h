@@ -1,29 +1,34 @@
-// Which lines of a history are slow now.
+// Finds the lines of a history that are slower now than they were.
 
 #ifndef ESMARK_REPORT_ANALYSIS_SLOWDOWNS_H_
 #define ESMARK_REPORT_ANALYSIS_SLOWDOWNS_H_
 
 #include <cstddef>
-#include <optional>
+#include <vector>
 
 #include "report/analysis/history.h"
 
 namespace esmark::report {
 
 struct Slowdown {
-  // The last run before it began and the first after, as indices of results.
+  enum class Kind {
+    kStep,     // Change points that later ones have not made up for.
+    kGradual,  // A loss that no change point accounts for.
+    kSudden,   // A drop in the last runs, too recent to be a change point.
+  };
+
+  Kind kind = Kind::kStep;
+  // The cause lies between these two runs. They are indices of results.
   size_t before = 0;
   size_t after = 0;
   double ratio = 1;  // Of the present speed to the earlier one.
-  // Whether it is a change point. If not, it is too recent to be one.
-  bool is_confirmed = false;
 };
 
-// Returns how `line`, which is of a speed or a ratio, is slower at its end than
-// it once was, by more than `threshold`. That is either a sudden drop in its
-// last runs, or change points that later ones have not made up for.
-std::optional<Slowdown> PresentSlowdown(const Series& series, const Line& line,
-                                        double threshold);
+// Returns the losses of over `threshold` that `line` has at its end: at most
+// one that has lasted, and one that is sudden. `series` must be of speeds or
+// ratios. Runs before `first_run` are ignored.
+std::vector<Slowdown> PresentSlowdowns(const Series& series, const Line& line,
+                                       size_t first_run, double threshold);
 
 }  // namespace esmark::report
 

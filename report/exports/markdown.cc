@@ -34,8 +34,8 @@ std::string OneResult(const Result& result) {
     if (record.failed() || record.missed() ||
         record.status == CaseStatus::kWaived ||
         record.id.starts_with(kSpeedPrefix))
-      problems.rows.push_back(
-          {std::string(Name(record.status)), record.id, record.reason});
+      problems.rows.push_back({std::string(Name(record.status)),
+                               IdWithSubject(result, record), record.reason});
   }
   Table findings = {{"Finding", "What", "Advice"}};
   for (const Finding& finding : result.findings)

@@ -23,13 +23,6 @@ namespace {
 
 using Cases = std::vector<const CaseRecord*>;
 
-std::string IdWithSubject(const Result& result, const CaseRecord& record) {
-  return result.subjects.size() > 1
-             ? absl::StrCat(record.id, " (",
-                            NameWithPrecision(result, record.subject), ")")
-             : record.id;
-}
-
 Json CaseRows(const Result& result, const Cases& cases) {
   Json rows = Json::array();
   for (const CaseRecord* record : cases) {

@@ -1,6 +1,7 @@
 #include "report/pages/overview.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -81,17 +82,25 @@ Json AccuracyCard(const Result& result) {
   }
   const CaseRecord* worst = ClosestToLimit(result);
   const std::string where =
-      worst == nullptr
-          ? ""
-          : absl::StrCat(worst->id, result.subjects.size() > 1
-                                        ? " of " + NameWithPrecision(
-                                                       result, worst->subject)
-                                        : "");
-  if (worst != nullptr && worst->failed())
-    return Card(kQuestion, "Errors over their limits",
+      worst == nullptr ? "" : IdWithSubject(result, *worst);
+  if (worst != nullptr && worst->status != CaseStatus::kPass)
+    return Card(kQuestion,
+                worst->failed() ? "Errors over their limits"
+                                : "Errors over their limits, but waived",
                 {absl::StrCat("The worst is ", where, ": ",
                               DescribeShareOfLimit(*worst)),
                  quality});
+  if (const size_t unchecked =
+          std::ranges::count_if(result.cases,
+                                [](const CaseRecord& record) {
+                                  return record.status != CaseStatus::kPass &&
+                                         (record.required || record.failed()) &&
+                                         !record.id.starts_with(kSpeedPrefix);
+                                });
+      unchecked > 0)
+    return Card(
+        kQuestion, "Not established",
+        {Counted(unchecked, "case") + " gave no answer to judge", quality});
   if (result.settings.open) {
     const std::vector<const BenchmarkRecord*> own = OwnBenchmarks(result);
     return Card(
@@ -124,10 +133,20 @@ std::string AdviceAfterFailure(const Result& result) {
   if (failure->id.starts_with(kSpeedPrefix))
     return "Find what made it slower. esmark doctor tells whether the machine "
            "is at fault.";
-  return absl::StrCat("Start with ", failure->id, ": ", failure->reason, ".");
+  return absl::StrCat("Start with ", IdWithSubject(result, *failure), ": ",
+                      failure->reason, ".");
 }
 
 std::string NextStep(const Result& result) {
+  if (result.verdict == Verdict::kPass &&
+      std::ranges::any_of(result.cases, [](const CaseRecord& record) {
+        return record.id.starts_with(kSpeedPrefix) &&
+               record.status == CaseStatus::kSkip && !record.required;
+      }))
+    return absl::StrCat("A comparison of speed was inconclusive. Give ",
+                        result.settings.gate ? "a longer --gate-time"
+                                             : "a baseline of several runs",
+                        ", or ask esmark doctor what disturbs this machine.");
   switch (OutcomeOf(result)) {
     case Outcome::kFail:
       return AdviceAfterFailure(result);

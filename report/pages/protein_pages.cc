@@ -15,6 +15,7 @@
 #include "absl/strings/str_format.h"
 #include "base/text/json.h"
 #include "report/pages/page.h"
+#include "report/text/phrases.h"
 #include "report/text/table.h"
 #include "result/statistics.h"
 
@@ -117,7 +118,7 @@ Json ContactMapView(const jobs::ContactPicture::Map& map) {
                              absl::StrFormat("%.2f", probability)});
   }
   return {{"id", map.id},
-          {"residues", map.sequence.size()},
+          {"residues", Counted(map.sequence.size(), "residue")},
           {"table", TableView(listed)},
           {"chart", ChartView("contacts", "Contact map",
                               {{"sequence", map.sequence}, {"pairs", pairs}})}};

@@ -209,8 +209,7 @@ const CaseRecord* ClosestToLimit(const Result& result) {
   const CaseRecord* closest = nullptr;
   double largest = 0;
   for (const CaseRecord& record : result.cases) {
-    if (record.status == CaseStatus::kWaived ||
-        record.id.starts_with(kSpeedPrefix) || ShareOfLimit(record) <= largest)
+    if (record.id.starts_with(kSpeedPrefix) || ShareOfLimit(record) <= largest)
       continue;
     closest = &record;
     largest = ShareOfLimit(record);
@@ -236,6 +235,13 @@ std::string NameWithPrecision(const Result& result, const std::string& label) {
   return has_one_precision
              ? name
              : absl::StrCat(name, " in ", PrecisionOf(result, label).name());
+}
+
+std::string IdWithSubject(const Result& result, const CaseRecord& record) {
+  return result.subjects.size() > 1
+             ? absl::StrCat(record.id, " (",
+                            NameWithPrecision(result, record.subject), ")")
+             : record.id;
 }
 
 std::string FormatCounter(const BenchmarkRecord& record,

@@ -64,6 +64,9 @@ double CounterOf(const BenchmarkRecord& record, const std::string& name);
 // run had several.
 std::string NameWithPrecision(const Result& result, const std::string& label);
 
+// Returns a case's id, with its subject if the run had several.
+std::string IdWithSubject(const Result& result, const CaseRecord& record);
+
 // A counter times `scale`, without decimals. Empty if the record lacks it.
 std::string FormatCounter(const BenchmarkRecord& record,
                           const std::string& name, double scale,

@@ -18,6 +18,7 @@
 #include "base/text/printable.h"
 #include "report/text/phrases.h"
 #include "report/text/quality.h"
+#include "report/text/scope.h"
 #include "report/text/table.h"
 #include "result/statistics.h"
 
@@ -58,9 +59,14 @@ std::string VerdictCell(const RankedSubject& row) {
           : absl::StrCat(
                 DescribeSelection(run.settings).empty() ? "" : "part of ",
                 "level ", run.settings.level);
+  const auto waived =
+      std::ranges::count_if(run.cases, [&](const CaseRecord& record) {
+        return record.status == CaseStatus::kWaived &&
+               record.subject == row.subject->label;
+      });
   return absl::StrCat(
       DescribeVerdict({.verdict = row.verdict, .settings = run.settings}), " (",
-      scope, ")");
+      scope, waived > 0 ? absl::StrCat(", with ", waived, " waived") : "", ")");
 }
 
 std::string FigureCell(const BenchmarkRecord* figure) {
@@ -198,7 +204,7 @@ RankingText DescribeRanking(const Ranking& ranking) {
 std::string RankingsAsCsv(absl::Span<const Ranking> rankings) {
   std::string csv =
       "model,rank,subject,precision,machine,started,verdict,measure,value,unit,"
-      "disturbed_by\n";
+      "disturbed_by,caveats\n";
   for (const Ranking& ranking : rankings) {
     for (const RankedSubject& row : ranking.subjects) {
       const auto add = [&](const std::string& measure, double value,
@@ -215,7 +221,8 @@ std::string RankingsAsCsv(absl::Span<const Ranking> rankings) {
             measure,
             std::isnan(value) ? "" : absl::StrCat(value),
             unit,
-            disturbance};
+            disturbance,
+            absl::StrJoin(Caveats(*row.run), " ")};
         absl::StrAppend(
             &csv,
             absl::StrJoin(cells, ",",

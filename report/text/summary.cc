@@ -36,7 +36,7 @@ void AddLine(std::string_view label, std::string_view text, std::string& out) {
 
 void AddTightest(const Result& result, std::string& out) {
   const CaseRecord* closest = ClosestToLimit(result);
-  if (closest == nullptr) return;
+  if (closest == nullptr || closest->status != CaseStatus::kPass) return;
   AddLine("",
           absl::StrFormat("closest to its limit: %s, at %.0f%%", closest->id,
                           100 * ShareOfLimit(*closest)),

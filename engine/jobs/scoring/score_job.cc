@@ -230,7 +230,8 @@ ScorePicture PictureOf(const ScoreJob& job, const WildType& wild_type,
   }
   if (others > 0) {
     picture.remarks.push_back(absl::StrCat(
-        others, " variants are not single substitutions, and are not shown"));
+        "The map shows only single substitutions, which leaves out ", others,
+        others == 1 ? " variant" : " variants"));
     job.notify("notice: " + picture.remarks.back());
   }
   return picture;

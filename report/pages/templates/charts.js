@@ -227,7 +227,16 @@ const charts = {
 
   // One series of the dashboard. A point is [run, median, low, high, disturbed].
   history({kind, name, unit, lowerIsBetter, lines: allLines}, page) {
-    const lines = allLines.filter((line) => page.matches(name, line.keywords));
+    // More lines than colours could not be told apart, so those that ran last are drawn.
+    const matching = allLines.filter((line) => page.matches(name, line.keywords));
+    const newest = new Set([...matching].sort((a, b) => b.points.at(-1)[0] - a.points.at(-1)[0]).slice(0, PALETTE.length));
+    const lines = matching.filter((line) => newest.has(line));
+    const taken = new Set();
+    const range = lines.map(({colour}) => {
+      while (taken.has(colour % PALETTE.length)) ++colour;
+      taken.add(colour % PALETTE.length);
+      return PALETTE[colour % PALETTE.length];
+    });
     const [x, placeOf] = axisOfRuns(page);
     const medians = lines.flatMap((line) => line.points.map((point) => point[1])).concat(kind === "speed" ? [] : [1]);
     const [bottom, top] = [-largest(medians.map((median) => -median)), largest(medians)];
@@ -242,7 +251,8 @@ const charts = {
     })));
     const title = shownUnit + (kind === "speed" ? (lowerIsBetter ? " (lower is better)" : " (higher is better)") : "");
     const y = number("value", {title, scale: {domain, clamp: true, zero: false, nice: false}, axis: {tickCount: 4, ...siPrefixes}});
-    const color = colourBy("line", lines.map((line) => line.name), page, lines.map((line) => PALETTE[line.colour % PALETTE.length]));
+    const color = colourBy("line", lines.map((line) => line.name), page, range);
+    if (lines.length < matching.length) color.legend.title = `${lines.length} of ${matching.length} lines; filter to see others`;
     // The newest change points are labelled, each on a row of its own and towards the middle.
     const shifts = lines.flatMap((line) => line.shifts).sort((a, b) => b.run - a.run).map(({run, slower, text}, row) => {
       const share = (placeOf(run) - x.scale.domain[0]) / (x.scale.domain[1] - x.scale.domain[0]);
@@ -354,7 +364,7 @@ const charts = {
       tip: `${name(first)} and ${name(second)}: ${probability.toFixed(2)}`,
     }))).reverse();  // The likeliest are drawn last.
     const scale = {domain: [0.5, sequence.length + 0.5], nice: false, zero: false};
-    const axis = {tickCount: side / 70, tickMinStep: 1, labelExpr: "slice(sequence, datum.value - 1, datum.value) + datum.value"};
+    const axis = {...(sequence.length < 10 ? {values: [...sequence].map((_, i) => i + 1)} : {tickCount: side / 70}), labelExpr: "slice(sequence, datum.value - 1, datum.value) + datum.value"};
     const range = page.dark ? ["#13283c", "#a5d6ff"] : ["#dcebf7", "#03305c"];
     const colour = number("probability", {title: "Probability of a contact", scale: {domain: [0, 1], range}, legend: {gradientLength: 160}});
     const residues = {values: [...sequence].map((letter, i) => ({letter, at: i + 1}))};

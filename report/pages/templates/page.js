@@ -17,7 +17,7 @@ function chartConfig({ink, soft, line}) {
     font: "system-ui, sans-serif",
     view: {stroke: null},
     axis: {...text, domainColor: line, tickColor: line, gridColor: line, labelOverlap: "greedy", labelSeparation: 6},
-    legend: {...text, orient: "bottom", symbolOpacity: 1, offset: 8},
+    legend: {...text, orient: "bottom", symbolOpacity: 1, offset: 8, titleLimit: 280},
     text: {color: ink, fontSize: 11},
   };
 }
