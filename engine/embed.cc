@@ -26,7 +26,8 @@ namespace {
 using Long = EmbedOptions::Long;
 using Pool = EmbedOptions::Pool;
 
-// A row for cls, and then one for each residue.
+// One protein's outputs before pooling. Each array has a row for cls, and then
+// one for each residue.
 struct Rows {
   std::vector<Array> layers;
   Array logits;
@@ -86,7 +87,8 @@ class Embedder {
                                   : std::min(residues, window_)));
       targets.push_back(&embeddings[i]);
     }
-    // One batch at a time, so that only pooled vectors pile up.
+    // Running one batch at a time means that only pooled vectors accumulate in
+    // memory.
     size_t first = 0;
     for (const size_t count : CutIntoBatches(whole, BatchTokens())) {
       ABSL_RETURN_IF_ERROR(
@@ -98,7 +100,8 @@ class Embedder {
   }
 
  private:
-  // For any layer but the last, the engine returns them all.
+  // Returns the batch size in tokens. Unless only the last layer is requested,
+  // the engine returns every layer, so the batch shrinks to bound memory.
   int BatchTokens() const {
     constexpr int64_t kMaxFloats = 128 << 20;
     if (source_ == Output::kHidden) return engine_.batch_tokens();
@@ -114,7 +117,8 @@ class Embedder {
 
   absl::Status RunWhole(absl::Span<const TokenIds> proteins,
                         absl::Span<Embedding* const> targets) {
-    // An accelerator then sends back one row for each protein.
+    // If the engine computes the mean, an accelerator copies back only one row
+    // for each protein.
     const bool means =
         options_.pool == Pool::kMean && source_ == Output::kHidden;
     ABSL_ASSIGN_OR_RETURN(
@@ -144,7 +148,8 @@ class Embedder {
     return rows;
   }
 
-  // Each window is a protein of its own. Their cls rows count alike.
+  // Runs overlapping windows of `protein`, each with its own cls and eos, and
+  // returns the weighted mean of their rows. The cls rows have equal weights.
   absl::StatusOr<Rows> Blend(const TokenIds& protein) {
     const int residues = ResidueCount(protein);
     const std::vector<int> starts = OverlappingWindows(residues, window_);

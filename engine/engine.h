@@ -1,9 +1,16 @@
-// Runs an ESM model, or one of the other classes of docs/loading.md.
+// Engine loads a model and runs forward passes on token ids. The model is ESM,
+// or one of the other classes that docs/loading.md lists.
+//
+// Example:
 //
 //   ABSL_ASSIGN_OR_RETURN(Engine engine, Engine::Load("esm2-8m"));
 //   ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
 //                         engine.Run({Tokenize("MKTAYIAK")}, {Output::kMean}));
 //   const Array& embedding = outputs[0].at(Output::kMean);
+//
+// Run() is the low-level interface. To work with protein strings, pass the
+// Engine to the functions of embed.h, score.h, likelihood.h, contacts.h or
+// predict.h. options.h describes the options, and outputs.h the outputs.
 
 #ifndef ESMARK_ENGINE_ENGINE_H_
 #define ESMARK_ENGINE_ENGINE_H_
@@ -24,58 +31,75 @@
 
 namespace esmark {
 
-// A loaded model. Several threads may run requests on it at once. They share
-// its weights, and each running request has its own buffers and its own
+// A loaded model. It can be moved, but not copied.
+//
+// Thread safety: several threads may run requests on one Engine at once. They
+// share its weights, and each running request has its own buffers and its own
 // EngineOptions::threads threads.
 //
-// Nothing here throws. Bad input is InvalidArgument. Missing weights, hardware
-// or LibTorch are Unavailable. Options that no backend offers are
-// Unimplemented.
+// Errors: failures are returned as statuses, never thrown. The usual codes are:
+//   InvalidArgument    The input, an option or a model's file is invalid.
+//   Unavailable        The weights, the hardware or LibTorch are missing.
+//   Unimplemented      No backend supports the options.
+//   ResourceExhausted  Memory ran out.
 class Engine : public SuiteHooks {
  public:
-  // `model` is a name such as "esm2-650m", a hub id, or a folder.
+  // Loads `model`, which is a name such as "esm2-650m", a Hugging Face Hub id,
+  // or the path of a folder. May download the model's files.
   static absl::StatusOr<Engine> Load(const std::string& model,
                                      const EngineOptions& options = {});
 
-  // Whether there is a device besides the CPU, built in or from a plug-in.
+  // Returns whether there is a device other than the CPU, either built in or
+  // from a plug-in.
   static bool HasAccelerator();
 
   Engine(Engine&&) noexcept = default;
   Engine& operator=(Engine&&) noexcept = default;
 
-  // Returns the `wanted` outputs of each sequence, in order. Sequences are
-  // taken as they are: nothing is added, and no id is padding.
+  // Runs the model and returns the `wanted` outputs of each sequence, in order.
+  // The sequences may differ in length, and are batched automatically. Their
+  // ids are used as given: no cls or eos is added, and no id counts as padding.
+  //
+  // Returns InvalidArgument if a sequence is empty or too long, if an id is
+  // outside the vocabulary, or if the model lacks the head for a wanted output.
   absl::StatusOr<std::vector<Outputs>> Run(
       absl::Span<const TokenIds> sequences,
       absl::Span<const Output> wanted) const;
 
-  // The same for an encoder-decoder model. The rows are the decoder's.
+  // Like Run(), but for an encoder-decoder model, with one decoder sequence for
+  // each of `sequences`. The rows of the outputs are the decoder's tokens.
   absl::StatusOr<std::vector<Outputs>> RunWithDecoder(
       absl::Span<const TokenIds> sequences,
       absl::Span<const TokenIds> decoder_sequences,
       absl::Span<const Output> wanted) const;
 
-  // Returns [sequences, logits]: for each sequence, the logits of one of its
-  // tokens. That is quicker than having all of them.
+  // Returns an array of shape [sequences, logits], whose row i has the logits
+  // at index `tokens[i]` of `sequences[i]`. This is faster than computing every
+  // token's logits with Run().
+  //
+  // Besides Run()'s errors, returns InvalidArgument unless each sequence has
+  // one index within range, or if the model has a decoder or pools its tokens.
   absl::StatusOr<Array> LogitsAt(absl::Span<const TokenIds> sequences,
                                  absl::Span<const int> tokens) const;
 
-  // Whether any part of the model is on a device other than the CPU.
+  // Returns whether any part of the model is on a device other than the CPU.
   bool on_accelerator() const;
 
-  // Whether it offers Output::kContacts.
+  // Returns whether the model can compute Output::kContacts.
   bool has_contact_head() const;
 
-  // The most tokens that share a batch.
+  // Returns the maximum number of tokens in a batch. A longer sequence runs
+  // alone.
   int batch_tokens() const;
 
   const ModelShape& shape() const;
   const ModelDescription& description() const;
 
-  // Where each tensor came from, and where it went.
+  // Returns where each tensor was loaded from, and where it was placed.
   const LoadReport& report() const;
 
-  // What really runs, such as the backend and the instruction set.
+  // Returns what the engine actually runs on, under keys such as "backend",
+  // "isa" (the instruction set) and "devices".
   std::map<std::string, std::string> notes() const;
 
  private:
@@ -84,8 +108,9 @@ class Engine : public SuiteHooks {
   explicit Engine(std::unique_ptr<ModelRunner> runner);
 };
 
-// The version of the LibTorch that this process uses, or would load if it
-// needed one. Empty if there is none that it has a module for.
+// Returns the version of the LibTorch that this process uses, or would load if
+// it needed one. Returns an empty string if there is no LibTorch for which
+// esmark has a module.
 std::string_view LibTorchVersion();
 
 }  // namespace esmark

@@ -31,7 +31,8 @@ std::vector<int> SitesOf(const TokenIds& protein) {
   return sites;
 }
 
-// Visits them in order.
+// Calls `visit` with the log-probabilities at each site of each protein, in
+// order.
 absl::Status ForEachSite(const Engine& engine,
                          absl::Span<const TokenIds> proteins,
                          const ScoreOptions& options, SiteVisitor visit) {

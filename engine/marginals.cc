@@ -18,7 +18,8 @@
 namespace esmark {
 namespace {
 
-// Over all tokens, not only the residues, as the published scores are.
+// Normalizes over the whole vocabulary, not only the residues, to match the
+// published scores.
 LogProbabilities LogSoftmax(absl::Span<const float> logits) {
   const double most = std::ranges::max(logits);
   double sum = 0;
@@ -29,7 +30,8 @@ LogProbabilities LogSoftmax(absl::Span<const float> logits) {
   return result;
 }
 
-// A window of tokens. As in ProteinGym, one from the middle has no cls or eos.
+// Returns up to `size` tokens from `start` on. As in ProteinGym, a window from
+// the middle has no cls or eos.
 TokenIds Window(const TokenIds& protein, int start, int size) {
   return {
       protein.begin() + start,

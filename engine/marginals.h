@@ -1,5 +1,20 @@
-// What a model expects at each site of a protein. Scores and likelihoods are
-// made of these. A long protein is cut into ProteinGym's windows.
+// Computes marginals: the model's log-probability of each token at a site of a
+// protein. score.h and likelihood.h are built on these, and most callers should
+// use those instead. A protein that is longer than the model was trained on is
+// cut into windows by ProteinGym's rules.
+//
+// Example:
+//
+//   const TokenIds protein = Tokenize("MKTAYIAKQR");
+//   const ScoreOptions options;
+//   LogProbabilities second;
+//   MaskedPasses passes(engine, options, /*all=*/1);
+//   ABSL_RETURN_IF_ERROR(passes.Add(
+//       protein, 2, [&](const LogProbabilities& row) { second = row; }));
+//   ABSL_RETURN_IF_ERROR(passes.Flush());
+//
+// The model must have ESM's vocabulary and a language-model head, which nothing
+// here checks. Errors are those of the Engine and of ScoreOptions::progress.
 
 #ifndef ESMARK_ENGINE_MARGINALS_H_
 #define ESMARK_ENGINE_MARGINALS_H_
@@ -16,21 +31,26 @@
 
 namespace esmark {
 
-// By id.
+// Natural logarithms of probabilities, indexed by token id.
 using LogProbabilities = std::array<double, kVocabulary.size()>;
 
-// Gathers passes with one masked token into batches.
+// Collects forward passes that each mask one token, and runs them in batches.
+// It is not thread-safe, but several instances may share an Engine.
 class MaskedPasses {
  public:
   using Receiver = std::function<void(const LogProbabilities&)>;
 
-  // `all` is how many passes there will be, for the progress in `options`.
+  // `all` is the total number of passes, which is only reported to
+  // `options.progress`. `engine` and `options` must outlive this object.
   MaskedPasses(const Engine& engine, const ScoreOptions& options, int64_t all)
       : engine_(engine), options_(options), all_(all) {}
 
-  // `receive` is called by the time that Flush() returns, in the order of
-  // Add().
+  // Queues a pass over `protein` with the token at index `token` masked, and
+  // first runs the queued passes if the batch is full. `receive` is called with
+  // the masked token's log-probabilities by the time that Flush() returns.
+  // Receivers are called in the order in which they were added.
   absl::Status Add(const TokenIds& protein, int token, Receiver receive);
+  // Runs the queued passes. Call it after the last Add().
   absl::Status Flush();
 
  private:
@@ -44,7 +64,9 @@ class MaskedPasses {
   std::vector<Receiver> receivers_;
 };
 
-// Returns a row for each token of `protein`, without masking any.
+// Returns the log-probabilities at each token of `protein`, without masking
+// any. Where windows overlap, it takes their weighted mean. Several threads may
+// call it at once.
 absl::StatusOr<std::vector<LogProbabilities>> UnmaskedMarginals(
     const Engine& engine, const TokenIds& protein, const ScoreOptions& options);
 

@@ -1,3 +1,14 @@
+// The outputs that Engine::Run() can compute, and their shapes.
+//
+// Example:
+//
+//   ABSL_ASSIGN_OR_RETURN(
+//       std::vector<Outputs> outputs,
+//       engine.Run({Tokenize("MKTAYIAK")}, {Output::kHidden, Output::kMean}));
+//   const Array& hidden = outputs[0].at(Output::kHidden);  // 10 rows.
+//
+// The functions here are thread-safe, and cannot fail.
+
 #ifndef ESMARK_ENGINE_OUTPUTS_H_
 #define ESMARK_ENGINE_OUTPUTS_H_
 
@@ -13,15 +24,17 @@
 
 namespace esmark {
 
-// What a model can say about one sequence. Tokens include cls and eos.
+// An output for one sequence. In the shapes, `tokens` includes cls and eos, and
+// `width` is the hidden size.
 enum class Output {
-  kLogits,  // [tokens, vocabulary]; a classifier has labels, and maybe one row.
-  kHidden,  // [tokens, width]: the last layer, normed.
-  kMean,    // [width]: the mean of kHidden without its first and last row.
-  kLayers,  // [layers + 1, tokens, width], as transformers' hidden_states.
+  kLogits,    // [tokens, vocabulary]. For a classifier, see OutputShape().
+  kHidden,    // [tokens, width]: the last layer, after the final norm.
+  kMean,      // [width]: the mean of kHidden without its first and last row.
+  kLayers,    // [layers + 1, tokens, width], as transformers' hidden_states.
   kContacts,  // [tokens - 2, tokens - 2], if the model has a contact head.
 };
 
+// The outputs that were requested for one sequence.
 using Outputs = std::map<Output, Array>;
 
 inline constexpr std::array<std::string_view, 5> kOutputNames = {
@@ -31,6 +44,8 @@ inline std::string_view Name(Output output) {
   return kOutputNames[static_cast<int>(output)];
 }
 
+// Returns the shape of `output` for a sequence of `tokens` tokens, assuming a
+// language-model head.
 inline std::vector<int64_t> ShapeOf(Output output, const ModelShape& model,
                                     int64_t tokens) {
   if (output == Output::kLogits) return {tokens, model.vocabulary};
@@ -41,7 +56,9 @@ inline std::vector<int64_t> ShapeOf(Output output, const ModelShape& model,
   return {model.layers + 1, tokens, model.width};
 }
 
-// The same for any head. With a decoder, `tokens` are the decoder's.
+// Like ShapeOf(), but for any head. A classifier's logits have a column for
+// each label, and a single row if it pools the sequence. For a model with a
+// decoder, `tokens` counts the decoder's tokens.
 inline std::vector<int64_t> OutputShape(Output output,
                                         const ModelDescription& model,
                                         int64_t tokens) {

@@ -28,7 +28,8 @@ namespace {
 
 using Method = ScoreOptions::Method;
 
-// By token. Only the sites of `variants` are filled.
+// Returns the masked marginals, indexed by token position. Only the sites that
+// `variants` mutate are filled in.
 absl::StatusOr<std::vector<LogProbabilities>> MaskedMarginals(
     const Engine& engine, const TokenIds& wild_type,
     absl::Span<const Variant> variants, const ScoreOptions& options) {
