@@ -1,6 +1,6 @@
-// What every backend offers. A Backend turns weights into blocks, which never
-// change afterwards and which all requests share. Whatever a request writes is
-// in a Workspace of its own.
+// The interface that every backend implements. A Backend turns weights into
+// blocks, which are immutable and shared by all requests. Everything that a
+// request writes is in its own Workspace.
 //
 // Failures while running, such as a lack of memory, are exceptions. The engine
 // turns them into statuses.
@@ -25,13 +25,14 @@
 
 namespace esmark {
 
-// A residual stream on its way from one workspace to another. It stays on its
-// device and in its dtype until the receiver needs it otherwise.
+// A residual stream that is being moved from one workspace to another. It keeps
+// its device and dtype until the receiver needs to convert it.
 class ExportedStream {
  public:
   virtual ~ExportedStream() = default;
 
   virtual Array ToArray() const = 0;  // [tokens, width]
+  // Keeps only the tokens at the indices `rows`, in that order.
   virtual void KeepRows(absl::Span<const int> rows) = 0;
 };
 
@@ -43,24 +44,27 @@ class Workspace {
  public:
   virtual ~Workspace() = default;
 
-  // Directs the blocks at `batch`, which must live while they run.
+  // Starts a forward pass over `batch`, which must stay alive while blocks run.
   virtual void Begin(const Batch& batch) = 0;
 
-  // [tokens, width], between any two blocks.
+  // Returns the residual stream, with shape [tokens, hidden size]. It may be
+  // called between any two blocks.
   virtual Array ReadStream() = 0;
 
-  // [sequences, width]: the stream's mean over each sequence, without its first
-  // and last token. Returns nothing if reading the whole stream is as quick.
+  // Returns the stream's mean over each sequence, without its first and last
+  // token, with shape [sequences, hidden size]. Returns nullopt if reading the
+  // whole stream would be as fast.
   virtual std::optional<Array> ReadMeans() { return std::nullopt; }
 
-  // [tokens, logits], after a head.
+  // Returns the logits, with shape [tokens, logits]. A head must have run.
   virtual Array ReadLogits() = 0;
 
   virtual std::unique_ptr<ExportedStream> ExportStream() = 0;
   virtual void ImportStream(const ExportedStream& stream) = 0;
 
-  // Takes an encoder's output for `batch`, which must live while the decoder
-  // runs. A backend that refuses a decoder's blocks never gets this call.
+  // Takes an encoder's output for `batch`, which must stay alive while the
+  // decoder runs. A backend that refuses a decoder's blocks never gets this
+  // call.
   virtual void ImportEncoderOutput(const ExportedStream& /*output*/,
                                    const Batch& /*batch*/) {
     throw std::logic_error("this backend runs no decoder");
@@ -74,15 +78,17 @@ class Workspace {
   // of that gives ESM's symmetrised map with the average product correction.
   virtual void SumContactsInNextAttention(absl::Span<const float> weights) = 0;
 
-  // [residues, residues]: what has been summed since Begin(), or its transpose.
-  // Call it at most once for each sequence, and only if something was summed.
+  // Returns the contact sum of `sequence` since Begin(), or its transpose, with
+  // shape [residues, residues]. Call it at most once for each sequence, and
+  // only if something was summed.
   virtual Array TakeContactSum(int sequence) = 0;
 
-  // How many of the operations that ModelCost counts were not done since the
-  // last call, because their results were already known.
+  // Returns how many of the operations that ModelCost counts were skipped since
+  // the last call, because their results were already known.
   virtual double TakeSkippedOperations() { return 0; }
 
-  // `inputs` have the names and shapes that RunNamedOperator() checks.
+  // Runs `op` alone and returns its output. `inputs` must have the names and
+  // shapes that RunNamedOperator() checks.
   virtual Array RunOperator(Operator op, const Arrays& inputs) = 0;
 };
 
@@ -90,35 +96,40 @@ class Workspace {
 // the backend that prepared the block. Several threads may call it at once.
 using Block = absl::AnyInvocable<void(Workspace&) const>;
 
-// The note in which a backend lists the kernels that gave wrong values when it
-// checked them, and that it therefore does not use.
+// The key in Backend::notes() that lists the kernels which failed the backend's
+// self-check, and which it therefore does not use.
 inline constexpr char kWrongKernelsNote[] = "wrong_kernels";
 
-// A device and a precision. Its const methods are thread-safe.
+// Runs blocks on one device at one precision. Its const methods are
+// thread-safe.
 class Backend {
  public:
   virtual ~Backend() = default;
 
-  // Copies the weights of `spec`, on the threads of `workspace`. Returns
-  // Unimplemented if `spec` asks for anything that this backend does not do.
-  // The block must not outlive the backend.
+  // Returns a block that runs `spec`, with its own copy of the weights, made on
+  // the threads of `workspace`. Returns Unimplemented if `spec` asks for
+  // anything that this backend does not do. The block must not outlive the
+  // backend.
   virtual absl::StatusOr<Block> Prepare(const BlockSpec& spec,
                                         Workspace& workspace) = 0;
 
-  // Whether Prepare() is thread-safe and keeps no weights itself, and so may be
-  // called by any request, between two of its blocks.
+  // Returns whether any request may call Prepare() between two of its blocks.
+  // That requires Prepare() to be thread-safe, and the backend to keep no
+  // weights itself.
   virtual bool CanPrepareWhileRunning() const { return false; }
 
   // The workspace must not outlive the backend.
   virtual std::unique_ptr<Workspace> NewWorkspace() const = 0;
 
-  // Every use of a block or a workspace happens within `work`. A backend may
-  // set up the thread for it, and turn its own exceptions into statuses.
+  // Calls `work` and returns its status. Every use of a block or a workspace
+  // must happen within such a call, so that a backend can set up the thread and
+  // turn its own exceptions into statuses.
   virtual absl::Status Guard(absl::FunctionRef<absl::Status()> work) const {
     return work();
   }
 
-  // What really runs, for the records: such as the instruction set.
+  // Returns what actually runs, such as the instruction set, for the records of
+  // a run.
   virtual std::map<std::string, std::string> notes() const = 0;
 };
 

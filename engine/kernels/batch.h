@@ -10,14 +10,16 @@
 
 namespace esmark {
 
-// Which row of a table of positions each token takes.
+// Chooses each token's row in a table of position embeddings.
 struct PositionRule {
   int32_t first_row = 0;
-  // If set, such tokens take the row before the first, and are not counted.
+  // If set, tokens with this id use row `first_row` - 1, and do not advance the
+  // position.
   std::optional<int32_t> pad_id;
 };
 
-// Sequences end to end, without padding. No id has a special meaning here.
+// A batch of sequences, concatenated without padding. No id has a special
+// meaning here.
 struct Batch {
   void Add(absl::Span<const int32_t> sequence) {
     ids.insert(ids.end(), sequence.begin(), sequence.end());
@@ -38,13 +40,14 @@ struct Batch {
     return absl::MakeSpan(ids).subspan(offsets[index], length(index));
   }
 
-  // The share of a sequence's tokens, cls and eos included, that are `id`.
+  // Returns the fraction of the tokens of sequence `index`, including cls and
+  // eos, that are `id`.
   double Share(int index, int32_t id) const {
     return static_cast<double>(std::ranges::count(sequence(index), id)) /
            length(index);
   }
 
-  // Reuses the storage of `rows`.
+  // Sets `rows` to each token's row in the position table, reusing its storage.
   void PositionRows(const PositionRule& rule,
                     std::vector<int32_t>& rows) const {
     rows.clear();

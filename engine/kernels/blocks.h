@@ -38,16 +38,17 @@ struct BasicNormSpec {
   NormKind kind = NormKind::kLayerNorm;
 };
 
-// Masks become zero, and the rest of each sequence is scaled by
-// kept_in_training / (its share of tokens that are not masks).
+// ESM's token dropout. The embeddings of mask tokens become zero, and the rest
+// of each sequence is scaled by kept_in_training / (the fraction of its tokens
+// that are not masks).
 struct TokenDropout {
-  // Writes each token's factor. Reuses the storage of `scales`.
+  // Sets `scales` to each token's scale factor, reusing its storage.
   void Scales(const Batch& batch, std::vector<float>& scales) const {
     scales.clear();
     for (int i = 0; i < batch.sequences(); ++i) {
       const auto scale =
           static_cast<float>(kept_in_training / (1 - batch.Share(i, mask_id)));
-      // A sequence of masks alone is NaN, as in transformers.
+      // A sequence that has only masks gets NaN, as in transformers.
       for (const int32_t id : batch.sequence(i))
         scales.push_back(id == mask_id ? 0 * scale : scale);
     }
@@ -74,7 +75,8 @@ enum class AttentionKeys {
   kEncoder,  // Keys and values come from the encoder's output.
 };
 
-// QK-norm. Each spans all heads of a token, and comes before RoPE.
+// The norms of the queries and of the keys (QK-norm). Each spans all heads of a
+// token, and is applied before RoPE.
 template <typename Tensor>
 struct BasicQkNormSpec {
   BasicNormSpec<Tensor> query;
@@ -96,9 +98,10 @@ struct BasicAttentionSpec {
   // times inv_freq[i]. It stays fp32 and on the host in every backend.
   std::optional<HostTensor> inv_freq;
   AttentionKeys keys = AttentionKeys::kAll;
-  bool norm_last = false;  // n = x, and the norm follows the sum.
-  // [buckets, heads]: T5's addition to the scores. Buckets widen with the
-  // distance between two tokens, up to `max_distance`.
+  bool norm_last = false;  // Post-norm: n = x, and norm follows the sum.
+  // T5's relative position bias, with shape [buckets, heads], which is added to
+  // the scores. Buckets widen with the distance between two tokens, up to
+  // `max_distance`.
   std::optional<Tensor> distance_bias;
   int max_distance = 0;
   std::optional<BasicQkNormSpec<Tensor>> qk_norm;
@@ -114,7 +117,7 @@ struct BasicFeedForwardSpec {
   BasicLinearSpec<Tensor> up;
   BasicLinearSpec<Tensor> down;
   Activation activation = Activation::kGelu;
-  bool norm_last = false;  // n = x, and the norm follows the sum.
+  bool norm_last = false;  // Post-norm: n = x, and norm follows the sum.
   std::optional<BasicLinearSpec<Tensor>> gate;
   double residual_scale = 1;
 };

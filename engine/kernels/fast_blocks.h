@@ -6,9 +6,9 @@
 
 namespace esmark {
 
-// The fast backends, for CPUs and for accelerators, implement what ESM needs.
-// Returns Unimplemented, with the feature's name, if `block` asks for more. Its
-// tensors may be placeholders.
+// Returns Unimplemented, with the feature's name, if `block` needs a feature
+// that the fast CPU and accelerator backends lack. They implement only what ESM
+// needs. The tensors of `block` may be placeholders.
 absl::Status CheckFastBackendsImplement(const BlockSpec& block);
 
 }  // namespace esmark

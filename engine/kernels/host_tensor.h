@@ -36,13 +36,14 @@ class HostTensor {
   const std::vector<int64_t>& shape() const { return shape_; }
   int size(int dimension) const { return static_cast<int>(shape_[dimension]); }
 
-  // Empty for a placeholder.
+  // Returns the values, or an empty span for a placeholder.
   absl::Span<const float> values() const {
     if (values_ == nullptr) return {};
     return {values_.get(), static_cast<size_t>(CountElements(shape_))};
   }
 
-  // Tied tensors have the same owner. Holding it keeps no values alive.
+  // Returns a handle that identifies the storage, so tied tensors have the same
+  // owner. Holding the handle does not keep the values alive.
   std::weak_ptr<const void> owner() const { return values_; }
 
   // Returns a copy that shares nothing with this tensor.

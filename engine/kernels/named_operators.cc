@@ -14,8 +14,8 @@
 namespace esmark {
 namespace {
 
-// The shape of each input. A letter stands for one size throughout, "1" for 1,
-// and "d" for twice "r".
+// The shape of each input, with a letter for each dimension. The same letter
+// means the same size in every input. "1" means 1, and "d" must be twice "r".
 using Signature = std::map<std::string, std::string_view>;
 
 bool Fits(const Arrays& inputs, const Signature& signature) {

@@ -17,7 +17,8 @@ namespace esmark {
 //   rotary      x, inv_freq
 //   attention   query, key, value
 //
-// An unknown name is Unimplemented, and ill-fitting inputs are InvalidArgument.
+// Returns Unimplemented for an unknown name, and InvalidArgument if an input is
+// missing or has the wrong shape.
 absl::StatusOr<Array> RunNamedOperator(Workspace& workspace,
                                        std::string_view name,
                                        const Arrays& inputs);

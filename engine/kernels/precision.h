@@ -18,8 +18,8 @@ enum class Precision { kFp64, kFp32, kFp16, kBf16, kInt8, kTf32, kFp8 };
 inline constexpr std::array<std::string_view, 7> kPrecisionNames = {
     "fp64", "fp32", "fp16", "bf16", "int8", "tf32", "fp8"};
 
-// Those that have a budget, from the finest to the coarsest. Whatever meets one
-// budget meets all later ones.
+// The precisions that have an error budget, from the tightest to the loosest. A
+// result that meets one budget meets all later ones.
 inline constexpr std::array kBudgetedPrecisions = {
     Precision::kFp32, Precision::kFp16, Precision::kTf32,
     Precision::kBf16, Precision::kInt8, Precision::kFp8};
@@ -28,8 +28,9 @@ inline bool IsBelowFp32(Precision precision) {
   return precision != Precision::kFp64 && precision != Precision::kFp32;
 }
 
-// The engine has no arithmetic of its own for tf32 and fp8. Returns the finer
-// precision in which it meets their budgets, or else `precision`.
+// Returns the precision that the engine computes in when asked for `precision`.
+// The engine has no tf32 or fp8 arithmetic, so it meets those budgets with a
+// more exact precision.
 inline Precision EnginePrecision(Precision precision) {
   if (precision == Precision::kTf32) return Precision::kFp32;
   return precision == Precision::kFp8 ? Precision::kInt8 : precision;
