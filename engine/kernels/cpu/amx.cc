@@ -45,7 +45,7 @@ struct AmxInstructions {
 
 bool HasAmx() {
   constexpr unsigned kAmxBf16AndTile = 1u << 22 | 1u << 24;
-  // Linux makes room for the registers only in a process that asks for it.
+  // Linux enables the AMX registers only for a process that requests them.
   constexpr int kRequestPermission = 0x1023;  // ARCH_REQ_XCOMP_PERM
   constexpr int kTileData = 18;               // XFEATURE_XTILEDATA
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;

@@ -1,5 +1,5 @@
-// Intel's matrix unit. This has never run on that hardware; its tests use an
-// emulation of the instructions.
+// bf16 matmuls on AMX, Intel's matrix unit. This code has never run on that
+// hardware; its tests use an emulation of the instructions.
 
 #ifndef ESMARK_ENGINE_KERNELS_CPU_AMX_H_
 #define ESMARK_ENGINE_KERNELS_CPU_AMX_H_
@@ -13,10 +13,11 @@
 
 namespace esmark::cpu {
 
-// Whether the CPU has AMX for bf16, and the system lets this process use it.
+// Returns whether the CPU has AMX for bf16, and the OS lets this process use
+// it.
 bool HasAmx();
 
-// A MatrixUnit. Call it only if HasAmx().
+// Computes `product` on AMX. This is a MatrixUnit. Call it only if HasAmx().
 void MultiplyOnAmx(const MatrixProduct& product);
 
 // The shapes of AMX's registers, in the layout that LDTILECFG reads.
@@ -36,13 +37,14 @@ struct alignas(64) AmxConfig {
 };
 static_assert(sizeof(AmxConfig) == 64);
 
-// Computes `product` with the instructions of `amx`. It must have 48 tokens, as
-// a tile of AVX-512 has. Strides are in words.
+// Computes `product` with the instructions of `amx`, which are real or
+// emulated. `product` must have 48 tokens, as an AVX-512 tile does. The strides
+// passed to `amx` are in 32-bit words.
 template <typename Instructions>
 void MultiplyInAmxRegisters(const MatrixProduct& product, Instructions& amx) {
   constexpr int kSide = AmxConfig::kSide;
-  // Registers 0 to 2 hold the sums. The steps that do not fill a whole register
-  // have a pair of smaller ones.
+  // Registers 0 to 2 are the accumulators. Leftover steps, which do not fill a
+  // whole register, use a pair of smaller registers.
   constexpr int kWeights = 3;
   constexpr int kOperand = 4;
   constexpr int kLastWeights = 5;

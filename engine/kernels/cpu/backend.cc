@@ -21,8 +21,8 @@
 namespace esmark::cpu {
 namespace {
 
-// Packs each kind of block. A head is about 1% of the work, so it is always
-// fp32.
+// Packs the weights of each kind of block. The model's output head is about 1%
+// of the work, so it is always fp32.
 struct BlockPacker {
   PackedEmbedding operator()(const EmbedSpec& spec) const {
     PackedEmbedding embedding = {.width = spec.table.size(1),

@@ -19,9 +19,10 @@ std::unique_ptr<Backend> NewBackend(
     const Isa& isa, Format format, int threads,
     std::chrono::microseconds spin_time = ThreadPool::kSpinTime);
 
-// Returns that backend for `precision`, with the first of `isas` that needs no
-// self-check or passes it. Its notes name those that failed. Returns
-// Unavailable if all of them do.
+// Returns the fast CPU backend for `precision`, using the first of `isas` that
+// passes the self-check or needs none. The backend's notes name the instruction
+// sets that failed. Returns Unavailable if all of them fail, and Unimplemented
+// for fp64.
 absl::StatusOr<std::unique_ptr<Backend>> NewCheckedBackend(
     absl::Span<const Isa> isas, Precision precision, int threads,
     std::chrono::microseconds spin_time = ThreadPool::kSpinTime);

@@ -13,7 +13,7 @@
 namespace esmark::cpu {
 namespace {
 
-// Bounds the factor of a channel that is all zero on one side.
+// Bounds the factor of a channel whose inputs or weights are all zero.
 constexpr float kMaxLog2Factor = 40;
 
 // Returns the sum of squares of each column's weights.

@@ -26,8 +26,9 @@ class Buffer {
     return data<T>();
   }
 
-  // The same in whole huge pages, for what must stay in the L2 cache: small
-  // pages land at random, and so collide in its sets.
+  // Like Reserve(), but rounds up to whole huge pages. Use it for data that
+  // must stay in the L2 cache: small pages get arbitrary physical addresses,
+  // and so cause conflict misses.
   template <typename T = float>
   T* ReserveScratch(size_t count) {
     constexpr size_t kPage = kHugePageBytes / sizeof(T);

@@ -66,7 +66,8 @@ Array ContactSum::AddMaps(Operand qkv, HeadLayout layout, Format format,
   });
 
   Array row_sums({heads, tiles_ * int64_t{tile_tokens}});
-  // Each tile has its own share of these, which is added in a fixed order.
+  // Each tile writes its own partial sums, which are then added in a fixed
+  // order.
   Array key_sums({heads, tiles_, length_});
   executor_.ForEach(tiles_, [&](int tile, Buffer& scratch) {
     const int first = tile * tile_tokens;
@@ -103,7 +104,8 @@ Array ContactSum::AddMaps(Operand qkv, HeadLayout layout, Format format,
   return row_sums;
 }
 
-// The corrections of all heads together are one matmul, with a step for each.
+// The corrections of all heads together are one matmul, whose inner dimension
+// is the heads.
 void ContactSum::SubtractCorrection(const Array& row_sums,
                                     absl::Span<const float> weights) {
   const Kernels& kernels = executor_.isa().KernelsFor(Format::kFp32);

@@ -9,9 +9,10 @@
 
 namespace esmark::cpu {
 
-// One sequence's contact sum, as Workspace::SumContactsInNextAttention()
-// defines it. For 650M on 1,000 residues, all attention maps together would
-// take 2.8 GB, so each is added as it is made, a tile of queries at a time.
+// Accumulates one sequence's contact sum, as
+// Workspace::SumContactsInNextAttention() defines it. For the 650M model on
+// 1,000 residues, all attention maps together would take 2.8 GB, so each is
+// added as it is computed, one tile of queries at a time.
 //
 // It is computed in fp32, and has the same bits on any number of threads.
 class ContactSum {
@@ -24,15 +25,17 @@ class ContactSum {
   void AddLayer(Operand qkv, HeadLayout layout, Format format,
                 absl::Span<const float> weights);
 
-  // Returns [residues, residues], and frees its own copy as it goes.
+  // Returns the sum, with shape [residues, residues]. Frees the internal buffer
+  // as it copies.
   Array ToArray() &&;
 
  private:
-  // Where a matrix that Kernels::MultiplyTile() takes as panels has an element.
+  // Returns the index of an element in the layout of TileProduct::panels.
   ptrdiff_t PanelIndex(int row, int step, int steps) const;
 
-  // Adds the weighted map of a head for each of `weights`, from `first_head`
-  // on. Returns [heads, tokens]: the row sums of each map plus its transpose.
+  // Adds the attention maps of the heads from `first_head` on, one for each of
+  // `weights`. Returns the row sums of (map + its transpose), with shape
+  // [heads, tokens].
   Array AddMaps(Operand qkv, HeadLayout layout, Format format, int first_head,
                 absl::Span<const float> weights);
 

@@ -13,8 +13,8 @@
 namespace esmark::cpu {
 namespace {
 
-// Looking a token up costs more for each vector of the table. This leaves room
-// for the 33 tokens of ESM's vocabulary.
+// The cost of a lookup grows with the number of vectors in the table. This
+// limit leaves room for the 33 tokens of ESM's vocabulary.
 constexpr int kMaxDistinctTokens = 48;
 
 }  // namespace

@@ -11,13 +11,15 @@
 
 namespace esmark::cpu {
 
-// Without a table of positions, a token's embedding depends only on its id and
-// its dropout scale. So do its first queries, keys and values before RoPE. This
-// computes those once for each distinct token of a batch, with the same bits.
+// Computes the first layer's QKV projection once for each distinct token of a
+// batch, with bit-identical results. Without position embeddings, a token's
+// embedding depends only on its id and its dropout scale, and so do its first
+// queries, keys and values before RoPE.
 class DistinctTokens {
  public:
-  // Finds them in the executor's batch. Returns false if there are too many for
-  // a table to be faster. `scales` has each token's dropout scale.
+  // Finds the distinct tokens of the executor's batch. Returns false if there
+  // are too many for a lookup table to be faster. `scales` has each token's
+  // dropout scale.
   bool Find(absl::Span<const float> scales, const Executor& executor);
 
   // Gives `epilogue` the queries, keys and values of `attention`. `embeddings`
@@ -28,7 +30,8 @@ class DistinctTokens {
   int count() const { return distinct_.tokens(); }
 
  private:
-  // A batch with one of each, and where each first occurs in the whole batch.
+  // A batch that has each distinct token once, and the index at which each
+  // first occurs in the whole batch.
   Batch distinct_;
   std::vector<int> first_tokens_;
 

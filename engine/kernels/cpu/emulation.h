@@ -1,4 +1,5 @@
-// Lets any machine test every format, with the products that it lacks emulated.
+// Lets any machine test every format, by emulating the multiply instructions
+// that it lacks.
 
 #ifndef ESMARK_ENGINE_KERNELS_CPU_EMULATION_H_
 #define ESMARK_ENGINE_KERNELS_CPU_EMULATION_H_
@@ -12,8 +13,8 @@ namespace esmark::cpu {
 // A MatrixUnit in plain C++, which stands in for AMX.
 void MultiplyInScalars(const MatrixProduct& product);
 
-// Returns AvailableIsas(), and then one named "emulated" that has every format.
-// Those without a matrix unit get MultiplyInScalars().
+// Returns AvailableIsas(), followed by an Isa named "emulated" that has every
+// format. Each Isa without a matrix unit gets MultiplyInScalars().
 std::vector<Isa> IsasWithEmulation();
 
 }  // namespace esmark::cpu

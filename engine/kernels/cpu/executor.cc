@@ -187,7 +187,8 @@ void Executor::FeedForward(const PackedFeedForward& block, Tiles stream,
     Linear(inner, down, AddTo{stream, block.residual_scale});
     return;
   }
-  // The wide inner activations then never leave the core that made them.
+  // Each task runs both matmuls on its tokens, so the large inner activations
+  // stay in the cache of the core that computed them.
   const Kernels& kernels = isa_.KernelsFor(up.format());
   RunTasks(static_cast<int>(linear_slices_.size()), [&](int index, int thread) {
     const LinearSlice& slice = linear_slices_[index];

@@ -37,10 +37,12 @@ class Executor {
   }
   const Batch& batch() const { return *batch_; }
 
-  // `batch` must live for as long as the calls below are made.
+  // Sets the batch that the methods below work on. It must stay alive while
+  // they are called.
   void Begin(const Batch& batch) { batch_ = &batch; }
 
-  // Each of `rows` has `inputs` weights. Choosing the rows lets a caller fuse,
+  // Returns a packed linear layer with an output for each of `rows`, each of
+  // which has `inputs` weights. By choosing the rows, a caller can fuse,
   // reorder and pad layers without another copy. `input_factors` is as for
   // Kernels::Pack().
   PackedLinear Pack(absl::Span<const LinearRow> rows, int inputs, Format format,
@@ -60,11 +62,11 @@ class Executor {
   // Returns the first `features` fp32 rows, as [tokens, features].
   Array Read(Tiles tiles, int features);
 
-  // Returns [sequences, features]: the mean of each sequence's tokens, without
-  // its first and last.
+  // Returns the mean of each sequence's tokens, without its first and last,
+  // with shape [sequences, features].
   Array ReadMeans(Tiles tiles, int features);
 
-  // In place, in fp32.
+  // These two work in place, in fp32.
   void Normalize(const PackedNorm& norm, Tiles tiles);
   void Tanh(Tiles tiles);
 
@@ -80,9 +82,12 @@ class Executor {
   void NormalizeQk(const PackedQkNorm& norm, Tiles qkv, Format format,
                    const std::optional<RotateTo>& epilogue);
 
-  // Adds the block's result to `stream`. May use `spare`.
+  // Adds the feed-forward block's result to `stream`. May use `spare` for the
+  // inner activations.
   void FeedForward(const PackedFeedForward& block, Tiles stream, Buffer& spare);
 
+  // Computes self-attention for every sequence and head, from the fused
+  // projection `qkv`.
   void Attend(Format format, HeadLayout layout, Operand qkv, Operand out);
 
   // Runs tasks 0 to `count` - 1 on all threads, each with its thread's scratch.
@@ -99,7 +104,7 @@ class Executor {
     Buffer kernel;
   };
 
-  // As ThreadPool::Run(), but throws soon after the caller is interrupted.
+  // Like ThreadPool::Run(), but throws soon after the caller is interrupted.
   void RunTasks(int count, ThreadPool::Task task);
 
   // Returns `rows` rows for `vectors` vectors of tokens, in `buffer`.
@@ -111,8 +116,8 @@ class Executor {
             tile_tokens};
   }
 
-  // Cuts `linear` into slices, and multiplies each by what `inputs` gives for
-  // it.
+  // Splits the matmul with `linear` into slices and runs them in parallel.
+  // `inputs` returns the activations for a slice.
   void MultiplySlices(
       const PackedLinear& linear, const Epilogue& epilogue,
       absl::FunctionRef<Operand(const LinearSlice&, Scratch&)> inputs);

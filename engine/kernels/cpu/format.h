@@ -1,4 +1,4 @@
-// The ways in which the CPU backend multiplies.
+// The number formats that the CPU backend's matmuls can use.
 
 #ifndef ESMARK_ENGINE_KERNELS_CPU_FORMAT_H_
 #define ESMARK_ENGINE_KERNELS_CPU_FORMAT_H_
@@ -10,11 +10,12 @@ namespace esmark::cpu {
 
 enum class Format {
   kFp32,
-  kFp16Weights,  // Widened as they are used.
+  kFp16Weights,  // Weights are widened to fp32 as they are used.
   kBf16Pairs,
   kBf16Matrices,  // Linear layers run on a matrix unit.
-  // Fixed point, scaled for each token and each output. That is over ten times
-  // as exact as bf16, and on AVX2 it is the one way to outrun fp32.
+  // Fixed point, with a quantization scale for each token and each output.
+  // int16 is over ten times as exact as bf16, and on AVX2 it is the only format
+  // that is faster than fp32.
   kInt16Pairs,
   kInt8Quads,
   kInt8QuadsBf16Attention,
@@ -24,8 +25,9 @@ struct FormatTraits {
   std::string_view name;
   std::string_view description;
 
-  // How many features share a 32-bit lane in what one kernel hands to the next,
-  // which is called an operand, and in the products of a linear layer.
+  // How many features share a 32-bit lane in an operand (the activations that
+  // one kernel passes to the next), and how many share one in a linear layer's
+  // matmul.
   int features_per_lane;
   int features_per_step;
 };

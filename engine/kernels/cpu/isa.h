@@ -11,7 +11,7 @@
 
 namespace esmark::cpu {
 
-// An instruction set that this machine runs.
+// An instruction set that this machine supports, with its kernels.
 struct Isa {
   bool Has(Format format) const {
     return kernels[static_cast<int>(format)] != nullptr;
@@ -23,28 +23,33 @@ struct Isa {
     return *kernels[static_cast<int>(format)];
   }
 
-  // Returns the fastest format within the budget of `precision`.
+  // Returns the fastest format within the error budget of `precision`, or
+  // Unimplemented for fp64.
   absl::StatusOr<Format> FormatFor(Precision precision) const;
 
   std::string_view name;
 
-  // Whether esmark's tests have never run on a CPU that has it. Its kernels
-  // must then pass PassesSelfCheck() before a model relies on them.
+  // True if esmark's tests have never run on a CPU with this instruction set.
+  // Its kernels must then pass PassesSelfCheck() before a model relies on them.
   bool needs_self_check = false;
 
-  // By format. Null for those that this instruction set has no use for.
+  // Indexed by Format. An entry is null if this instruction set does not use
+  // that format.
   std::array<const Kernels*, kFormats.size()> kernels = {};
   MatrixUnit matrix_unit = nullptr;
 
+  // The formats that serve Precision::kBf16 and Precision::kInt8.
   Format bf16 = Format::kFp16Weights;
   Format int8 = Format::kFp16Weights;
 };
 
-// Best first, and never empty.
+// Returns the instruction sets that this machine supports, best first. There is
+// always at least one.
 absl::Span<const Isa> AvailableIsas();
 
-// An empty name is the best. An unknown one is InvalidArgument, and one that
-// this machine lacks is Unavailable.
+// Returns the instruction set called `name`, or the best one if `name` is
+// empty. Returns InvalidArgument for an unknown name, and Unavailable if this
+// machine lacks that instruction set.
 absl::StatusOr<const Isa*> FindIsa(std::string_view name);
 
 }  // namespace esmark::cpu

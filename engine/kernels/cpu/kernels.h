@@ -1,5 +1,6 @@
-// What one thread does in one go. The vector code behind this interface is
-// compiled once for each instruction set; everything above it is ordinary C++.
+// The single-threaded kernels, and the tasks that they take. The vector code
+// behind this interface is compiled once for each instruction set; its callers
+// are ordinary C++. layout.h defines the terms.
 
 #ifndef ESMARK_ENGINE_KERNELS_CPU_KERNELS_H_
 #define ESMARK_ENGINE_KERNELS_CPU_KERNELS_H_
@@ -14,16 +15,17 @@
 
 namespace esmark::cpu {
 
-// The fused projection holds all queries, then all keys, then all values.
-// Within a head of the first two, the features that RoPE pairs are adjacent.
+// The layout of the fused QKV projection, which holds all queries, then all
+// keys, then all values. Within a query or key head, the two features that RoPE
+// rotates together are adjacent.
 struct HeadLayout {
   int width() const { return heads * size; }
 
   int heads = 0;
-  int size = 0;  // Padded.
+  int size = 0;  // The head size, with padding.
 };
 
-// What becomes of a linear layer's result y.
+// The epilogues. Each says what to do with a linear layer's result y.
 
 struct StoreTo {  // out = y
   Tiles out;
@@ -61,7 +63,8 @@ inline Epilogue FromTile(Epilogue epilogue, int tile) {
   return epilogue;
 }
 
-// One tile of a product in bf16. Each word of its factors is a pair.
+// One tile of a bf16 matmul. Each word of `weights` and `operand` is a pair of
+// bf16 numbers.
 struct MatrixProduct {
   int outputs = 0;
   int tokens = 0;
@@ -72,7 +75,8 @@ struct MatrixProduct {
 };
 using MatrixUnit = void (*)(const MatrixProduct&);
 
-// Some strips of a linear layer, on the first `vectors` vectors of `in`.
+// Computes some strips of a linear layer's outputs, for the first `vectors`
+// vectors of tokens in `in`.
 struct LinearTask {
   const PackedLinear* weights = nullptr;
   Operand in;
@@ -84,7 +88,7 @@ struct LinearTask {
   MatrixUnit matrix_unit = nullptr;  // For Format::kBf16Matrices.
 };
 
-// A fused projection whose results are known for each distinct input.
+// Looks up each token's QKV projection in a table of precomputed results.
 struct LookupTask {
   Tiles table;  // Each entry is laid out as one token.
   int table_entries = 0;
@@ -93,8 +97,8 @@ struct LookupTask {
   RotateTo epilogue;
 };
 
-// One head of one sequence, for a range of its queries. Scores are taken as
-// powers of 2, so queries must carry a factor of log2(e).
+// Computes attention for one head of one sequence, over a range of its queries.
+// Softmax uses exp2, so the queries must already be multiplied by log2(e).
 struct AttentionTask {
   HeadLayout layout;
   Operand qkv;
@@ -117,10 +121,11 @@ struct TileProduct {
   bool add = false;               // Whether to add to `out`, or to set it.
 };
 
-// One head's attention map for one tile of a sequence's queries. The sequence's
-// first and last token take part in the softmax, and are left out of all sums.
+// Adds one head's attention map to a contact sum, for one tile of a sequence's
+// queries. The sequence's first and last token take part in the softmax, but
+// are left out of all sums.
 struct AttentionMapTask {
-  float* scores = nullptr;  // [key][query], as powers of 2. They are destroyed.
+  float* scores = nullptr;  // [key][query], base-2 exponents. Overwritten.
   int length = 0;
   int first_query = 0;
   float weight = 0;
@@ -140,9 +145,9 @@ class Kernels {
   virtual void Normalize(const PackedNorm& norm, Tiles in, int vectors,
                          Operand out) const = 0;
 
-  // Fills some whole strips of `linear`, from `first_output` on.
+  // Packs `rows` into whole strips of `linear`, from `first_output` on.
   // `input_factors` may be empty. Otherwise the format must be fixed point, and
-  // each multiplies the weights of one input.
+  // each factor multiplies the weights of one input.
   virtual void Pack(absl::Span<const LinearRow> rows,
                     absl::Span<const float> input_factors, int first_output,
                     PackedLinear& linear) const = 0;
@@ -151,17 +156,17 @@ class Kernels {
 
   virtual void LookUp(const LookupTask& task) const = 0;
 
-  // The epilogue of Linear() alone, on all rows of `y`.
+  // Applies `epilogue` to all rows of `y`, without a matmul.
   virtual void Finish(Tiles y, int vectors, const Epilogue& epilogue) const = 0;
 
   virtual void Attend(const AttentionTask& task) const = 0;
 
-  // For contacts. They are the same in every format.
+  // ContactSum uses these two. They compute in fp32 in every format.
   virtual void MultiplyTile(const TileProduct& product) const = 0;
   virtual void AddAttentionMap(const AttentionMapTask& task) const = 0;
 
-  // Multiplies and adds in registers alone, as fast as these kernels ever
-  // could. Returns the number of operations done.
+  // Runs multiply-adds on registers alone, to measure the peak rate that these
+  // kernels could reach. Returns the number of operations done.
   virtual double MultiplyAddLoop(int iterations) const = 0;
 };
 

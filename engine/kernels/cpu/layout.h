@@ -1,8 +1,8 @@
 // How the CPU backend lays out its data, and the terms for it.
 //
-// Tokens lie along the vector lanes, and weights are broadcast. So norms, RoPE
-// and softmax need no step across lanes, any head size is as good as any other,
-// and a token's bits cannot depend on its neighbours.
+// Each vector lane holds a different token, and weights are broadcast. So
+// norms, RoPE and softmax need no cross-lane operations, every head size is
+// equally efficient, and a token's bits cannot depend on its neighbours.
 //
 // This is a linear layer, outputs = weights x inputs:
 //
@@ -15,7 +15,7 @@
 //                                           |          |          | chunk 1
 //                 |<- chunk 0 ->|<- chunk 1 +----------+----------+
 //          -      +-------------+---------+ +----------+----------+
-//          | panel| step 0 1 ...|         | |   sums   |          |
+//          | panel| step 0 1 ...|         | |  accum.  |          |
 //    strip |      +-------------+---------+ +----------+----------+
 //          | panel|   weights   |         | |          |          |
 //          -      +-------------+---------+ +----------+----------+
@@ -24,7 +24,7 @@
 //   step     One word of input features, which one instruction multiplies.
 //   tile     Three vectors (v) of tokens: 48 with AVX-512, and 24 with AVX2.
 //   panel    The outputs computed together: 8 with 32 registers, or else 4. The
-//            sums of one panel and one tile are held in registers.
+//            accumulators of one panel and one tile are held in registers.
 //   strip    8 features. All feature counts are padded to whole strips.
 //   chunk    As many steps as keep a block's inputs in the L2 cache.
 //   block    The tiles that one task takes through a layer: about 96 tokens.
@@ -43,7 +43,7 @@ inline constexpr int kTileVectors = 3;
 // The features in a strip, which is as wide as the widest panel.
 inline constexpr int kFeatureMultiple = 8;
 
-// The inner loop of a product takes this many steps at a time.
+// The inner loop of a matmul is unrolled by this many steps.
 inline constexpr int kStepMultiple = 4;
 
 constexpr int DivideUp(int value, int divisor) {
@@ -64,7 +64,8 @@ struct Geometry {
   int panel = 0;  // Outputs computed at once.
 };
 
-// One or more numbers in a Format's packing. Only in fp32 is `bits` a number.
+// One or more numbers, packed into 32 bits as a Format specifies. `bits` is a
+// meaningful float only in fp32.
 struct Word {
   float bits;
 };
@@ -86,13 +87,13 @@ struct BasicTiles {
   int tile_tokens = 0;
 };
 
-// Each row is one feature in fp32.
+// Activations in which each row is one feature in fp32.
 using Tiles = BasicTiles<float>;
 
-// Each row is FeaturesPerLane() features.
+// Activations in which each row packs FeaturesPerLane() features.
 using Operand = BasicTiles<Word>;
 
-// In fp32, the two kinds have the same bits.
+// Returns `tiles` as an Operand. In fp32, the two have the same representation.
 inline Operand AsFp32Operand(Tiles tiles) {
   return {reinterpret_cast<Word*>(tiles.data), tiles.rows, tiles.tile_tokens};
 }

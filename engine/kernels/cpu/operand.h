@@ -17,7 +17,8 @@ inline Word PackBf16Pair(float first, float second) {
                              uint32_t{FloatToBf16Bits(second)} << 16);
 }
 
-// Returns `feature`, given word number `feature` / FeaturesPerLane(format).
+// Returns the value of feature number `feature`. `word` must come from row
+// `feature` / FeaturesPerLane(format).
 inline float FeatureInWord(Word word, int feature, Format format) {
   if (FeaturesPerLane(format) == 1) return word.bits;
   const auto pair = std::bit_cast<uint32_t>(word);

@@ -30,7 +30,8 @@ HeadLayout LayoutOfHeads(const Array& x) {
   return {static_cast<int>(x.shape[1]), Padded(static_cast<int>(x.shape[2]))};
 }
 
-// For `x` of shape [tokens, heads, head size].
+// Returns the places of the features of `x`, whose shape is [tokens, heads,
+// head size].
 FeaturePlaces ByHead(const Array& x, bool in_rotary_pairs) {
   const HeadLayout layout = LayoutOfHeads(x);
   const auto size = static_cast<int>(x.shape[2]);
@@ -44,8 +45,8 @@ FeaturePlaces ByHead(const Array& x, bool in_rotary_pairs) {
   return features;
 }
 
-// Runs one operator on one sequence. The kernels' input is written first, and
-// their output is read last.
+// Runs one operator on one sequence: converts the input to the kernels' layout,
+// runs the kernel, and converts its output back.
 class SingleOperator {
  public:
   SingleOperator(int64_t tokens, Format format, Executor& executor)

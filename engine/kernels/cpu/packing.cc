@@ -101,7 +101,7 @@ PackedLinear PackAfterNorm(PackedNorm& norm, absl::Span<const LinearRow> rows,
 }
 
 // Packs the output projection. Attention only averages the values, so balancing
-// can change the rows of `values` instead of its own input.
+// can rescale this layer's input by rescaling the rows of `values`.
 PackedLinear PackAfterValues(const PackedNorm& norm,
                              absl::Span<LinearRow> values,
                              const LinearSpec& output, Format format,

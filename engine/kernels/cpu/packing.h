@@ -10,8 +10,9 @@
 
 namespace esmark::cpu {
 
-// Where feature `i` of a head of `size` lies among queries and keys. The two
-// halves are interleaved, so that the features that RoPE pairs are adjacent.
+// Returns the packed index of feature `i` within a query or key head of `size`
+// features. The head's two halves are interleaved, so that the features that
+// RoPE rotates together are adjacent.
 constexpr int RotaryPlace(int i, int size) {
   return i < size / 2 ? 2 * i : 2 * (i - size / 2) + 1;
 }
@@ -21,7 +22,7 @@ PackedNorm PackNorm(const NormSpec& norm);
 PackedLinear PackLinear(const LinearSpec& linear, Format format,
                         Executor& executor);
 
-// In fixed point, these two also balance the channels.
+// In fixed point, these two also balance the channels, as balance.h describes.
 PackedAttention PackAttention(const AttentionSpec& attention, Format format,
                               Executor& executor);
 PackedFeedForward PackFeedForward(const FeedForwardSpec& feed_forward,

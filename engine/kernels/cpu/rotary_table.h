@@ -9,8 +9,8 @@
 
 namespace esmark::cpu {
 
-// The cosines and sines of rotary positions. Each is computed once, and serves
-// every later layer and batch.
+// Caches RoPE's cosines and sines. Each is computed once, and reused for every
+// later layer and batch.
 class RotaryTable {
  public:
   RotaryTable() = default;
@@ -19,7 +19,8 @@ class RotaryTable {
 
   const std::vector<float>& inv_freq() const { return inv_freq_; }
 
-  // Writes each token's turns, as RotateTo describes them.
+  // Writes each token's cosines and sines to `out`, in the layout of
+  // RotateTo::turns.
   void LayOut(const Batch& batch, Tiles out);
 
  private:

@@ -18,9 +18,9 @@
 namespace esmark::cpu {
 namespace {
 
-// A whole tile of the widest vectors, and a part of another.
+// This covers one whole tile of the widest vectors, and part of another.
 constexpr int kSampleTokens = 53;
-// Several steps of a matrix unit, and a part of another.
+// This covers several matrix-unit instructions, and part of another.
 constexpr int kSampleWidth = 104;
 constexpr int kSampleHeadSize = 24;
 
@@ -30,7 +30,7 @@ struct Sample {
   Array expected;
 };
 
-// From -1 to 1.
+// Returns an array of random values from -1 to 1.
 Array RandomArray(std::vector<int64_t> shape, std::mt19937& random) {
   Array array(std::move(shape));
   for (float& value : array.values)
@@ -128,7 +128,8 @@ Sample AttentionSample(std::mt19937& random) {
           y};
 }
 
-// Whether no value is off by more than `tolerance` times the largest one.
+// Returns whether every error is at most `tolerance` times the largest expected
+// magnitude.
 bool IsClose(const Array& actual, const Array& expected, float tolerance) {
   const auto [lowest, highest] = std::ranges::minmax(expected.values);
   const float limit = tolerance * std::max(-lowest, highest);

@@ -15,24 +15,26 @@
 
 namespace esmark::cpu {
 
-// One output of a linear layer. Null weights stand for zeros.
+// The weights and bias of one output of a linear layer. Null weights stand for
+// zeros.
 struct LinearRow {
   const float* weights = nullptr;
   float bias = 0;
-  float scale = 1;  // Multiplies both. It must be 1 without input factors.
+  float scale = 1;  // Scales weights and bias. Must be 1 without input factors.
 };
 
-// What turns one output's sum of fixed-point products into a number.
+// The constants that dequantize one output's integer accumulator.
 struct FixedPoint {
   float scale = 0;  // The quantization scale: the value of the integer 1.
-  float sum = 0;    // Of the weights as integers.
+  float sum = 0;    // The sum of the quantized weights.
 };
 
-// A linear layer as [chunk][panel][step][output of the panel], which is read
-// straight through. A step is a lane's worth of features.
+// A linear layer's weights, laid out as [chunk][panel][step][output of the
+// panel] so that the kernels read them sequentially. A step is the features
+// that fit in one lane.
 //
-// Long sums are cut into chunks so that a block's operand stays in the L2
-// cache. That also keeps rounding errors from piling up.
+// The inner dimension is cut into chunks so that a block's operand stays in the
+// L2 cache. That also limits the accumulation of rounding errors.
 class PackedLinear {
  public:
   static constexpr int kMaxChunkSteps = 640;
@@ -56,14 +58,15 @@ class PackedLinear {
     return chunk * chunk_steps_ * TraitsOf(format_).features_per_step;
   }
 
-  // The panel that starts at `output`. T is as large as a step of one output.
+  // Returns the panel that starts at `output`. T must have the size of one step
+  // of one output.
   template <typename T>
   T* Panel(int chunk, int output) const {
     return buffer_.data<T>() + ptrdiff_t{chunk} * chunk_steps_ * outputs() +
            ptrdiff_t{output} * Steps(chunk);
   }
 
-  // Each is indexed by output.
+  // These return arrays that are indexed by output.
   float* bias() { return bias_.data(); }
   const float* bias() const { return bias_.data(); }
   FixedPoint* fixed_point(int chunk) {
@@ -84,7 +87,8 @@ class PackedLinear {
   Buffer buffer_;
 };
 
-// A layer norm over `heads` runs of `width` features. Each run is padded.
+// One layer norm over `heads` groups of `width` features. Each group is padded
+// to whole strips.
 struct PackedNorm {
   // `bias` may be empty.
   PackedNorm(absl::Span<const float> weight, absl::Span<const float> bias,
@@ -106,7 +110,7 @@ struct PackedQkNorm {
 };
 
 struct PackedFeedForward {
-  // How `up` hands its results to `down`.
+  // The activation between `up` and `down`.
   enum class Kind { kGelu, kSwiGlu };
 
   PackedNorm norm;

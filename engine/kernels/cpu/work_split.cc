@@ -9,16 +9,20 @@
 namespace esmark::cpu {
 namespace {
 
-// Enough tokens to pay for fetching a panel, and few enough for the L2 cache.
+// A block has enough tokens to amortize fetching a panel of weights, and few
+// enough to fit in the L2 cache.
 constexpr int kBlockTokens = 96;
 
-// Each slice of a block may have to norm it again, so they must not be thin.
+// Each slice may have to repeat its block's layer norm, so slices must not have
+// too few outputs.
 constexpr int kMinSliceOutputs = 32;
 
-// No task is larger than a thread's share of the remaining work, over this.
+// No task is larger than a thread's share of the remaining work, divided by
+// this.
 constexpr int kTasksPerShare = 2;
 
-// A thread may idle for a tile's time at the end, so it needs many to amortize.
+// A thread may idle for one tile's time at the end, so it needs many tiles to
+// amortize that.
 constexpr int kMinTilesPerThread = 16;
 
 // An interrupt waits for the running tasks, so none may take long.
@@ -76,7 +80,8 @@ void SplitAttention(const Batch& batch, int heads, Geometry geometry,
   double scores = 0;
   for (int i = 0; i < batch.sequences(); ++i)
     scores += std::pow(batch.length(i), 2);
-  // Slices are sorted, not shrinking, so they are cut finer than a linear's.
+  // These slices are only sorted by size, and do not shrink towards the end as
+  // a linear layer's do, so they must be smaller.
   const double most_scores = std::min(
       scores * heads / (4.0 * kTasksPerShare * threads), kMostScoresPerTask);
 

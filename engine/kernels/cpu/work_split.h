@@ -1,6 +1,7 @@
-// Cuts the work of one step of a block into tasks. Threads take tasks in order,
-// so large ones come first and small ones last, to let all finish together. No
-// cut changes the order of any sum, and so none changes a result's bits.
+// Splits a matmul or an attention pass into tasks. Threads take tasks in order,
+// so large ones come first and small ones last, which lets all threads finish
+// together. No split changes the order of any sum, so none changes a result's
+// bits.
 
 #ifndef ESMARK_ENGINE_KERNELS_CPU_WORK_SPLIT_H_
 #define ESMARK_ENGINE_KERNELS_CPU_WORK_SPLIT_H_
@@ -19,14 +20,14 @@ struct LinearSlice {
   int end_output = 0;
 };
 
-// Cuts along tokens, and also along outputs where tokens run short. Reuses the
-// storage of `slices`.
+// Splits a matmul by tokens, and also by outputs where there are too few tokens
+// for the threads. Reuses the storage of `slices`.
 void SplitLinear(int tokens, int outputs, Geometry geometry, int threads,
                  std::vector<LinearSlice>& slices);
 
-// Cuts along tokens alone, for work that takes each block through several
-// layers. Returns false if there are too few tokens to keep the threads busy
-// that way.
+// Splits by tokens only, for work that takes each block of tokens through
+// several layers. Returns false if there are too few tokens to keep the threads
+// busy that way.
 bool SplitTokens(int tokens, Geometry geometry, int threads,
                  std::vector<LinearSlice>& slices);
 
@@ -37,8 +38,8 @@ struct AttentionSlice {
   int end_query = 0;
 };
 
-// Cuts along sequences and heads, and also along queries where a sequence would
-// be too large a share.
+// Splits attention by sequence and head, and also by queries where one head of
+// a sequence would be too large a share of the work.
 void SplitAttention(const Batch& batch, int heads, Geometry geometry,
                     int threads, std::vector<AttentionSlice>& slices);
 

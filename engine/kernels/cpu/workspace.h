@@ -58,7 +58,8 @@ class CpuWorkspace final : public Workspace {
   const Format format_;
   Executor executor_;
 
-  // Blocks take turns with the wide and narrow buffers.
+  // Every block reuses the wide and narrow buffers for its intermediate
+  // results.
   Buffer stream_buffer_;
   Buffer wide_buffer_;
   Buffer narrow_buffer_;
@@ -70,8 +71,8 @@ class CpuWorkspace final : public Workspace {
   std::vector<float> dropout_scales_;
   std::vector<int32_t> position_rows_;
 
-  // Only attention makes equal tokens differ, so this holds until the first
-  // attention block.
+  // Equal tokens have equal hidden states until attention mixes them, so this
+  // can be true only until the first attention block.
   bool stream_has_few_distinct_tokens_ = false;
   DistinctTokens distinct_tokens_;
   double skipped_operations_ = 0;

@@ -1,5 +1,7 @@
-// What a lane holds, and how two lanes are multiplied. Whatever they hold,
-// vectors have the type of floats: GCC copies sums around when types change.
+// The Math structs, which define how each number format packs features into a
+// 32-bit lane and multiplies two lanes. Every vector is typed as floats,
+// whatever it holds, because GCC copies accumulators between registers when
+// their type changes.
 //
 // Like its siblings, this header is included once for each instruction set:
 // hence the include guard that toggles.
@@ -25,7 +27,7 @@ namespace esmark::cpu::HWY_NAMESPACE {
 // Arrays of vectors stay in registers only if every index is a constant.
 #define ESMARK_UNROLL _Pragma("GCC unroll 32")
 
-// Whether the target that is being compiled has it.
+// Whether the target that is being compiled has AVX-512.
 #define ESMARK_HAS_AVX512 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -37,7 +39,8 @@ using Vector = hn::Vec<Floats>;
 
 inline constexpr int kLanes = hn::MaxLanes(Floats());
 
-// Adding this rounds to a whole number, and leaves it in the low bits.
+// Adding this to a float rounds it to an integer, which ends up in the low
+// bits.
 inline constexpr float kRoundingMagic = 0x1.8p23f;
 
 HWY_INLINE Vector Splat(float value) { return hn::Set(Floats(), value); }
@@ -47,14 +50,15 @@ HWY_INLINE auto As(Vector vector) {
   return hn::BitCast(hn::Repartition<T, Floats>(), vector);
 }
 
-// Fills each lane with the low T of `low`'s, and then that of `high`'s.
+// Returns a vector in which each lane has the lowest T of that lane of `low`,
+// followed by the lowest T of that lane of `high`.
 template <typename T>
 HWY_INLINE Vector JoinLow(Vector low, Vector high) {
   return hn::BitCast(Floats(), hn::InterleaveEven(hn::Repartition<T, Floats>(),
                                                   As<T>(low), As<T>(high)));
 }
 
-// One fp32 feature.
+// Each lane holds one fp32 feature.
 struct Fp32Math {
   static constexpr int kPack = 1;
   static constexpr bool kExact =
@@ -70,12 +74,13 @@ struct Fp32Math {
   }
 };
 
-// The same, between linear layers of 16 bits or fewer.
+// Like Fp32Math, but with cheaper exp2 and GELU. It is used between linear
+// layers that multiply in 16 bits or fewer.
 struct RoughFp32Math : Fp32Math {
   static constexpr bool kExact = false;
 };
 
-// Two bf16 features, the first in the low half.
+// Each lane holds two bf16 features, the first in the low half.
 struct Bf16PairMath {
   static constexpr int kPack = 2;
   static constexpr bool kExact = false;
@@ -104,7 +109,7 @@ struct Bf16PairMath {
 #endif
   }
 
-  // As Pack(), but rounds towards zero, which is cheaper.
+  // Like Pack(), but rounds towards zero, which is cheaper.
   static HWY_INLINE Vector PackTruncated(const Vector* features) {
     return hn::BitCast(Floats(),
                        hn::InterleaveOdd(hn::Repartition<uint16_t, Floats>(),
@@ -112,8 +117,9 @@ struct Bf16PairMath {
                                          As<uint16_t>(features[1])));
   }
 
-  // Takes two vectors of tokens whose words are a pair of features. Leaves a
-  // vector for each feature, whose words are a pair of tokens.
+  // Transposes two vectors in place. On entry, each word is a pair of features
+  // of one token. On return, there is a vector for each feature, and each word
+  // is a pair of tokens.
   static HWY_INLINE void PairTokens(Vector* words) {
     const hn::Repartition<uint16_t, Floats> halves;
     const auto first = As<uint16_t>(words[0]);
@@ -136,14 +142,15 @@ struct Bf16PairMath {
   }
 };
 
-// With AVX-512, integer products are VNNI instructions. Targets() offers those
-// kernels only to a CPU that has them.
+// With AVX-512, the integer matmuls use VNNI instructions. Targets() offers
+// those kernels only on a CPU that has them.
 
 // Keeps the quantization scale of a row of zeros from being zero.
 inline constexpr float kLeastScale = 1e-18f;
 
-// Two int16 features, summed in int32. No sum of products exceeds the product
-// of the two vectors' lengths, so holding those down rules out overflow.
+// Each lane holds two int16 features, which are accumulated in int32. A dot
+// product never exceeds the product of the two vectors' L2 norms, so limiting
+// those norms to kLongestOperand and kLongestWeights rules out overflow.
 struct Int16PairMath {
   using Weight = int16_t;
 
@@ -169,10 +176,10 @@ struct Int16PairMath {
   }
 };
 
-// Four int8 features, summed in int32. The hardware takes one side unsigned, so
-// a token's integers span its own range, from its least feature to its
-// greatest. After GELU, that is twice as fine as a range that is symmetric
-// about zero.
+// Each lane holds four int8 features, which are accumulated in int32. The
+// hardware takes one factor as unsigned, so activations are quantized
+// asymmetrically, over the range from a token's least feature to its greatest.
+// After GELU, that is twice as fine as a range that is symmetric about zero.
 struct Int8QuadMath {
   using Weight = int8_t;
 
@@ -200,14 +207,14 @@ struct Int8QuadMath {
 template <class Math>
 concept IsFixedPoint = std::is_integral_v<typename Math::Weight>;
 
-// What the operands of a format hold.
+// The Math of a format's operands.
 template <Format kFormat>
 using OperandMath = std::conditional_t<
     FeaturesPerLane(kFormat) == 2, Bf16PairMath,
     std::conditional_t<TraitsOf(kFormat).features_per_step == 1, Fp32Math,
                        RoughFp32Math>>;
 
-// What its linear layers multiply.
+// The Math of the matmuls in a format's linear layers.
 template <Format kFormat>
 using ProductMath = std::conditional_t<
     kFormat == Format::kInt16Pairs, Int16PairMath,

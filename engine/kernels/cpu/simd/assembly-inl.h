@@ -1,5 +1,6 @@
-// The inner loop of a whole tile on x86. It needs nearly every register, and
-// GCC spills some of the sums if it is given the same loop in C++.
+// The matmul's inner loop for a whole tile, in x86 assembly. It needs nearly
+// every register, and GCC spills some accumulators if the same loop is written
+// in C++.
 
 #if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_ASSEMBLY_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef ESMARK_ENGINE_KERNELS_CPU_SIMD_ASSEMBLY_INL_H_
@@ -18,7 +19,7 @@ HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_AVX2
-// Adds kStepMultiple steps of a whole tile.
+// Accumulates kStepMultiple steps of a whole tile's matmul into `at`.
 template <class Math, Strides kStrides>
 HWY_INLINE void AddStepsOnAvx2(const Word* weights, const Word* tokens,
                                Vector (&at)[kTileVectors][kPanel]) {
@@ -75,8 +76,9 @@ HWY_INLINE void AddStepsOnAvx2(const Word* weights, const Word* tokens,
 #endif
 
 #if ESMARK_HAS_AVX512
-// Accumulators::Multiply() for a whole tile. The sums can only be outputs: as inputs
-// too, they would be more operands than GCC allows.
+// Implements Accumulators::Multiply() for a whole tile. The accumulators must
+// be output-only operands of the asm: as inputs too, they would exceed GCC's
+// limit on operands.
 template <class Math, Strides kStrides>
 HWY_INLINE void MultiplyOnAvx512(const Word* weights, const Word* tokens, int steps,
                                  ptrdiff_t ahead, Vector (&at)[kTileVectors][kPanel]) {

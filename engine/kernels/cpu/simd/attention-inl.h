@@ -1,8 +1,10 @@
-// Attention, a tile of queries at a time, in memory linear in the length.
+// Floating-point attention. It takes one tile of queries at a time, so its
+// memory is linear in the sequence length.
 //
-// Softmax needs some shift to keep its powers in range, but not the true
-// maximum. A guess from the first few keys serves, and spares a pass over the
-// scores and all rescaling. The rare tile whose guess was too low is redone.
+// Softmax must shift the scores to keep their exponentials in range, but the
+// shift need not be the true maximum. A guess from the first few keys is
+// enough, and saves a pass over the scores and all rescaling. The rare tile
+// whose guess was too low is recomputed.
 
 #if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_ATTENTION_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -51,26 +53,27 @@ class HeadAttention {
   }
 
  private:
-  // Keys are taken in groups whose softmax weights fit the L1 cache. The second
-  // product sums over keys, so its steps are words of keys.
+  // Keys are processed in groups whose softmax weights fit the L1 cache. The
+  // second matmul (weights times values) sums over keys, so each of its steps
+  // is a word of keys.
   static constexpr int kStepsPerGroup = 96;
   static constexpr int kKeysPerGroup = kStepsPerGroup * Math::kPack;
   static constexpr int kKeysToGuessFrom = 8;
 
-  // Keys are padded to whole panels, and to whole rounds of
+  // Keys are padded to whole panels, and to whole iterations of the loop in
   // Accumulators::Multiply().
   static constexpr int kKeyMultiple =
       std::max(kPanel, kStepMultiple* Math::kPack);
 
-  // Keys and values take the place of a linear layer's weights in the two
-  // products. Keys are [group][step][key], and values are [group][feature][word
-  // of keys].
+  // In the two matmuls, keys and values take the place of a linear layer's
+  // weights. Keys are laid out as [group][step][key], and values as
+  // [group][feature][word of keys].
   static constexpr Strides kKeyStrides = {.step = kKeysPerGroup, .row = 1};
   static constexpr Strides kValueStrides = {.step = 1, .row = kStepsPerGroup};
 
   template <int kVectors>
   struct PerQuery {
-    HWY_INLINE PerQuery() {}  // As for Sums.
+    HWY_INLINE PerQuery() {}  // For Arm; see Accumulators().
 
     Vector at[kVectors];
   };
@@ -85,7 +88,8 @@ class HeadAttention {
     return values_ + ptrdiff_t{key - within} * steps_ + within / Math::kPack;
   }
 
-  // The sequence's tokens from `first` on, in this head's rows of `tiles`.
+  // Returns the sequence's tokens from `first` on, in this head's rows of
+  // `tiles`.
   HWY_INLINE TokenWindow Window(Operand tiles, int first) const {
     return TokenWindow(tiles.FromRow(task_.head * steps_),
                        task_.first_token + first, task_.length - first);
@@ -118,7 +122,7 @@ class HeadAttention {
   }
 
   // Returns the scores of the panel that starts at `key`, whose words are at
-  // `keys`. Keys past the sequence's end score as low as can be.
+  // `keys`. Keys past the sequence's end get the lowest finite score.
   template <int kVectors>
   HWY_INLINE Accumulators<kVectors> Score(int key, const Word* keys) const {
     Accumulators<kVectors> scores;
@@ -134,8 +138,9 @@ class HeadAttention {
     return scores;
   }
 
-  // Returns what to add to each query's scores, so that the highest among the
-  // first `keys` has a weight of 1. It is NaN if one of those is not finite.
+  // Returns the shift to add to each query's scores, so that the highest among
+  // the first `keys` scores gets a weight of 1. The shift is NaN if one of
+  // those scores is not finite.
   template <int kVectors>
   HWY_NOINLINE PerQuery<kVectors> Shift(int keys) const {
     PerQuery<kVectors> zero_or_nan;
@@ -201,8 +206,8 @@ class HeadAttention {
   template <int kVectors>
   HWY_INLINE PerQuery<kVectors> Accumulate(const PerQuery<kVectors>& shift) {
     PerQuery<kVectors> totals;
-    // Where weights are clamped they are always finite, so a NaN must get in
-    // here.
+    // Clamped weights are always finite, so a NaN has to propagate from the
+    // shift into the totals here.
     for (int v = 0; v < kVectors; ++v)
       totals.at[v] = hn::Mul(shift.at[v], Splat(0));
     for (int first = 0; first < padded_length_; first += kKeysPerGroup) {
@@ -213,7 +218,8 @@ class HeadAttention {
     return totals;
   }
 
-  // The scale is a power of two, so this rounds nothing.
+  // Multiplies the queries by kScoreScale. That is a power of two, so there is
+  // no rounding error.
   static HWY_INLINE Vector ScaleQueries(Vector words) {
     if constexpr (Softmax<Math>::kScoreScale == 1) {
       return words;
@@ -267,10 +273,10 @@ class HeadAttention {
   const int steps_;  // The rows of one head in an operand.
   const int padded_length_;
 
-  // A tile each.
+  // Each of these three is one tile of scratch memory.
   float* context_;
   Word* queries_;
-  Word* weights_;  // Softmax's, for one group of keys.
+  Word* weights_;  // The softmax weights of one group of keys.
 
   Word* keys_;
   Word* values_;

@@ -31,8 +31,8 @@ HWY_NOINLINE inline void MultiplyTileInFp32(const TileProduct& product) {
   }
 }
 
-// Replaces each score by 2 to the power of its distance from its query's
-// highest, and writes each query's total.
+// Replaces each score with exp2(score - its query's highest score), and writes
+// each query's sum to `totals`.
 HWY_INLINE void Exponentiate(float* scores, int keys,
                              Vectors<kTileVectors>& totals) {
   Vectors<kTileVectors> highest;
@@ -46,7 +46,8 @@ HWY_INLINE void Exponentiate(float* scores, int keys,
     for (int v = 0; v < kTileVectors; ++v)
       highest[v] = hn::Max(highest[v], LoadAt(scores, key, v));
   }
-  // A total is at least 1, so 2^-64 is as good as 0, and is no denormal.
+  // A total is at least 1, so 2^-64 is negligible. Clamping there avoids
+  // denormals.
   const Vector lowest = Splat(-64);
   for (int key = 0; key < keys; ++key) {
     Vectors<kTileVectors> x;

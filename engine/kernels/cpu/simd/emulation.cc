@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-// Beside the baseline, only AVX2 is worth its build time.
+// Apart from the baseline, only AVX2 is worth its build time.
 #define HWY_DISABLED_TARGETS                                              \
   (~(HWY_AVX2 | HWY_SSE2 | HWY_NEON | HWY_NEON_WITHOUT_AES | HWY_EMU128 | \
      HWY_SCALAR))

@@ -1,4 +1,5 @@
-// Turns an operand into what a linear layer multiplies, where the two differ.
+// Converts an operand to the format of a linear layer's matmul, where the two
+// differ: it quantizes to int16 or int8, or rounds to bf16.
 
 #if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_ENCODE_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -13,8 +14,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 
-// Calls `visit(features, i)` for each kFeatureMultiple of the first `count`
-// features of vector `v`, where `i` is the first of them.
+// Calls `visit(features, i)` for each group of kFeatureMultiple among the first
+// `count` features of vector `v`. `i` is the index of the group's first
+// feature.
 template <class From, class Visit>
 HWY_INLINE void ForEachGroup(const Word* rows, int v, int count,
                              const Visit& visit) {
@@ -28,8 +30,9 @@ HWY_INLINE void ForEachGroup(const Word* rows, int v, int count,
   }
 }
 
-// A token's feature is scale * integer + offset. Both are NaN for a token that
-// is not finite. An operand in fixed point ends with a row for each.
+// The quantization parameters of a vector of tokens: a feature is scale *
+// integer + offset. Both are NaN for a token with a feature that is not finite.
+// A fixed-point operand ends with a row of scales and a row of offsets.
 struct Quantization {
   Vector scale;
   Vector offset;
@@ -65,8 +68,8 @@ HWY_INLINE Quantization QuantizationOfTokens(const Word* rows, int v,
     return hn::Add(hn::Max(scale, Splat(kLeastScale)), zero_or_nan);
   };
   if constexpr (To::kHasOffset) {
-    // The offset is a multiple of the scale, so that 0 is exact. That moves the
-    // range by up to one integer, which is kept spare.
+    // The offset is a multiple of the scale, so that 0 is exact. That shifts
+    // the range by up to one integer, hence 254 intervals instead of 255.
     const Vector scale =
         usable(hn::Mul(hn::Sub(greatest[0], least[0]), Splat(1.0f / 254)));
     return {scale, hn::Mul(hn::Floor(hn::Div(least[0], scale)), scale)};

@@ -1,4 +1,5 @@
-// Finishes the sums of a linear layer while they are still in registers.
+// Applies a linear layer's epilogue while its accumulators are still in
+// registers.
 //
 // Each Finish() takes the panel that starts at `output`, for one tile. Math is
 // the arithmetic of the operands that it writes.
@@ -97,8 +98,8 @@ HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
   }
 }
 
-// Starts fetching what Finish() will write, which is far away or which another
-// core had last.
+// Prefetches the memory that Finish() will write, which is likely to be out of
+// cache or in another core's cache.
 template <class Math, class To>
 HWY_INLINE void PrepareToFinish(int tile, int output, const To& to) {
   constexpr int kPack =
@@ -111,7 +112,8 @@ HWY_INLINE void PrepareToFinish(int tile, int output, const To& to) {
     __builtin_prefetch(out + word, /*for writing*/ 1);
 }
 
-// Finishes the panel that starts at `output`, from the first rows of `y`.
+// Applies the epilogue to the panel that starts at `output`, reading its values
+// from the first rows of `y`.
 template <class Math, class To>
 HWY_NOINLINE void FinishFromMemory(Tiles y, int vectors, int output,
                                    const To& to) {

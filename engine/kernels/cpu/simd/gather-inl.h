@@ -21,8 +21,8 @@ namespace esmark::cpu::HWY_NAMESPACE {
 // One vector's worth of consecutive tokens, which may straddle two tiles.
 class TokenWindow {
  public:
-  // Of the tokens from `first` on, only `count` belong to the caller. It may be
-  // negative, or more than a vector.
+  // The window starts at token `first`, and only its first `count` tokens
+  // belong to the caller. `count` may be negative, or larger than a vector.
   HWY_INLINE TokenWindow(Operand tiles, int first, int count) {
     count = std::clamp(count, 0, kLanes);
     if (count == 0) first = 0;
@@ -38,11 +38,13 @@ class TokenWindow {
         here < count ? first_tile_ + tile_words_ - kTileTokens : first_tile_;
   }
 
-  // Lanes beyond the caller's tokens are zero. It may read up to a vector past
-  // the end of the tiles, which a Buffer allows.
+  // Returns one row of the window, with zeros in the lanes beyond the caller's
+  // tokens. It may read up to a vector past the end of the tiles, which a
+  // Buffer allows.
   HWY_INLINE Vector Load(int row) const {
     const ptrdiff_t offset = ptrdiff_t{row} * kTileTokens;
-    // A head's rows are too far apart for the hardware to guess the next tile.
+    // A head's rows in successive tiles are too far apart for the hardware
+    // prefetcher.
     hwy::Prefetch(first_tile_ + offset + 2 * tile_words_);
     const Vector tokens = hn::LoadU(Floats(), first_tile_ + offset);
     if (count_in_first_tile_ == kLanes) return tokens;
@@ -56,7 +58,8 @@ class TokenWindow {
                        /*for writing*/ 1);
   }
 
-  // Touches only the caller's tokens, since other threads own the rest.
+  // Writes one row of the window. It touches only the caller's tokens, since
+  // other threads own the rest.
   HWY_INLINE void Store(Vector tokens, int row) const {
     const ptrdiff_t offset = ptrdiff_t{row} * kTileTokens;
     if (count_in_first_tile_ == kLanes)

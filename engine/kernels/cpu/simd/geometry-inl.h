@@ -18,12 +18,13 @@ namespace esmark::cpu::HWY_NAMESPACE {
 
 inline constexpr int kTileTokens = kLanes * kTileVectors;
 
-// With three vectors of tokens and one weight, 4 x 3 sums fill 16 registers.
+// Three vectors of tokens, one weight and 4 x 3 accumulators fill 16 registers.
 inline constexpr int kPanel = HWY_REGISTERS >= 32 ? 8 : 4;
 
 inline constexpr int kLineWords = 64 / sizeof(float);
 
-// Vector `v` of row `row`, in rows of a tile's width.
+// These load and store vector `v` of row `row`, where each row is one tile
+// wide.
 HWY_INLINE Vector LoadAt(const float* rows, int row, int v) {
   return hn::Load(Floats(), rows + ptrdiff_t{row} * kTileTokens + v * kLanes);
 }
@@ -37,8 +38,8 @@ HWY_INLINE void StoreAt(Vector value, Word* rows, int row, int v) {
   StoreAt(value, &rows->bits, row, v);
 }
 
-// How many words lie between a product's weights, from one step to the next and
-// from one row of the panel to the next. The default is a packed panel.
+// The strides of a matmul's weights in words, from one step to the next and
+// from one row of the panel to the next. The defaults describe a packed panel.
 struct Strides {
   int step = kPanel;
   int row = 1;

@@ -8,9 +8,9 @@
 // - Each feature of a group's values has a scale, which keeps the weighted sums
 //   within int32. Groups are combined in fp32, as in FlashAttention.
 //
-// All scales depend on the one sequence alone, and not on its batch. A scale is
-// NaN if anything that it covers is not finite, which is how a NaN gets
-// through.
+// Every scale depends only on its own sequence, not on the rest of the batch. A
+// scale is NaN if any value that it covers is not finite, which is how NaNs
+// propagate.
 
 #if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_INT16_ATTENTION_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -42,14 +42,15 @@ class Magnitudes {
     max_ = hn::Max(max_, hn::Abs(x));
   }
 
-  // Gives every lane the totals of all.
+  // Reduces across lanes, and broadcasts the results to every lane.
   HWY_INLINE void MergeLanes() {
     sum_ = hn::SumOfLanes(Floats(), sum_);
     max_ = hn::MaxOfLanes(Floats(), max_);
   }
 
-  // These return the quantization scale that brings the largest value down to
-  // `limit`, or that brings the sum down to it and keeps each value in int16.
+  // ScaleForMax() returns the quantization scale that maps the largest
+  // magnitude to `limit`. ScaleForSum() returns one that maps the sum of
+  // magnitudes to at most `limit`, and also keeps each value within int16.
   HWY_INLINE Vector ScaleForMax(float limit) const {
     return hn::MulAdd(sum_, Splat(0),
                       AtLeast(kLeastScale, hn::Mul(max_, Splat(1 / limit))));
@@ -100,8 +101,8 @@ class Int16HeadAttention {
  private:
   using Math = Int16PairMath;
 
-  // A group's scores fit the L1 cache. Its keys are padded to whole rounds of
-  // Accumulators::Multiply(), which are whole panels too.
+  // A group's scores fit the L1 cache. Its keys are padded to whole iterations
+  // of the loop in Accumulators::Multiply(), which are whole panels too.
   static constexpr int kKeysPerGroup = 96;
   static constexpr int kKeyMultiple = kStepMultiple * Math::kPack;
   static_assert(kKeyMultiple % kPanel == 0 &&
@@ -121,15 +122,16 @@ class Int16HeadAttention {
   static constexpr float kLog2OfLargestWeight = 14.999f;
   static constexpr float kLargestValueSum = 65'400;
 
-  // What is known of each query of a tile.
+  // The online softmax state of each query of a tile.
   template <int kVectors>
   struct Queries {
-    HWY_INLINE Queries() {}  // As for Sums.
+    HWY_INLINE Queries() {}  // For Arm; see Accumulators().
 
-    Vector scale[kVectors];    // From an integer score to a power of 2.
+    Vector scale[kVectors];    // Converts integer scores to base-2 exponents.
     Vector highest[kVectors];  // The highest score so far, as int32.
-    Vector total[kVectors];    // Of the weights, relative to `highest`.
-    // What makes the earlier groups, and this one, relative to `highest`.
+    Vector total[kVectors];    // The weights' sum, relative to `highest`.
+    // The factors that rescale the earlier groups, and the current group, to be
+    // relative to `highest`.
     Vector earlier_factor[kVectors];
     Vector group_factor[kVectors];
   };
@@ -138,7 +140,8 @@ class Int16HeadAttention {
     return hn::BitCast(Floats(), hn::Max(As<int32_t>(a), As<int32_t>(b)));
   }
 
-  // Returns the exponent of `score`'s weight, if that of `highest` is `offset`.
+  // Returns the base-2 exponent of the softmax weight of `score`, shifted so
+  // that `highest` has the exponent `offset`.
   static HWY_INLINE Vector Exponent(Vector score, Vector highest, Vector scale,
                                     float offset) {
     const auto difference = hn::Sub(As<int32_t>(score), As<int32_t>(highest));
@@ -146,13 +149,15 @@ class Int16HeadAttention {
                                             scale, Splat(offset)));
   }
 
-  // The sequence's tokens from `first` on, in this head's rows of `tiles`.
+  // Returns the sequence's tokens from `first` on, in this head's rows of
+  // `tiles`.
   HWY_INLINE TokenWindow Window(Operand tiles, int first) const {
     return TokenWindow(tiles.FromRow(task_.head * size_),
                        task_.first_token + first, task_.length - first);
   }
 
-  // Rows from `size_` on are the values' features.
+  // Returns a row of `gathered_`. The first `size_` rows are the keys'
+  // features, and the rest are the values'.
   float* GatheredRow(int row) const {
     return gathered_ + ptrdiff_t{row} * whole_length_;
   }
@@ -271,8 +276,9 @@ class Int16HeadAttention {
     }
   }
 
-  // Replaces the scores of the first `count` keys with pairs of weights, in
-  // half as many rows. Those of the padding up to `padded` become zero.
+  // Replaces the scores of the first `count` keys with pairs of softmax
+  // weights, which take half as many rows. The padding keys, up to `padded`,
+  // get weights of zero.
   template <int kVectors>
   HWY_NOINLINE HWY_FLATTEN void Weigh(int count, int padded,
                                       Queries<kVectors>& queries) {
@@ -329,7 +335,7 @@ class Int16HeadAttention {
     }
   }
 
-  // Adds the weighted values of that group to `context_`.
+  // Adds the weighted values of the `count` keys from `first` on to `context_`.
   template <int kVectors>
   HWY_NOINLINE HWY_FLATTEN void Mix(int first, int count,
                                     const Queries<kVectors>& queries) {
@@ -380,12 +386,12 @@ class Int16HeadAttention {
   const int size_;
   const int steps_;
   const int padded_length_;
-  const int whole_length_;  // In whole groups.
+  const int whole_length_;  // The length, rounded up to whole groups.
 
-  // A tile each.
+  // Each of these three is one tile of scratch memory.
   float* context_;
   Word* queries_;
-  Word* scores_;  // Of one group. They become its weights.
+  Word* scores_;  // One group's scores, and then its softmax weights.
 
   float* gathered_;  // [feature of the keys, then of the values][key]
   Word* keys_;

@@ -78,8 +78,9 @@ class SimdKernels final : public Kernels {
   }
 
   double MultiplyAddLoop(int iterations) const override {
-    // As many independent sums as leave a register for each operand. Fewer
-    // would measure latency, and read low.
+    // This uses as many independent accumulators as fit beside the two
+    // operands. With fewer, the loop would be bound by latency and
+    // underestimate the peak.
     constexpr int kSums = HWY_REGISTERS - 2;
     const volatile float opaque = 1;
     const Vector factor = Splat(opaque);

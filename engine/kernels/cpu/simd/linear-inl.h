@@ -22,11 +22,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 
-// One chunk of one panel, ready to multiply by.
+// The weights of one chunk of one panel, ready for a matmul.
 struct PanelWeights {
   const Word* words;
   int steps;
-  const void* next;  // The packed panel after it, to be fetched meanwhile.
+  const void* next;  // The next packed panel, to prefetch.
   const FixedPoint* fixed_point;
   const float* bias;
 };
@@ -59,8 +59,9 @@ HWY_INLINE Accumulators<kVectors> MultiplyTile(const PanelWeights& weights,
   return sums;
 }
 
-// Multiplies a block by the panel that starts at `output`, and finishes it.
-// `earlier` has the panel's sums over earlier chunks, or is null.
+// Multiplies a block by the panel that starts at `output`, and applies the
+// epilogue. `earlier` has the panel's partial sums from earlier chunks, or is
+// null.
 template <class Products, class Operands, class To>
 HWY_NOINLINE HWY_FLATTEN void MultiplyPanel(const PanelWeights& weights,
                                             Operand in, int vectors,
@@ -83,7 +84,8 @@ class LinearLayer {
         linear_(*task.weights),
         tiles_(DivideUp(task.vectors, kTileVectors)) {
     const int steps = linear_.Steps(0);
-    // Sums that wait for another chunk need a place each. Others share one.
+    // With several chunks, every output needs its own storage for partial sums.
+    // With one chunk, all panels reuse the same storage.
     const int outputs =
         linear_.chunks() > 1
             ? RoundUp(task.end_output - task.first_output, kOutputs)
@@ -138,7 +140,7 @@ class LinearLayer {
     const int steps = linear_.Steps(chunk);
     const int count = steps * kPanel;
     if constexpr (kFormat == Format::kFp16Weights) {
-      // They are widened once, and then serve every tile.
+      // The weights are widened to fp32 once, and then reused for every tile.
       const hn::Rebind<hwy::float16_t, Floats> narrow;
       const auto* packed = linear_.Panel<hwy::float16_t>(chunk, output);
       for (int i = 0; i < count; i += kLanes) {
@@ -154,7 +156,7 @@ class LinearLayer {
   }
 
   // Multiplies one chunk for kOutputs outputs from `first` on. The last chunk
-  // finishes them, and the others leave them in `sums`.
+  // applies the epilogue, and earlier chunks leave partial sums in `sums`.
   HWY_INLINE void Multiply(int chunk, int first, Operand in, Tiles sums) const
     requires(!kOnMatrixUnit)
   {
@@ -203,7 +205,7 @@ class LinearLayer {
   const PackedLinear& linear_;
   const int tiles_;
 
-  // Scratch.
+  // These point into the task's scratch buffer.
   float* sums_;
   Operand encoded_;
   Word* widened_;

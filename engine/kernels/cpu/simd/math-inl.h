@@ -19,15 +19,18 @@
 HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 
-// One vector's steps depend on each other, and the CPU cannot see far enough
-// ahead to overlap them with the next one's. So these take kCount at a time.
+// The functions below work on kCount vectors at a time. The operations on one
+// vector form a dependency chain, and the CPU cannot look far enough ahead to
+// overlap it with the next vector's chain.
 template <int kCount>
 using Vectors = Vector[kCount];
 
-// Enough to hide the latency, and few enough to stay in 16 registers.
+// This many vectors are enough to hide the latency, and few enough to stay in
+// 16 registers.
 inline constexpr int kInterleaved = 4;
 
-// The coefficients run from the constant term up.
+// Sets `y` to a polynomial of `x`. The coefficients start with the constant
+// term.
 template <int kCount, size_t kTerms>
 HWY_INLINE void Polynomial(const Vectors<kCount>& x,
                            const float (&coefficients)[kTerms],
@@ -43,7 +46,7 @@ HWY_INLINE void Polynomial(const Vectors<kCount>& x,
   }
 }
 
-// Whether Exp2() takes any number, as AVX-512's instructions do.
+// Whether Exp2() accepts any input, as it does with AVX-512's instructions.
 inline constexpr bool kExp2HasFullRange = ESMARK_HAS_AVX512;
 
 // Returns x - floor(x).
@@ -99,8 +102,8 @@ HWY_INLINE Vector AtLeast(float least, Vector x) {
   }
 }
 
-// Returns the smaller of the two, or `most` if `x` is NaN. Highway leaves that
-// open for Min(), but both x86 and Arm do so.
+// Returns the smaller of the two, or `most` if `x` is NaN. Highway does not
+// specify that for Min(), but both x86 and Arm behave so.
 HWY_INLINE Vector AtMost(float most, Vector x) {
   return hn::Min(x, Splat(most));
 }
@@ -120,9 +123,10 @@ HWY_INLINE void MapInterleaved(Vectors<kCount>& x, const Function& function) {
   }
 }
 
-// GELU's erf form, as max(x, 0) - |x| * Phi(-|x|). The logarithm of that tail
-// of the normal distribution is nearly a parabola, so it needs no division.
-// Before rounding, the error is 5e-8, or 3e-5 where Math is not exact.
+// Sets x = GELU(x) in its erf form, computed as max(x, 0) - |x| * Phi(-|x|).
+// The logarithm of that tail of the normal distribution is nearly a parabola,
+// so no division is needed. Before rounding, the error is 5e-8, or 3e-5 if
+// Math::kExact is false.
 template <class Math, int kCount>
 HWY_INLINE void GeluByExp2(Vectors<kCount>& x) {
   Vectors<kCount> size;
@@ -150,8 +154,8 @@ HWY_INLINE void GeluByExp2(Vectors<kCount>& x) {
 #if ESMARK_HAS_AVX512
 HWY_INLINE Vector GeluByTable(Vector x) {
   const Vector size = hn::Min(hn::Abs(x), Splat(GeluTable::kLimit));
-  // The permutation reads only the low bits, where rounding leaves the
-  // interval.
+  // The permutation reads only the low bits, which is where kRoundingMagic
+  // leaves the interval's index.
   const auto interval = As<int32_t>(
       hn::MulAdd(size, Splat(1 / GeluTable::kSpacing), Splat(kRoundingMagic)));
   const auto coefficient = [&](int power) HWY_ATTR {

@@ -38,7 +38,8 @@ HWY_INLINE Vector MeanOfRows(const float* rows, int v, int width,
   return hn::Div(total, Splat(static_cast<float>(width)));
 }
 
-// The same over all the features of `norm`, without the padding of its heads.
+// Returns the mean of `term(x)` over all the features of `norm`, skipping the
+// padding of its heads.
 template <class Term>
 HWY_INLINE Vector MeanOfFeatures(const PackedNorm& norm, const float* rows,
                                  int v, const Term& term) {

@@ -1,4 +1,5 @@
-// Lays weights out as PackedLinear describes, in the numbers of its format.
+// Converts weights to a format's number type, and lays them out as PackedLinear
+// describes.
 
 #if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_PACK_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -53,7 +54,8 @@ HWY_INLINE FixedPoint ToFixedPoint(float* weights, int count) {
   return {scale, static_cast<float>(hn::ReduceSum(Ints(), total))};
 }
 
-// Returns 0, or NaN if a weight is not finite. Emulated fp16 would hide that.
+// Converts `count` weights to Narrow in place. Returns 0, or NaN if a weight is
+// not finite, which an emulated fp16 conversion would hide.
 template <typename Narrow>
 HWY_INLINE float DemoteInPlace(float* weights, int count) {
   const hn::Rebind<Narrow, Floats> narrow;
@@ -67,7 +69,7 @@ HWY_INLINE float DemoteInPlace(float* weights, int count) {
   return hn::ReduceSum(Floats(), zeros);
 }
 
-// Multiplies each of `weights` by `scale`, and by its one of `factors`.
+// Multiplies each `weights[i]` by `scale` * `factors[i]`.
 HWY_INLINE void ScaleWeights(float scale, absl::Span<const float> factors,
                              float* weights) {
   for (size_t i = 0; i < factors.size(); i += kLanes) {

@@ -17,10 +17,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 
-// Scores are shifted so that one weight is at least 1. Then 2^-64 is as good as
-// 0, and is no denormal. A weight beyond 2^100 is either cut off there or left
-// to grow to infinity, so a total of kOverflowedTotal or more means that the
-// shift was too small. A NaN counts as such an overflow, or stays NaN.
+// Scores are shifted so that one weight is at least 1. Then 2^-64 is
+// negligible, and clamping there avoids denormals. A weight beyond 2^100 is
+// either clamped there or left to grow to infinity, so a total of
+// kOverflowedTotal or more means that the shift was too small. A NaN either
+// counts as such an overflow or stays NaN.
 inline constexpr float kMinExponent = -64;
 inline constexpr float kMaxExponent = 100;
 inline constexpr float kOverflowedTotal = 0x1p99f;
@@ -65,7 +66,8 @@ struct Softmax {
   }
 
  private:
-  // bf16 keeps less of a weight than degree 2 gives.
+  // The degree of the exp2 polynomial. Degree 2 is already more accurate than a
+  // bf16 weight can hold.
   static constexpr int kDegree = Math::kExact ? 5 : Math::kPack == 1 ? 3 : 2;
 
   static HWY_INLINE void Exponentiate(Vectors<kPanel>& scores) {
@@ -81,9 +83,9 @@ struct Softmax {
 };
 
 #if HWY_TARGET == HWY_AVX3_ZEN4
-// Makes the bits of bf16 weights straight from the scores, as Exp2Table
-// describes. That leaves the multipliers to the products. Scores of 2^24 or
-// more round the offset away, and give NaN.
+// Computes the bits of bf16 weights directly from the scores, as Exp2Table
+// describes. That leaves the multiply units free for the matmuls. For scores of
+// 2^24 or more, the offset is lost to rounding and the result is NaN.
 template <>
 struct Softmax<Bf16PairMath> {
   static constexpr float kScoreScale = Exp2Table::kEntries;
@@ -106,8 +108,8 @@ struct Softmax<Bf16PairMath> {
   }
 
   static HWY_INLINE Vector Exponentiate(Vector first, Vector second) {
-    // Narrowing to 16 bits turns what is negative into 0. It leaves four of the
-    // first beside four of the second, which the shuffle interleaves.
+    // Narrowing to 16 bits saturates negative values to 0. It leaves four
+    // values of `first` beside four of `second`, which the shuffle interleaves.
     const __m512i interleave = _mm512_broadcast_i32x4(
         _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15));
     const __m512i linear = _mm512_shuffle_epi8(

@@ -1,5 +1,5 @@
-// Tables for GELU and exp2 below fp32. AVX-512 holds each in two registers, and
-// looks all lanes up with one instruction.
+// Lookup tables for GELU and exp2 at precisions below fp32. AVX-512 holds each
+// table in two registers, and looks up all lanes with one instruction.
 
 #ifndef ESMARK_ENGINE_KERNELS_CPU_SIMD_TABLES_H_
 #define ESMARK_ENGINE_KERNELS_CPU_SIMD_TABLES_H_
@@ -10,14 +10,15 @@
 
 namespace esmark::cpu {
 
-// GELU(x) = max(x, 0) + t(|x|), where t(s) = -s Phi(-s). This has a parabola
-// for t around each multiple of kSpacing. Its error is 2e-5.
+// GELU(x) = max(x, 0) + t(|x|), where t(s) = -s Phi(-s). This table
+// approximates t with a parabola around each multiple of kSpacing. Its error is
+// 2e-5.
 struct GeluTable {
   static constexpr int kIntervals = 32;
   static constexpr double kLimit = 5;  // Beyond it, |t| is under 2e-6.
   static constexpr double kSpacing = kLimit / (kIntervals - 1);
 
-  // By its Taylor series, since std::erf() is not constexpr.
+  // Returns t(s), from its Taylor series, since std::erf() is not constexpr.
   static constexpr double Tail(double s) {
     double integral = 0;
     double term = s;
@@ -52,8 +53,9 @@ struct GeluTable {
 inline constexpr GeluTable kGeluTable;
 
 // Read as a bf16 number, the integer 128 (x + 127) is 2^x at each whole x, and
-// a straight line in between. For each value of its 7 low bits, this has how
-// far the line lies above the curve, rounded to units in the last place.
+// a straight line in between. For each value of the integer's 7 low bits, this
+// table holds how far the line lies above 2^x, rounded to units in the last
+// place.
 struct Exp2Table {
   static constexpr int kEntries = 128;
 

@@ -9,10 +9,10 @@
 #include <sys/auxv.h>
 #endif
 
-// The targets left out would add build time and nothing else. AVX3_DL is
-// Highway's target for VNNI, but it asks for more than Cascade Lake has, so the
-// AVX3 target has those instructions as assembly instead. SVE and RVV have
-// vectors without a size, of which there can be no register tile.
+// The disabled targets would only add build time. AVX3_DL is Highway's target
+// for VNNI, but it requires more than Cascade Lake has, so the AVX3 target uses
+// those instructions through assembly instead. SVE and RVV have sizeless vector
+// types, which cannot form the arrays of a register tile.
 #define HWY_DISABLED_TARGETS                                         \
   (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_SPR | HWY_AVX10_2 | \
    HWY_ALL_SVE | HWY_RVV)
@@ -29,7 +29,8 @@ HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 namespace {
 
-// Describes this target, with no instructions beyond those that Highway checks.
+// Returns this target's Isa, using only the instructions that Highway checks
+// for.
 Isa Describe() {
   Isa isa;
   AddKernels<Format::kFp32>(isa);
@@ -37,8 +38,9 @@ Isa Describe() {
 #if HWY_NATIVE_DOT_BF16
   isa.int8 = isa.bf16 = AddKernels<Format::kBf16Pairs>(isa);
 #elif HWY_TARGET == HWY_AVX2
-  // Without VNNI, an int16 product and its sum are two instructions. AVX2 adds
-  // on a port that fp32 leaves idle; AVX-512 and NEON have none to spare.
+  // Without VNNI, an int16 multiply and its add are two instructions. AVX2 runs
+  // the add on a port that fp32 leaves idle; AVX-512 and NEON have no port to
+  // spare.
   isa.int8 = isa.bf16 = AddKernels<Format::kInt16Pairs>(isa);
 #endif
 #if HWY_TARGET == HWY_AVX3_ZEN4
@@ -105,8 +107,8 @@ Describer IfNeonBf16IsSupported(Describer describe) {
 }  // namespace
 
 std::vector<Target> Targets() {
-  // Highway reports AVX3_ZEN4 on AMD alone. That suits: Intel's bf16 products
-  // are slower than its fp32 ones, short of AMX.
+  // Highway reports AVX3_ZEN4 only on AMD, which is what we want: without AMX,
+  // Intel's bf16 matmuls are slower than its fp32 ones.
   return {
       {"amx",
        HasAmx() ? IfVnniIsSupported(HWY_CHOOSE_AVX3(DescribeWithAmx)) : nullptr,

@@ -8,13 +8,15 @@
 
 namespace esmark::cpu {
 
+// An instruction set that esmark knows, whether or not this machine supports
+// it.
 struct Target {
   std::string_view name;
   Isa (*describe)();  // Null unless it was compiled and this machine runs it.
   bool needs_self_check = false;  // As in Isa.
 };
 
-// Every instruction set that esmark knows, best first.
+// Returns every instruction set that esmark knows, best first.
 std::vector<Target> Targets();
 
 }  // namespace esmark::cpu

@@ -1,4 +1,5 @@
-// The register tile, and the one product that every kernel is built from.
+// The register tile, and the matmul microkernel that the linear, attention and
+// contact kernels are built on.
 
 #if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_TILE_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -21,10 +22,11 @@ namespace esmark::cpu::HWY_NAMESPACE {
 // A panel of outputs for `kVectors` vectors of tokens, held in registers.
 template <int kVectors>
 struct Accumulators {
-  // On Arm, an implicit one would be compiled without the target's features.
+  // On Arm, an implicit constructor would be compiled without the target's
+  // features.
   HWY_INLINE Accumulators() {}
 
-  // Calls `visit(sum, row, v)` for each.
+  // Calls `visit(sum, row, v)` for each accumulator.
   template <class Visit>
   HWY_INLINE void ForEach(const Visit& visit) {
     ESMARK_UNROLL
@@ -53,7 +55,7 @@ struct Accumulators {
                 HWY_ATTR { StoreAt(sum, rows, row, v); });
   }
 
-  // Stores the sums as kPanel / Math::kPack rows of an operand.
+  // Stores the accumulators as kPanel / Math::kPack rows of an operand.
   template <class Math>
   HWY_INLINE void Pack(Word* rows) {
     ForEach([&](Vector& sum, int row, int v) HWY_ATTR {
@@ -62,9 +64,9 @@ struct Accumulators {
     });
   }
 
-  // Sets the sums to the product of a panel of weights and a tile of an
-  // operand. `steps` is a positive multiple of kStepMultiple. It prefetches the
-  // weights that lie `ahead` bytes further on.
+  // Sets the accumulators to the product of a panel of weights and a tile of an
+  // operand. `steps` must be a positive multiple of kStepMultiple. Prefetches
+  // the weights that lie `ahead` bytes further on.
   template <class Math, Strides kStrides = Strides()>
   HWY_INLINE void Multiply(const Word* weights, const Word* tokens, int steps,
                            ptrdiff_t ahead = 0) {
