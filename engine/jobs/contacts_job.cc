@@ -111,7 +111,7 @@ absl::Status WritePairs(const TensorSet& set, size_t index,
   return absl::OkStatus();
 }
 
-// A row for each pair of residues.
+// Returns the format of a table that has a row for each pair of residues.
 TensorFormat TableFormat(std::string_view separator) {
   return {
       .check =
@@ -152,7 +152,7 @@ absl::StatusOr<TensorFormat> FormatOfContacts(
 
 absl::StatusOr<Task> PlanContacts(Engine& engine) {
   ABSL_RETURN_IF_ERROR(CheckReadsProteins(engine.description()));
-  // Running nothing reads the head, or refuses.
+  // An empty request loads the contact head, or fails if the model has none.
   ABSL_RETURN_IF_ERROR(engine.Run({}, {Output::kContacts}).status());
   return Task{
       .max_whole_residues = kMaxContactResidues,

@@ -1,3 +1,5 @@
+// The `contacts` command, which predicts a contact map for each protein.
+
 #ifndef ESMARK_ENGINE_JOBS_CONTACTS_JOB_H_
 #define ESMARK_ENGINE_JOBS_CONTACTS_JOB_H_
 
@@ -13,8 +15,9 @@ namespace esmark::jobs {
 
 inline constexpr size_t kMaxMapsOnPage = 100;
 
-// Has `draw` make the output if that is a page. Returns a line that says what
-// it wrote.
+// Writes the contact maps to `job.out`, and returns a one-line summary. If the
+// output is an HTML page, `draw` renders it. Returns InvalidArgument for
+// LongPolicy::kWindow, because two residues may share no window.
 absl::StatusOr<std::string> RunContactsJob(
     const ResumableJob& job,
     absl::FunctionRef<std::string(const ContactPicture&)> draw);

@@ -48,7 +48,8 @@ absl::StatusOr<std::vector<int>> ParseLayers(std::string_view text, int last) {
   return layers;
 }
 
-// A column that stands for no token of ESM-2's is named by its number.
+// Returns a name for each column of the logits. A column that corresponds to no
+// ESM-2 token is named by its index, as in "<33>".
 std::vector<std::string> ColumnsOfLogits(const ModelDescription& model) {
   std::vector<std::string> columns(kVocabulary.begin(), kVocabulary.end());
   if (model.tokenizer != ModelDescription::Tokenizer::kEsm)

@@ -1,3 +1,5 @@
+// The `embed` command, which computes embeddings for each protein.
+
 #ifndef ESMARK_ENGINE_JOBS_EMBED_JOB_H_
 #define ESMARK_ENGINE_JOBS_EMBED_JOB_H_
 
@@ -19,10 +21,11 @@ struct EmbedJob : ResumableJob {
   EmbedOptions::Pool pool = EmbedOptions::Pool::kMean;
   // Such as "last", "all", "0,3,-1" or "30-33".
   std::string layers = "last";
-  std::filesystem::path logits;  // A second output, if it is set.
+  // If set, the logits are also written, to this file.
+  std::filesystem::path logits;
 };
 
-// Returns a line that says what it wrote.
+// Writes the embeddings to `job.out`, and returns a one-line summary.
 absl::StatusOr<std::string> RunEmbedJob(const EmbedJob& job);
 
 }  // namespace esmark::jobs

@@ -96,7 +96,7 @@ absl::Status CheckNotOverwritten(
   for (const char* suffix :
        {"", WorkFile::kDraftSuffix, kJournalSuffix, kSpoolSuffix})
     written.insert(whole(out.native() + suffix));
-  written.erase("");  // What could not be resolved.
+  written.erase("");  // A path that could not be resolved is empty.
   for (const std::filesystem::path& other : others) {
     if (!other.empty() && other != "-" && written.contains(whole(other)))
       return absl::InvalidArgumentError(

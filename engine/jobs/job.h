@@ -1,4 +1,5 @@
-// What all jobs from file to file have in common.
+// The options and helpers that all jobs share. A job runs one protein task on
+// FASTA files and writes the result to a file.
 
 #ifndef ESMARK_ENGINE_JOBS_JOB_H_
 #define ESMARK_ENGINE_JOBS_JOB_H_
@@ -20,64 +21,71 @@
 
 namespace esmark::jobs {
 
-// Is told warnings and notices. They may quote the user's files.
+// Receives warnings and notices. They may quote text from the user's files.
 using Notify = std::function<void(std::string_view)>;
 
 struct Job {
-  // Plain or compressed. They count as one input. "-" is standard input.
+  // The FASTA files, plain or compressed, which are read as a single input. "-"
+  // means standard input.
   std::vector<std::filesystem::path> fastas;
   FastaOptions::Ids ids = FastaOptions::Ids::kWord;
   std::filesystem::path out;
   std::string model = "esm2-8m";
   EngineOptions engine;
   bool skip_invalid = false;
-  bool quiet = false;  // Whether to show no progress.
+  bool quiet = false;  // If true, progress is not shown.
   Notify notify = [](std::string_view) {};
 };
 
-// Of the work files beside an output.
+// The suffixes of the temporary files that a job keeps next to its output.
 inline constexpr char kJournalSuffix[] = ".journal";
 inline constexpr char kSpoolSuffix[] = ".spool";
 
-// What a summary or a page says of a job with EngineOptions::init_missing.
+// The remark that a summary or an HTML page adds when the job uses
+// EngineOptions::init_missing.
 inline constexpr char kSeededRemark[] =
     "with any missing tensors seeded, and not trained";
 
-// Loads the job's model, and passes on its warnings.
+// Loads the job's model, and sends any warnings to `job.notify`.
 absl::StatusOr<Engine> LoadEngine(const Job& job);
 
-// The name of the whole input in messages.
+// Returns the name that messages use for the job's input files as a whole.
 std::string InputName(const Job& job);
 
-// Such as "line 3, record a". With several input files, it names the file too.
+// Returns a location for messages, such as "line 3, record a". If the job has
+// several input files, the location includes the file's name.
 std::string PlaceInInput(const Job& job, int file, int64_t line,
                          const std::string& id = "");
 
-// Lists an invalid record if the job skips those, and otherwise returns
-// InvalidArgument. `fault` gives the record's place and the cause.
+// Handles an invalid record: reports it as left out if `job.skip_invalid` is
+// set, and otherwise returns InvalidArgument. `fault` gives the record's
+// location and the cause.
 absl::Status SkipOrRefuse(const Job& job, const std::string& fault);
 
-// Reads all input files in turn. The reader's own errors name the file.
+// Calls `visit` on each record of each input file, in order. Errors from
+// reading are prefixed with the file's name; errors from `visit` are not.
 absl::Status ForEachRecord(
     const Job& job,
     absl::FunctionRef<absl::Status(int file, FastaRecord&)> visit);
 
-// The model as a summary names it.
+// Returns the model's name for a summary, including its adapter if it has one.
 std::string ModelName(const Job& job);
 
-// InvalidArgument if writing `out`, or its work files, would destroy one of
-// `others`.
+// Returns InvalidArgument if writing `out` or its temporary files would
+// overwrite one of `others`.
 absl::Status CheckNotOverwritten(
     const std::filesystem::path& out,
     absl::Span<const std::filesystem::path> others);
 
-// In lower case, with its dot.
+// Returns the extension in lower case, including its dot.
 std::string ExtensionOf(const std::filesystem::path& path);
 
-// A comma or a tab, as the extension of a table says.
+// Returns a comma or a tab, according to the extension of `path`. Returns
+// InvalidArgument if the extension is not that of a table.
 absl::StatusOr<std::string_view> SeparatorOfTable(
     const std::filesystem::path& path);
 
+// Returns whether `path` has the extension of an HTML page.
 bool IsPage(const std::filesystem::path& path);
 
 }  // namespace esmark::jobs

@@ -62,7 +62,7 @@ absl::Status AddSites(const Engine& engine, absl::Span<const TokenIds> proteins,
 
 absl::StatusOr<TableTask> PlanLikelihoods(const LikelihoodJob& job,
                                           const Engine& engine) {
-  // Running nothing refuses a model that has no such head.
+  // These empty requests fail if the model has no language-model head.
   ABSL_RETURN_IF_ERROR(LogLikelihoods(engine, {}).status());
   ABSL_RETURN_IF_ERROR(engine.LogitsAt({}, {}).status());
   TableTask task = {.content = "likelihoods",

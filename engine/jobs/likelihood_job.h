@@ -1,3 +1,5 @@
+// The `likelihood` command, which computes each protein's log-likelihood.
+
 #ifndef ESMARK_ENGINE_JOBS_LIKELIHOOD_JOB_H_
 #define ESMARK_ENGINE_JOBS_LIKELIHOOD_JOB_H_
 
@@ -9,12 +11,13 @@
 namespace esmark::jobs {
 
 struct LikelihoodJob : Job {
-  bool per_site = false;  // Whether to write each site's probabilities instead.
-  bool single_pass = false;  // Whether to mask no site.
+  // If true, each site's probabilities are written instead of the likelihood.
+  bool per_site = false;
+  // If true, one unmasked forward pass replaces masking each site in turn.
+  bool single_pass = false;
 };
 
-// Writes a table in the order of the input. Returns a line that says what it
-// wrote.
+// Writes a table in input order to `job.out`, and returns a one-line summary.
 absl::StatusOr<std::string> RunLikelihoodJob(const LikelihoodJob& job);
 
 }  // namespace esmark::jobs

@@ -27,7 +27,7 @@ namespace {
 struct Part {
   std::string name;
   Shard shard;
-  TensorSet set;  // Its metadata does not name the shard.
+  TensorSet set;  // Without the "shard" field in its metadata.
 };
 
 absl::StatusOr<Part> OpenPart(const std::filesystem::path& path) {
@@ -78,7 +78,7 @@ absl::Status CheckComplete(absl::Span<const Part> parts) {
       ranges.size() > kMostRanges ? ", and more" : ""));
 }
 
-// The result refers to `parts`.
+// Returns the tensors of all `parts` as one set. `parts` must outlive it.
 absl::StatusOr<TensorSet> Join(absl::Span<const Part> parts) {
   std::vector<StoredTensor> tensors;
   for (const Part& part : parts) {

@@ -1,3 +1,5 @@
+// The `merge` command, which combines the outputs of a sharded job.
+
 #ifndef ESMARK_ENGINE_JOBS_MERGE_JOB_H_
 #define ESMARK_ENGINE_JOBS_MERGE_JOB_H_
 
@@ -9,9 +11,10 @@
 
 namespace esmark::jobs {
 
-// Joins all shards of one job, in any order and either format, into the file
-// that the job would have written whole. A shard that is missing, repeated or
-// foreign is InvalidArgument. Returns a line that says what it wrote.
+// Merges all shards of one job into the file that the job would have written
+// without sharding, and returns a one-line summary. The shards may be in any
+// order, and each may be safetensors or HDF5. Returns InvalidArgument if a
+// shard is missing, is repeated, or belongs to another job.
 absl::StatusOr<std::string> MergeShards(
     absl::Span<const std::filesystem::path> paths,
     const std::filesystem::path& out);

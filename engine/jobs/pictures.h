@@ -1,4 +1,4 @@
-// What a job hands over to be drawn, when its output is a page.
+// The data that a job passes to the renderer when its output is an HTML page.
 
 #ifndef ESMARK_ENGINE_JOBS_PICTURES_H_
 #define ESMARK_ENGINE_JOBS_PICTURES_H_
@@ -8,6 +8,7 @@
 
 namespace esmark::jobs {
 
+// The data for a heat map of one protein's single substitutions.
 struct ScorePicture {
   struct Cell {
     int residue = 0;  // From 0.
@@ -30,7 +31,8 @@ struct ScorePicture {
   std::vector<Cell> cells;
   std::vector<std::string> remarks;
   std::string measured_column;
-  // If that column holds two words, those. The values are then 0 and 1.
+  // If the measured column holds two class names instead of numbers, these are
+  // the names, and each Measured::value is 0 or 1.
   std::vector<std::string> classes;
   std::vector<Measured> measured;
 };
@@ -44,7 +46,7 @@ struct ContactPicture {
   struct Map {
     std::string id;
     std::string sequence;  // One letter for each residue.
-    // The likeliest first. Unlikely ones are left out.
+    // Sorted by decreasing probability. Unlikely pairs are omitted.
     std::vector<Pair> pairs;
   };
 

@@ -38,7 +38,7 @@ absl::StatusOr<std::vector<std::string>> PredictionCells(
 }
 
 absl::StatusOr<TableTask> PlanPredictions(const Engine& engine) {
-  // Running nothing refuses a model that has no such head.
+  // This empty request fails if the model has no classifier head.
   ABSL_RETURN_IF_ERROR(PredictIds(engine, {}).status());
   const ModelDescription& model = engine.description();
   TableTask task = {.content = "predictions",

@@ -1,3 +1,5 @@
+// The `predict` command, which runs a classifier or regressor on each protein.
+
 #ifndef ESMARK_ENGINE_JOBS_PREDICT_JOB_H_
 #define ESMARK_ENGINE_JOBS_PREDICT_JOB_H_
 
@@ -13,9 +15,9 @@ struct PredictJob : Job {
   LongPolicy long_policy = LongPolicy::kWhole;
 };
 
-// Writes a table with a row for each record in the order of the input, or for a
-// token classifier a row for each residue. Returns a line that says what it
-// wrote.
+// Writes a table in input order to `job.out`, and returns a one-line summary.
+// The table has a row for each record, or for each residue if the model is a
+// token classifier.
 absl::StatusOr<std::string> RunPredictJob(const PredictJob& job);
 
 }  // namespace esmark::jobs

@@ -1,5 +1,5 @@
-// Runs a job that writes a table, with rows for each record in the order of the
-// input. The table appears whole or not at all.
+// Runs a job that writes a table, with one or more rows for each record, in
+// input order. An output file appears complete or not at all.
 
 #ifndef ESMARK_ENGINE_JOBS_TABLE_JOB_H_
 #define ESMARK_ENGINE_JOBS_TABLE_JOB_H_
@@ -19,30 +19,31 @@
 
 namespace esmark::jobs {
 
+// What a table job computes.
 struct TableTask {
-  // Takes a row of the protein with this index, without the id. Its cells must
-  // be ready for CSV.
+  // Adds a row for the protein at index `protein` in the batch. `cells`
+  // excludes the id, and must already be escaped for CSV.
   using AddRow = absl::FunctionRef<absl::Status(
       size_t protein, const std::vector<std::string>& cells)>;
-  // Is told what share of one call to `compute` is done.
+  // Receives the fraction of the current call to `compute` that is done.
   using ShowShare = absl::FunctionRef<void(double)>;
 
   std::string content;               // Such as "predictions".
   std::string remark;                // Ends the summary.
   std::vector<std::string> columns;  // After "id".
-  // If set, a record with <mask> is a bad one, for this reason.
+  // If set, a record that contains <mask> is invalid, and this is the message.
   std::string refusal_of_masks;
   std::function<absl::Status(absl::Span<const TokenIds>, AddRow, ShowShare)>
       compute;
 };
 
-// Checks all input, and has `plan` say what to compute. Returns a line that
-// says what it wrote.
+// Validates the whole input, calls `plan` to learn what to compute, and writes
+// the table to `job.out`. Returns a one-line summary.
 absl::StatusOr<std::string> RunTableJob(
     const Job& job, LongPolicy long_policy,
     absl::FunctionRef<absl::StatusOr<TableTask>(const Engine&)> plan);
 
-// Returns `value` as a cell. One that is not finite is DataLoss.
+// Formats `value` as a table cell. Returns DataLoss if it is not finite.
 absl::StatusOr<std::string> NumberCell(double value);
 
 }  // namespace esmark::jobs

@@ -26,8 +26,9 @@ namespace {
 // HDF5 grows its cache with the number of datasets, to hundreds of megabytes.
 constexpr size_t kCacheBytes = 1 << 20;
 
-// The draft has our lock, which HDF5's own would collide with, and clusters'
-// file systems may have none.
+// File access properties that turn off HDF5's file locking and limit its
+// caching. HDF5's lock would conflict with the one that we already hold on the
+// temporary output file, and cluster file systems may not support locks.
 struct LeanAccess {
   // NOLINTNEXTLINE(readability-identifier-naming): as HighFive calls it.
   static void apply(hid_t list) {
@@ -37,7 +38,7 @@ struct LeanAccess {
     H5Pget_mdc_config(list, &cache);
     cache.initial_size = cache.min_size = cache.max_size = kCacheBytes;
     H5Pset_mdc_config(list, &cache);
-    // A buffer would put off a failure until a dataset is closed.
+    // With buffering, a write error would not appear until the dataset closes.
     H5Pset_sieve_buf_size(list, 0);
   }
 };
@@ -48,14 +49,14 @@ struct NoTimestamps {
 };
 
 HighFive::FileAccessProps Access() {
-  // It would outrank LeanAccess, and HDF5 reads it on the first call.
+  // This variable would override LeanAccess. HDF5 reads it on its first call.
   unsetenv("HDF5_USE_FILE_LOCKING");
   // At exit, HDF5 would try again to close a file on a full disk, and crash.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   HighFive::FileAccessProps access;
   access.add(LeanAccess());
-  // The oldest format whose groups hold millions of names well.
+  // Version 1.8 is the oldest format whose groups scale to millions of names.
   access.add(HighFive::FileVersionBounds(H5F_LIBVER_V18, H5F_LIBVER_V18));
   return access;
 }
@@ -72,16 +73,16 @@ absl::Status Write(const TensorSet& set, const std::filesystem::path& path) {
   HighFive::DataSetCreateProps creation;
   creation.add(NoTimestamps());
 
-  // HighFive only logs that something failed to close.
+  // HighFive reports a failure to close an object only through its log.
   static thread_local bool broken;
   broken = false;
   HighFive::register_logging_callback(
       [](HighFive::LogSeverity severity, const auto&... /*message*/) {
         broken |= severity == HighFive::LogSeverity::Error;
       });
-  // After a failed write, HDF5 may crash on any call, and on closing too. So
-  // the file is closed only once all of it is written, and otherwise stays
-  // here.
+  // After a failed write, any HDF5 call may crash, including the one that
+  // closes the file. So the file is closed only after it has been written in
+  // full. Otherwise it is deliberately left open in this variable.
   static thread_local HighFive::File* file;
   file =
       new HighFive::File(path, HighFive::File::Truncate, file_creation, access);
@@ -109,7 +110,8 @@ absl::Status Unreadable(const std::filesystem::path& path,
       absl::StrCat("cannot read ", path.string(), " as HDF5: ", error.what()));
 }
 
-// For a dataset whose bytes are not in one piece, as after h5repack.
+// Reads a dataset through the HDF5 library. This is needed when its bytes are
+// not contiguous in the file, as after h5repack.
 absl::StatusOr<std::string> ReadDataset(const std::filesystem::path& path,
                                         const std::string& name,
                                         size_t size) try {
@@ -122,7 +124,8 @@ absl::StatusOr<std::string> ReadDataset(const std::filesystem::path& path,
   return Unreadable(path, error);
 }
 
-// An open HDF5 file takes 0.6 MB, so this only notes where the values lie.
+// Records each dataset's offset and then closes the file, because an open HDF5
+// file takes 0.6 MB of memory. The values are read on demand.
 absl::StatusOr<TensorSet> Open(const std::filesystem::path& path) {
   const auto closed = std::make_shared<ClosedFile>(
       ClosedFile{path, CurrentVersionOf(path).value_or(FileVersion())});

@@ -1,3 +1,5 @@
+// Reads and writes a TensorSet as an HDF5 file.
+
 #ifndef ESMARK_ENGINE_JOBS_FORMATS_HDF5_FILE_H_
 #define ESMARK_ENGINE_JOBS_FORMATS_HDF5_FILE_H_
 
@@ -12,10 +14,11 @@
 
 namespace esmark::jobs {
 
+// Returns the dataset name for a record's id, percent-encoded where necessary.
 std::string NameInHdf5(std::string_view id);
 
-// Each tensor is a dataset of the root group, whose attributes are the
-// metadata.
+// Writes each tensor as a dataset in the root group, and the metadata as
+// attributes of that group.
 absl::Status WriteHdf5(const TensorSet& set, WorkFile& file);
 absl::StatusOr<TensorSet> OpenHdf5(const std::filesystem::path& path);
 

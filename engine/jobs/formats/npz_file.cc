@@ -48,7 +48,8 @@ std::string NpyHeader(std::string_view dtype, absl::Span<const int64_t> shape) {
 
 // Streams a .npy file whose rows are made one at a time.
 struct NpyStream {
-  // Returns how many bytes it has copied: none at the end, or after an error.
+  // Copies the next bytes into `buffer` and returns their number, which is zero
+  // at the end of the file or after an error.
   size_t CopyTo(char* buffer, size_t room) {
     if (copied == piece.size() && next_row < rows && status.ok()) {
       absl::StatusOr<std::string> bytes = row(next_row++);
@@ -61,16 +62,17 @@ struct NpyStream {
     return count;
   }
 
-  std::string piece;  // At first, the header.
+  std::string piece;  // The header, and later the current row.
   size_t rows = 0;
   size_t row_bytes = 0;
   std::function<absl::StatusOr<std::string>(size_t)> row;
   size_t next_row = 0;
-  size_t copied = 0;  // Of `piece`.
+  size_t copied = 0;  // Bytes of `piece` copied so far.
   absl::Status status;
 };
 
-// NumPy's strings are UTF-32. What is not UTF-8 is percent-encoded.
+// Converts `id` to UTF-32, which NumPy uses for strings. An id that is not
+// valid UTF-8 is percent-encoded first.
 std::u32string WideId(std::string_view id) {
   const bool is_text = !absl::StrContains(DumpJson(id), "\ufffd");
   const std::string text = is_text ? std::string(id) : EncodeName(id, "", "");
@@ -136,7 +138,8 @@ absl::Status WriteNpz(const TensorSet& set, WorkFile& file) {
   } sink = {file};
   mz_zip_archive zip = {};
   zip.m_pIO_opaque = &sink;
-  // As it is called here, miniz writes from the start to the end.
+  // The offset can be ignored, because these calls make miniz write
+  // sequentially.
   zip.m_pWrite = [](void* opaque, mz_uint64 /*offset*/, const void* bytes,
                     size_t count) {
     auto& [to, status] = *static_cast<Sink*>(opaque);

@@ -1,5 +1,5 @@
-// NumPy's .npz, with the arrays "ids" and "embeddings" in the order of the
-// input.
+// Writes a TensorSet as a NumPy .npz file. It holds the arrays "ids" and
+// "embeddings", both in input order.
 
 #ifndef ESMARK_ENGINE_JOBS_FORMATS_NPZ_FILE_H_
 #define ESMARK_ENGINE_JOBS_FORMATS_NPZ_FILE_H_
@@ -10,8 +10,9 @@
 
 namespace esmark::jobs {
 
-// InvalidArgument unless the tensors are the embeddings of a whole job, of one
-// shape, and in a known order. It asks for no values.
+// Returns InvalidArgument unless the tensors are the pooled embeddings of a
+// whole job (not a shard), all have the same shape, and have a known input
+// order. Does not read any tensor values.
 absl::Status CheckFitsNpz(const TensorSet& set);
 
 absl::Status WriteNpz(const TensorSet& set, WorkFile& file);

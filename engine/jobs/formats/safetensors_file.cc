@@ -24,7 +24,8 @@
 namespace esmark::jobs {
 namespace {
 
-// The header is never whole in memory.
+// Passes the JSON header to `take` piece by piece, so that the whole header is
+// never held in memory.
 absl::Status ForEachPieceOfHeader(
     const TensorSet& set, const Metadata& metadata,
     absl::FunctionRef<absl::Status(std::string_view)> take) {
@@ -69,7 +70,7 @@ absl::Status CheckFitsSafetensors(const TensorSet& set) {
 
 absl::Status WriteSafetensors(const TensorSet& set, WorkFile& file) {
   Metadata metadata = MetadataWithOrder(set, &NameInSafetensors);
-  // A header that is nearly full has no room for the order.
+  // Omit the input order if it would push the header over the size limit.
   if (!HeaderBytes(set, metadata).ok()) metadata = set.metadata;
   ABSL_ASSIGN_OR_RETURN(const uint64_t length, HeaderBytes(set, metadata));
   ABSL_RETURN_IF_ERROR(

@@ -1,3 +1,5 @@
+// Reads and writes a TensorSet as a safetensors file.
+
 #ifndef ESMARK_ENGINE_JOBS_FORMATS_SAFETENSORS_FILE_H_
 #define ESMARK_ENGINE_JOBS_FORMATS_SAFETENSORS_FILE_H_
 
@@ -12,10 +14,11 @@
 
 namespace esmark::jobs {
 
+// Returns the tensor name for a record's id, percent-encoded where necessary.
 std::string NameInSafetensors(std::string_view id);
 
-// InvalidArgument if the header would be longer than the format allows. It asks
-// for no values.
+// Returns InvalidArgument if the header would be longer than the format allows.
+// Does not read any tensor values.
 absl::Status CheckFitsSafetensors(const TensorSet& set);
 
 absl::Status WriteSafetensors(const TensorSet& set, WorkFile& file);

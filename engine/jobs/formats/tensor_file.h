@@ -1,4 +1,5 @@
-// Files of embeddings or contact maps. The extension picks the format.
+// Reads and writes files of embeddings or contact maps. The file extension
+// selects the format.
 
 #ifndef ESMARK_ENGINE_JOBS_FORMATS_TENSOR_FILE_H_
 #define ESMARK_ENGINE_JOBS_FORMATS_TENSOR_FILE_H_
@@ -15,23 +16,26 @@
 
 namespace esmark::jobs {
 
-// It rises only when a meaning changes. docs/formats.md describes it.
+// The version of the files' layout, which docs/formats.md describes. Increase
+// it only when the meaning of something in a file changes.
 inline constexpr int kTensorFileVersion = 1;
 inline constexpr char kVersionKey[] = "esmark_format";
 
 struct TensorFormat {
-  // Refuses a set that the format cannot hold, without asking for its values.
+  // Returns an error if the format cannot hold the set. Does not read any
+  // tensor values.
   std::function<absl::Status(const TensorSet&)> check;
   std::function<absl::Status(const TensorSet&, WorkFile&)> write;
-  // The name under which it stores an id. Null if that is always the id.
+  // Returns the name under which the format stores an id. This is null for a
+  // format that does not rename ids.
   std::string (*name_of)(std::string_view id) = nullptr;
 };
 
 absl::StatusOr<TensorFormat> FormatOfTensorFile(
     const std::filesystem::path& path);
 
-// A file that esmark did not write, or that a newer version wrote, is
-// InvalidArgument.
+// Opens a .safetensors or HDF5 file. Returns InvalidArgument if esmark did not
+// write it, or if its version is newer than kTensorFileVersion.
 absl::StatusOr<TensorSet> OpenTensorFile(const std::filesystem::path& path);
 
 }  // namespace esmark::jobs

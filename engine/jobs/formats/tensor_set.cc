@@ -35,7 +35,8 @@ bool StartsWithEscape(std::string_view text) {
 constexpr char kOrderKey[] = "order";
 constexpr char kPositionsKey[] = "positions";
 
-// `tensors` are sorted by id.
+// Moves the input order from `metadata` into the tensors' positions. `tensors`
+// must be sorted by id.
 void TakePositions(Metadata& metadata, std::vector<StoredTensor>& tensors) {
   const auto order = metadata.extract(kOrderKey);
   const auto listed = metadata.extract(kPositionsKey);
@@ -80,7 +81,7 @@ Metadata MetadataWithOrder(const TensorSet& set,
   };
   metadata[kOrderKey] =
       list([&](size_t i) { return DumpJson(name_of(set.id(i))); });
-  // Shards are interleaved by these.
+  // Merging needs the positions to interleave the shards in input order.
   if (metadata.contains("shard")) metadata[kPositionsKey] = list(set.position);
   return metadata;
 }
@@ -150,14 +151,15 @@ std::optional<std::string> FirstDifference(const Metadata& old,
     const auto found = metadata.find(name);
     return found == metadata.end() ? "not set" : found->second;
   };
-  // A name tells more than the hashes that differ with it.
+  // Compare these first, since a changed name makes a clearer message than the
+  // hashes that change with it.
   std::vector<std::string> names = {"content", "model"};
   for (const Metadata* each : {&old, &now}) {
     for (const auto& [name, value] : *each) names.push_back(name);
   }
-  // It follows from the model, and earlier files lack it.
+  // The model determines "columns", and older files do not have that field.
   std::erase(names, "columns");
-  // A model is its weights, wherever they lie.
+  // Models with the same weights are the same, whatever their name or location.
   if (old.contains("weights_sha256") &&
       value_in(old, "weights_sha256") == value_in(now, "weights_sha256")) {
     std::erase(names, "model");

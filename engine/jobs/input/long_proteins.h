@@ -15,9 +15,9 @@ enum class LongPolicy { kWhole, kWindow, kTruncate, kSkip };
 inline constexpr std::array<std::string_view, 4> kLongPolicyNames = {
     "whole", "window", "truncate", "skip"};
 
-// Tells the user what becomes of the records that are longer than `trained`
-// residues, and drops them if the job skips those. One that is to run whole and
-// is longer than `limit` is InvalidArgument.
+// Tells the user how `policy` treats the records that are longer than `trained`
+// residues, and removes them from `proteins` under kSkip. Under kWhole, returns
+// InvalidArgument if one of them is longer than `limit` residues.
 absl::Status ApplyLongPolicy(const Job& job, LongPolicy policy, int trained,
                              int limit, ProteinSet& proteins);
 

@@ -26,8 +26,8 @@
 namespace esmark::jobs {
 namespace {
 
-// Collects what is wrong with the input, or lists it if the job goes on past
-// it.
+// Collects the errors in the input, to return them as one status. If the job
+// skips invalid records, it reports each error as a notice instead.
 class Faults {
  public:
   explicit Faults(const Job& job) : job_(job) {}
@@ -59,7 +59,8 @@ class Faults {
   int64_t count_ = 0;
 };
 
-// Half of a SHA-256 is still beyond any collision.
+// The first half of a protein's SHA-256, which is still enough to rule out
+// collisions.
 using ProteinKey = std::array<char, 16>;
 
 // Hashes the valid records of the input, in order.
@@ -111,7 +112,7 @@ absl::Status ProteinSet::Scan(const Job& job, Spooling spooling) {
     if (!record.protein.ok()) {
       faults.Add(absl::StrCat(PlaceInInput(job, file, record.line, record.id),
                               ": ", record.protein.status().message()));
-      // The rest may be a whole genome.
+      // Stop early in these cases, since the rest may be a whole genome.
       return record.is_too_long || faults.count() == kMostCountedFaults
                  ? faults.ToStatus(kAdvice, /*all_were_counted=*/false)
                  : absl::OkStatus();
@@ -165,9 +166,10 @@ absl::Status ProteinSet::DropRepeatedIds(const Job& job) {
   std::ranges::sort(records_, {}, [](const Record& record) {
     return std::tie(record.id, record.position);
   });
-  // Each repeat, and the first record with its id.
+  // Pairs each record that repeats an id with the first record that has that
+  // id.
   std::vector<std::pair<const Record*, const Record*>> repeats;
-  absl::flat_hash_set<size_t> headers;  // Of both.
+  absl::flat_hash_set<size_t> headers;  // Of all records in `repeats`.
   bool headers_differ = true;
   for (size_t i = 0, first = 0; i < records_.size(); ++i) {
     if (records_[i].id != records_[first].id) first = i;

@@ -18,8 +18,9 @@
 
 namespace esmark::jobs {
 
-// A job's input, read and checked. Memory holds its ids. Its distinct proteins
-// wait in a file, which is called the spool.
+// The validated input of a job. The records' ids are kept in memory. Each
+// distinct protein is stored once in a temporary file, called the spool, and is
+// referred to by its number.
 class ProteinSet {
  public:
   struct Record {
@@ -31,43 +32,49 @@ class ProteinSet {
     int file = 0;
     int64_t line = 0;
     int64_t position = 0;  // Among the input's valid records, from 0.
-    int64_t protein = 0;   // In the order in which they first appear.
+    int64_t protein = 0;   // Numbered in order of first appearance.
     size_t header_hash = 0;
   };
 
+  // When the proteins are written to the spool.
   enum class Spooling {
     kAtOnce,
-    // Only Spool() does it, by reading the input again. That spares the disk
-    // the proteins of the records that are dropped meanwhile.
+    // Spool() writes them, by reading the input a second time. This saves the
+    // disk space of the records that are dropped in between.
     kLater,
   };
 
-  // `spool` is emptied, and loses its name. A bad record is InvalidArgument,
-  // unless the job skips those.
+  // Reads and validates the job's input. `spool` is truncated and unlinked.
+  // Returns InvalidArgument for an invalid record, unless `job.skip_invalid` is
+  // set.
   static absl::StatusOr<ProteinSet> Read(const Job& job, WorkFile spool,
                                          Spooling spooling = Spooling::kAtOnce);
 
-  // Makes the proteins of all records ready for Load(), unless they are.
+  // Writes the remaining records' proteins to the spool, so that Load() can
+  // read them. Does nothing if they are already there.
   absl::Status Spool(const Job& job);
 
-  // In the order of their ids.
+  // Returns the records, sorted by id.
   const std::vector<Record>& records() const { return records_; }
 
-  // Removes the records that `drop` picks. Their proteins keep their numbers.
+  // Removes the records for which `drop` returns true. Proteins are not
+  // renumbered.
   void DropRecords(absl::FunctionRef<bool(const Record&)> drop) {
     std::erase_if(records_, drop);
   }
 
-  // InvalidArgument if the input had records, and all were left out.
+  // Returns InvalidArgument if the input had records and all were dropped.
   absl::Status CheckAnyIsLeft(const Job& job) const;
 
-  // The proteins that a record has, in order.
+  // Returns the sorted numbers of the proteins that some record still refers
+  // to.
   std::vector<int64_t> UsedProteins() const;
 
   int residues(int64_t protein) const { return residues_[protein]; }
   absl::StatusOr<TokenIds> Load(int64_t protein);
 
-  // Of the ids and residues, and not of how they were written.
+  // Returns a hash of the input's ids and residues. Formatting, such as line
+  // breaks, does not affect it.
   const std::string& sha256() const { return sha256_; }
 
  private:
@@ -77,7 +84,8 @@ class ProteinSet {
   absl::Status DropRepeatedIds(const Job& job);
 
   WorkFile spool_;  // A byte for each residue.
-  // By protein. One that is not in the spool has a negative offset.
+  // These two are indexed by protein number. A protein that is not in the spool
+  // has a negative offset.
   std::vector<int> residues_;
   std::vector<int64_t> offsets_;
   std::vector<Record> records_;
@@ -85,7 +93,8 @@ class ProteinSet {
   std::string sha256_;
 };
 
-// Gives one warning for each kind of record that may be no protein.
+// Collects the records that may not be proteins, such as DNA, and gives one
+// warning for each kind.
 class LookalikeWarnings {
  public:
   void Add(const std::string& id, const TokenIds& protein);

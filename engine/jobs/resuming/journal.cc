@@ -45,7 +45,7 @@ absl::StatusOr<int64_t> Journal::ReadHeader(const Metadata& job) {
   ABSL_ASSIGN_OR_RETURN(const std::string start,
                         file_.Read(0, std::min(file_.size(), kMaxHeaderBytes)));
   const size_t end = start.find('\n');
-  // A full disk may have cut it short.
+  // A full disk may have truncated the header. That counts as no header.
   if (end == std::string::npos &&
       (start.starts_with(kMagic) || kMagic.starts_with(start)))
     return 0;

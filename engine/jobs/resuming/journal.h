@@ -16,21 +16,24 @@
 
 namespace esmark::jobs {
 
-// The finished part of a job: a line that says which job it is, and then
-// entries whose sizes are known beforehand. Each has a checksum, so that no
-// write has to wait for the disk. A journal with anything in it outlives this
-// object, unless it is discarded.
+// An append-only file of a job's finished results, from which an interrupted
+// job resumes. It has a header line that identifies the job, followed by
+// entries whose sizes are known in advance. Each entry has a checksum that
+// reveals an incomplete write, so no write has to wait for the disk. A journal
+// that holds results remains on disk after this object is destroyed, unless
+// Discard() was called.
 class Journal {
  public:
-  // Takes the lock.
+  // Opens or creates the file, and locks it.
   static absl::StatusOr<Journal> Open(const std::filesystem::path& path);
 
-  // Keeps the entries that are whole. If they are of another `job`, that is
-  // InvalidArgument, and nothing is changed.
+  // Prepares to append: keeps the leading entries that are intact and truncates
+  // the rest. Returns InvalidArgument, and changes nothing, if the file belongs
+  // to a different `job`.
   absl::Status Resume(const Metadata& job,
                       absl::Span<const int64_t> entry_sizes);
 
-  // Forgets all that the file holds.
+  // Erases the file's contents.
   absl::Status Clear() { return file_.Truncate(0); }
 
   int64_t finished() const { return finished_; }
@@ -38,21 +41,22 @@ class Journal {
     return offsets_.back() - offsets_[finished_];
   }
 
-  // Adds the next entry, in parts. Only Flush() makes sure that it survives a
-  // kill.
+  // Appends the next entry, which is the concatenation of `parts`. The entry is
+  // certain to survive a kill of the process only after Flush().
   absl::Status Add(absl::Span<const std::string_view> parts);
   absl::Status Flush();
 
   absl::StatusOr<std::string> Read(int64_t entry);
 
+  // Returns whether the path still refers to this file.
   bool HasItsName() const { return file_.HasItsName(); }
   void Discard() { file_.set_kept(false); }
 
  private:
   explicit Journal(WorkFile file) : file_(std::move(file)) {}
 
-  // Returns the size of the header in the file, or zero if it has none yet.
-  // That of another job is InvalidArgument.
+  // Returns the size of the file's header, or zero if it has none yet. Returns
+  // InvalidArgument if the header belongs to a different job.
   absl::StatusOr<int64_t> ReadHeader(const Metadata& job);
 
   WorkFile file_;

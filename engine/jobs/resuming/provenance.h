@@ -6,9 +6,10 @@
 
 namespace esmark::jobs {
 
-// Which model computes, and how exactly. It is the same wherever the weights
-// lie, and on any machine.
-// The model must have been loaded with EngineOptions::hash_weights.
+// Returns the metadata that identifies a job's model, precision and backend. It
+// is the same on any machine and wherever the weights are stored, except that
+// an unknown model is named after its folder. The model must have been loaded
+// with EngineOptions::hash_weights.
 Metadata Provenance(const Job& job, const LoadReport& report);
 
 }  // namespace esmark::jobs

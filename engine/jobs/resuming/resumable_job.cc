@@ -44,7 +44,8 @@ std::filesystem::path Beside(std::filesystem::path path,
   return path.concat(suffix);
 }
 
-// What must not change within one file, although shards may differ in it.
+// Returns the hardware settings that must stay the same when a job resumes.
+// Different shards of a job may use different settings.
 Metadata Hardware(const EngineOptions& options) {
   Metadata hardware = {{"device", KindOfDevice(options.device)}};
   if (!options.device_map.empty()) hardware["device_map"] = options.device_map;
@@ -56,7 +57,8 @@ Metadata Hardware(const EngineOptions& options) {
   return hardware;
 }
 
-// The input, and those files of a local model that an output could be named as.
+// Returns the files that an output must not overwrite: the FASTA files, and
+// those files of a local model or adapter whose names an output could have.
 std::vector<std::filesystem::path> InputsOf(const Job& job) {
   std::vector<std::filesystem::path> inputs = job.fastas;
   for (const std::string& folder : {job.model, job.engine.adapter}) {
@@ -71,7 +73,9 @@ std::vector<std::filesystem::path> InputsOf(const Job& job) {
   return inputs;
 }
 
-// It is easy to forget the shard's number in the name of its output.
+// Returns InvalidArgument if `out` already holds a different shard out of the
+// same number of shards. It is easy to forget to put the shard's number in the
+// output's name.
 absl::Status CheckHoldsNoOtherShard(const std::filesystem::path& out,
                                     Shard shard) {
   absl::StatusOr<TensorSet> old = OpenTensorFile(out);
@@ -85,7 +89,8 @@ absl::Status CheckHoldsNoOtherShard(const std::filesystem::path& out,
                    "; give each shard a file of its own"));
 }
 
-// Whether one forward pass does the whole job, on any number of threads.
+// Returns whether the whole job fits in one forward pass, whatever the number
+// of threads.
 bool FitsOneBatch(const ResumableJob& job, const ProteinSet& proteins) {
   int64_t tokens = 0;
   for (const int64_t protein : proteins.UsedProteins())
@@ -95,7 +100,9 @@ bool FitsOneBatch(const ResumableJob& job, const ProteinSet& proteins) {
                         : DefaultBatchTokens(/*threads=*/1));
 }
 
-// A shard learns its share only from the whole input. A pipe can be read once.
+// A shard knows which proteins are its own only after reading the whole input,
+// so it spools them in a second pass. That is impossible for a pipe, which can
+// be read only once.
 ProteinSet::Spooling SpoolingOf(const ResumableJob& job) {
   const bool can_read_again =
       std::ranges::all_of(job.fastas, [](const std::filesystem::path& path) {
@@ -107,8 +114,8 @@ ProteinSet::Spooling SpoolingOf(const ResumableJob& job) {
                                      : ProteinSet::Spooling::kAtOnce;
 }
 
-// A job whose input is read and whose model is loaded. Its entries are the
-// distinct proteins of its shard.
+// One run of a job, after its input has been read and its model loaded. Each
+// distinct protein in the job's shard is one entry of the journal.
 class Run {
  public:
   Run(const ResumableJob& job, absl::Span<const OutputFile> files,
@@ -121,7 +128,8 @@ class Run {
         proteins_(std::move(proteins)),
         journal_(journal) {}
 
-  // Refuses whatever would fail later, and finds where to resume.
+  // Reports up front the errors that would otherwise appear after computing,
+  // and finds where to resume.
   absl::Status Prepare() {
     ABSL_RETURN_IF_ERROR(
         ApplyLongPolicy(job_, job_.long_policy, trained_,
@@ -169,8 +177,8 @@ class Run {
     double work = 0;
     int64_t residues = 0;
     Meter meter("residues", job_.quiet);
-    // A restart forms the same batches, since an accelerator's bits depend on
-    // them.
+    // A resumed job forms the same batches as the first run, because an
+    // accelerator's exact results depend on the batching.
     for (int64_t first = 0, end = 0; first < std::ssize(entries_);
          first = end) {
       end = EndOfBatch(first);
@@ -225,6 +233,7 @@ class Run {
   }
 
  private:
+  // Returns the number of residues that remain after any truncation.
   int Kept(int64_t protein) const {
     const int residues = proteins_.residues(protein);
     return job_.long_policy == LongPolicy::kTruncate
@@ -232,7 +241,8 @@ class Run {
                : residues;
   }
 
-  // In proportion to a pass's multiplications.
+  // Returns the protein's cost, in proportion to the multiplications in its
+  // forward passes.
   int64_t Work(int64_t protein) const {
     const int64_t tokens = Kept(protein) + 2;
     const auto pass = [&](int64_t length) {
@@ -244,7 +254,8 @@ class Run {
            std::ssize(OverlappingWindows(Kept(protein), trained_));
   }
 
-  // An entry holds its tensors for all files, end to end.
+  // Returns the offset of the tensor for `file` in the protein's journal entry.
+  // An entry is the concatenation of its tensors for all output files.
   int64_t BytesBefore(size_t file, int64_t protein) const {
     int64_t bytes = 0;
     for (size_t i = 0; i < file; ++i)
@@ -354,14 +365,16 @@ class Run {
   const absl::Span<const OutputFile> files_;
   const Engine& engine_;
   const Task task_;
-  const int trained_;  // Residues.
+  const int trained_;  // The model's training length, in residues.
   ProteinSet proteins_;
   Journal& journal_;
   Metadata metadata_;
   std::vector<int64_t> entries_;
 };
 
-// A draft is empty while its job computes, and so invites being deleted.
+// Writes `set` to `draft`, the output's temporary file. That file is empty
+// while the job computes, so a user may have deleted it. If so, it is created
+// again.
 absl::Status WriteDraft(const OutputFile& file, const TensorSet& set,
                         std::unique_ptr<WorkFile>& draft) {
   if (!draft->HasItsName()) {
@@ -409,7 +422,8 @@ absl::StatusOr<std::string> RunResumably(
   for (size_t i = 0; i < files.size() && status.ok(); ++i) {
     status = WriteDraft(files[i], run.Tensors(i), drafts[i]);
   }
-  // The main output comes last: whoever sees it may rely on the other.
+  // Publish the main output last, so that whoever sees it can rely on the other
+  // outputs being there too.
   for (size_t i = files.size(); i-- > 0 && status.ok();)
     status = drafts[i]->Publish(files[i].path);
   if (!status.ok()) {

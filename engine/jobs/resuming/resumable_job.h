@@ -1,5 +1,5 @@
-// Runs a job that makes tensors of each record of a FASTA file, and that a kill
-// or a full disk only interrupts.
+// Runs a job that computes tensors for each record of a FASTA file. Finished
+// results go to a journal, so the job can resume after a kill or a full disk.
 
 #ifndef ESMARK_ENGINE_JOBS_RESUMING_RESUMABLE_JOB_H_
 #define ESMARK_ENGINE_JOBS_RESUMING_RESUMABLE_JOB_H_
@@ -42,20 +42,20 @@ struct OutputFile {
 // What a job computes.
 struct Task {
   Metadata settings;
-  // What only one of the files says of itself, by its index.
+  // Extra metadata for individual output files, keyed by the file's index.
   std::map<size_t, Metadata> file_metadata;
   int max_whole_residues = kMaxSequenceTokens;
-  // Of a protein's tensor in each of the files.
+  // Returns the shape of a protein's tensor in the output file at index `file`.
   std::function<std::vector<int64_t>(size_t file, int residues)> shape;
-  // For each protein, its tensor in each of the files.
+  // Computes a batch. The result is indexed by protein and then by output file.
   std::function<absl::StatusOr<std::vector<std::vector<Array>>>(
       absl::Span<const TokenIds>)>
       compute;
 };
 
-// Checks all input, has `plan` say what to compute, resumes the journal
-// beside `job.out`, and then builds `files`. Returns a line that says what it
-// wrote.
+// Validates the whole input, calls `plan` to learn what to compute, computes
+// whatever the journal next to `job.out` does not hold yet, and then writes
+// `files`. Returns a one-line summary.
 absl::StatusOr<std::string> RunResumably(
     const ResumableJob& job, absl::Span<const OutputFile> files,
     absl::FunctionRef<absl::StatusOr<Task>(Engine&)> plan);

@@ -37,7 +37,7 @@ std::string Shard::ToString() const { return absl::StrCat(number, "/", count); }
 std::vector<int> AssignShards(absl::Span<const int64_t> work, int count) {
   std::vector<int> numbers(work.size(), 1);
   if (count == 1) return numbers;
-  // The largest piece that is left goes to the shard that has least.
+  // Greedily give the largest remaining item to the least loaded shard.
   std::vector<size_t> order(work.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(),

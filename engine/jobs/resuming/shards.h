@@ -1,4 +1,4 @@
-// Splits a job into parts that need know nothing of each other.
+// Splits a job into shards that run independently of each other.
 
 #ifndef ESMARK_ENGINE_JOBS_RESUMING_SHARDS_H_
 #define ESMARK_ENGINE_JOBS_RESUMING_SHARDS_H_
@@ -24,8 +24,9 @@ struct Shard {
   int count = 1;
 };
 
-// Gives each piece of `work` a shard's number, so that all have about as much.
-// The result depends on nothing else.
+// Returns a shard number from 1 to `count` for each item, so that all shards
+// get about the same total cost. `work` holds the items' costs. The result
+// depends only on the arguments, so every shard computes the same assignment.
 std::vector<int> AssignShards(absl::Span<const int64_t> work, int count);
 
 }  // namespace esmark::jobs

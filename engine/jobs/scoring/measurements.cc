@@ -25,7 +25,8 @@
 namespace esmark::jobs {
 namespace {
 
-// Returns nothing unless the column has exactly two different words.
+// Reads a column of class names as the values 0 and 1. Returns nullopt unless
+// the column has exactly two different words.
 std::optional<Measurements> ReadTwoClasses(const VariantTable& table,
                                            const std::string& column) {
   const absl::StatusOr<int> index = table.Column(column);
@@ -46,8 +47,9 @@ std::optional<Measurements> ReadTwoClasses(const VariantTable& table,
         return absl::OkStatus();
       });
   if (!status.ok() || found.classes.size() != 2) return std::nullopt;
-  // The class that should score higher comes last. For other words than these,
-  // that is the later in the alphabet, as with false and true.
+  // The class that should score higher comes last. That is the one in kFit, if
+  // there is one, and otherwise the later in the alphabet, as with "false" and
+  // "true".
   constexpr std::array kFit = {"active", "benign", "functional", "neutral",
                                "tolerated"};
   const auto rank = [&](const std::string& word) {
@@ -60,8 +62,8 @@ std::optional<Measurements> ReadTwoClasses(const VariantTable& table,
   return found;
 }
 
-// The chance that a row of the higher class outscores one of the lower. A tie
-// counts half. It is NaN unless there are both.
+// Returns the probability that a row of the higher class outscores a row of the
+// lower class, with a tie counting half. Returns NaN unless both classes occur.
 double Auroc(absl::Span<const double> measured,
              absl::Span<const double> scores) {
   std::map<double, std::vector<double>> by_class;

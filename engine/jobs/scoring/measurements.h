@@ -1,4 +1,5 @@
-// A table's measured column, and how well scores agree with it.
+// Reads a table's column of experimental measurements, and reports how well the
+// model's scores agree with it.
 
 #ifndef ESMARK_ENGINE_JOBS_SCORING_MEASUREMENTS_H_
 #define ESMARK_ENGINE_JOBS_SCORING_MEASUREMENTS_H_
@@ -14,18 +15,20 @@
 namespace esmark::jobs {
 
 struct Measurements {
-  // The column holds numbers, or else the names of two classes.
+  // Reads `column`, which must hold either numbers or the names of two classes.
   static absl::StatusOr<Measurements> Read(const VariantTable& table,
                                            const std::string& column);
 
-  // Returns lines with Spearman's correlation for numbers, and with the AUROC
-  // if there are two classes. `scores` has one for each of `rows`, or else NaN.
+  // Returns lines of text that give Spearman's correlation if the column holds
+  // numbers, and the AUROC if it has two classes. `scores[i]` is the score of
+  // row `rows[i]`, or NaN if that row has none.
   std::vector<std::string> Agreement(absl::Span<const size_t> rows,
                                      absl::Span<const double> scores) const;
 
   std::string column;
   std::vector<double> values;  // By row. A missing one is NaN.
-  // If there are just two values, the names of the lower and the higher.
+  // If the column has exactly two distinct values, these are their names, with
+  // the lower one first.
   std::vector<std::string> classes;
   bool has_numbers = true;
 };

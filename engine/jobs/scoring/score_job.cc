@@ -97,7 +97,7 @@ class RowScores {
     ++count_;
   }
 
-  // NaN for a row that has none.
+  // Returns the row's score, or NaN if it has none.
   double Of(size_t row) const {
     return row < scores_.size() ? scores_[row] : kNone;
   }
@@ -155,8 +155,8 @@ absl::StatusOr<RowScores> ScoreRows(const ScoreJob& job,
   return by_row;
 }
 
-// Scores of different proteins are on different scales, so each has its own
-// lines.
+// Returns lines on how well the scores agree with the measurements. Each
+// protein is reported separately, since their scores are on different scales.
 std::vector<std::string> AgreementLines(const std::vector<WildType>& wild_types,
                                         const Assay& assay,
                                         const RowScores& scores) {
@@ -237,7 +237,7 @@ ScorePicture PictureOf(const ScoreJob& job, const WildType& wild_type,
   return picture;
 }
 
-// Adds each row that has both a score and one of `measurements`.
+// Adds to `picture` each row that has both a score and a measurement.
 absl::Status AddMeasured(const VariantTable& table,
                          const Measurements& measurements,
                          const RowScores& scores, ScorePicture& picture) {

@@ -1,3 +1,5 @@
+// The `score` command, which scores variants against their wild types.
+
 #ifndef ESMARK_ENGINE_JOBS_SCORING_SCORE_JOB_H_
 #define ESMARK_ENGINE_JOBS_SCORING_SCORE_JOB_H_
 
@@ -18,17 +20,22 @@ inline constexpr std::array<std::string_view, 3> kMethodNames = {
     "masked-marginals", "wild-type-marginals", "pseudo-likelihood"};
 
 struct ScoreJob : Job {
-  std::string id;               // If set, only this record is a wild type.
-  std::filesystem::path table;  // Empty stands for every single substitution.
-  std::string column;           // Of the variants. Empty takes the usual names.
-  std::string id_column;  // Of each row's wild type, if there are several.
-  std::string measured;   // A column to correlate the scores with.
+  // If set, only the FASTA record with this id is used as a wild type.
+  std::string id;
+  // The table of variants. If empty, every single substitution is scored.
+  std::filesystem::path table;
+  // The column that holds the variants. If empty, DefaultColumns() are tried.
+  std::string column;
+  // The column that names each row's wild type, if there are several.
+  std::string id_column;
+  // If set, the scores are compared with the measurements in this column.
+  std::string measured;
   ScoreOptions options;
 };
 
-// Writes the table again with a column of scores: to standard output if
-// `job.out` is "-", or through `draw` if it is a page. Returns lines that say
-// what it found.
+// Writes a copy of the table with an added column of scores to `job.out`, where
+// "-" means standard output. If `job.out` is an HTML page, `draw` renders a
+// heat map instead. Returns a summary of one or more lines.
 absl::StatusOr<std::string> RunScoreJob(
     const ScoreJob& job,
     absl::FunctionRef<std::string(const ScorePicture&)> draw);

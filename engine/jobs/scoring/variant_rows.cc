@@ -33,8 +33,10 @@ using Cells = std::vector<std::string>;
 
 constexpr char kSequenceColumn[] = "mutated_sequence";
 
-// The whole column is of one kind, or a slip such as "NA" would be scored as a
-// peptide. ProteinGym's indel files have sequences under `mutant`.
+// Returns whether the variant column holds whole sequences rather than names
+// such as "A24G". This is decided once for the column, because otherwise a
+// stray cell such as "NA" would be scored as a peptide. The header alone cannot
+// decide it: ProteinGym's indel files have sequences under `mutant`.
 bool HoldsSequences(const VariantTable& table, int shortest_wild_type) {
   int64_t balance = 0;
   for (const std::string& cell : table.FirstCells(table.variant_column())) {
@@ -50,7 +52,7 @@ bool HoldsSequences(const VariantTable& table, int shortest_wild_type) {
                                      "sequence");
 }
 
-// Whether a line of `text` has a cell that names a variant.
+// Returns whether any line of `text` has a cell that names a variant.
 bool HasRowsWithin(std::string_view text) {
   return absl::c_any_of(absl::StrSplit(text, absl::ByAnyChar("\r\n\t,;|\"")),
                         [](std::string_view cell) {
@@ -60,8 +62,8 @@ bool HasRowsWithin(std::string_view text) {
                         });
 }
 
-// Tells the wild type's variants from other proteins, and from labels such as
-// "parent", by the runs of three residues that they share with it.
+// Distinguishes variants of the wild type from unrelated proteins, and from
+// labels such as "parent", by the share of their 3-mers that occur in it.
 class Kinship {
  public:
   explicit Kinship(const TokenIds& wild_type) {
@@ -88,7 +90,7 @@ class Kinship {
 
 absl::StatusOr<Variant> ReadSequenceCell(std::string_view cell,
                                          const TokenIds& wild_type) {
-  // Words such as "wildtype" and "none" are peptides too.
+  // Check for these first, since "wildtype" and "none" are also valid peptides.
   if (const auto mutations = ParseMutations(cell);
       mutations.ok() && mutations->empty())
     return Variant();
@@ -100,7 +102,7 @@ absl::StatusOr<Variant> ReadSequenceCell(std::string_view cell,
   return VariantOf(std::move(sequence), wild_type);
 }
 
-// Whether `cell` spells out another protein than `variant` is.
+// Returns whether `cell` holds a sequence that differs from that of `variant`.
 bool Contradicts(std::string_view cell, const Variant& variant,
                  const TokenIds& wild_type) {
   const absl::StatusOr<TokenIds> protein = ReadProtein(cell);
@@ -159,7 +161,7 @@ class RowReader {
     const absl::StatusOr<NamedVariant> name =
         holds_sequences_ ? NamedVariant() : ParseVariantName(cell);
     if (!name.ok()) return Refuse(name.status().message());
-    // Such tables list every variant that was measured.
+    // HGVS tables list every measured variant, so these rows are not errors.
     if (name->has_hgvs_prefix && !name->obstacle.empty()) {
       Warn("row(s)", "have a stop, a frameshift or the like, and get no score");
       return absl::OkStatus();
@@ -185,8 +187,9 @@ class RowReader {
   }
 
   absl::StatusOr<std::vector<VariantRows>> Finish() && {
-    // With a wrong offset one row in twenty fits by chance, and would get the
-    // score of another site.
+    // Reject all of a protein's rows if most do not match it. With a wrong
+    // offset, one row in twenty matches by chance, and would get the score of
+    // another site.
     for (size_t protein = 0; protein < rows_.size(); ++protein) {
       if (misfits_[protein].size() <= rows_[protein].variants.size()) continue;
       const std::string fault =
@@ -259,8 +262,9 @@ class RowReader {
            "if that means a stop, write *");
   }
 
-  // Returns the fault, unless the job goes on past it. `misfit` is the wild
-  // type that the row's residues do not match, if that is the fault.
+  // Records an error in the current row, and returns it unless the job skips
+  // invalid rows. If the error is that the row's residues do not match a wild
+  // type, `misfit` is the index of that wild type.
   absl::Status Refuse(std::string_view fault,
                       std::optional<size_t> misfit = std::nullopt) {
     if (misfit) misfits_[*misfit].push_back(faults_.size());
@@ -303,15 +307,16 @@ class RowReader {
   const absl::flat_hash_set<std::string>& other_ids_;
   const int id_column_;
   const bool holds_sequences_;
-  const int sequence_column_;  // Beside a column of mutations, or -1.
+  // The column of whole sequences that accompanies the mutations, or -1.
+  const int sequence_column_;
   absl::flat_hash_map<std::string_view, size_t> index_by_id_;
 
   int64_t line_ = 0;
   size_t row_count_ = 0;
   std::vector<VariantRows> rows_;
   std::vector<std::string> faults_;
-  std::vector<std::vector<size_t>>
-      misfits_;  // By wild type: indexes of faults.
+  // For each wild type, the indexes in faults_ of rows that do not match it.
+  std::vector<std::vector<size_t>> misfits_;
   std::map<std::string_view, Warning> warnings_;
   std::optional<Kinship> kinship_;
   std::optional<size_t> kinship_of_;

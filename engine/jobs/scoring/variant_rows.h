@@ -1,3 +1,5 @@
+// Parses the rows of a variant table, and checks them against the wild types.
+
 #ifndef ESMARK_ENGINE_JOBS_SCORING_VARIANT_ROWS_H_
 #define ESMARK_ENGINE_JOBS_SCORING_VARIANT_ROWS_H_
 
@@ -13,19 +15,21 @@
 
 namespace esmark::jobs {
 
-// The rows of a table that belong to one wild type. They count from 0.
+// The rows of a table that belong to one wild type, as indexes from 0.
 struct VariantRows {
   std::vector<size_t> all;
-  std::vector<size_t> scored;     // Those that have one of `variants`.
-  std::vector<Variant> variants;  // For each of `scored`.
+  std::vector<size_t> scored;     // The rows that can be scored.
+  std::vector<Variant> variants;  // The variant in each row of `scored`.
 };
 
-// The columns that may hold variants for `method`, the best first.
+// Returns the names of the columns that may hold variants for `method`, in
+// order of preference.
 std::vector<std::string> DefaultColumns(ScoreOptions::Method method);
 
-// Returns the rows of each chosen record. A row that cannot be scored is
-// InvalidArgument, unless the job skips those, or it is a stop or the like in
-// HGVS notation. If just one other offset would fit, the error says so.
+// Returns the rows for each wild type in `records.chosen`. Returns
+// InvalidArgument if a row cannot be scored, unless `job.skip_invalid` is set
+// or the row is a stop, a frameshift or the like in HGVS notation. If the rows
+// would fit exactly one other offset, the error suggests it.
 absl::StatusOr<std::vector<VariantRows>> ReadVariantRows(
     const ScoreJob& job, const VariantTable& table, const WildTypes& records);
 

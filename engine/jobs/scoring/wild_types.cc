@@ -105,7 +105,8 @@ absl::StatusOr<int> FindIdColumn(const ScoreJob& job, const VariantTable& table,
         }))
       fitting.push_back(column);
   }
-  // Any column of small numbers might pass for the records' numbers.
+  // Do not guess when the ids are record numbers, since any column of small
+  // numbers could be mistaken for them.
   const bool is_plain =
       fitting.size() == 1 && job.ids != FastaOptions::Ids::kNumber;
   if (wild_types.size() == 1)

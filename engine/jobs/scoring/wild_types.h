@@ -1,4 +1,5 @@
-// The proteins whose variants a table holds.
+// Reads the wild types that a variant table refers to, and matches the table's
+// rows to them.
 
 #ifndef ESMARK_ENGINE_JOBS_SCORING_WILD_TYPES_H_
 #define ESMARK_ENGINE_JOBS_SCORING_WILD_TYPES_H_
@@ -20,15 +21,18 @@ struct WildType {
 
 struct WildTypes {
   std::vector<WildType> chosen;
-  absl::flat_hash_set<std::string> other_ids;  // Those that `--id` passed over.
+  // The ids of the records that `--id` did not select.
+  absl::flat_hash_set<std::string> other_ids;
 };
 
-// Chooses the record that `job.id` names, or else all. There is at least one.
+// Reads the FASTA record that `job.id` names, or all records if it is empty.
+// Returns InvalidArgument if that leaves no wild type.
 absl::StatusOr<WildTypes> ReadWildTypes(const ScoreJob& job);
 
-// Returns the column that names each row's wild type, or -1 if all rows are of
-// the only one. Unless the job names it, it is the one column that holds
-// nothing but ids of the records.
+// Returns the index of the column that names each row's wild type, or -1 if all
+// rows belong to a single wild type. Unless `job.id_column` is set, this is the
+// only column that holds nothing but record ids. Returns InvalidArgument if
+// there are several wild types and no column can be chosen.
 absl::StatusOr<int> FindIdColumn(const ScoreJob& job, const VariantTable& table,
                                  const WildTypes& records);
 
