@@ -21,7 +21,7 @@
 namespace esmark {
 namespace {
 
-// Files that were joined have one at each seam.
+// Concatenated files may have a byte order mark at the start of each part.
 constexpr std::string_view kByteOrderMark = "\ufeff";
 
 absl::Status NotFasta(int64_t line_number, std::string_view line) {
@@ -39,7 +39,7 @@ std::string IdOf(std::string_view header, FastaOptions::Ids ids,
   return {header.begin(), std::ranges::find_if(header, absl::ascii_isspace)};
 }
 
-// One record, from its header to the next.
+// Reads one record, from its header up to the next header.
 class RecordReader {
  public:
   RecordReader(std::string_view header, int64_t line, FastaOptions::Ids ids,
@@ -82,7 +82,8 @@ class RecordReader {
   FastaRecord record_;
   ProteinReader residues_;
   absl::Status fault_;
-  int64_t stop_line_ = 0;  // The last line, or that of the first stop.
+  // The line of the first stop symbol, or the last line read if there is none.
+  int64_t stop_line_ = 0;
 };
 
 }  // namespace
@@ -113,7 +114,7 @@ absl::Status ReadFasta(const std::filesystem::path& path,
     } else if (records == 0) {
       return NotFasta(lines.line_number(), line);
     }
-    // At once, since the rest of a bad record may be a whole genome.
+    // Report an invalid record at once, since the rest may be a whole genome.
     if (record && record->failed()) {
       ABSL_RETURN_IF_ERROR(visit(record->Finish()));
       record.reset();

@@ -1,3 +1,5 @@
+// A streaming reader of FASTA files.
+
 #ifndef ESMARK_ENGINE_TEXT_FASTA_H_
 #define ESMARK_ENGINE_TEXT_FASTA_H_
 
@@ -16,11 +18,11 @@ namespace esmark {
 inline constexpr size_t kMaxIdBytes = 4096;
 
 struct FastaOptions {
-  // What a record is called.
+  // How a record's id is chosen.
   enum class Ids {
-    kWord,    // Its header up to the first blank.
+    kWord,    // Its header up to the first white space.
     kHeader,  // Its whole header.
-    kNumber,  // Its place in the file.
+    kNumber,  // Its number, counting from `first_number`.
   };
 
   Ids ids = Ids::kWord;
@@ -29,21 +31,21 @@ struct FastaOptions {
 };
 
 struct FastaRecord {
-  // Such as "line 3, record a".
+  // Returns a location for messages, such as "line 3, record a".
   std::string Place() const;
 
   std::string id;
-  int64_t line = 0;  // Of the header, or of the fault.
-  // With cls and eos; or what is wrong with this record.
+  int64_t line = 0;  // The line of the header, or of the error.
+  // The token ids, including cls and eos, or the error in this record.
   absl::StatusOr<TokenIds> protein;
   size_t header_hash = 0;
-  bool is_too_long = false;  // Whether that is what is wrong.
+  bool is_too_long = false;  // Whether the error is exceeding kMaxResidues.
 };
 
 // Streams a plain or compressed FASTA file, or standard input for "-", and
-// shows each record to `visit`. A bad record does not end the reading unless
-// `visit` says so. A file that is not FASTA is InvalidArgument. No error names
-// the file.
+// calls `visit` on each record. An invalid record stops the reading only if
+// `visit` returns an error. Returns InvalidArgument if the file is not FASTA.
+// Error messages do not include the file's name.
 absl::Status ReadFasta(const std::filesystem::path& path,
                        absl::FunctionRef<absl::Status(FastaRecord&)> visit,
                        const FastaOptions& options = {});

@@ -15,7 +15,7 @@
 namespace esmark {
 namespace {
 
-// Up to `count` residues, after the first `skipped`.
+// Returns up to `count` residues that follow the first `skipped` residues.
 absl::Span<const int32_t> Residues(const TokenIds& protein, size_t skipped,
                                    size_t count) {
   return absl::MakeSpan(protein)
@@ -29,7 +29,7 @@ std::string Spelled(absl::Span<const int32_t> ids) {
   return letters;
 }
 
-// The share of the residues that equal the one before.
+// Returns the fraction of residues that equal the preceding one.
 double ShareOfRepeats(absl::Span<const int32_t> ids) {
   double repeats = 0;
   for (size_t i = 1; i < ids.size(); ++i)
@@ -37,7 +37,8 @@ double ShareOfRepeats(absl::Span<const int32_t> ids) {
   return repeats / static_cast<double>(ids.size() - 1);
 }
 
-// Labels of residues come in long runs, and double a sequence's length.
+// Returns whether the second half looks like a line of per-residue labels. Such
+// labels come in long runs, and double the sequence's length.
 bool EndsInLabels(const TokenIds& protein) {
   const size_t half = ResidueCount(protein) / 2;
   return ResidueCount(protein) % 2 == 0 && half >= 10 &&
@@ -45,7 +46,8 @@ bool EndsInLabels(const TokenIds& protein) {
          ShareOfRepeats(Residues(protein, 0, half)) < 0.35;
 }
 
-// D and V are 12% of proteins, and about 40% of Foldseek's strings.
+// D and V make up 12% of the residues in proteins, but about 40% of the letters
+// in Foldseek's 3Di strings.
 bool LooksLikeStructureStates(const TokenIds& protein) {
   const int64_t common = std::ranges::count(protein, IdOfLetter('D')) +
                          std::ranges::count(protein, IdOfLetter('V'));
@@ -54,7 +56,9 @@ bool LooksLikeStructureStates(const TokenIds& protein) {
          3 * common >= residues;
 }
 
-// Whether `letters` are all known words, of which one, here or earlier, denies.
+// Returns whether `letters` is a concatenation of known words that includes a
+// negative one, such as "NO". `has_denial` says whether the words before
+// `letters` included one.
 bool SpellsAbsence(std::string_view letters, bool has_denial) {
   constexpr auto kDenials = std::to_array<std::string_view>(
       {"ERROR", "MISSING", "NO", "NONE", "NOT", "NULL", "UNAVAILABLE",

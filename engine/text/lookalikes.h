@@ -1,5 +1,5 @@
-// Almost any run of letters is a valid protein. These tell the ones that are
-// likely to be something else.
+// Almost any run of letters is a valid protein. These heuristics detect the
+// ones that are probably something else.
 
 #ifndef ESMARK_ENGINE_TEXT_LOOKALIKES_H_
 #define ESMARK_ENGINE_TEXT_LOOKALIKES_H_
@@ -11,15 +11,16 @@
 
 namespace esmark {
 
-// Whether it spells what a database writes in place of a sequence, such as
-// "Sequence unavailable".
+// Returns whether `protein` spells a phrase that databases write in place of a
+// sequence, such as "Sequence unavailable".
 bool IsPlaceholder(const TokenIds& protein);
 
-// How many three-letter codes its letters begin with.
+// Returns how many three-letter residue codes `protein` begins with.
 int LeadingThreeLetterCodes(const TokenIds& protein);
 
-// If it may be no protein, returns the end of a warning that begins "It looks
-// like".
+// If `protein` looks like something else, such as DNA, returns text that
+// completes a warning of the form "It looks like ...". Otherwise returns
+// nullopt.
 std::optional<std::string_view> Lookalike(const TokenIds& protein);
 
 }  // namespace esmark

@@ -31,7 +31,7 @@ constexpr std::string_view kStop = "a stop";
 // Reads one change in lower case, such as "ala24_leu30delinsgly", into `name`.
 class ChangeParser {
  public:
-  // `as_written` is the same text in its own letter case.
+  // `as_written` is `text` in its original letter case.
   ChangeParser(std::string_view text, std::string_view as_written,
                NamedVariant& name)
       : rest_(text),
@@ -93,7 +93,8 @@ class ChangeParser {
     return Mutation{number, *id, *id};
   }
 
-  // Leaves the text as it is, unless it names a splice.
+  // Parses an insertion, deletion or duplication. Consumes nothing if the text
+  // names some other change.
   bool ParseSplice(int first, int last) {
     NamedVariant::Splice splice = {first, last - first + 1};
     if (rest_ == "del" || rest_ == "dup" || rest_ == "-") {
@@ -106,7 +107,8 @@ class ChangeParser {
     } else if (!Consume("delins")) {
       return false;
     }
-    // After one-letter places, "Arg" is still one residue, and "ARG" is three.
+    // Even if the positions used one-letter codes, an inserted "Arg" is one
+    // residue, whereas "ARG" is three.
     const std::string_view inserted =
         as_written_.substr(as_written_.size() - rest_.size());
     has_codes_ |= std::ranges::any_of(inserted, absl::ascii_isupper) &&
@@ -142,7 +144,8 @@ class ChangeParser {
   bool has_codes_;
 };
 
-// The accession of the reference sequence may come first, as in "NP_1.1:p.K2R".
+// Removes the reference sequence's accession, if the text begins with one, as
+// in "NP_1.1:p.K2R".
 std::string_view WithoutAccession(std::string_view text) {
   const size_t colon = text.find(':');
   if (colon == std::string_view::npos || !text.substr(colon).starts_with(":p."))
@@ -156,7 +159,8 @@ std::string_view WithoutAccession(std::string_view text) {
   return is_change ? text : text.substr(colon + 1);
 }
 
-// Whether two changes touch one residue, or insert at one place.
+// Returns whether two changes affect the same residue, or insert at the same
+// position.
 bool Overlaps(const NamedVariant& name) {
   std::vector<std::pair<int, int>> spans;
   for (const Mutation& each : name.mutations) {
@@ -191,7 +195,7 @@ absl::StatusOr<NamedVariant> ParseVariantName(std::string_view text) {
            rest, absl::ByAnyChar(":;,+/ \t[]()"), absl::SkipEmpty())) {
     if (absl::ConsumePrefix(&part, "p.") && part.empty()) continue;
     has_change = true;
-    if (part == "=" || part == "_sy") continue;  // The second is MaveDB's.
+    if (part == "=" || part == "_sy") continue;  // MaveDB writes "_sy".
     if (name.has_hgvs_prefix && (part == "?" || part == "0")) {
       name.obstacle = "no known protein";
     } else if (!ChangeParser(
@@ -219,7 +223,8 @@ absl::StatusOr<Variant> VariantOfName(const NamedVariant& name,
                         VariantOf(name.mutations, wild_type, offset));
   if (name.splices.empty()) return substituted;
   TokenIds ids = substituted.ApplyTo(wild_type);
-  // From the end, so that the places of the others stay.
+  // Apply the splices from last to first, so that the positions of the
+  // remaining ones stay valid.
   std::vector<NamedVariant::Splice> splices = name.splices;
   std::ranges::sort(splices, std::greater(),
                     [](const NamedVariant::Splice& each) {

@@ -1,5 +1,5 @@
-// Variants by name: as in "A24G:L30P", or in the protein notation of HGVS, as
-// in "p.[Ala24Gly;Leu30del]". See https://hgvs-nomenclature.org.
+// Parses variant names, either in the short form "A24G:L30P" or in HGVS protein
+// notation, as in "p.[Ala24Gly;Leu30del]". See https://hgvs-nomenclature.org.
 
 #ifndef ESMARK_ENGINE_TEXT_NOTATION_H_
 #define ESMARK_ENGINE_TEXT_NOTATION_H_
@@ -12,29 +12,36 @@
 
 namespace esmark {
 
-// Places are in the user's numbering.
+// A parsed variant name, not yet checked against a wild type. Positions are in
+// the user's numbering.
 struct NamedVariant {
-  // Replaces `count` residues from `number` on. Zero inserts before `number`.
+  // An insertion, deletion or duplication. It replaces `count` residues,
+  // starting at `number`, with `inserted`. If `count` is zero, it inserts
+  // before `number`.
   struct Splice {
     int number = 0;
     int count = 0;
     TokenIds inserted;
-    bool duplicates = false;  // Then they are replaced by two copies instead.
+    // If true, the residues are duplicated instead of replaced.
+    bool duplicates = false;
   };
 
-  // Every residue that the name mentions. One that stays has `to` == `from`.
+  // Every residue that the name mentions. If a residue is not substituted, its
+  // `to` equals its `from`.
   std::vector<Mutation> mutations;
   std::vector<Splice> splices;
-  // If set, such as to "a stop", the model cannot score it.
+  // Why the model cannot score the variant, such as "a stop". Empty if it can.
   std::string_view obstacle;
-  bool has_hgvs_prefix = false;  // "p."
+  bool has_hgvs_prefix = false;  // Whether the name has the prefix "p.".
 };
 
-// Takes one-letter and three-letter codes, in any letter case.
+// Parses a name with one-letter or three-letter codes, in any letter case.
+// Returns InvalidArgument if it is malformed.
 absl::StatusOr<NamedVariant> ParseVariantName(std::string_view text);
 
-// `offset` is the number of the wild type's first residue. A variant that does
-// not fit, or that has an obstacle, is InvalidArgument.
+// Returns the variant of `wild_type` that `name` describes. `offset` is the
+// number of the wild type's first residue. Returns InvalidArgument if the name
+// does not match the wild type, or if `name.obstacle` is set.
 absl::StatusOr<Variant> VariantOfName(const NamedVariant& name,
                                       const TokenIds& wild_type, int offset);
 

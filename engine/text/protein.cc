@@ -42,11 +42,13 @@ constexpr char kThreeLetterAdvice[] =
 
 constexpr char kPlaceholderComplaint[] = "it has words in place of a sequence";
 
-// Patterns of lower case. The first letter is the lowest bit.
+// Bit masks of lower-case letters, in which the first letter is the lowest bit.
 constexpr uint16_t kTwoCapitalizedCodes = 0b110'110;
 constexpr uint16_t kAlternatingCase = 0xaaaa;
 
-// As in "ACE MET LYS" or "Met-Lys". Modified residues have codes of their own.
+// Returns whether `text` is a list of three-letter codes, as in "ACE MET LYS"
+// or "Met-Lys". Some unknown codes are allowed, since modified residues have
+// codes of their own.
 bool IsLineOfCodes(std::string_view text) {
   if (text.size() <= kCodeLetters || absl::ascii_isalpha(text[kCodeLetters]))
     return false;

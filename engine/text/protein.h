@@ -1,5 +1,5 @@
-// Proteins as people write them. Unlike Tokenize(), this never drops or merges
-// a residue.
+// Parses and validates protein sequences from users. Unlike Tokenize(), this
+// never drops or merges a residue.
 
 #ifndef ESMARK_ENGINE_TEXT_PROTEIN_H_
 #define ESMARK_ENGINE_TEXT_PROTEIN_H_
@@ -14,28 +14,31 @@
 
 namespace esmark {
 
-// Titin, the longest protein that is commonly met, has about 35,000.
+// The limit on a protein's length. Titin, the longest protein that users
+// commonly meet, has about 35,000 residues.
 inline constexpr int kMaxResidues = 1'000'000;
 
-// `protein` has its cls and eos.
+// Returns the number of residues. `protein` must include cls and eos.
 inline int ResidueCount(const TokenIds& protein) {
   return static_cast<int>(protein.size()) - 2;
 }
 
-// The id of a residue's letter, in either case. ESM knows all letters but J.
+// Returns the token id of a residue's letter in either case, or nullopt for any
+// other character. ESM's vocabulary has every letter except J.
 std::optional<int32_t> IdOfLetter(char letter);
 
-// Reads a protein that may come in several lines. Letter case and blanks do not
-// matter, a final * or . is dropped, and <mask> is one residue. Anything else
-// is InvalidArgument, and so are letters that are plainly no protein.
+// Reads a protein that may span several lines. Letter case and white space are
+// ignored, a final * or . is dropped, and <mask> is one residue. Any other
+// character gives InvalidArgument, and so does text that is clearly not a
+// protein, such as three-letter codes.
 class ProteinReader {
  public:
   absl::Status Add(std::string_view text);
 
-  // Returns the ids, with cls and eos, and starts anew.
+  // Returns the token ids, including cls and eos, and resets the reader.
   absl::StatusOr<TokenIds> Finish();
 
-  // Whether a stop has been read.
+  // Returns whether a stop symbol, * or ., has been read.
   bool stopped() const { return stop_ != 0; }
 
   bool is_too_long() const { return ids_.size() > kMaxResidues + 1; }
@@ -46,15 +49,16 @@ class ProteinReader {
 
   TokenIds ids_ = {kClsId};
   char stop_ = 0;
-  // Whether the first three letters stand apart, as in "MET LYS".
+  // Whether the first three letters form a separate word, as in "MET LYS".
   bool starts_with_word_ = false;
-  // Which of the first letters are in lower case, with a bit for each.
+  // A bit mask of which of the first 16 letters are in lower case.
   uint16_t lower_case_ = 0;
 };
 
 absl::StatusOr<TokenIds> ReadProtein(std::string_view text);
 
-// Every letter of DNA and RNA is also a residue, so this can only be a guess.
+// Returns whether `protein` is probably DNA or RNA. This is only a guess, since
+// every nucleotide letter is also a residue.
 bool LooksLikeDna(const TokenIds& protein);
 
 }  // namespace esmark

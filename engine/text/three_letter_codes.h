@@ -10,7 +10,8 @@
 
 namespace esmark {
 
-// Returns the letter of a residue's code, such as 'M' for "Met", in any case.
+// Returns the one-letter code for a three-letter code in any letter case, such
+// as 'M' for "Met". Returns nullopt for an unknown code.
 inline std::optional<char> LetterOfCode(std::string_view code) {
   constexpr std::string_view kLetters = "ARNDCQEGHILKMFPSTWYVUOBZX";
   constexpr std::array<std::string_view, kLetters.size()> kCodes = {

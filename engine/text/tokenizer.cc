@@ -17,7 +17,7 @@
 namespace esmark {
 namespace {
 
-// Stands for a byte that is not a token by itself. No id has this bit.
+// Marks a byte that is not a token by itself. No token id has this bit set.
 constexpr int32_t kNotAToken = 64;
 
 constexpr std::array<int32_t, 256> kIdOfByte = [] {
@@ -29,7 +29,8 @@ constexpr std::array<int32_t, 256> kIdOfByte = [] {
   return table;
 }();
 
-// What Python's str.split() takes for white space, beyond C's isspace().
+// The characters that Python's str.split() treats as white space and C's
+// isspace() does not.
 constexpr std::array<std::string_view, 23> kOtherBlanks = {
     "\x1c",   "\x1d",   "\x1e",   "\x1f",   "\u0085", "\u00a0",
     "\u1680", "\u2000", "\u2001", "\u2002", "\u2003", "\u2004",

@@ -27,7 +27,7 @@ inline constexpr int32_t kEosId = 2;
 inline constexpr int32_t kUnknownId = 3;
 inline constexpr int32_t kMaskId = 32;
 
-// The twenty standard residues, whose ids follow each other.
+// The twenty standard residues. Their ids are consecutive, in this order.
 inline constexpr std::string_view kResidues = "LAGVSERTIDPKQNFYMHWC";
 inline constexpr int32_t kFirstResidueId = 4;
 

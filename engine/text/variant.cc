@@ -23,7 +23,7 @@
 namespace esmark {
 namespace {
 
-// Leaves room for any offset without an overflow.
+// This limit is low enough that adding an offset cannot overflow.
 constexpr int kMaxNumber = 100'000'000;
 
 std::string Quoted(std::string_view text) {

@@ -14,12 +14,12 @@
 
 namespace esmark {
 
-// Such as A24G, in the user's numbering.
+// A substitution such as A24G, with its position in the user's numbering.
 struct Mutation {
   auto operator<=>(const Mutation&) const = default;
 
   int number = 0;
-  int32_t from = 0;  // Ids.
+  int32_t from = 0;  // `from` and `to` are token ids.
   int32_t to = 0;
 };
 
@@ -42,17 +42,22 @@ struct Variant {
 
   auto operator<=>(const Variant&) const = default;
 
-  std::vector<Substitution> substitutions;  // In order. Each is a change.
-  TokenIds other_length;  // If the length differs, the whole sequence instead.
+  // Sorted by position. Each one differs from the wild type's residue.
+  std::vector<Substitution> substitutions;
+  // If the variant's length differs from the wild type's, this is its whole
+  // sequence and `substitutions` is empty.
+  TokenIds other_length;
 };
 
-// `offset` is the number of the wild type's first residue. A mutation that does
-// not fit is InvalidArgument.
+// Returns the variant of `wild_type` that has `mutations`. `offset` is the
+// number of the wild type's first residue. Returns InvalidArgument if a
+// mutation is outside the wild type or does not match its residue.
 absl::StatusOr<Variant> VariantOf(absl::Span<const Mutation> mutations,
                                   const TokenIds& wild_type, int offset);
 Variant VariantOf(TokenIds sequence, const TokenIds& wild_type);
 
-// Whether `protein` has lost over a tenth, and so deserves the warning below.
+// Returns whether `protein` is more than 10% shorter than the wild type, in
+// which case callers give kTruncationWarning.
 inline bool IsTruncation(const TokenIds& protein, const TokenIds& wild_type) {
   return 10 * (protein.size() - 2) < 9 * (wild_type.size() - 2);
 }
@@ -60,11 +65,12 @@ inline constexpr std::string_view kTruncationWarning =
     "are much shorter than the wild type. Pseudo-likelihood is a sum over "
     "residues, so a truncation scores high however harmful it is";
 
-// Returns each offset with which all of `mutations` fit.
+// Returns every offset at which all of `mutations` match the wild type.
 std::vector<int> FittingOffsets(std::vector<Mutation> mutations,
                                 const TokenIds& wild_type);
 
-// Every residue to each of the other standard ones, in alphabetical order.
+// Returns every substitution of one residue by a different standard residue,
+// sorted by position and then alphabetically.
 std::vector<Mutation> SingleSubstitutions(const TokenIds& wild_type,
                                           int offset);
 

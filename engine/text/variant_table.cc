@@ -73,28 +73,33 @@ absl::Status CheckIsText(std::string_view text) {
   return absl::OkStatus();
 }
 
+// A line that may be the table's header.
 struct Header {
-  // A title or a row may have the word too, but no variant beneath it. Failing
-  // that sign, a title has fewer cells.
+  // Ranks the candidates. A title or a data row may also contain a column's
+  // name, but it has no variants beneath it. If that does not decide, the line
+  // with more cells wins, since a title has fewer.
   std::pair<bool, size_t> merit() const { return {heads_variants, columns}; }
 
   std::string_view text;  // From its line to the end of the table.
   char separator = ',';
   int64_t line = 0;
   int title_lines = 0;
-  size_t columns = 0;  // That have a name. Zero if this is no header.
+  // The number of named columns, or zero if this line is not a header.
+  size_t columns = 0;
   bool heads_variants = false;
 };
 
-// Fills in the rest of `header`, on the assumption that it is one.
+// Fills in the remaining fields of `header`, assuming that its line is the
+// header.
 Header Examine(Header header, absl::Span<const std::string> columns) {
   CsvReader reader(header.text.substr(0, kMaxHeaderBytes), header.separator);
   std::vector<std::string> names;
   if (!reader.Next(names).value_or(false) || !NamesAny(names, columns))
     return {};
   header.columns = names.size() - std::ranges::count(names, "");
-  // The first rows may be bad ones, and a header may come again. But another
-  // header shows that this line was a title.
+  // Look for a variant beneath the header. The first rows may be invalid, and
+  // the header may be repeated, so look past those. A different header shows
+  // that this line was a title.
   std::vector<std::string> cells;
   for (int row = 0; row < kSampledRows && reader.Next(cells).value_or(false);
        ++row) {
@@ -264,8 +269,10 @@ absl::StatusOr<std::vector<double>> VariantTable::Numbers(
         points && commas ? "; the column mixes points and commas"
                          : "; write NA to leave it out"));
   }));
-  // A program that keeps the zeros of 1.200 would write 950 as 950.000. And
-  // where a point groups thousands, spreadsheets save with semicolons.
+  // Decide whether points may be thousands separators. A program that kept the
+  // trailing zeros of the decimal 1.200 would also write 950 as 950.000. And in
+  // locales where a point separates thousands, spreadsheets save with
+  // semicolons.
   const bool points_are_doubtful =
       largest_whole >= 10 && (ends_in_zero || separator_ == ';');
   if (marks_may_group && largest_whole &&

@@ -15,48 +15,52 @@
 
 namespace esmark {
 
-// Whether a cell is empty, or says NA or the like.
+// Returns whether a cell is empty or marks a missing value, as "NA" does.
 bool IsMissing(std::string_view cell);
 
-// A table with a variant in each row, as people save it: with commas, tabs,
-// semicolons or bars, with empty rows, and with a title above its header. Its
-// errors are InvalidArgument, and name the line but not the file.
+// A table with a variant in each row. It accepts the forms that people save:
+// the separator may be a comma, tab, semicolon or vertical bar, rows may be
+// empty, and there may be a title above the header. All errors are
+// InvalidArgument, and name the line but not the file.
 class VariantTable {
  public:
   static constexpr size_t kMaxBytes = size_t{1} << 30;
 
-  // Is shown a row's line, and a cell for each column.
+  // Receives a row's line number, and its cells, one for each column.
   using Visitor = absl::FunctionRef<absl::Status(
       int64_t line, const std::vector<std::string>& cells)>;
 
-  // The header is the row that has one of `columns`. Of those, the first that
-  // holds any variants is taken. `text` must outlive the table.
+  // Parses `text`, which must outlive the table. `columns` lists the possible
+  // names of the variant column, in order of preference. The header is the row
+  // that has one of them, and the variant column is the first of them that
+  // holds any variants.
   static absl::StatusOr<VariantTable> Parse(
       std::string_view text, absl::Span<const std::string> columns);
 
   const std::vector<std::string>& header() const { return header_; }
   int variant_column() const { return variant_column_; }
 
-  // How many lines with text stand above the header.
+  // Returns the number of non-blank lines above the header.
   int title_lines() const { return title_lines_; }
   std::string_view title() const { return title_; }
 
-  // The cells of a column in the first hundred rows.
+  // Returns the cells of a column in the first hundred rows.
   std::vector<std::string> FirstCells(int column) const;
 
-  // Letter case, and blanks for underscores, matter only between two such
-  // columns.
+  // Returns the index of the column `name`, or an error unless exactly one
+  // matches. An exact match is preferred. Otherwise letter case is ignored, and
+  // spaces and hyphens match underscores.
   absl::StatusOr<int> Column(std::string_view name) const;
 
   absl::Status ForEachRow(Visitor visit) const;
 
-  // A column's numbers, by row. A missing one is NaN.
+  // Returns a column's numbers, by row. A missing value is NaN.
   absl::StatusOr<std::vector<double>> Numbers(std::string_view column) const;
 
  private:
   explicit VariantTable(CsvReader rows) : rows_(rows) {}
 
-  CsvReader rows_;  // After the header.
+  CsvReader rows_;  // Positioned after the header.
   std::vector<std::string> header_;
   int variant_column_ = 0;
   int title_lines_ = 0;
