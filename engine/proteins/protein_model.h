@@ -1,4 +1,4 @@
-// What the protein tasks ask of a model.
+// The checks and length limits that the protein tasks apply to a model.
 
 #ifndef ESMARK_ENGINE_PROTEINS_PROTEIN_MODEL_H_
 #define ESMARK_ENGINE_PROTEINS_PROTEIN_MODEL_H_
@@ -16,7 +16,9 @@ namespace esmark {
 // A contact map of this many residues takes 256 MiB.
 inline constexpr int kMaxContactResidues = 8192;
 
-// Other models share ESM's class but not its tokens, and would give nonsense.
+// Returns InvalidArgument unless `model` uses ESM's protein tokens. Some other
+// models use ESM's architecture with different tokens, and would give
+// meaningless results.
 inline absl::Status CheckReadsProteins(const ModelDescription& model) {
   using enum ModelDescription::Tokenizer;
   const bool has_esm_ids = model.tokenizer == kEsmResidues ||
@@ -31,6 +33,7 @@ inline absl::Status CheckReadsProteins(const ModelDescription& model) {
                    model.architecture, " with ", model.shape.vocabulary));
 }
 
+// Returns InvalidArgument unless `model` is a language model over ESM's tokens.
 inline absl::Status CheckPredictsResidues(const ModelDescription& model) {
   if ((model.fits_suites ||
        model.tokenizer != ModelDescription::Tokenizer::kNone) &&
@@ -49,7 +52,8 @@ inline absl::Status NotFiniteError(std::string_view what) {
       " is not finite; check the model and the machine with `esmark qualify`"));
 }
 
-// The most tokens that the model was trained on, and can take.
+// Returns the window size in tokens: the length that the model was trained on,
+// or the most that it accepts if that is less.
 inline int WindowTokens(const ModelDescription& model) {
   return std::min(model.trained_tokens, model.max_tokens);
 }
@@ -58,7 +62,8 @@ inline int WindowResidues(const ModelDescription& model) {
   return WindowTokens(model) - 2;
 }
 
-// Returns `count` residues of `protein` from `first` on, with cls and eos.
+// Returns `count` residues of `protein`, starting at the zero-based residue
+// `first`, with cls and eos around them.
 inline TokenIds Excerpt(const TokenIds& protein, int first, int count) {
   TokenIds ids(protein.begin() + first, protein.begin() + first + count + 2);
   ids.front() = kClsId;

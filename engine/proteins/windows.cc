@@ -14,7 +14,7 @@ std::vector<int> OverlappingWindows(int length, int size) {
   if (length <= size) return {0};
   const int stride = std::max(size / 2 - 1, 1);
   std::vector<int> starts;
-  // They close in from both ends until they meet.
+  // Add windows from both ends toward the middle until they meet.
   for (int left = 0, right = length - size;; left += stride, right -= stride) {
     starts.insert(starts.end(), {left, right});
     const int overlap = left + size - right;

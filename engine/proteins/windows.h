@@ -1,4 +1,4 @@
-// How a protein that is longer than a model was trained on is cut into windows.
+// Cuts a protein into windows when it is longer than a model was trained on.
 // These are ProteinGym's rules, so that scores agree with its published ones.
 
 #ifndef ESMARK_ENGINE_PROTEINS_WINDOWS_H_
@@ -10,15 +10,17 @@ namespace esmark {
 
 inline constexpr int kWindowTokens = 1024;
 
-// The start of the window of `size` that has `place` nearest to its middle.
+// Returns the start of the window of `size` whose middle is closest to position
+// `place`, within a sequence of `length`.
 int CentredWindow(int place, int length, int size);
 
-// The starts of windows of `size` that together cover `length`, and overlap by
-// about a half.
+// Returns the starts of windows of `size` that together cover a sequence of
+// `length`, and overlap by about half.
 std::vector<int> OverlappingWindows(int length, int size);
 
-// How much a window of `tokens` counts at one of them. Near its ends, where it
-// lacks context, that is almost nothing.
+// Returns the weight of position `token` in a window of `tokens`, for averaging
+// overlapping windows. It falls to almost zero near the window's ends, where
+// the model lacks context.
 double WindowWeight(int token, int tokens);
 
 }  // namespace esmark
