@@ -61,7 +61,7 @@ absl::StatusOr<std::unique_ptr<Backend>> NewBackend(
   const bool fast = options.backend == "fast" && FastBackendsImplement(plan);
   if (fast && device == kCpu) {
     ABSL_ASSIGN_OR_RETURN(const cpu::Isa* isa, cpu::FindIsa(options.isa));
-    // Whoever names an instruction set wants no other in its place.
+    // If the user named an instruction set, never fall back to another.
     return cpu::NewCheckedBackend(
         options.isa.empty() ? cpu::AvailableIsas()
                             : absl::MakeConstSpan(isa, 1),

@@ -1,3 +1,5 @@
+// Chooses and creates the backend that runs a model on a device.
+
 #ifndef ESMARK_ENGINE_RUNTIME_BACKENDS_H_
 #define ESMARK_ENGINE_RUNTIME_BACKENDS_H_
 
@@ -12,15 +14,17 @@
 
 namespace esmark {
 
-// InvalidArgument or Unavailable, if no model could run as `options` ask.
+// Returns an error if no model could run with `options`: InvalidArgument for a
+// bad value, Unavailable for an instruction set that this machine lacks, or
+// Unimplemented for a precision that the reference backend lacks.
 absl::Status CheckBackendOptions(const EngineOptions& options);
 
-// The most that one weight of `plan` takes on any device.
+// Returns the most bytes that one weight of `plan` takes on any device.
 int BytesPerWeight(const ModelPlan& plan, const EngineOptions& options);
 
-// Returns a backend for `plan` on `device`. Where `options` ask for a fast one
-// and there is none, it is the reference one, as its notes() say.
-// `options.threads` must be set.
+// Returns a backend for `plan` on `device`. If `options` ask for a fast backend
+// and none implements `plan`, returns the reference backend, whose notes() say
+// which it is. `options.threads` must be set.
 absl::StatusOr<std::unique_ptr<Backend>> NewBackend(
     const ModelPlan& plan, const std::string& device,
     const EngineOptions& options);

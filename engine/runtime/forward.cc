@@ -33,7 +33,8 @@ void Distribute(const Array& rows, const Batch& batch, Output output, int layer,
   }
 }
 
-// Leaves `mean` at zero if there are no rows to average.
+// Sets `mean` to the average of `count` rows, starting at `first`. It is zero
+// if there are no rows.
 void Average(const Array& rows, int first, int count, Array& mean) {
   std::vector<double> sums(rows.columns());
   for (int row = first; row < first + count; ++row) {
@@ -56,13 +57,14 @@ void FinishContacts(float bias, Array& contacts) {
   }
 }
 
-// The protocol's names for the kinds of block.
+// Returns the name that the subject protocol uses for a kind of block.
 std::string_view StageName(LoadedBlock::Kind kind) {
   if (kind == LoadedBlock::Kind::kAttention) return "attention";
   return kind == LoadedBlock::Kind::kFeedForward ? "feed_forward" : "other";
 }
 
-// Runs blocks in order, and carries the stream from one device to the next.
+// Runs blocks in order, and moves the residual stream from one device to the
+// next.
 class Pass {
  public:
   Pass(const LoadedModel& model, const Workspaces& workspaces,
@@ -76,8 +78,8 @@ class Pass {
     return !outputs_.empty() && outputs_[0].contains(output);
   }
 
-  // Starts a new stream. If there was one, it becomes what the decoder attends
-  // to.
+  // Starts a new residual stream. The previous one, if any, becomes the encoder
+  // output that the decoder attends to.
   void Begin(const Batch& batch) {
     const std::unique_ptr<ExportedStream> encoded =
         holder_ != nullptr ? holder_->ExportStream() : nullptr;
@@ -117,7 +119,8 @@ class Pass {
                  outputs_);
   }
 
-  // Goes on with only `rows` of the stream, as the tokens of `batch`.
+  // Keeps only `rows` of the residual stream, which become the tokens of
+  // `batch`.
   void Narrow(const std::vector<int>& rows, const Batch& batch) {
     const std::unique_ptr<ExportedStream> stream = holder_->ExportStream();
     stream->KeepRows(rows);
@@ -129,7 +132,8 @@ class Pass {
 
   Array ReadLogits() { return holder_->ReadLogits(); }
 
-  // Each device has summed the attention maps of its own layers.
+  // Stores the contact maps in the outputs. Each device has summed the
+  // attention maps of its own layers, so their partial sums are added here.
   void KeepContacts() {
     for (int i = 0; i < batch_->sequences(); ++i) {
       Array& contacts = outputs_[i].at(Output::kContacts);
@@ -188,7 +192,8 @@ class Pass {
   const absl::Span<Outputs> outputs_;
   BlockSeconds& seconds_;
   const Batch* batch_ = nullptr;
-  Workspace* holder_ = nullptr;  // The one that has the stream.
+  // The workspace that currently holds the residual stream.
+  Workspace* holder_ = nullptr;
   int layers_ = 0;
   int attentions_ = 0;
   std::set<int> backends_with_contacts_;
@@ -222,7 +227,8 @@ Array ForwardAt(const LoadedModel& model, const Workspaces& workspaces,
   std::ranges::transform(tokens, batch.offsets, rows.begin(), std::plus());
   Batch kept;
   kept.Add(std::vector<int32_t>(rows.size()));
-  // After the last attention no token depends on another.
+  // After the last attention block no token depends on another, so the
+  // remaining blocks run only on the requested tokens.
   const auto last =
       std::ranges::find(model.blocks | std::views::reverse,
                         LoadedBlock::Kind::kAttention, &LoadedBlock::kind);

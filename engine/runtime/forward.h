@@ -1,4 +1,4 @@
-// One batch through a loaded model.
+// The forward pass of one batch through a loaded model.
 
 #ifndef ESMARK_ENGINE_RUNTIME_FORWARD_H_
 #define ESMARK_ENGINE_RUNTIME_FORWARD_H_
@@ -15,13 +15,15 @@ namespace esmark {
 // The seconds spent in each kind of block.
 using BlockSeconds = std::map<std::string_view, double>;
 
-// Fills what each of `outputs` already has room for. Without a decoder,
-// `decoder_batch` is empty.
+// Runs `batch` and fills `outputs`, which has an element for each sequence. The
+// caller selects what is computed by allocating those arrays in advance.
+// `decoder_batch` is empty for a model without a decoder.
 void Forward(const LoadedModel& model, const Workspaces& workspaces,
              const Batch& batch, const Batch& decoder_batch,
              absl::Span<Outputs> outputs, BlockSeconds& seconds);
 
-// Returns [sequences, logits]: those of one of `tokens` in each sequence.
+// Returns the logits at position `tokens[i]` of each sequence i, with the shape
+// [sequences, logits].
 Array ForwardAt(const LoadedModel& model, const Workspaces& workspaces,
                 const Batch& batch, absl::Span<const int> tokens,
                 BlockSeconds& seconds);

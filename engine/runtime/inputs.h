@@ -1,4 +1,4 @@
-// What a model can be run on.
+// Validates the token ids of a request against a model.
 
 #ifndef ESMARK_ENGINE_RUNTIME_INPUTS_H_
 #define ESMARK_ENGINE_RUNTIME_INPUTS_H_
@@ -13,14 +13,17 @@
 
 namespace esmark {
 
-// Returns the ids that the decoder gets for each of `sequences`: `given`, or
-// the model's default, or none without a decoder. Ids that `model` cannot take,
-// on either side, are InvalidArgument.
+// Validates `sequences`, and returns the decoder's input ids for each. Those
+// are `given`, or the model's default if `given` is empty. The result is empty
+// for a model without a decoder. Returns InvalidArgument if `model` cannot take
+// the encoder's or the decoder's ids.
 absl::StatusOr<std::vector<TokenIds>> CheckInputs(
     const ModelDescription& model, absl::Span<const TokenIds> sequences,
     absl::Span<const TokenIds> given);
 
-// The same for Engine::LogitsAt().
+// Validates the arguments of Engine::LogitsAt(). Returns InvalidArgument unless
+// the model has logits for each input token, the sequences are valid, and
+// `tokens` has one position within each sequence.
 absl::Status CheckTokensAt(const ModelDescription& model,
                            absl::Span<const TokenIds> sequences,
                            absl::Span<const int> tokens);

@@ -89,7 +89,8 @@ absl::Status ModelRunner::FindAndLoad(const std::string& name,
     ABSL_RETURN_IF_ERROR(LoadPlugin(options.plugin));
   }
   Placement placement;
-  // What cannot work is refused before any weight is downloaded or read.
+  // Placement runs early, so that it fails before any weight is downloaded or
+  // read.
   const auto place = [&](const ModelPlan& plan) -> absl::Status {
     ABSL_ASSIGN_OR_RETURN(
         placement,
@@ -131,11 +132,12 @@ absl::Status ModelRunner::Serve(Request request) const {
       return request(workspaces, seconds);
     });
   });
-  // Blocks stop by throwing.
+  // An interrupted block throws, so replace that error with the interrupt's.
   if (!status.ok() && InterruptFlag()) status = CheckInterrupt();
   if (model_.streamed_files != nullptr)
     status.Update(model_.streamed_files->CheckNotRewritten());
-  // An accelerator's launches are asynchronous, so their times mean nothing.
+  // Accelerator launches are asynchronous, so the time spent in a block means
+  // nothing there.
   if (on_accelerator()) seconds.clear();
   const std::lock_guard lock(mutex_);
   last_skipped_operations_ = 0;
@@ -166,7 +168,8 @@ absl::StatusOr<std::vector<Outputs>> ModelRunner::RunWithDecoder(
     for (const TokenIds& ids : decoder_ids.empty() ? sequences : decoder_ids) {
       Outputs& own = outputs.emplace_back();
       for (const Output output : wanted) {
-        // A contact map is large, and is taken over from the backend.
+        // A contact map is large, so it is moved from the backend instead of
+        // being allocated here.
         own[output] =
             output == Output::kContacts
                 ? Array()

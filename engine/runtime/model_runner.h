@@ -19,9 +19,9 @@
 
 namespace esmark {
 
-// What an Engine is made of: a loaded model, and the workspaces that its
-// requests borrow. This is where exceptions become statuses. Its const methods
-// are thread-safe, and are as Engine's of the same names.
+// The implementation of Engine: a loaded model, and a pool of workspaces that
+// requests borrow. This class converts exceptions to statuses. Its const
+// methods are thread-safe, and behave like Engine's methods of the same names.
 class ModelRunner {
  public:
   // If `backend` is null, the backends are chosen by `options`.
