@@ -35,7 +35,7 @@ absl::StatusOr<CpuFallbacks> SuiteHooks::FindCpuFallbacks() const {
   const LibTorchModule* libtorch = LoadedLibTorch();
   if (libtorch == nullptr) return CpuFallbacks();
   const ModelDescription& model = runner_->model().description;
-  // Unequal lengths, so that attention has something to mask.
+  // The lengths differ so that attention has something to mask.
   const std::vector<TokenIds> sequences = {TokenIds(9, model.eos_id),
                                            TokenIds(8, model.eos_id)};
   const std::vector<TokenIds> none;

@@ -1,5 +1,6 @@
-// What esmark's own suites need from an engine in order to test and time it.
-// Engine inherits these methods. A program that only runs models needs none.
+// The methods that esmark's own suites need in order to test and time an
+// engine. Engine inherits them. A program that only runs models does not need
+// them.
 
 #ifndef ESMARK_ENGINE_SUITE_HOOKS_H_
 #define ESMARK_ENGINE_SUITE_HOOKS_H_
@@ -24,30 +25,31 @@ class ModelRunner;
 
 class SuiteHooks {
  public:
-  // As Engine::Load(), on a backend of the caller's making.
+  // Loads a model like Engine::Load(), but onto a backend that the caller
+  // supplies.
   static absl::StatusOr<Engine> LoadOnto(std::unique_ptr<Backend> backend,
                                          const std::string& model,
                                          const EngineOptions& options = {});
 
-  // Runs one of the backend's operators alone, so that it can be checked.
-  // docs/protocol.md lists them.
+  // Runs one of the backend's operators in isolation, so that it can be
+  // checked. docs/protocol.md lists the operators.
   absl::StatusOr<Array> RunOperator(std::string_view name,
                                     const Arrays& inputs) const;
 
-  // Runs a small batch, and returns the operators that took their tensors to
-  // the host to compute.
+  // Runs a small batch, and returns the operators that fell back from the
+  // accelerator to the CPU.
   absl::StatusOr<CpuFallbacks> FindCpuFallbacks() const;
 
-  // The most memory that the process has held on any one of the model's
-  // accelerators, where their runtime tells.
+  // Returns the peak memory that the process has held on any one of the model's
+  // accelerators, or nullopt if no device's runtime reports it.
   std::optional<int64_t> PeakDeviceBytes() const;
 
-  // The seconds that the last request spent in each kind of block. It is empty
-  // on an accelerator. Read it only while no request runs.
+  // Returns the seconds that the last request spent in each kind of block. The
+  // map is empty on an accelerator. Call this only while no request is running.
   const std::map<std::string_view, double>& seconds() const;
 
-  // How many of the model's operations the last request did not have to do.
-  // Read it only while no request runs.
+  // Returns how many of the model's arithmetic operations the backend avoided
+  // in the last request. Call this only while no request is running.
   double skipped_operations() const;
 
  protected:

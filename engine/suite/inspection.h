@@ -6,7 +6,8 @@
 
 namespace esmark {
 
-// What `esmark inspect --json` prints. docs/loading.md describes the fields.
+// Returns the JSON that `esmark inspect --json` prints. docs/loading.md
+// describes the fields.
 nlohmann::json Inspect(const Engine& engine);
 
 }  // namespace esmark
