@@ -1,4 +1,5 @@
-// For tests whose `data` has //data:families.
+// Helpers for tests that use the small checkpoints of each model family. The
+// test's `data` attribute must include //data:families.
 
 #ifndef ESMARK_ENGINE_TESTING_FAMILY_MODEL_H_
 #define ESMARK_ENGINE_TESTING_FAMILY_MODEL_H_
@@ -21,7 +22,7 @@ namespace esmark {
 
 inline constexpr char kFamilies[] = "data/families";
 
-// A copy of one of those checkpoints, for a test to change.
+// A temporary copy of a checkpoint in kFamilies, which a test may modify.
 class FamilyModel {
  public:
   explicit FamilyModel(const std::string& name) {
@@ -59,7 +60,8 @@ class FamilyModel {
   TempFolder folder_ = Must(TempFolder::Create());
 };
 
-// Runs any class on a few tokens.
+// Returns the logits for a few fixed tokens. Works for any architecture, with
+// or without a decoder.
 inline Array LogitsOf(Engine& engine) {
   const std::vector<TokenIds> ids = {{0, 7, 30, 11, 5, 2}};
   const auto decoder_ids = absl::MakeSpan(ids).first(
@@ -74,7 +76,8 @@ inline Array LogitsOf(const std::string& model,
   return LogitsOf(engine);
 }
 
-// Returns a tensor without a name if there is no such tensor.
+// Returns the load report's entry for the tensor `name`, or an entry with an
+// empty name if there is no such tensor.
 inline LoadReport::Tensor ReportOn(const Engine& engine,
                                    std::string_view name) {
   const auto found = std::ranges::find(engine.report().tensors, name,

@@ -62,8 +62,8 @@ TinyModel::TinyModel(int width, int heads, int inner_width, int layers)
 }
 
 TinyModel TinyModel::WithTensors(int count, int width) {
-  // A layer has 16, and the rest of a model 8. A layer may have an inv_freq
-  // too.
+  // Each layer has 16 tensors, and the rest of the model has 8. A layer may
+  // also have an inv_freq tensor, and those make up the remainder.
   TinyModel model(width, 2, 4 * width, (count - 8) / 16);
   for (int layer = 0; std::ssize(model.tensors) < count; ++layer) {
     model.tensors[absl::StrCat("esm.encoder.layer.", layer,

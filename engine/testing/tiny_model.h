@@ -8,15 +8,15 @@
 
 namespace esmark {
 
-// A small ESM-2 with seeded random weights. Its sizes are odd on purpose: none
-// is a multiple of a panel.
+// A small ESM-2 with seeded random weights. Its default sizes are irregular on
+// purpose: none is a multiple of the CPU kernels' panel size.
 struct TinyModel {
-  // Fills `tensors` under transformers' names.
+  // Fills `tensors`, using the tensor names of Hugging Face transformers.
   explicit TinyModel(int width = 36, int heads = 3, int inner_width = 77,
                      int layers = 2);
 
-  // A model that has exactly `count` tensors, and needs them all. `count` is
-  // over 300.
+  // Returns a model that has exactly `count` tensors, and needs them all.
+  // `count` must be over 300.
   static TinyModel WithTensors(int count, int width = 16);
 
   // Writes config.json and model.safetensors, and returns their folder.
@@ -27,7 +27,8 @@ struct TinyModel {
   TempFolder folder;
 };
 
-// The largest difference, relative to the RMS of `expected`. NaN is infinite.
+// Returns the largest absolute difference, divided by the RMS of `expected`.
+// Returns infinity if a value is NaN or the shapes differ.
 double WorstError(const Array& actual, const Array& expected);
 
 }  // namespace esmark
