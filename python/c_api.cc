@@ -1,6 +1,6 @@
 // The C functions that esmark/_library.py calls through ctypes. They are
-// private to the wheel. Since they use nothing of Python's, one file serves all
-// versions.
+// private to the wheel. They do not use Python's C API, so one shared library
+// works with every version of Python.
 
 #include <atomic>
 #include <exception>
@@ -51,12 +51,13 @@ void EsmarkDeleteCall(Call* call) { delete call; }
 void EsmarkCancel(Call* call) { call->cancelled = true; }
 double EsmarkShareDone(const Call* call) { return call->answer.share_done; }
 
-// Runs a task on `engine`, or if that is null, loads a model. Returns JSON.
+// Runs a task on `engine`, or loads a model if `engine` is null. Returns a JSON
+// reply, which `call` owns.
 const char* EsmarkRun(Call* call, const Engine* engine, const char* request) {
   const absl::Status status = Serve(engine, request, *call);
   Json reply = std::move(call->answer.fields);
   reply["status"] = absl::StatusCodeToString(status.code());
-  // Python's arguments have the names of the options.
+  // The Python arguments have the same names as the fields of EngineOptions.
   reply["error"] =
       absl::StrReplaceAll(status.message(), {{"EngineOptions::", ""}});
   reply["warnings"] = call->answer.warnings;

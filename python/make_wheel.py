@@ -22,18 +22,19 @@ def _private_name(library: str) -> str:
 
 
 def _isolate(native: Path, patchelf: str) -> None:
-    """Renames the libraries, so that they and other packages' copies never meet.
+    """Renames the bundled libraries, so that they cannot clash with other packages'.
 
-    A process has room for only one C++ runtime. In Python, NumPy has brought the
-    system's. So that one is searched first, and our newer copy only adds the symbols
-    that it lacks. In the program, ours keeps its soname, and serves LibTorch too.
+    A process can use only one C++ runtime. In Python, NumPy has already loaded the
+    system's libstdc++, so that is searched first, and our newer copy only supplies the
+    symbols that it lacks. Our copy keeps its soname, so that in the `esmark` program
+    LibTorch uses it too.
     """
 
     def patch(file: Path, *flags: str) -> str:
         return subprocess.check_output([patchelf, *flags, file], text=True)
 
     lib = native / "lib"
-    (lib / "libgcc_s.so.1").unlink()  # Exceptions need one unwinder too.
+    (lib / "libgcc_s.so.1").unlink()  # A process must have only one unwinder.
     entries = [native / "bin/esmark", lib / "libesmark.so"]
     bundled = {path.name for path in lib.glob("*.so.*")}
     for name in bundled:
@@ -52,7 +53,7 @@ def _isolate(native: Path, patchelf: str) -> None:
 
 
 def _torch_requirement(native: Path) -> str:
-    """Returns the releases of torch that there is a module for."""
+    """Returns a pip requirement for the torch releases that have a LibTorch module."""
     modules = native.glob("lib/esmark/*.so")
     minors = sorted(int(module.name.split(".")[1]) for module in modules)
     gaps = [

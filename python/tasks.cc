@@ -36,7 +36,8 @@
 namespace esmark::python {
 namespace {
 
-// `names` are in the order of the enum.
+// Returns the enum value that `request[field]` names, or InvalidArgument.
+// `names` must be in the order of the enum.
 template <typename Enum>
 absl::StatusOr<Enum> Choice(const Json& request, const char* field,
                             absl::Span<const std::string_view> names) {
@@ -78,8 +79,8 @@ void WarnOfLongProteins(const Engine& engine,
                    " residues that the model was trained on, and ", outcome));
 }
 
-// Runs at least one batch, so that bad options are refused even without
-// proteins.
+// Calls `run` on each batch and updates the progress. It runs at least one
+// batch, so that bad options are rejected even if there are no proteins.
 absl::Status ForEachBatch(
     const Engine& engine, absl::Span<const TokenIds> proteins, Answer& answer,
     absl::FunctionRef<absl::Status(absl::Span<const TokenIds>)> run) {
@@ -175,7 +176,8 @@ absl::Status ScoreTask(const Engine& engine, const Json& request,
   ScoreOptions options = WithProgress(method, answer);
   options.offset = request.at("offset").get<int>();
   auto variants = request.at("variants").get<std::vector<std::string>>();
-  // As in a table, these get no score.
+  // As in the `score` command, HGVS stops, frameshifts and the like get no
+  // score. "WT" holds their places, and Python replaces its score with NaN.
   std::vector<size_t> unscored;
   for (size_t i = 0; i < variants.size(); ++i) {
     const absl::StatusOr<NamedVariant> name = ParseVariantName(variants[i]);

@@ -1,4 +1,4 @@
-// The tasks of the Python module, from JSON requests to arrays.
+// Runs the Python module's tasks. Each takes a JSON request and returns arrays.
 
 #ifndef ESMARK_PYTHON_TASKS_H_
 #define ESMARK_PYTHON_TASKS_H_
@@ -24,13 +24,15 @@ struct Answer {
   }
 
   std::vector<std::vector<int64_t>> shapes;
-  std::vector<float> values;  // Of all arrays, end to end.
+  std::vector<float> values;  // The values of all arrays, concatenated.
   Json fields = Json::object();
   std::vector<std::string> warnings;
   std::atomic<double> share_done = 0;  // Another thread may read it.
 };
 
-// Both throw if `request` lacks a field, or has one of the wrong type.
+// LoadForPython() loads the model that `request` names, and RunTask() runs the
+// task that it names. Both throw if `request` lacks a field, or has one of the
+// wrong type.
 absl::StatusOr<Engine> LoadForPython(const Json& request, Answer& answer);
 absl::Status RunTask(const Engine& engine, const Json& request, Answer& answer);
 

@@ -15,7 +15,8 @@ def build_wheel(
     metadata_directory: str | None = None,
 ) -> str:
     """Builds the wheel in `wheel_directory`, and returns its name."""
-    # pip hides all installed packages through this, and the toolchain needs its own.
+    # pip uses PYTHONPATH to hide all installed packages, but the toolchain needs its
+    # own packages.
     environment = {
         name: os.environ[name] for name in os.environ if name != "PYTHONPATH"
     }

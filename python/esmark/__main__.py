@@ -7,7 +7,7 @@ from esmark._library import NATIVE_FOLDER
 
 
 def main() -> None:
-    """Becomes the program, which then finds torch and peers in this Python."""
+    """Executes the native program, and has it use this Python's packages."""
     os.environ.setdefault("ESMARK_PYTHON", sys.executable)
     program = str(NATIVE_FOLDER / "bin/esmark")
     os.execv(program, [program, *sys.argv[1:]])

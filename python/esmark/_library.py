@@ -36,7 +36,7 @@ _ERRORS: dict[str, type[Exception]] = {
 
 @functools.cache
 def _library() -> ctypes.CDLL:
-    """Loads it on first use. ctypes releases the GIL during each call."""
+    """Loads the library on first use. ctypes releases the GIL during each call."""
     library = ctypes.CDLL(str(NATIVE_FOLDER / "lib/libesmark.so"))
     pointer, text = ctypes.c_void_p, ctypes.c_char_p
     signatures: dict[str, list[Any]] = {
@@ -56,7 +56,7 @@ def _library() -> ctypes.CDLL:
 
 
 class Handle:
-    """Owns an object of the library."""
+    """Owns a C++ object, and deletes it when the handle is garbage collected."""
 
     def __init__(self, address: int, delete: str) -> None:
         self.address = address
@@ -72,10 +72,10 @@ def _delete(function: str, address: int, owner: int) -> None:
 
 @dataclasses.dataclass(frozen=True)
 class Reply:
-    """What a request gave."""
+    """The result of a request."""
 
     fields: dict[str, Any]
-    values: Floats  # Of all its arrays, end to end.
+    values: Floats  # The values of all arrays, concatenated.
     engine: Handle | None
 
     def arrays(self) -> list[Floats]:
@@ -89,7 +89,7 @@ class Reply:
 
 
 class _Progress:
-    """Shows the share that is done and the time left, once a call has taken long."""
+    """Shows the percentage done and the time left, after a call's first seconds."""
 
     def __init__(self) -> None:
         self._start = time.monotonic()
@@ -115,7 +115,7 @@ class _Progress:
 
 
 def _run(call: Handle, engine: Handle | None, request: bytes, progress: bool) -> bytes:
-    """Runs on a second thread, so that this one can answer Ctrl-C."""
+    """Runs the request on a second thread, so that this one can handle Ctrl-C."""
     library = _library()
     replies: list[bytes] = []
     finished = threading.Event()
@@ -143,7 +143,7 @@ def _run(call: Handle, engine: Handle | None, request: bytes, progress: bool) ->
 
 
 def ask(engine: Handle | None, request: dict[str, Any], *, progress: bool) -> Reply:
-    """Runs a task on `engine`, or without one loads a model. Raises its errors."""
+    """Runs a task on `engine`, or loads a model if it is None. Raises on an error."""
     library = _library()
     call = Handle(library.EsmarkNewCall(), "EsmarkDeleteCall")
     fields = json.loads(_run(call, engine, json.dumps(request).encode(), progress))

@@ -24,8 +24,8 @@ _Method = Literal["masked-marginals", "wild-type-marginals", "pseudo-likelihood"
 
 
 def _strings(name: str, texts: Iterable[str]) -> list[str]:
-    # A string's letters would pass for peptides, as would a dict's keys. A set has
-    # no order.
+    # Iterating over these would silently go wrong: a string's letters and a dict's keys
+    # would be read as peptides, and a set has no order.
     if isinstance(texts, (str, bytes, dict, set, frozenset)):
         raise TypeError(
             f"{name} must be a list of strings, not a {type(texts).__name__}"
@@ -53,12 +53,12 @@ def _integer(name: str, value: SupportsIndex) -> int:
 class Model:
     """An ESM model. Make one with `load`.
 
-    Sequences are read as the command line reads them: letter case, blanks and a final
-    `*` do not matter, and `<mask>` is one residue. Anything else that is no residue
-    raises ValueError. Results are in the order of the input.
+    Sequences are read as the command line reads them: letter case, white space and a
+    final `*` are ignored, and `<mask>` is one residue. Any other character that is not
+    a residue raises ValueError. Results are in the order of the input.
 
     Several threads may use a model at once. A forked process, such as a worker of a
-    DataLoader, shares the weights. A pickled model is loaded anew.
+    DataLoader, shares the weights. Unpickling a model loads it again.
 
     Attributes:
         layers: The number of transformer layers.
@@ -115,12 +115,12 @@ class Model:
 
         Args:
             sequences: Proteins.
-            pool: How the residues make one vector. With "none", the result is a list
-                that has an array [residues, width] for each sequence.
+            pool: How the residues' vectors are pooled into one. With "none", the result
+                is a list that has an array [residues, width] for each sequence.
             layers: 0 is the embedding, and -1 the last layer. A list of layers, or
                 "all", adds an axis, as in [sequences, layers, width].
-            long: What becomes of a protein that is longer than the model was trained
-                on. It runs whole, or in overlapping windows, or is truncated.
+            long: How to treat a protein that is longer than the model was trained on:
+                run it whole, run it in overlapping windows, or truncate it.
         """
         chosen: Any = layers
         if isinstance(layers, str):
@@ -149,7 +149,9 @@ class Model:
         method: _Method = "masked-marginals",
         offset: int = 1,
     ) -> _Doubles:
-        """Returns [variants]. Above zero, the model prefers one to the wild type.
+        """Returns a score for each variant, as [variants].
+
+        A positive score means that the model prefers the variant to the wild type.
 
         Args:
             wild_type: A protein.
@@ -173,14 +175,15 @@ class Model:
     def likelihood(
         self, sequences: Iterable[str], *, single_pass: bool = False
     ) -> _Doubles:
-        """Returns [sequences]: the sum of log p(residue), each masked in turn.
+        """Returns the pseudo-log-likelihood of each sequence, as [sequences].
 
+        This is the sum of log p(residue), with each residue masked in turn.
         To rank sequences of different lengths, divide by the length.
 
         Args:
             sequences: Proteins.
-            single_pass: Masks no site. That is far quicker, but the model sees the
-                residues that it rates.
+            single_pass: Whether to run one pass without masking. That is far quicker,
+                but the model sees the residues that it scores.
         """
         reply = self._ask(
             "likelihood",
@@ -193,7 +196,8 @@ class Model:
         """Returns [sites, 20]: the probability of each of `AMINO_ACIDS` at each site.
 
         Args:
-            sequence: A protein. Its sites are its masks, or else all its residues.
+            sequence: A protein. The sites are its `<mask>` positions, or all its
+                residues if it has no mask.
             single_pass: As for `likelihood`.
         """
         reply = self._ask(
@@ -203,7 +207,7 @@ class Model:
         return reply.arrays()[0][:, columns]
 
     def contacts(self, sequence: str) -> Floats:
-        """Returns [residues, residues]: the probability that two are within 8 Å."""
+        """Returns [residues, residues]: each pair's probability of being within 8 Å."""
         return self._ask("contacts", _one("sequence", sequence)).arrays()[0]
 
     def predict(self, sequences: Iterable[str]) -> Floats | list[Floats]:
@@ -238,16 +242,16 @@ def load(
             LoRA adapter.
         precision: "fp32", "tf32", "fp16", "bf16", "int8" or "fp8". Lower is faster and
             less exact.
-        device: Such as "cuda:0". Any but the CPU needs torch in this Python.
-        threads: For each running call. By default, one for each usable core, but no
-            more than OMP_NUM_THREADS.
+        device: Such as "cuda:0". Any device but the CPU needs torch to be installed.
+        threads: The number of threads for each running call. The default is one for
+            each usable core, but no more than OMP_NUM_THREADS.
         adapter: The folder of a PEFT LoRA adapter to merge into the model.
         backend: "reference" runs plain operators of torch instead of esmark's kernels.
         progress: Whether long calls show their progress on standard error.
 
     Raises:
         ValueError: The model or an option is bad.
-        RuntimeError: The weights, the device or torch cannot be had.
+        RuntimeError: The weights, the device or torch is unavailable.
     """
     options = {
         "model": os.fspath(model),

@@ -35,13 +35,14 @@ __all__ = ["Adapter", "Settings", "UnsupportedError"]
 class Adapter(abc.ABC):
     """The base class of an adapter.
 
-    Import the runtime within `load`. By then, whatever it prints goes to the log.
+    Import the runtime inside `load`. Standard output has been redirected to the log by
+    then, so nothing that the runtime prints can corrupt the replies.
 
     Attributes:
-        name: The subject's name in results. By default, that of the class.
+        name: The subject's name in results. The default is the class's name.
         version: The runtime's version.
-        precisions: Those that `load` honours. Others are refused.
-        device_types: Such as "cuda". Others are refused.
+        precisions: The precisions that `load` supports. Others are refused.
+        device_types: The supported device types, such as "cuda". Others are refused.
         gives_layers: Whether `forward` also returns "layers".
     """
 
@@ -76,7 +77,7 @@ class Adapter(abc.ABC):
 
 
 class _LoadedAdapter:
-    """An adapter as the protocol sees it."""
+    """Implements `_protocol.Subject` on top of an Adapter."""
 
     def __init__(self, adapter: Adapter, settings: Settings) -> None:
         for attribute, asked, offered in [
