@@ -22,13 +22,14 @@ namespace esmark {
 struct Array {
   Array() = default;
 
-  // Zeros.
+  // Creates a tensor of the given shape, filled with zeros.
   explicit Array(std::vector<int64_t> dimensions)
       : shape(std::move(dimensions)),
         values(std::reduce(shape.begin(), shape.end(), int64_t{1},
                            std::multiplies())) {}
 
-  // The array as a matrix whose rows run along its last dimension.
+  // These treat the array as a matrix: the last dimension gives the columns,
+  // and all the others are flattened into rows.
   int64_t columns() const { return shape.empty() ? 1 : shape.back(); }
   int64_t rows() const {
     return values.empty() ? 0 : std::ssize(values) / columns();
@@ -40,7 +41,7 @@ struct Array {
     return absl::MakeSpan(values).subspan(index * columns(), columns());
   }
 
-  // Returns a copy of `count` rows from `first` on.
+  // Returns a copy of `count` rows, starting at row `first`.
   Array Rows(int64_t first, int64_t count) const {
     Array part({count, columns()});
     std::copy_n(values.begin() + first * columns(), part.values.size(),
@@ -48,7 +49,8 @@ struct Array {
     return part;
   }
 
-  // Adds the rows of `more`, which has as many columns unless this is empty.
+  // Appends the rows of `more`. Unless this array is empty, the two must have
+  // the same number of columns.
   void Append(const Array& more) {
     shape = {rows() + more.rows(), more.columns()};
     values.insert(values.end(), more.values.begin(), more.values.end());
@@ -67,7 +69,7 @@ struct Array {
 
 using Arrays = std::map<std::string, Array>;
 
-// Such as "[3, 320]".
+// Returns a shape as text, such as "[3, 320]".
 inline std::string FormatShape(absl::Span<const int64_t> shape) {
   return absl::StrCat("[", absl::StrJoin(shape, ", "), "]");
 }

@@ -1,17 +1,19 @@
-"""The usual kinds of library and test."""
+"""Macros for C++ libraries and tests, with unity builds and precompiled headers."""
 
 load("@rules_cc//cc:defs.bzl", "cc_test", plain_library = "cc_library")
 
-# Tests are mostly GoogleTest's templates, which take long to optimise and gain nothing.
+# Test code is mostly GoogleTest templates, so optimising it is slow and gains nothing.
 TEST_COPTS = ["-O0", "-U_FORTIFY_SOURCE"]
 
-# Clang would check a precompiled header against paths, which differ in each sandbox.
+# Precompiled headers are used only with GCC, on Linux. Clang validates them against
+# file paths, which differ in each Bazel sandbox.
 def _with_gcc(items):
     return select({Label("@bazel_tools//src/conditions:linux"): items, "//conditions:default": []})
 
 def _prelude(name):
     return struct(
-        # Without -fpch-deps, Bazel would take the headers in it for unused.
+        # Without -fpch-deps, Bazel would treat the headers inside the precompiled
+        # header as unused.
         copts = _with_gcc(["-fpch-deps", "-include", "third_party/%s_prelude.h" % name]),
         deps = _with_gcc([Label("//third_party:%s_prelude" % name)]),
     )
@@ -28,8 +30,9 @@ _translation_unit = rule(
 def one_translation_unit(name, srcs):
     """Compiles several sources as one, which is known as a unity build.
 
-    Most of a small source's time goes to the templates that its neighbours instantiate
-    too. The price is that names in their anonymous namespaces must differ.
+    Most of a small source's compile time goes to templates that the target's other
+    sources also instantiate. The price is that names in the sources' anonymous
+    namespaces must not collide.
 
     Args:
       name: the target that the sources belong to.
@@ -51,11 +54,11 @@ def cc_library(name, srcs = [], deps = [], implementation_deps = [], **kwargs):
       name: the target.
       srcs: its .cc files.
       deps: the libraries that its headers use.
-      implementation_deps: those that only its sources use.
-      **kwargs: passed on.
+      implementation_deps: the libraries that only its sources use.
+      **kwargs: passed on to Bazel's cc_library.
     """
 
-    # A precompiled header holds for one set of flags.
+    # A precompiled header is valid only for the flags that it was compiled with.
     if not srcs or "copts" in kwargs:
         plain_library(name = name, srcs = srcs, deps = deps, implementation_deps = implementation_deps, **kwargs)
         return

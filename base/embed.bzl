@@ -58,7 +58,9 @@ _embedding = rule(
 )
 
 def embedded_files(name, srcs, folder = "", **kwargs):
-    """A library whose header, `name`.h, declares `name` in CamelCase.
+    """Defines a library with one function, which returns the contents of `srcs`.
+
+    The function is named `name` in CamelCase, and is declared in `name`.h.
 
     Args:
       name: such as "model_files", for the function ModelFiles().

@@ -1,5 +1,5 @@
-// Conversions between fp32 and the two 16-bit formats. All round to the nearest
-// even value, and keep NaN and infinity.
+// Conversions between fp32 and the two 16-bit formats, fp16 and bf16. All round
+// to nearest with ties to even, and preserve NaN and infinity.
 
 #ifndef ESMARK_BASE_HALF_H_
 #define ESMARK_BASE_HALF_H_

@@ -10,8 +10,9 @@ namespace esmark {
 
 inline constexpr size_t kHugePageBytes = size_t{2} << 20;
 
-// Asks for huge pages within fresh memory, where the system has them. They take
-// 512 times fewer faults to fill.
+// Asks the kernel to back newly allocated memory with transparent huge pages,
+// if the system has them. Filling the memory then takes 512 times fewer page
+// faults.
 inline void PreferHugePages([[maybe_unused]] void* start,
                             [[maybe_unused]] size_t bytes) {
 #ifdef MADV_HUGEPAGE

@@ -1,3 +1,5 @@
+// Helpers that build error messages for absl::Status.
+
 #ifndef ESMARK_BASE_STATUS_H_
 #define ESMARK_BASE_STATUS_H_
 
@@ -9,8 +11,8 @@
 
 namespace esmark {
 
-// Returns `status` with its message led by "`context`: ", such as a file's
-// name.
+// Returns `status` with "`context`: " prefixed to its message. The context is
+// typically a file name. An OK status is returned unchanged.
 inline absl::Status WithContext(std::string_view context,
                                 const absl::Status& status) {
   if (status.ok()) return status;

@@ -5,7 +5,7 @@
 
 namespace esmark {
 
-// Time since construction, on a clock that is never set.
+// Measures the time since its construction, on a monotonic clock.
 class Stopwatch {
  public:
   double seconds() const {

@@ -15,7 +15,7 @@
 
 namespace esmark {
 
-// Returns the value, or ends the test program with the error.
+// Returns the value, or logs the error and aborts the test program.
 template <typename T>
 T Must(absl::StatusOr<T> value,
        std::source_location caller = std::source_location::current()) {
@@ -26,8 +26,9 @@ T Must(absl::StatusOr<T> value,
   return *std::move(value);
 }
 
-// Matches a Status or StatusOr with `code` whose message contains `text`. The
-// packaged abseil lacks the compiled half of its own StatusIs().
+// Matches a Status or StatusOr that has `code` and whose message contains
+// `text`. abseil's own StatusIs() is unusable here, because the packaged abseil
+// omits the library that implements it.
 MATCHER_P2(FailsWith, code, text, "") {
   const absl::Status status = [](const auto& result) {
     if constexpr (requires { result.status(); }) {
