@@ -20,9 +20,9 @@ namespace esmark {
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
                                      size_t max_bytes = size_t{256} << 20);
 
-// Replaces `path` with `contents`. Readers see the old file or the new one,
-// never a part. Unlike a WorkFile it takes no lock: of several writers, the
-// last one wins.
+// Replaces `path` with `contents`. Readers see either the old file or the new
+// one, never a partial write. Unlike WorkFile, this takes no lock, so the last
+// of several concurrent writers wins.
 absl::Status WriteFileAtomically(const std::filesystem::path& path,
                                  std::string_view contents);
 
@@ -31,8 +31,9 @@ struct FileContents {
   std::string_view contents;
 };
 
-// The same for files that belong together. They are replaced in order, once all
-// are on the disk, so a full disk changes none.
+// Like WriteFileAtomically(), but for files that belong together. All are
+// written to disk first and then renamed into place in order, so a full disk
+// leaves every file unchanged.
 absl::Status WriteFilesTogether(absl::Span<const FileContents> files);
 
 // Creates `path` and its parents, unless they exist.

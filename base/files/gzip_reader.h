@@ -14,13 +14,13 @@
 
 namespace esmark {
 
-// Streams the bytes of a plain or gzipped file. zlib's own gzread() and
-// libarchive would drop whatever follows the gzip data without a word, and
-// neither knows when a file of bgzip is cut short. Errors are InvalidArgument,
-// and do not name the file.
+// Streams the bytes of a plain or gzipped file. It uses neither zlib's gzread()
+// nor libarchive, because both silently drop whatever follows the gzip data,
+// and neither detects a truncated bgzip file. Errors are InvalidArgument, and
+// do not name the file.
 class GzipReader {
  public:
-  // "-" is standard input.
+  // Opens `path`, or standard input if it is "-".
   static absl::StatusOr<std::unique_ptr<GzipReader>> Open(
       const std::filesystem::path& path);
 
@@ -28,7 +28,8 @@ class GzipReader {
   GzipReader& operator=(const GzipReader&) = delete;
   ~GzipReader();
 
-  // Returns some bytes, which live until the next call, or none at the end.
+  // Returns the next chunk of bytes, which is valid until the next call. The
+  // chunk is empty at the end of the file.
   absl::StatusOr<std::string_view> Next();
 
  private:
@@ -43,8 +44,9 @@ class GzipReader {
   z_stream stream_ = {};
   std::optional<bool> gzipped_;
   bool within_member_ = false;
-  // bgzip writes many members, names itself in each, and ends with an empty
-  // one.
+  // bgzip writes many gzip members, marks the header of each with the extra
+  // subfield "BC", and ends the file with an empty member. These fields detect
+  // a file that lacks that last member.
   gz_header header_ = {};
   std::array<Bytef, 2> subfield_ = {};
   bool awaits_empty_member_ = false;

@@ -14,20 +14,23 @@
 
 namespace esmark {
 
-// Streams the lines of a file as TextReader reads it. A line ends in LF, CRLF
-// or CR. Its errors are InvalidArgument, and do not name the file.
+// Streams the lines of a text file, which may be compressed (see TextReader). A
+// line ends in LF, CRLF or CR. Errors are InvalidArgument, and do not name the
+// file.
 class LineReader {
  public:
-  // NCBI joins the titles of identical proteins, to several megabytes.
+  // The limit is high because NCBI concatenates the titles of identical
+  // proteins into one FASTA header, which can reach several megabytes.
   static constexpr size_t kMaxLineBytes = 64 << 20;
 
-  // "-" is standard input.
+  // Opens `path`, or standard input if it is "-".
   static absl::StatusOr<LineReader> Open(const std::filesystem::path& path);
 
-  // Returns false at the end. `line` lives until the next call.
+  // Reads the next line into `line`, which is valid until the next call.
+  // Returns false at the end of the file.
   absl::StatusOr<bool> Next(std::string_view& line);
 
-  // Of the last line, from 1.
+  // Returns the number of the line last read, counting from 1.
   int64_t line_number() const { return line_number_; }
 
  private:

@@ -14,15 +14,15 @@
 
 namespace esmark {
 
-// What changes when a file is written to or replaced.
+// The metadata that changes when a file is written to or replaced.
 struct FileVersion {
   uint64_t inode = 0;
   int64_t bytes = 0;
   absl::Time modified;
-  absl::Time changed;  // Unlike `modified`, no program can set it.
+  absl::Time changed;  // The ctime. Unlike the mtime, no program can set it.
 };
 
-// Returns nothing if there is no such file.
+// Returns the version of the file at `path`, or nullopt if there is none.
 std::optional<FileVersion> CurrentVersionOf(const std::filesystem::path& path);
 
 inline bool HaveSameContents(const FileVersion& a, const FileVersion& b) {
@@ -32,13 +32,13 @@ inline bool HaveSameContents(const FileVersion& a, const FileVersion& b) {
 // A regular file, mapped read-only.
 class MappedFile {
  public:
-  // What reading does after another program has truncated the file.
+  // What a read does after another program has truncated the file.
   enum class IfTruncated {
     kCrash,      // With SIGBUS.
     kReadZeros,  // The caller must then call CheckNotRewritten() afterwards.
   };
 
-  // Anything but a readable regular file is InvalidArgument.
+  // Maps `path`. Returns InvalidArgument unless it is a readable regular file.
   static absl::StatusOr<std::shared_ptr<const MappedFile>> Open(
       const std::filesystem::path& path,
       IfTruncated if_truncated = IfTruncated::kCrash);
@@ -49,16 +49,17 @@ class MappedFile {
 
   std::string_view bytes() const { return bytes_; }
 
-  // Both are as they were when it was opened.
+  // Return the path and the version that the file had when it was opened.
   const std::filesystem::path& path() const { return path_; }
   const FileVersion& version() const { return version_; }
 
-  // InvalidArgument if bytes() may no longer be what was opened. Replacing the
-  // file with a new one does no harm.
+  // Returns InvalidArgument if the file was modified in place after it was
+  // opened, so that bytes() may have changed. Replacing the file with a new one
+  // is harmless, because the mapping keeps the old one.
   absl::Status CheckNotRewritten() const;
 
-  // Stops counting `part` of bytes() as this process's memory. It stays
-  // readable.
+  // Drops `part` of bytes() from this process's resident memory. It stays
+  // readable, and is paged in again on demand.
   void Evict(std::string_view part) const;
 
  private:

@@ -13,11 +13,12 @@
 
 namespace esmark {
 
-// Whether `path` is "-", or another name of standard output.
+// Returns whether `path` is "-" or another name for standard output.
 bool IsStandardOutput(const std::filesystem::path& path);
 
-// Writes to a path that the user named. A file is replaced whole by Finish(),
-// also behind a link. A pipe or a device is written to, and never replaced.
+// Writes to a path that the user named. A regular file is replaced atomically
+// by Finish(); if the path is a symbolic link, its target is replaced. A pipe
+// or a device is written to directly, and is never replaced.
 class OutputStream {
  public:
   static absl::StatusOr<OutputStream> Open(const std::filesystem::path& path);
@@ -36,6 +37,7 @@ class OutputStream {
   std::ofstream device_;
 };
 
+// Writes all of `contents` to `path` by the rules of OutputStream.
 absl::Status WriteOutput(const std::filesystem::path& path,
                          std::string_view contents);
 

@@ -19,7 +19,8 @@
 namespace esmark {
 namespace {
 
-// What people give by mistake, known by its signature.
+// Rejects formats that users often pass by mistake, which it recognizes by
+// their magic numbers.
 absl::Status CheckStartsAsText(std::string_view start) {
   struct Kind {
     std::string_view signature;
@@ -58,7 +59,8 @@ absl::StatusOr<std::unique_ptr<TextReader>> TextReader::Open(
                         GzipReader::Open(path));
   auto reader = absl::WrapUnique(new TextReader(std::move(source)));
   archive* const stream = reader->archive_.get();
-  // The other filters would start programs.
+  // libarchive's other filters stay off, because they would run external
+  // programs.
   for (const auto support :
        {archive_read_support_filter_bzip2, archive_read_support_filter_xz,
         archive_read_support_filter_zstd, archive_read_support_filter_lz4,
@@ -91,7 +93,8 @@ absl::StatusOr<std::string_view> TextReader::Next() {
   if (code == ARCHIVE_EOF) {
     ended_ = true;
     ABSL_RETURN_IF_ERROR(source_status_);
-    // libarchive may stop at bytes that are no part of the compressed data.
+    // libarchive may stop silently at trailing bytes that are not part of the
+    // compressed data, so check that it consumed all of the input.
     ABSL_RETURN_IF_ERROR(Supply().status());
     if (archive_filter_bytes(archive_.get(), -1) < supplied_bytes_)
       return Failure();

@@ -17,15 +17,16 @@ struct archive;
 namespace esmark {
 
 // Streams a user's text file, which may be compressed with gzip, bgzip, bzip2,
-// xz, zstd or LZ4. A file that is damaged, or that is no text, is
-// InvalidArgument. Errors do not name the file.
+// xz, zstd or LZ4. A file that is damaged, or is in a known non-text format
+// such as PDF, gives InvalidArgument. Errors do not name the file.
 class TextReader {
  public:
-  // "-" is standard input.
+  // Opens `path`, or standard input if it is "-".
   static absl::StatusOr<std::unique_ptr<TextReader>> Open(
       const std::filesystem::path& path);
 
-  // Returns some bytes, which live until the next call, or none at the end.
+  // Returns the next chunk of text, which is valid until the next call. The
+  // chunk is empty at the end of the file.
   absl::StatusOr<std::string_view> Next();
 
  private:
@@ -43,8 +44,8 @@ class TextReader {
   bool ended_ = false;
 };
 
-// Returns all that a TextReader gives. More than `max_bytes` is
-// InvalidArgument.
+// Returns the whole decompressed text of `path`, read with a TextReader.
+// Returns InvalidArgument if the text is longer than `max_bytes`.
 absl::StatusOr<std::string> ReadText(const std::filesystem::path& path,
                                      size_t max_bytes);
 

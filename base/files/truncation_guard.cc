@@ -13,7 +13,8 @@
 namespace esmark {
 namespace {
 
-// A signal handler can take no lock. A slot is free while `begin` is null.
+// The fields are atomic because a signal handler cannot take a lock. A slot is
+// free while `begin` is null.
 struct GuardedMapping {
   std::atomic<const char*> begin = nullptr;
   std::atomic<size_t> size = 0;
@@ -36,7 +37,8 @@ void OnBusError(int signal, siginfo_t* info, void* /*context*/) {
       return;
   }
   sigaction(signal, &earlier_action, nullptr);
-  // A real fault comes again by itself, and a signal that was sent does not.
+  // A real fault recurs when the instruction is retried, but a signal that a
+  // process sent has to be raised again.
   if (info->si_code <= 0) raise(signal);
 }
 

@@ -48,19 +48,21 @@ absl::StatusOr<WorkFile> WorkFile::Open(const std::filesystem::path& path) {
   while (true) {
     WorkFile file(path, open(path.c_str(),
                              O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666));
-    file.kept_ = true;  // It is not ours yet.
+    file.kept_ = true;  // Never delete a file before we hold its lock.
     if (file.descriptor_ < 0 && errno == ENOENT && LacksItsFolder(path))
       return absl::InvalidArgumentError(
           absl::StrCat("there is no folder ", path.parent_path().string(),
                        "; create it first"));
     if (file.descriptor_ < 0) return file.Failure();
-    // Some cluster file systems have no locks, and give another error.
+    // Only EWOULDBLOCK is a failure. Some cluster file systems do not support
+    // locks and give another error; there we continue without one.
     if (flock(file.descriptor_, LOCK_EX | LOCK_NB) != 0 &&
         errno == EWOULDBLOCK) {
       return absl::InvalidArgumentError(absl::StrCat(
           "another process is writing ", path.string(), ", and has it locked"));
     }
-    // Its last owner may have removed or published it before letting go.
+    // The previous owner may have removed or published the file before
+    // releasing the lock. In that case, open the path again.
     struct stat opened = {};
     if (fstat(file.descriptor_, &opened) != 0) return file.Failure();
     if (!file.HasItsName()) continue;

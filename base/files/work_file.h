@@ -12,18 +12,19 @@
 
 namespace esmark {
 
-// A file that one process fills bit by bit, and that is removed at the end of
-// its scope unless it was kept or published. Its errors name the file.
+// A locked file that one process writes incrementally. The destructor removes
+// the file unless it was marked as kept or was published. Errors name the file.
 class WorkFile {
  public:
   static constexpr char kDraftSuffix[] = ".draft";
 
-  // Opens or creates `path`, and locks it. What it holds stays. If another
-  // process has the lock, that is InvalidArgument.
+  // Opens or creates `path` and locks it, keeping any existing contents.
+  // Returns InvalidArgument if another process holds the lock.
   static absl::StatusOr<WorkFile> Open(const std::filesystem::path& path);
 
-  // An empty file from which Publish(target) can make `target`. Its name is
-  // always the same, so that one which a kill left behind is taken over.
+  // Returns an empty draft, which Publish(target) later renames to `target`. A
+  // target's draft always has the same name, so a draft left behind by a killed
+  // process is reused.
   static absl::StatusOr<WorkFile> DraftOf(const std::filesystem::path& target);
 
   WorkFile(WorkFile&& other) noexcept;
@@ -38,33 +39,36 @@ class WorkFile {
   absl::StatusOr<std::string> Read(int64_t offset, int64_t count);
   absl::Status Truncate(int64_t size);
 
+  // Sets whether the file stays on disk when this object is destroyed.
   void set_kept(bool kept) { kept_ = kept; }
 
-  // Removes its name now, so that not even a kill leaves it behind.
+  // Unlinks the file now, so that it is not left behind even if the process is
+  // killed. It stays open and usable.
   void Unlink();
 
-  // Whether path() still leads to this file. Somebody may have deleted it, and
-  // another process may have made a new one there since.
+  // Returns whether path() still refers to this file. Somebody may have deleted
+  // it, and another process may since have created a new file there.
   bool HasItsName() const;
 
-  // Waits until the disk holds all of it.
+  // Flushes the buffer and waits until the whole file is on disk.
   absl::Status Sync();
 
-  // Replaces `target` by this file, or what `target` links to. That fails
-  // unless HasItsName().
+  // Atomically replaces `target` with this file. If `target` is a symbolic
+  // link, replaces the file that it points to. Fails unless HasItsName().
   absl::Status Publish(const std::filesystem::path& target);
 
  private:
   WorkFile(std::filesystem::path path, int descriptor)
       : path_(std::move(path)), descriptor_(descriptor) {}
 
-  // Writes `bytes`, which end where the file does.
+  // Writes `bytes` as the last bytes of the file. `size_` must already include
+  // them.
   absl::Status WriteTail(std::string_view bytes);
   absl::Status Failure() const;
 
   std::filesystem::path path_;
   int descriptor_;
-  int64_t size_ = 0;  // With the buffer.
+  int64_t size_ = 0;  // Includes the bytes in `buffer_`.
   std::string buffer_;
   bool kept_ = false;
 };
