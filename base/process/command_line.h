@@ -9,7 +9,8 @@
 
 namespace esmark {
 
-// Splits a command line by the shell's quoting rules, and expands nothing.
+// Splits a command line into words by the shell's quoting rules, and expands
+// nothing. Returns InvalidArgument if a quote is not closed.
 absl::StatusOr<std::vector<std::string>> SplitCommandLine(
     std::string_view line);
 

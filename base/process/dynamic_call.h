@@ -7,10 +7,10 @@ namespace esmark {
 
 inline constexpr int kNoSuchFunction = -1;
 
-// Calls a C function that returns a status code, in a library that dlopen() has
-// opened. Nothing checks the arguments, so each must have exactly the type that
-// the function declares. Returns kNoSuchFunction if `library` lacks it or is
-// null.
+// Calls the C function `name` in a library that dlopen() has opened, and
+// returns its status code. Nothing checks the arguments, so each must have
+// exactly the type that the function declares. Returns kNoSuchFunction if
+// `library` is null or lacks the function.
 template <typename... Arguments>
 int CallInLibrary(void* library, const char* name, Arguments... arguments) {
   void* function = library != nullptr ? dlsym(library, name) : nullptr;

@@ -10,7 +10,8 @@
 
 namespace esmark {
 
-// Returns the first of these environment variables that is set and not empty.
+// Returns the value of the first of these environment variables that is set and
+// not empty.
 inline std::optional<std::string> GetEnv(
     std::initializer_list<const char*> names) {
   for (const char* name : names) {
@@ -20,9 +21,9 @@ inline std::optional<std::string> GetEnv(
   return std::nullopt;
 }
 
-// `bazel run` starts a program among its runfiles. This moves it to the folder
-// that the user typed the command in, so that relative paths mean what they
-// say.
+// `bazel run` starts a program in its runfiles folder. This changes back to the
+// folder where the user typed the command, so that relative paths resolve as
+// the user expects.
 inline void EnterCallersFolder() {
   constexpr char kVariable[] = "BUILD_WORKING_DIRECTORY";
   std::error_code ignored;

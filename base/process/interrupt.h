@@ -1,5 +1,5 @@
-// Ctrl-C as an ordinary error, so that children and files are cleaned up by the
-// same destructors as ever.
+// Turns Ctrl-C into an ordinary error status, so that the usual destructors
+// clean up child processes and files.
 
 #ifndef ESMARK_BASE_PROCESS_INTERRUPT_H_
 #define ESMARK_BASE_PROCESS_INTERRUPT_H_
@@ -10,19 +10,21 @@
 
 namespace esmark {
 
-// From now on SIGINT, SIGTERM and SIGHUP only make CheckInterrupt() fail,
-// however often they come: dying of one would leave children behind.
+// Installs handlers so that SIGINT, SIGTERM and SIGHUP only make
+// CheckInterrupt() fail. Even a repeated signal does not kill the process,
+// because that would leave its children running.
 void CatchInterrupts();
 
 // Returns Cancelled once a signal has been caught.
 absl::Status CheckInterrupt();
 
-// The flag that CheckInterrupt() reads on this thread. Threads that work for
-// this one may watch it.
+// Returns the flag that CheckInterrupt() reads on this thread. Worker threads
+// that act for this thread may poll it.
 const std::atomic<bool>& InterruptFlag();
 
-// While this lives, the thread that made it is interrupted by `flag` instead of
-// by signals. It is for hosts that handle signals themselves, such as Python.
+// While this object exists, CheckInterrupt() on the thread that created it
+// reads `flag` and ignores signals. It is for host programs that handle signals
+// themselves, such as Python.
 class ScopedInterruptFlag {
  public:
   explicit ScopedInterruptFlag(const std::atomic<bool>& flag);

@@ -1,4 +1,4 @@
-// Starting a program without a shell, and finding what it started in turn.
+// Starts programs without a shell, and finds their descendants.
 
 #ifndef ESMARK_BASE_PROCESS_SPAWN_H_
 #define ESMARK_BASE_PROCESS_SPAWN_H_
@@ -16,24 +16,29 @@
 namespace esmark {
 
 struct SpawnOptions {
-  std::vector<std::string> variables;  // "NAME=value", added to ours.
+  // "NAME=value" entries, added to this process's environment.
+  std::vector<std::string> variables;
   int input = STDIN_FILENO;
   int output = STDOUT_FILENO;
-  std::filesystem::path log;  // Its standard error is appended. Empty is ours.
+  // The child's standard error is appended to this file. If the path is empty,
+  // the child shares this process's standard error.
+  std::filesystem::path log;
   bool own_group = false;
 };
 
-// Starts `command`, looked up in PATH, on the CPUs of the calling thread. A
-// program that cannot be started is InvalidArgument, or Unavailable if the
-// system is out of processes, memory or disk.
+// Starts `command`, looked up in PATH, with the calling thread's CPU affinity,
+// and returns its pid. If it cannot be started, returns Unavailable when the
+// system is out of processes, file descriptors, memory or disk, and
+// InvalidArgument otherwise.
 absl::StatusOr<pid_t> Spawn(std::vector<std::string> command,
                             SpawnOptions options);
 
-// Runs `command` to its end, and returns its standard output, however it exits.
-// It gets no input, and its standard error is discarded.
+// Runs `command` to completion and returns its standard output, whatever its
+// exit status. It gets no input, and its standard error is discarded. It is
+// killed once it has printed 1 MiB.
 absl::StatusOr<std::string> OutputOf(std::vector<std::string> command);
 
-// Such as "exited with code 1".
+// Returns how a process ended, such as "exited with code 1".
 std::string DescribeExit(const siginfo_t& exit);
 
 // Returns `root` and all its descendants, each after its parent.

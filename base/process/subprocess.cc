@@ -44,13 +44,15 @@ constexpr size_t kMaxReplyBytes = size_t{64} << 20;
 constexpr absl::Duration kExitPatience = absl::Seconds(3);
 constexpr int kPollMilliseconds = 100;
 
-// Several threads may start children. None may inherit another's pipes, or be
-// taken for an orphan before it is counted.
+// Several threads may start children at once. This mutex keeps a new child from
+// inheriting another's pipes, and from being killed as an orphan before it is
+// counted in `live_children`.
 constinit std::mutex children_mutex;
 int live_children = 0;
 
-// A timeout that stands still while this process is suspended, as it is by
-// Ctrl-Z or by a scheduler. Call Expired() more often than once a second.
+// A timeout that pauses while this process is suspended, for example by Ctrl-Z
+// or by a job scheduler. Call Expired() more often than once a second, because
+// a longer gap counts as one second.
 class AwakeTimeout {
  public:
   explicit AwakeTimeout(absl::Duration timeout) : left_(timeout) {}
@@ -78,7 +80,7 @@ absl::StatusOr<std::unique_ptr<Subprocess>> Subprocess::Start(
     std::vector<std::string> command, const std::filesystem::path& log,
     std::vector<std::string> variables) {
   const std::scoped_lock lock(children_mutex);
-  // Writing to a dead child must be an error, not our own end.
+  // Writing to a dead child must return an error instead of killing us.
   std::signal(SIGPIPE, SIG_IGN);
   AdoptOrphans();
 
@@ -109,7 +111,8 @@ Subprocess::~Subprocess() {
     Resume();
     AwaitExit(kExitPatience);
   }
-  // The child is not yet reaped, so its number cannot name another group.
+  // The child is not yet reaped, so its pid cannot have been reused by another
+  // process group.
   kill(-pid_, SIGKILL);
   kill(pid_, SIGKILL);
   while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {

@@ -23,8 +23,8 @@ namespace esmark {
 class Subprocess {
  public:
   // Starts `command`, looked up in PATH. Its standard error is appended to
-  // `log`, or is ours if that is empty. `variables` ("NAME=value") are added to
-  // its environment. Errors are those of Spawn().
+  // `log`, or is shared with this process if `log` is empty. `variables`
+  // ("NAME=value") are added to its environment. Errors are those of Spawn().
   static absl::StatusOr<std::unique_ptr<Subprocess>> Start(
       std::vector<std::string> command, const std::filesystem::path& log = {},
       std::vector<std::string> variables = {});
@@ -32,7 +32,8 @@ class Subprocess {
   Subprocess(const Subprocess&) = delete;
   Subprocess& operator=(const Subprocess&) = delete;
 
-  // Ends the child's input, gives it a moment to exit, and kills what is left.
+  // Closes the child's standard input, waits briefly for it to exit, and then
+  // kills whatever is still running.
   ~Subprocess();
 
   // Sends `line` and returns the reply. Fails with Aborted if the child died,
@@ -44,11 +45,12 @@ class Subprocess {
 
   pid_t pid() const { return pid_; }
 
-  // Stop and restart the whole process group.
+  // Pause and continue the whole process group, with SIGSTOP and SIGCONT.
   void Suspend() const;
   void Resume() const;
 
-  // The most memory that the child has held, where the system tells.
+  // Returns the child's peak resident memory, or nullopt if the system does not
+  // report it.
   std::optional<int64_t> PeakMemoryBytes() const;
 
  private:
@@ -58,7 +60,8 @@ class Subprocess {
   // Keeps a child that prints without end from filling the disk.
   void TrimLongLog() const;
 
-  // Says how the child ended, if it does within `patience`.
+  // Waits up to `patience` for the child to exit. Returns how it ended, or
+  // nullopt if it is still running.
   std::optional<std::string> AwaitExit(absl::Duration patience) const;
 
   const pid_t pid_;

@@ -1,4 +1,5 @@
-// What each operating system does in its own way.
+// Calls that differ between operating systems. They are implemented in
+// system_linux.cc and system_macos.cc.
 
 #ifndef ESMARK_BASE_PROCESS_SYSTEM_H_
 #define ESMARK_BASE_PROCESS_SYSTEM_H_
@@ -21,17 +22,18 @@ inline constexpr std::string_view kSharedLibrarySuffix = ".dylib";
 inline constexpr std::string_view kSharedLibrarySuffix = ".so";
 #endif
 
-// The file of the running program.
+// Returns the path of the running executable.
 std::filesystem::path OwnProgram();
 
-// The environment, as "NAME=value".
+// Returns this process's environment, as "NAME=value" entries.
 std::vector<std::string> OwnVariables();
 
-// Makes this process the parent of every descendant whose own parent dies,
-// where the system can.
+// Makes this process the parent of every descendant whose own parent dies. Does
+// nothing on systems that do not support that.
 void AdoptDescendants();
 
-// Every process, by its parent. Empty where the system does not tell.
+// Returns the pid of every process, keyed by its parent's pid. The map is empty
+// on systems other than Linux.
 std::multimap<pid_t, pid_t> ProcessesByParent();
 
 // Returns a path at which this process can read or dlopen() `contents`. The
@@ -39,7 +41,8 @@ std::multimap<pid_t, pid_t> ProcessesByParent();
 absl::StatusOr<std::filesystem::path> WriteUnnamedFile(
     std::string_view contents);
 
-// Drops an open file from the system's cache, where that needs no privilege.
+// Evicts an open file from the page cache, on systems where that needs no
+// privilege.
 void DropCachedPages(int descriptor);
 
 }  // namespace esmark

@@ -42,7 +42,8 @@ std::multimap<pid_t, pid_t> ProcessesByParent() {
        std::filesystem::directory_iterator("/proc", error)) {
     pid_t pid = 0;
     if (!absl::SimpleAtoi(entry.path().filename().string(), &pid)) continue;
-    // PID (NAME) STATE PARENT ..., where the name may hold anything.
+    // The format is "PID (NAME) STATE PARENT ...". NAME may contain any
+    // character, so parsing starts after the last parenthesis.
     std::ifstream file(entry.path() / "stat");
     std::string text;
     std::getline(file, text, '\0');
@@ -54,7 +55,8 @@ std::multimap<pid_t, pid_t> ProcessesByParent() {
   return processes;
 }
 
-// It lives in memory, because a temporary folder may forbid running code.
+// The file is kept in memory, because the temporary folder may be mounted
+// noexec.
 absl::StatusOr<std::filesystem::path> WriteUnnamedFile(
     std::string_view contents) {
   const int descriptor = memfd_create("esmark", MFD_CLOEXEC);

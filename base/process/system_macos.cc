@@ -1,4 +1,4 @@
-// This has never run.
+// The macOS implementation of system.h. It is untested: it has never been run.
 
 #include <crt_externs.h>
 #include <mach-o/dyld.h>
