@@ -11,16 +11,17 @@
 
 namespace esmark {
 
-// Shows how far a long job has come, on standard error. It first says how long
-// the job will take. Then it shows the rate and the time left: as a bar on a
-// terminal, and now and then as a line in a log.
+// Shows the progress of a long job on standard error. It first prints an
+// estimate of the total time. It then shows the rate and the time left, as a
+// bar on a terminal or as an occasional line in a log.
 class Meter {
  public:
   explicit Meter(std::string_view unit, bool quiet = false)
       : unit_(unit), quiet_(quiet) {}
 
-  // `done` units make `share` of the work, which need not be in proportion.
-  // Both count from the meter's construction.
+  // Reports that `done` units are complete, and that they are the fraction
+  // `share` of the total work. The two need not be proportional, because units
+  // may differ in cost. Both count from the meter's construction.
   void Update(int64_t done, double share);
 
  private:

@@ -16,7 +16,7 @@ namespace esmark {
 namespace {
 
 constexpr double kSecondsBetweenRemarks = 5;
-// Steps differ in length, so the first few say little.
+// Steps differ in duration, so an estimate from the first few is unreliable.
 constexpr double kLeastShareToEstimate = 0.05;
 
 }  // namespace
@@ -48,7 +48,7 @@ void Progress::Show(double share_of_step, std::string_view remark) {
   if (share >= kLeastShareToEstimate)
     state.push_back(RoughDuration(shown_at_ / share - shown_at_) + " left");
   if (bar_ != nullptr) {
-    // The bar cuts off what does not fit.
+    // The label goes last, because the bar truncates text that does not fit.
     state.push_back(label_);
     bar_->Show(share, absl::StrJoin(state, ", "));
     return;

@@ -14,14 +14,16 @@ namespace esmark {
 // and the time left: as a bar on a terminal, and as lines in a log.
 class Progress {
  public:
-  // Stages that run at once cannot share a bar, and ask for `lines_only`.
+  // Stages that run concurrently cannot share a bar, so they must set
+  // `lines_only`.
   Progress(std::string_view stage, int steps, bool lines_only = false);
 
   // Announces the next `count` steps, which run together.
   void Step(std::string_view label, int count = 1);
 
-  // Tells that `share` of those is done, with a remark such as "round 2/6". A
-  // log gets a line for that only every few seconds.
+  // Reports that the fraction `share` of the current steps is done, with a
+  // remark such as "round 2/6". In a log, this prints at most one line every
+  // few seconds.
   void Within(double share, std::string_view remark);
 
   void CountOutcome(bool failed) { ++(failed ? failed_ : passed_); }

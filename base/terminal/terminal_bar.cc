@@ -18,7 +18,7 @@ namespace {
 namespace option = ::indicators::option;
 
 constexpr int kSteps = 1000;
-constexpr size_t kMaxRemarkBytes = 42;  // So that 80 columns hold the line.
+constexpr size_t kMaxRemarkBytes = 42;  // Keeps the line within 80 columns.
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 
 }  // namespace

@@ -18,7 +18,7 @@ class TerminalBar {
 
   ~TerminalBar();
 
-  // `share` is from 0 to 1.
+  // Redraws the bar. `share` is the fraction done, from 0 to 1.
   void Show(double share, std::string_view remark);
 
  private:
