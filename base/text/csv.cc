@@ -58,7 +58,8 @@ absl::Status CsvReader::ReadRow(std::vector<std::string>& cells) {
     const std::string_view plain(rest_.begin(),
                                  std::ranges::find_if(rest_, ends_cell));
     rest_.remove_prefix(plain.size());
-    // Otherwise one stray quote would swallow the rows up to the next one.
+    // Without this check, a stray quote would silently swallow every row up to
+    // the next quote.
     if (quoted && !IsBlank(plain))
       return absl::InvalidArgumentError(
           "text follows the closing quote of a cell");

@@ -1,4 +1,5 @@
-// Tables as spreadsheets save them, and as they may safely open them.
+// Reads CSV as spreadsheets save it, and writes cells that a spreadsheet can
+// open without running them as formulas.
 
 #ifndef ESMARK_BASE_TEXT_CSV_H_
 #define ESMARK_BASE_TEXT_CSV_H_
@@ -28,7 +29,7 @@ class CsvReader {
   // Errors are InvalidArgument, and name the line.
   absl::StatusOr<bool> Next(std::vector<std::string>& cells);
 
-  // Where the last row began.
+  // Returns the number of the line on which the last row read began.
   int64_t line() const { return line_; }
 
  private:
@@ -41,17 +42,19 @@ class CsvReader {
   int64_t line_ = 0;
 };
 
-// Removes one line end from the front of `text`, if it is there.
+// Removes one line ending from the front of `text`. Returns whether there was
+// one.
 bool ConsumeLineEnd(std::string_view& text);
 
-// Whether a spreadsheet would run `text` as a formula.
+// Returns whether a spreadsheet would run `text` as a formula.
 bool IsFormula(std::string_view text);
 
-// Returns `text` as a cell between commas. What a spreadsheet would run as a
-// formula gets an apostrophe in front; numbers do not.
+// Returns `text` as a CSV cell, quoted if necessary. Text that a spreadsheet
+// would run as a formula gets a leading apostrophe; signed numbers do not.
 std::string CsvCell(std::string_view text);
 
-// The same for a name, which stays text even if it reads as a signed number.
+// Like CsvCell(), but for a name. A name that looks like a signed number also
+// gets the apostrophe, so that it stays text.
 std::string CsvName(std::string_view text);
 
 }  // namespace esmark

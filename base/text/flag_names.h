@@ -9,8 +9,9 @@
 
 namespace esmark {
 
-// The library's errors name its options, such as EngineOptions::max_memory.
-// Returns `message` with their flags, such as --max-memory, in their place.
+// Returns `message` with each library option, such as
+// EngineOptions::max_memory, replaced by its command-line flag, such as
+// --max-memory.
 inline std::string WithFlagNames(std::string_view message) {
   constexpr std::string_view kOption = "EngineOptions::";
   std::string text(message);

@@ -10,7 +10,7 @@
 
 namespace esmark {
 
-// To three digits, such as "1.5 MiB".
+// Returns a size with up to three significant digits, such as "1.5 MiB".
 inline std::string FormatBytes(int64_t bytes) {
   constexpr std::array kUnits = {"KiB", "MiB", "GiB", "TiB"};
   double value = static_cast<double>(bytes) / 1024;

@@ -7,7 +7,7 @@
 
 namespace esmark {
 
-// Such as "40 s", "3 min" or "2.5 h".
+// Returns a rounded duration, such as "40 s", "3 min" or "2.5 h".
 inline std::string RoughDuration(double seconds) {
   if (seconds < 1) return "under 1 s";
   if (seconds < 100) return absl::StrFormat("%.0f s", seconds);

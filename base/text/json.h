@@ -1,4 +1,4 @@
-// JSON without exceptions.
+// Wrappers around nlohmann/json that return absl::Status instead of throwing.
 
 #ifndef ESMARK_BASE_TEXT_JSON_H_
 #define ESMARK_BASE_TEXT_JSON_H_
@@ -17,11 +17,13 @@ namespace esmark {
 
 using Json = nlohmann::json;
 
-// Text that is not strict JSON, or is nested too deeply, is InvalidArgument.
+// Parses `text`. Returns InvalidArgument if it is not strict JSON, or is nested
+// too deeply.
 absl::StatusOr<Json> ParseJson(std::string_view text);
 
-// The members of a flat JSON object, in order and with any repeats. A value
-// that is not a string is given as its JSON text.
+// The keys and values of a flat JSON object, in their original order and
+// including duplicate keys. A value that is not a string is given as its JSON
+// text.
 using JsonMembers = std::vector<std::pair<std::string, std::string>>;
 absl::StatusOr<JsonMembers> ParseJsonMembers(std::string_view text);
 
@@ -29,14 +31,14 @@ absl::StatusOr<JsonMembers> ParseJsonMembers(std::string_view text);
 // U+FFFD, and numbers that are not finite become null.
 std::string DumpJson(const Json& json, int indent = -1);
 
-// A string without its quotes, and anything else as DumpJson() has it.
+// Returns a JSON string without its quotes, or DumpJson() of any other value.
 std::string TextOf(const Json& json);
 
 // Converts an exception of the JSON library to InvalidArgument.
 absl::Status JsonError(const Json::exception& exception);
 
-// Returns `read(json)`, or InvalidArgument if it met a missing field or a wrong
-// type.
+// Returns `read(json)`, or InvalidArgument if `read` throws because a field is
+// missing or has the wrong type.
 template <typename T, typename Read>
 absl::StatusOr<T> ReadJson(const Json& json, Read read) {
   try {
@@ -52,7 +54,7 @@ absl::StatusOr<T> FromJson(const Json& json) {
   return ReadJson<T>(json, [](const Json& value) { return value.get<T>(); });
 }
 
-// Parses and converts `text`.
+// Parses `text` and converts it with FromJson().
 template <typename T>
 absl::StatusOr<T> DecodeJson(std::string_view text) {
   ABSL_ASSIGN_OR_RETURN(const Json json, ParseJson(text));

@@ -1,5 +1,6 @@
-// The JSON library casts any number to the integer that is asked for. That cuts
-// 5.7 to 5, and is undefined for 3e92.
+// Strict reading of integers from JSON. The JSON library casts any number to
+// the requested integer type, which truncates 5.7 to 5 and is undefined
+// behaviour for 3e92.
 
 #ifndef ESMARK_BASE_TEXT_JSON_INTEGERS_H_
 #define ESMARK_BASE_TEXT_JSON_INTEGERS_H_
@@ -12,8 +13,8 @@
 
 namespace esmark {
 
-// Turns each number in `json` that is no integer into text, so that it is an
-// error to read it as one. 5.0 counts as an integer.
+// Turns each number in `json` that is not an integer into a string, so that
+// reading it as an integer is an error. 5.0 counts as an integer.
 inline void KeepOnlyIntegers(Json& json) {
   if (json.is_structured()) {
     for (Json& part : json) KeepOnlyIntegers(part);
@@ -25,7 +26,8 @@ inline void KeepOnlyIntegers(Json& json) {
   }
 }
 
-// FromJson, for a T whose numbers are all integers.
+// Like FromJson(), for a T whose numeric fields are all integers. Returns
+// InvalidArgument if one of them is given any other number.
 template <typename T>
 absl::StatusOr<T> FromJsonOfIntegers(Json json) {
   KeepOnlyIntegers(json);

@@ -1,3 +1,5 @@
+// Makes arbitrary text fit to show in a terminal or a report.
+
 #ifndef ESMARK_BASE_TEXT_PRINTABLE_H_
 #define ESMARK_BASE_TEXT_PRINTABLE_H_
 
@@ -7,12 +9,13 @@
 
 namespace esmark {
 
-// Replaces control characters and whatever is not UTF-8, which terminals would
-// obey and XML forbids.
+// Returns `text` with control characters replaced by spaces, and invalid UTF-8
+// by U+FFFD. A terminal could interpret such bytes as commands, and XML forbids
+// them.
 std::string Printable(std::string_view text);
 
-// Returns `text` if it has at most `bytes`, and otherwise the words that fit,
-// followed by " ...". The first word is always kept whole.
+// Returns `text` if it is at most `bytes` long. Otherwise returns the words
+// that fit, followed by " ...". The first word is always kept whole.
 std::string ShortenToWords(std::string_view text, size_t bytes);
 
 }  // namespace esmark
