@@ -1,4 +1,5 @@
-// Which CPU the calling thread is on. Only Linux tells.
+// Finds or changes the CPU that the calling thread runs on. This works only on
+// Linux.
 
 #ifndef ESMARK_BASE_THREADS_CURRENT_CPU_H_
 #define ESMARK_BASE_THREADS_CURRENT_CPU_H_
@@ -7,11 +8,13 @@ namespace esmark {
 
 inline constexpr int kUnknownCpu = -1;
 
+// Returns the calling thread's CPU, or kUnknownCpu on other systems.
 int CurrentCpu();
 
-// If the calling thread is on `cpu`, moves it to another that its affinity mask
-// allows, and leaves the mask as it was. Returns whether it moved. Linux then
-// takes the mask as chosen, and does not widen it if the cpuset grows.
+// If the calling thread is on `cpu`, moves it to another CPU in its affinity
+// mask, and then restores the mask. Returns whether the thread moved. As a side
+// effect, Linux treats the mask as explicitly set from then on, and does not
+// widen it if the cpuset grows.
 bool LeaveCpu(int cpu);
 
 }  // namespace esmark

@@ -73,7 +73,8 @@ void ThreadPool::Run(int count, Task task) {
 }
 
 void ThreadPool::Serve(int thread) {
-  // A worker that sleeps after each round is placed anew whenever it wakes.
+  // Only spinning workers need to move: the scheduler picks a CPU for a
+  // sleeping worker each time that it wakes.
   const bool may_move = spin_time_.count() > 0;
   Clock::time_point gave_way = Clock::now();
   for (int seen = AwaitChange(round_, 0, spin_time_); !stopping_;
@@ -88,7 +89,8 @@ void ThreadPool::Serve(int thread) {
 }
 
 bool ThreadPool::RunOneTask(int thread) {
-  // A decrement never has to be tried again, however many threads want a task.
+  // Unlike a compare-and-swap, a decrement never needs a retry, however many
+  // threads compete for a task.
   const int left = unclaimed_--;
   if (left <= 0) return false;
   try {

@@ -12,24 +12,27 @@
 
 namespace esmark {
 
-// Threads that take numbered tasks in order as they become free. A round ends
-// when its tasks are done, not when every thread has reported, so a thread that
-// has no core at the moment delays nobody.
+// A pool whose threads claim numbered tasks in order as they become free. Each
+// call of Run() is a round. A round ends when its tasks are done, without a
+// barrier for all threads, so a thread that is descheduled between tasks delays
+// nobody.
 //
-// A worker that is preempted in the middle of a task does delay the round. So
-// workers give way to other threads between two tasks, before the scheduler
-// would make them, and they keep off the CPU of the thread that calls Run().
+// A worker that is preempted in the middle of a task does delay the round. To
+// make that rare, workers yield between tasks before their time slice ends, and
+// move off the CPU of the thread that calls Run().
 class ThreadPool {
  public:
-  // `thread` is below threads(), and no two tasks run under one at once.
+  // `thread` is less than threads(). Two tasks that run at the same time never
+  // get the same value, so it can index per-thread scratch space.
   using Task = absl::FunctionRef<void(int task, int thread)>;
 
-  // Bridges the gap between two rounds of a forward pass, which is shorter than
-  // waking a sleeper, and is too short to hurt a neighbour afterwards.
+  // How long an idle thread spins by default. This covers the gap between two
+  // rounds of a forward pass, which is shorter than waking a sleeping thread.
+  // It is also too short to slow other processes once the work is done.
   static constexpr std::chrono::microseconds kSpinTime{300};
 
-  // The caller of Run() is one of the `threads`. An idle one spins for
-  // `spin_time` before it sleeps.
+  // The count of `threads` includes the caller of Run(). An idle thread spins
+  // for `spin_time` before it sleeps.
   explicit ThreadPool(int threads,
                       std::chrono::microseconds spin_time = kSpinTime);
   ~ThreadPool();
@@ -54,8 +57,8 @@ class ThreadPool {
 
   alignas(64) std::atomic<int> unclaimed_ = 0;  // May fall below zero.
   alignas(64) std::atomic<int> unfinished_ = 0;
-  // What idle threads watch. Unlike the counts, it never returns to an old
-  // value.
+  // Idle threads wait for this to change. Unlike the two counts above, it never
+  // returns to an old value.
   alignas(64) std::atomic<int> round_ = 0;
   std::atomic<int> caller_cpu_ = kUnknownCpu;
   std::atomic<bool> stopping_ = false;
