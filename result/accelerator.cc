@@ -7,7 +7,7 @@
 namespace esmark {
 
 bool IsHardwareXid(int xid) {
-  // Those that NVIDIA's device plug-in for Kubernetes blames on the program.
+  // NVIDIA's device plug-in for Kubernetes treats these as application errors.
   constexpr std::array kProgramsXids = {13, 31, 43, 45, 68, 109};
   return !absl::c_linear_search(kProgramsXids, xid);
 }

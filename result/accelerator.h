@@ -1,4 +1,4 @@
-// What the records of a run say of its accelerators.
+// Records of the accelerators that a run used: their peak rates and health.
 
 #ifndef ESMARK_RESULT_ACCELERATOR_H_
 #define ESMARK_RESULT_ACCELERATOR_H_
@@ -11,7 +11,8 @@
 
 namespace esmark {
 
-// The most that the device under test did in a second, apart from any model.
+// The ceiling (measured peak rates) of the device under test, independent of
+// any model. All rates are per second.
 struct DeviceCeiling {
   NumberFormat precision;  // Of the matmul.
   double matmul_operations = 0;
@@ -19,8 +20,8 @@ struct DeviceCeiling {
   double host_to_device_bytes = 0;
 };
 
-// What NVML told of one NVIDIA GPU during a run. docs/formats.md lists the
-// counters. One that the GPU does not offer is absent.
+// What NVML reported about one NVIDIA GPU during a run. docs/formats.md lists
+// the counters. A counter that the GPU does not offer is absent.
 struct GpuRecord {
   std::string device;  // Such as "cuda:0".
   std::string name;
@@ -33,7 +34,8 @@ struct GpuRecord {
   bool lost = false;   // Whether it stopped answering.
 };
 
-// Whether an Xid error is the hardware's fault, and not a program's.
+// Returns whether an Xid error indicates a hardware fault rather than a bug in
+// a program.
 bool IsHardwareXid(int xid);
 
 }  // namespace esmark

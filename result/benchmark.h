@@ -1,4 +1,4 @@
-// The records of what a run timed.
+// Records of a run's benchmarks and energy measurements.
 
 #ifndef ESMARK_RESULT_BENCHMARK_H_
 #define ESMARK_RESULT_BENCHMARK_H_
@@ -23,26 +23,29 @@ struct Sample {
 // in one setting. All fields are empty for a benchmark that is in none.
 struct SweepPoint {
   std::string sweep;  // Such as "scaling/esm2-8m/threads".
-  std::string title;  // Of the sweep, for its chart.
+  std::string title;  // The title of the sweep's chart.
   std::string point;  // Such as "4".
-  std::string curve;  // Set where a subject has several, such as "one thread".
+  // Names the curve if a subject has several, such as "one thread".
+  std::string curve;
   bool ordered = false;  // Whether a line through the points means anything.
-  // What gives a user's own job the setting of this point, if anything does.
+  // The command-line flags that give a user's own job this point's setting, if
+  // there are any.
   std::string flags;
-  std::string axis;  // What the points differ in, such as "Threads".
+  std::string axis;  // The setting that varies, such as "Threads".
 };
 
-// What happened at one rate of arrivals.
+// The latencies measured at one arrival rate of requests.
 struct LoadPoint {
-  double rate = 0;  // Requests a second.
+  double rate = 0;  // In requests per second.
   double median_seconds = 0;
   double tail_seconds = 0;
   bool within_bound = false;
 };
 
 struct BenchmarkRecord {
-  // Such as "throughput/esm2-8m/mixed v2". Figures are comparable only if this
-  // is the same.
+  // Returns the id with its version and conditions, such as
+  // "throughput/esm2-8m/mixed v2". Two records are comparable only if this is
+  // the same for both.
   std::string Series() const {
     return absl::StrCat(id, version == 1 ? "" : absl::StrCat(" v", version),
                         conditions.empty() ? "" : " (" + conditions + ")");
@@ -56,20 +59,22 @@ struct BenchmarkRecord {
   std::vector<Sample> samples;
   std::map<std::string, double> counters;
   Labels options;  // The subject's fastest settings, if it offered a choice.
-  std::vector<double> requests;  // Of a latency: the seconds that each took.
-  std::vector<std::string> spoiled_by;  // What disturbed it, if anything did.
-  // What the figure depends on that its id does not say, such as a latency
-  // bound or the user's proteins.
+  // For a latency benchmark, the seconds that each request took.
+  std::vector<double> requests;
+  // Any interference that was detected during the measurement.
+  std::vector<std::string> spoiled_by;
+  // Anything that affects the measurement but is not in the id, such as a
+  // latency bound or the user's own proteins.
   std::string conditions;
   SweepPoint sweep;
-  std::vector<LoadPoint> load_curve;  // By rising rate.
+  std::vector<LoadPoint> load_curve;  // In order of increasing rate.
 };
 
-// What the counters of energy cover.
+// Describes which parts of the machine the energy counters cover.
 struct EnergyRecord {
   std::vector<std::string> domains;  // Such as "package-0" and "cuda:0".
-  double idle_watts = 0;             // Of them all, with no subject running.
-  // Why a domain is not among them.
+  double idle_watts = 0;  // The total of all domains, with no subject running.
+  // The reasons why other domains could not be read.
   std::vector<std::string> unreadable;
 };
 

@@ -6,7 +6,8 @@
 
 namespace esmark {
 
-// The optional parts of the protocol, which a subject lists in "supports".
+// The optional parts of the protocol (docs/protocol.md). A subject lists those
+// that it implements in "supports".
 enum class Capability {
   kLayers,
   kTokenize,

@@ -21,7 +21,8 @@ struct EarlierSweep {
   bool ordered;
 };
 
-// All that there were. A new sweep needs no entry.
+// The sweeps that results before edition 4 can contain. A new sweep needs no
+// entry.
 constexpr auto kEarlierSweeps = std::to_array<EarlierSweep>({
     {"threads", "Scaling by threads", "Threads", true},
     {"placement", "Scaling by placement", "Placement", false},

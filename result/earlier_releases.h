@@ -1,4 +1,5 @@
-// Results that were stored before some of the present fields existed.
+// Compatibility with results from earlier releases, which lack some of the
+// current fields.
 
 #ifndef ESMARK_RESULT_EARLIER_RELEASES_H_
 #define ESMARK_RESULT_EARLIER_RELEASES_H_
@@ -10,13 +11,16 @@
 
 namespace esmark {
 
-// Fills in the fields of a result's "settings" that replaced earlier ones.
+// Fills in the list fields of a result's "settings" from the single-valued
+// fields that earlier releases wrote, such as "filters" from "filter".
 void UpgradeSettings(Json& settings);
 
-// The reverse: adds the earlier fields, for the programs that read them.
+// Adds the single-valued fields to "settings", for programs that still read
+// them. This is the reverse of UpgradeSettings().
 void AddEarlierSettings(Json& settings);
 
-// Before edition 4, only the id of a benchmark told its place in a sweep.
+// Returns a benchmark's place in a sweep, derived from its id, or an empty
+// point if it is in none. Results before edition 4 have no "sweep" field.
 SweepPoint SweepPointFromId(std::string_view id);
 
 }  // namespace esmark

@@ -7,15 +7,17 @@
 
 namespace esmark {
 
-// Returns the cases by which the machine itself keeps a run from passing. They
-// follow from its other records:
+// Returns the cases for hardware problems that keep a run from passing. They
+// are derived from the other records in `result`:
 //
 // - "health/cuda:N" fails for a GPU that had an uncorrected ECC error or a
 //   hardware Xid, or that was lost.
-// - "device/all" is missed if a run on all devices could not see some.
+// - "device/all" is required but skipped if a run on all devices could not
+//   see some of the accelerators.
 //
-// A sound machine gets no case. A passed one would let a run that checked
-// nothing else pass, and would claim too much for a GPU that reports no errors.
+// A healthy machine gets no case at all. A passing case would let a run pass
+// although it checked nothing else, and would claim too much for a GPU that
+// cannot report errors.
 std::vector<CaseRecord> HardwareCasesOf(const Result& result);
 
 }  // namespace esmark

@@ -1,4 +1,4 @@
-// What a machine is made of, as the records of a run give it.
+// Records that describe the hardware on which a run took place.
 
 #ifndef ESMARK_RESULT_MACHINE_H_
 #define ESMARK_RESULT_MACHINE_H_
@@ -10,17 +10,17 @@
 
 namespace esmark {
 
-// Hardware threads, by the numbers that the system gives them.
+// A set of hardware threads, by the operating system's CPU numbers.
 using CpuSet = std::set<int>;
 
 struct Core {
   CpuSet cpus;     // Its SMT siblings.
-  CpuSet allowed;  // Those of them that are in the affinity mask.
-  // What it belongs to, each counted from zero.
+  CpuSet allowed;  // The siblings that are in the affinity mask.
+  // The zero-based indices of the core's package, NUMA node and L3 cache.
   int package = 0;
   int node = 0;
   int l3 = 0;
-  int kind = 0;  // On a hybrid CPU, a higher one is faster.
+  int kind = 0;  // On a hybrid CPU, faster cores have a higher value.
 };
 
 // Data caches of one level and size.
@@ -31,10 +31,11 @@ struct Cache {
 };
 
 struct AcceleratorCard {
-  std::string bus;        // Such as "0000:3b:00.0".
-  std::string model;      // PCI's numbers for vendor and device.
-  int node = -1;          // -1 if it is equally near to several.
-  bool computes = false;  // False for what may be only a desktop's graphics.
+  std::string bus;    // Such as "0000:3b:00.0".
+  std::string model;  // The PCI vendor and device ids.
+  // The NUMA node, or -1 if the card is equally near to several.
+  int node = -1;
+  bool computes = false;  // False if the card may be only a display adapter.
 };
 
 struct Topology {
@@ -45,20 +46,22 @@ struct Topology {
     return cpus;
   }
 
-  std::vector<Core> cores;  // Neighbours in the hardware are neighbours here.
+  // Ordered so that cores that are close in the hardware are adjacent.
+  std::vector<Core> cores;
   std::vector<Cache> caches;
   std::vector<int64_t> node_bytes;  // The memory of each NUMA node.
   std::vector<AcceleratorCard> accelerators;
-  double quota = 0;    // Of the cgroup, in CPUs. Zero is none.
+  double quota = 0;    // The cgroup's CPU quota, in CPUs. Zero means no limit.
   bool binds = false;  // Whether threads can be bound to CPUs.
 };
 
 struct MachineRecord {
-  // Rounded up, since each kernel reserves another amount.
+  // Returns the memory in GiB, rounded up, because the amount that the kernel
+  // reserves differs between otherwise identical machines.
   int64_t memory_gibibytes() const { return (memory_bytes >> 30) + 1; }
 
   std::string host;
-  std::string fingerprint;  // Of the CPUs and the memory alone.
+  std::string fingerprint;  // Covers only the CPUs and the memory.
   std::string cpu;
   int packages = 0;
   int cores = 0;

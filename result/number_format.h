@@ -10,11 +10,12 @@
 
 namespace esmark {
 
-// What a subject is asked to compute in. That is a Precision, except in an open
-// benchmark, where it may be any name that the subject knows, such as "int4".
+// The numeric format that a subject is asked to compute in. It is normally a
+// Precision. In an open benchmark (--open), which measures errors without
+// judging them, it may be any name that the subject knows, such as "int4".
 class NumberFormat {
  public:
-  // No format at all.
+  // Creates an empty format, which means that none is specified.
   NumberFormat() = default;
   // NOLINTNEXTLINE(google-explicit-constructor): every precision is a format.
   NumberFormat(Precision precision) : name_(Name(precision)) {}

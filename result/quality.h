@@ -1,4 +1,5 @@
-// A subject's accuracy in the terms of those who use the model.
+// Records of how a subject compares with fp32 on the metrics that users of the
+// model care about, such as perplexity.
 
 #ifndef ESMARK_RESULT_QUALITY_H_
 #define ESMARK_RESULT_QUALITY_H_
@@ -9,9 +10,10 @@
 namespace esmark {
 
 struct QualityRecord {
-  // The least of: fp32's perplexity over the subject's, the cosine, the rank
-  // correlation, and 1. Accuracy is left out, because chance alone moves it by
-  // more than the 0.1% that is to be resolved.
+  // Returns the fraction of fp32's quality that the subject retains. That is
+  // the minimum of fp32's perplexity divided by the subject's, the embedding
+  // cosine, the scan correlation, and 1. Accuracy is left out, because its
+  // sampling noise exceeds the 0.1% that this figure must resolve.
   double ShareKept() const {
     return std::min({fp32_perplexity / perplexity, embedding_cosine,
                      scan_correlation, 1.0});
@@ -20,13 +22,14 @@ struct QualityRecord {
   std::string model;
   std::string subject;
   int masks = 0;
-  double accuracy = 0;  // The share of masked residues that it predicts.
+  double accuracy = 0;  // The fraction of masked residues predicted correctly.
   double fp32_accuracy = 0;
-  double perplexity = 0;  // On those residues.
+  double perplexity = 0;  // On the masked residues.
   double fp32_perplexity = 0;
-  // With fp32's mean embedding, averaged over proteins.
+  // The cosine similarity between the subject's mean embedding and fp32's,
+  // averaged over proteins.
   double embedding_cosine = 0;
-  // Spearman's, of its mutational scan with fp32's.
+  // The Spearman correlation between the subject's mutational scan and fp32's.
   double scan_correlation = 0;
 };
 
@@ -35,8 +38,8 @@ struct PredictionRecord {
   std::string model;
   std::string subject;
   int predictions = 0;  // One for each protein, or for each residue.
-  int changed = 0;      // To other labels. A regressor has none.
-  // Of a probability, or of a regressor's value.
+  int changed = 0;  // How many labels differ from fp32's. Zero for a regressor.
+  // The largest change in a probability, or in a regressor's value.
   double largest_change = 0;
 };
 

@@ -1,5 +1,6 @@
-// The records of a run: what result.json holds. docs/formats.md describes each
-// field.
+// The records of a run, as stored in result.json. Result, near the end, is the
+// root. docs/formats.md describes each field. A subject is a system under test,
+// and a case is one test of correctness; see docs/terms.md.
 
 #ifndef ESMARK_RESULT_RESULT_H_
 #define ESMARK_RESULT_RESULT_H_
@@ -20,19 +21,21 @@
 
 namespace esmark {
 
-// Rises only when the meaning of a field changes.
+// The version of the file format. It is incremented only when the meaning of a
+// field changes.
 inline constexpr int kResultSchema = 1;
 
-// Rises with each release that changes the cases, workloads or budgets.
+// The version of the suite. It is incremented in each release that changes the
+// cases, workloads or budgets (error tolerances).
 inline constexpr int kEdition = 4;
 
-// Before a benchmark's id, these name the cases that judge its answers and its
-// speed.
+// Prefixed to a benchmark's id, these give the ids of the cases that check its
+// outputs and its speed.
 inline constexpr std::string_view kAuditPrefix = "checked/";
 inline constexpr std::string_view kSpeedPrefix = "speed/";
 
 struct Check {
-  // A value that is not a number never passes.
+  // NaN and infinite values never pass.
   bool passed() const { return std::isfinite(value) && value <= limit; }
 
   std::string metric;
@@ -47,7 +50,7 @@ struct CaseRecord {
     return status == CaseStatus::kFail || status == CaseStatus::kCrash ||
            status == CaseStatus::kTimeout;
   }
-  // Whether it had to run, and did not.
+  // Returns whether the case was required but was skipped.
   bool missed() const { return status == CaseStatus::kSkip && required; }
 
   std::string id;
@@ -55,13 +58,14 @@ struct CaseRecord {
   CaseStatus status = CaseStatus::kSkip;
   bool required = true;  // If so, skipping it leaves the run incomplete.
   std::vector<Check> checks;
-  std::string digest;  // Of the subject's output bits.
+  std::string digest;  // A hash of the subject's output bits.
   std::string reason;  // For any status but a pass.
   double seconds = 0;
 };
 
 enum class Severity { kWarning, kError };
 
+// An explanation or a warning for the user. It never changes the verdict.
 struct Finding {
   std::string id;
   Severity severity = Severity::kWarning;
@@ -75,7 +79,8 @@ struct SubjectRecord {
   std::string label;
   std::string name;
   std::string version;
-  std::vector<std::string> supports;  // As it said, with names unknown to us.
+  // The capabilities as the subject listed them, including unknown names.
+  std::vector<std::string> supports;
   std::string device_name;
   Labels software;
   Labels notes;
@@ -85,18 +90,24 @@ struct SubjectRecord {
 struct ModelRecord {
   std::string name;
   std::string weights_sha256;
-  std::string truth;  // "goldens" or "reference".
+  // The source of the expected outputs: "goldens" or "reference".
+  std::string truth;
   int layers = 0;
   int width = 0;
-  std::string adapter_sha256;  // If so, the weights are the merged ones.
-  std::string problem_type;    // Of a classifier, as transformers names it.
+  // Set if a LoRA adapter was used. `weights_sha256` is then the hash of the
+  // merged weights.
+  std::string adapter_sha256;
+  // For a classifier, its problem_type as transformers names it.
+  std::string problem_type;
 };
 
-// Where a subject left the truth: the worst error of a token in each layer and
-// stretch of positions, as a multiple of that layer's budget.
+// Shows where a subject diverged from the expected outputs. `cells` has a row
+// for each of `layers`, and a column for each `tokens_per_cell` positions. A
+// cell holds its worst token's error, as a multiple of that layer's budget.
 struct ErrorMap {
   std::string model;
-  std::vector<int> lengths;  // Of the sequences, which lie end to end.
+  // The lengths of the sequences, which are concatenated along a row.
+  std::vector<int> lengths;
   int tokens_per_cell = 1;
   std::vector<int> layers;
   std::vector<std::vector<double>> cells;
@@ -108,12 +119,13 @@ struct Waiver {
   std::string expires;  // YYYY-MM-DD, the last day on which it holds.
 };
 
-// The user's own proteins.
+// Describes the user's own proteins, given with --fasta.
 struct ProteinFileRecord {
   bool empty() const { return sha256.empty(); }
 
   std::string name;
-  std::string sha256;  // Of the sequences, however the file was saved.
+  // A hash of the sequences, independent of the file's formatting.
+  std::string sha256;
   int64_t proteins = 0;
   int64_t residues = 0;
 };
@@ -122,39 +134,43 @@ inline constexpr double kDefaultLatencyBound = 1;
 
 struct Settings {
   std::string level;
-  // Globs. An id is selected if it matches no exclusion, and any filter. If
-  // there are no filters, all are.
+  // Glob patterns. An id is selected if it matches at least one filter and no
+  // exclusion. An empty list of filters matches every id.
   std::vector<std::string> filters;
   std::vector<std::string> exclusions;
   std::string model;
-  bool random_weights = false;  // Of all models, whose names then say so.
+  // Whether all models have random weights. See WithRandomWeights().
+  bool random_weights = false;
   NumberFormat precision;
-  // Of the subjects after the first: one for each, or one for all. If there is
-  // none, they have `precision` too.
+  // The precisions of the peers, which are the subjects after the first. There
+  // is either one for each peer or one for all. If this is empty, the peers use
+  // `precision`.
   std::vector<NumberFormat> peer_precisions;
   std::string device;
   Labels load_options;  // Such as a device map.
   std::string backend;
   std::string isa;
   int threads = 0;
-  uint32_t seed = 0;  // Of the inputs that are fresh in every run.
-  int devices = 0;    // How many accelerators are of the kind of `device`.
+  uint32_t seed = 0;  // Seeds the inputs that are generated anew for every run.
+  int devices = 0;  // The number of accelerators of the same kind as `device`.
   double soak_seconds = 0;
-  // Speed is judged against the other subjects if this is set, and against the
-  // baseline if there is one.
+  // Whether the first subject's speed is judged against its peers. If there is
+  // a baseline, speed is judged against that regardless.
   bool gate = false;
-  double threshold = 0;  // The least slowdown that counts, such as 0.05.
-  bool strict = false;   // Whether an inconclusive comparison is incomplete.
-  // In the CPU's part of a run on all devices: how many of the machine's
-  // compute accelerators LibTorch could not see.
+  double threshold = 0;  // The smallest slowdown that counts, such as 0.05.
+  // Whether an inconclusive speed comparison makes the run incomplete.
+  bool strict = false;
+  // The number of the machine's compute accelerators that LibTorch could not
+  // see. It is set only in the CPU's result of a run with --device all.
   int unseen_accelerators = 0;
   bool open = false;  // Whether errors were measured without being judged.
   ProteinFileRecord fasta;
-  bool classifier = false;  // Whether `model` is one, or a regressor.
+  // True if `model` is a classifier, and also if it is a regressor.
+  bool classifier = false;
   double latency_bound = kDefaultLatencyBound;  // In seconds.
 };
 
-// The figures that a run must not fall below.
+// Benchmark results from earlier runs, which this run must not be slower than.
 struct Baseline {
   std::string source;
   std::vector<BenchmarkRecord> benchmarks;  // An id is repeated for each run.
@@ -170,7 +186,7 @@ struct Result {
   double seconds = 0;
   std::string esmark_commit;
   std::string suite;
-  int edition = 0;  // Results of editions 1 to 3 do not say. See EditionOf().
+  int edition = 0;  // Zero in results of editions 1 to 3. See EditionOf().
   std::string commit;
   std::string testbed;
   MachineRecord machine;
@@ -184,7 +200,8 @@ struct Result {
   Baseline baseline;
   std::vector<Waiver> waivers;
   std::vector<ErrorMap> error_maps;
-  std::vector<std::string> blind_spots;  // Faults that could not have shown.
+  // Known faults that are too small to be detected at this run's precision.
+  std::vector<std::string> blind_spots;
   std::vector<DeviceCeiling> device_ceilings;  // For each precision.
   std::vector<GpuRecord> gpus;
   std::vector<QualityRecord> quality;
@@ -192,48 +209,57 @@ struct Result {
   std::vector<PredictionRecord> predictions;
 };
 
-// What was started for `subject`, as SubjectRecord::program has it.
+// Returns the program that was started for `subject`, in the form of
+// SubjectRecord::program. Before edition 4, the label holds it.
 const std::string& ProgramOf(const SubjectRecord& subject);
 
-// Its label, unless that is a command line, as it was before edition 4.
+// Returns the name to display for `subject`. That is its label, unless the
+// label is a command line, as it can be before edition 4. In that case it is
+// the name that the subject reported.
 std::string NameOf(const SubjectRecord& subject);
 
-// The same for the subject of `result` that has `label`.
+// Returns the display name of the subject with `label` in `result`, or `label`
+// itself if there is no such subject.
 std::string NameOf(const Result& result, const std::string& label);
 
-// The precision that `subject` was asked for.
+// Returns the precision that `subject` was asked to compute in.
 const NumberFormat& PrecisionOf(const Result& result, std::string_view subject);
 
-// The name of a model's shape with seeded weights, such as "esm2-3b-random". It
-// is in every id, so that no figure can pass for that of the pretrained model.
+// Returns the name for `model` with seeded random weights, such as
+// "esm2-3b-random". That name appears in every id, so that its results cannot
+// be mistaken for those of the pretrained model.
 std::string WithRandomWeights(std::string_view model);
 bool HasRandomWeights(std::string_view model);
 
-// Whether the run names an accelerator, or leaves the choice to a device map.
+// Returns whether the run names an accelerator, or leaves the choice to a
+// device map.
 bool MayUseAccelerator(const Settings& settings);
 
-// Such as "cuda" for "CUDA:1".
+// Returns a device's type in lower case, such as "cuda" for "CUDA:1".
 std::string KindOfDevice(std::string_view device);
 
-// The devices that `subject` says it runs on, if it does.
+// Returns the devices that `subject` reported running on, if it reported any.
 std::vector<std::string> DevicesOf(const SubjectRecord& subject);
 
-// The value as a share of the limit. Infinite for NaN, or over a limit of zero.
+// Returns the check's value divided by its limit. The result is infinite if the
+// value is NaN, or if it exceeds a limit of zero.
 double ShareOfLimit(const Check& check);
 
-// Names the code under test: by the user's label, or else by esmark's commit if
-// its own engine ran, or else by the subject's version, which may be empty.
+// Returns the version of the code under test. That is the user's commit label
+// if there is one, else esmark's commit if its own engine was the subject, and
+// else the subject's version, which may be empty.
 const std::string& CommitOf(const Result& result);
 
-// Whether `subject` is the first, which is the one under test.
+// Returns whether `subject` is the first subject, which is the one being
+// judged.
 bool IsOwn(const Result& result, std::string_view subject);
 std::vector<const BenchmarkRecord*> OwnBenchmarks(const Result& result);
 
-// The other subjects' records of the same benchmark.
+// Returns the other subjects' records of the same benchmark.
 std::vector<const BenchmarkRecord*> PeersOf(const Result& result,
                                             const BenchmarkRecord& record);
 
-// The names used in result.json.
+// These return the names used in result.json.
 std::string_view Name(CaseStatus status);
 std::string_view Name(Severity severity);
 std::string_view Name(Verdict verdict);

@@ -18,7 +18,8 @@
 namespace esmark {
 namespace {
 
-// Unlike the library's own macro, refuses a name that it does not know.
+// Reads an enum by name. Unlike NLOHMANN_JSON_SERIALIZE_ENUM, this rejects an
+// unknown name.
 template <typename Enum>
 Enum EnumFromJson(const Json& json, Enum last) {
   for (int i = 0; i <= static_cast<int>(last); ++i) {
@@ -28,8 +29,9 @@ Enum EnumFromJson(const Json& json, Enum last) {
                                   &json);
 }
 
-// JSON has no NaN, so a figure that is not finite was written as null. Any
-// other number is an integer.
+// Prepares the numbers in `json` for conversion. In the floating-point fields,
+// listed in kFigures, null becomes NaN, because values that are not finite are
+// written as null. Every other number must be an integer.
 void PrepareNumbers(Json& json, bool holds_figures = false) {
   constexpr std::array kFigures = {"cells",
                                    "counters",

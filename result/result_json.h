@@ -13,11 +13,13 @@ namespace esmark {
 // Returns the text of result.json.
 std::string SerializeResult(const Result& result);
 
-// The same two fields alone, as `doctor` prints them.
+// Returns JSON with only the "machine" and "findings" fields of result.json, as
+// `esmark doctor` prints it.
 std::string SerializeFindings(const MachineRecord& machine,
                               const std::vector<Finding>& findings);
 
-// Ignores unknown fields, and refuses a newer schema.
+// Parses the text of result.json, ignoring unknown fields. Returns
+// InvalidArgument if it is malformed or has a newer schema.
 absl::StatusOr<Result> ParseResult(std::string_view text);
 
 }  // namespace esmark

@@ -19,7 +19,7 @@ namespace {
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
-// Returns each value's rank, less the mean rank.
+// Returns each value's rank minus the mean rank.
 std::vector<double> CentredRanks(absl::Span<const double> values) {
   std::vector<double> sorted(values.begin(), values.end());
   std::ranges::sort(sorted);

@@ -10,30 +10,33 @@
 
 namespace esmark {
 
-// Both return NaN for no values.
+// Both return NaN if `values` is empty.
 double Mean(const std::vector<double>& values);
 double Median(std::vector<double> values);
 
-// The median of a[i] / b[i], over the rounds that both have.
+// Returns the median of a[i] / b[i], over the indices that both have.
 double MedianRatio(const std::vector<double>& a, const std::vector<double>& b);
 
-// The least value that `share` of the values do not exceed. NaN for none.
+// Returns the nearest-rank quantile: the smallest value such that the fraction
+// `share` of the values are at or below it. Returns NaN if there are no values.
 double Quantile(std::vector<double> values, double share);
 
-// The standard deviation, as the median distance from the median gives it.
-// Outliers do not move it.
+// Returns an estimate of the standard deviation from the median absolute
+// deviation (MAD), which is robust to outliers.
 double RobustDeviation(std::vector<double> values);
 
-// The value that Student's t exceeds with probability `tail`.
+// Returns the value that Student's t, with `freedom` degrees of freedom,
+// exceeds with probability `tail`.
 double StudentQuantile(double freedom, double tail);
 
-// MLPerf's rule of early stopping. Returns how many of `count` values may
-// exceed a bound, if they are to show with 99% confidence that `share` of all
-// values do not. It is -1 if there are too few values to show that at all.
+// Implements MLPerf's early stopping rule. Returns how many of `count` samples
+// may exceed a bound while still showing, with 99% confidence, that the
+// fraction `share` of the population is within it. Returns -1 if there are too
+// few samples to show that at all.
 int MostAllowedBeyond(int count, double share);
 
-// A median, and an interval that holds the true one with 95% confidence. With
-// fewer than six values no such interval exists, and this is their range.
+// A sample median with its 95% confidence interval. With fewer than six values
+// no such interval exists, and `low` and `high` are the minimum and maximum.
 struct Estimate {
   double median = 0;
   double low = 0;
@@ -43,13 +46,15 @@ Estimate EstimateMedian(std::vector<double> values);
 
 std::vector<double> Values(const BenchmarkRecord& record);
 
-// How many times as fast `ours` was as `theirs`, in each round that both ran.
-// The record has those samples of `ours`, with the speedups as their values.
+// Returns the speedup of `ours` over `theirs` in each round that both ran. The
+// returned record holds the matching samples of `ours`, with each value
+// replaced by the speedup.
 BenchmarkRecord PairedSpeedups(const BenchmarkRecord& ours,
                                const BenchmarkRecord& theirs);
 
-// Spearman's rank correlation of two series of one length. Ties share their
-// mean rank. NaN if any value is not finite, or a series is constant.
+// Returns Spearman's rank correlation of two series of equal length. Ties share
+// their mean rank. Returns NaN if any value is not finite, or if a series is
+// constant.
 double Spearman(absl::Span<const double> a, absl::Span<const double> b);
 
 }  // namespace esmark

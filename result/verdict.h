@@ -11,21 +11,24 @@
 
 namespace esmark {
 
-// Sets `record`'s checks, and its status and reason from them. Having no checks
-// is a failure.
+// Stores `checks` in `record`, and derives its status and reason from them. An
+// empty list of checks is a failure.
 void RecordChecks(std::vector<Check> checks, CaseRecord& record);
 
-// Whether `error` is a subject's crash (Aborted), hang (DeadlineExceeded) or
-// bad answer (DataLoss or Unknown). Nothing else can fail a case.
+// Returns whether `error` means that a subject crashed (Aborted), hung
+// (DeadlineExceeded) or gave a bad answer (DataLoss or Unknown). No other error
+// can fail a case.
 bool BlamesSubject(const absl::Status& error);
 
-// Sets the status and reason of a case that `error` kept from being checked.
-// If that does not blame the subject, the case is skipped. Unless the subject
-// refused (Unimplemented), even an optional case then becomes required.
+// Sets the status and reason of a case that could not be checked because of
+// `error`. If BlamesSubject(error), the case fails. Otherwise it is skipped,
+// and is also marked as required, so that the run is incomplete. The exception
+// is a subject's refusal (Unimplemented), which leaves an optional case
+// optional.
 void RecordError(const absl::Status& error, CaseRecord& record);
 
-// Any failure gives kFail. Otherwise a pass needs at least one passed case, and
-// no required case skipped.
+// Returns kFail if any case failed. Otherwise returns kPass if at least one
+// case passed and no required case was skipped, and kIncomplete if not.
 Verdict DeriveVerdict(absl::Span<const CaseRecord> cases);
 
 }  // namespace esmark
