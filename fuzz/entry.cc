@@ -1,4 +1,5 @@
-// libFuzzer's way in. tools/fuzz.py builds it, and names the target.
+// The libFuzzer entry point. tools/fuzz.py builds it, and selects the target
+// with the environment variable ESMARK_FUZZ_TARGET.
 
 #include <cstddef>
 #include <cstdint>

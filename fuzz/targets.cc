@@ -36,7 +36,9 @@
 namespace esmark {
 namespace {
 
-// Bad input is the user's fault, and is never reported as ours.
+// Returns whether a parser accepted its input. Aborts on any error other than
+// InvalidArgument, because bad input must never be reported as an internal
+// error.
 template <typename T>
 bool Accepted(const absl::StatusOr<T>& result) {
   CHECK(result.ok() || absl::IsInvalidArgument(result.status()))
@@ -47,7 +49,8 @@ bool Accepted(const absl::StatusOr<T>& result) {
 void CheckStaysWithin(const TensorView& view, std::string_view file) {
   if (absl::c_linear_search(view.shape, 0)) return;
   CHECK(view.bytes.begin() >= file.begin() && view.bytes.end() <= file.end());
-  double last = 0;  // The index of its last element, where nothing overflows.
+  // The index of the last element. A double cannot overflow here.
+  double last = 0;
   double stride = 1;
   for (size_t axis = view.shape.size(); axis-- > 0;) {
     if (!view.strides.empty())

@@ -6,12 +6,13 @@
 
 namespace esmark {
 
-// Each of these shows arbitrary bytes to our parsers of one kind of input, and
-// uses what they accept. A broken promise ends the process.
+// A fuzz target feeds arbitrary bytes to the parsers for one kind of input, and
+// then uses whatever they accept. It aborts the process if an invariant is
+// violated.
 
 using FuzzTarget = void (*)(std::string_view bytes);
 
-// Each has a folder of that name in corpus/.
+// Returns the targets by name. Each has its seed inputs in corpus/NAME.
 const std::map<std::string_view, FuzzTarget>& FuzzTargets();
 
 }  // namespace esmark
