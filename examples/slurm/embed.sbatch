@@ -4,9 +4,11 @@
 #   job=$(sbatch --parsable --array=1-64 embed.sbatch proteins.fasta.gz parts [FLAGS...])
 #   sbatch --dependency=afterok:"${job%%;*}" --wrap 'esmark merge parts/*.h5 -o vectors.h5'
 #
-# The nodes must share the files, the program ($ESMARK, or esmark in PATH) and the
-# hub cache: run `esmark fetch` first. A task that was cut off carries on. To run only
-# some again, say how many there were: SHARDS=64 sbatch --array=7,9 ...
+# The nodes must share the files, the program ($ESMARK, or esmark in PATH) and the hub
+# cache: run `esmark fetch` first. An interrupted task resumes where it stopped. To
+# rerun only some shards, give the original number of shards:
+#
+#   SHARDS=64 sbatch --array=7,9 ...
 #
 #SBATCH --job-name=esmark-embed
 #SBATCH --exclusive
