@@ -42,7 +42,8 @@ absl::StatusOr<OperatorSample> SampleOperator(
     Precision precision, absl::FunctionRef<void(Arrays&)> edit) {
   ABSL_ASSIGN_OR_RETURN(const JudgeModule* judge, LoadJudgeModule());
   OperatorInputs calls;
-  // The embedding, attention and feed-forward blocks.
+  // Keep only the first three blocks: the embedding, attention and
+  // feed-forward.
   const auto first_layer = [kept = 0](BlockSpec& spec) mutable {
     // A model with another activation still has GELU in its head.
     if (auto* feed_forward = std::get_if<FeedForwardSpec>(&spec))
@@ -59,7 +60,7 @@ absl::StatusOr<OperatorSample> SampleOperator(
 
   OperatorSample sample = {.inputs = std::move(calls.at(name))};
   edit(sample.inputs);
-  // TF32 holds every value of fp16.
+  // TF32 can represent every fp16 value exactly.
   const auto round =
       precision == Precision::kFp16 || precision == Precision::kTf32
           ? RoundToFp16

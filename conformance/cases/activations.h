@@ -1,3 +1,5 @@
+// Samples real activations of a model, as inputs for the operator cases.
+
 #ifndef ESMARK_CONFORMANCE_CASES_ACTIVATIONS_H_
 #define ESMARK_CONFORMANCE_CASES_ACTIVATIONS_H_
 
@@ -17,9 +19,11 @@ struct OperatorSample {
   Array output;  // Computed in fp64.
 };
 
-// Returns what the operator `name` is given in the model's first layer when it
-// runs on `ids`, changed by `edit`, and rounded so that `precision` holds it
-// exactly. Any error that a subject then makes is the operator's own.
+// Returns the inputs that the operator `name` receives in the model's first
+// layer when the model runs on `ids`, and the operator's fp64 output. The
+// inputs are first changed by `edit` and then rounded so that `precision`
+// represents them exactly. Any error that a subject makes on them therefore
+// comes from the operator itself.
 absl::StatusOr<OperatorSample> SampleOperator(
     const Model& model, const TokenIds& ids, const std::string& name,
     Precision precision, absl::FunctionRef<void(Arrays&)> edit);

@@ -1,4 +1,5 @@
-// The cases, by theme. docs/conformance.md says what each is for.
+// The conformance cases, grouped by theme. docs/conformance.md says what each
+// case is for.
 
 #ifndef ESMARK_CONFORMANCE_CASES_CASES_H_
 #define ESMARK_CONFORMANCE_CASES_CASES_H_

@@ -36,7 +36,8 @@ Array MeanOfResidues(const Array& hidden) {
   return mean;
 }
 
-// Benchmarks ask for the mean alone, for which a subject may have other code.
+// Collects the mean both with and without the hidden state. Benchmarks request
+// only the mean, and a subject may have a separate code path for that.
 absl::StatusOr<Evidence> CollectMeans(Session& session) {
   std::vector<TokenIds> sequences;
   sequences.reserve(kResiduesInBatch.size());

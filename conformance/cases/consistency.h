@@ -1,5 +1,5 @@
-// A subject's outputs must agree with each other. Only the last few roundings
-// separate them, in any precision and at any length.
+// Checks that a subject's outputs agree with each other. They should differ
+// only by the last few roundings, in any precision and at any length.
 
 #ifndef ESMARK_CONFORMANCE_CASES_CONSISTENCY_H_
 #define ESMARK_CONFORMANCE_CASES_CONSISTENCY_H_
@@ -11,10 +11,11 @@
 
 namespace esmark::conformance {
 
-// Adds each sequence's Output::kMean to `evidence`, and the mean of its
-// Output::kHidden.
+// Adds to `evidence` each sequence's Output::kMean, and the mean computed here
+// from its Output::kHidden.
 void AddOwnMeans(absl::Span<const Outputs> outputs, Evidence& evidence);
 
+// Appends a check that the two means added by AddOwnMeans() agree.
 void CheckOwnMeans(const Evidence& evidence, const Criteria& criteria,
                    std::vector<Check>& checks);
 

@@ -1,4 +1,5 @@
-// Every class but ESM-2's, against transformers and against published values.
+// Cases that compare every model class except ESM-2's with transformers'
+// outputs and with published values.
 
 #include <array>
 #include <cmath>
@@ -50,8 +51,8 @@ Case FamilyParity(const std::string& name, const FamilyGolden& golden) {
   return test;
 }
 
-// Values from transformers' own tests, which are sums of `terms` logits or
-// less.
+// Expected values from transformers' own tests. Each is a sum of at most
+// `terms` logits.
 struct Published {
   std::string_view model;
   std::string_view name;
@@ -92,7 +93,7 @@ Case PublishedCase(const Published& published) {
       .only_for = {published.model}};
 }
 
-// Of "Hi I am".
+// Returns the log-likelihood of the target text "Hi I am".
 Array LogLikelihood(const Array& logits) {
   constexpr std::array kLabels = {2018, 27, 183, 1};
   double sum = 0;
@@ -110,18 +111,18 @@ Array LogLikelihood(const Array& logits) {
 
 std::vector<Case> FamilyCases() {
   std::vector<Case> cases = {
-      PublishedCase(
-          {.model = "t5-small",
-           .name = "log-likelihood",
-           .ids = {{8774, 132, 1}},  // "Hello there"
-           .decoder_ids = {{0, 2018, 27, 183}},
-           .reduce = LogLikelihood,
+      PublishedCase({.model = "t5-small",
+                     .name = "log-likelihood",
+                     .ids = {{8774, 132, 1}},  // "Hello there"
+                     .decoder_ids = {{0, 2018, 27, 183}},
+                     .reduce = LogLikelihood,
 
-           // transformers cuts this to -19.0845, which alone uses two thirds of
-           // its tolerance. PaddleNLP's copy of the test has all these digits.
-           .expected = {-19.084566},
-           .tolerance = 1e-4,
-           .terms = 8}),
+                     // transformers truncates this to -19.0845, which by itself
+                     // uses two thirds of the tolerance. PaddleNLP's copy of
+                     // the test has all these digits.
+                     .expected = {-19.084566},
+                     .tolerance = 1e-4,
+                     .terms = 8}),
       PublishedCase(
           {.model = "bart-large-mnli",
            .name = "entailment",
@@ -134,7 +135,7 @@ std::vector<Case> FamilyCases() {
   };
   for (Case& test : cases) test.first_edition = 2;
   for (const auto& [name, golden] : FamilyGoldens()) {
-    // A case came with its budgets.
+    // A case belongs to the suite from the first edition that has its budgets.
     cases.emplace_back(FamilyParity(name, golden)).first_edition =
         HasBudgets(name, /*edition=*/2) ? 2 : 4;
   }

@@ -1,5 +1,5 @@
-// Whether the hardware that is named does the work, and whether all of it is
-// sound.
+// Cases that check that the named hardware really does the work, and that none
+// of it is faulty.
 
 #include <algorithm>
 #include <array>
@@ -31,7 +31,8 @@ namespace {
 
 constexpr std::array kMustNotFallBack = {"linear", "attention"};
 
-// A device that hands its work to the CPU passes every other case.
+// Checks that linear layers and attention run on the device. A device that
+// hands its work to the CPU would pass every other case.
 Case NoCpuFallback() {
   const auto collect = [](Session& session) -> absl::StatusOr<Evidence> {
     ABSL_ASSIGN_OR_RETURN(Subject* const subject, session.subject());
@@ -63,8 +64,8 @@ Case NoCpuFallback() {
   return {"device/no-cpu-fallback", collect, judge, Capability::kFallbacks};
 }
 
-// Twice, to tell a subject that never repeats its bits from a core that has
-// bits of its own.
+// Each core runs twice, to distinguish a subject that is never bit-reproducible
+// from one core whose results differ from the others'.
 constexpr int kPassesOverCores = 2;
 constexpr int kUnpinned = -1;
 constexpr float kMostCpus = 1 << 16;
@@ -78,8 +79,8 @@ absl::StatusOr<Evidence> RunOnEachCore(Session& session) {
   const std::vector<int> cpus =
       PinningOrder(ReadThisMachine().topology, Pinning::kOnePerCore);
 
-  // A row for each run: its CPU, and the index of its output among the distinct
-  // ones.
+  // `runs` has a row for each run: the CPU, and the index of the run's output
+  // in `distinct`.
   Array runs({kPassesOverCores * std::ssize(cpus), 2});
   std::vector<std::string> distinct;
   Evidence evidence;
@@ -136,8 +137,8 @@ std::vector<Check> JudgeCores(const Evidence& evidence,
   const bool tied =
       std::ranges::count(counts, times, &std::pair<const float, int>::second) >
       1;
-  // Unless it promised to, a subject that never gives the same bits twice is
-  // held to its budget alone.
+  // A subject that never gives the same bits twice is held only to its budget,
+  // unless it claims the "same-bits" capability.
   for (int64_t run = 0; (times > 1 || promised != 0) && run < runs.rows();
        ++run) {
     if (tied || runs.row(run)[1] != usual)

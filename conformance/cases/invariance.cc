@@ -1,4 +1,5 @@
-// Two ways to the same answer must agree.
+// Cases that compute the same outputs in two ways, such as batched and one by
+// one, and check that the results agree.
 
 #include <algorithm>
 #include <array>
@@ -95,8 +96,10 @@ Case Invariance(std::string_view name, const std::vector<std::string>& texts,
   return {absl::StrCat("invariance/{model}/", name), collect, judge};
 }
 
-// Fresh noise, as from a race or from failing memory, moves every token. Sums
-// in a varying order move most tokens far less than they move the worst.
+// Checks that a repeated request gives the same outputs. Random noise, such as
+// from a race or from failing memory, moves every token, whereas a varying
+// order of summation moves most tokens far less than the worst one. So the
+// median token is checked too.
 Case Repetition(const std::vector<std::string>& texts) {
   Case test = Invariance("repetition", texts, AfterOtherWork, "repetition");
   test.judge = [sizes = test.judge](const Evidence& evidence,
@@ -113,8 +116,9 @@ Case Repetition(const std::vector<std::string>& texts) {
   return test;
 }
 
-// Every other case has fixed inputs, which a subject could have learnt by
-// heart. These are new in each run, and come just after their near twins.
+// Checks the subject on random mutants that are new in each run. Every other
+// case has fixed inputs, whose answers a subject could have stored. The mutants
+// run right after the proteins that they are derived from.
 Case FreshMutants() {
   const auto collect = [](Session& session) -> absl::StatusOr<Evidence> {
     std::vector<std::string> proteins = GetProbe("mask-none").texts;
@@ -122,12 +126,13 @@ Case FreshMutants() {
     ABSL_RETURN_IF_ERROR(Together(session, TokenizeAll(proteins)).status());
     std::mt19937 random(session.seed());
     for (std::string& protein : proteins) {
-      // The ends stay, so that a cache that keys on them is caught as well.
+      // Both ends stay unchanged, to also catch a cache that is keyed on them.
       const size_t inner = protein.size() - 20;
       protein.replace(10, inner, Mutate(protein.substr(10, inner), random));
     }
     const std::vector<TokenIds> mutants = TokenizeAll(proteins);
-    // Not through the session: a digest of fresh inputs compares with nothing.
+    // This bypasses Session::Run(), because a digest of outputs for random
+    // inputs cannot be compared with any other run.
     ABSL_ASSIGN_OR_RETURN(Subject* const subject, session.subject());
     ABSL_ASSIGN_OR_RETURN(const auto actual, subject->Run(mutants, kWanted));
     const Array sketch = SketchOf(actual, Output::kHidden);
@@ -142,7 +147,8 @@ Case FreshMutants() {
                     {"truth", SketchOf(truth, Output::kHidden)}};
   };
   const auto judge = [](const Evidence& evidence, const Criteria& criteria) {
-    // The worst of random tokens would now and then fail an honest subject.
+    // Only the RMS is checked. With random inputs, the worst token would
+    // occasionally fail a correct subject.
     const double rms =
         Compare(Find(evidence, "actual"), Find(evidence, "truth")).rms;
     return std::vector<Check>{{"rms", rms, criteria.Limit("hidden/rms")}};
@@ -153,8 +159,8 @@ Case FreshMutants() {
 }  // namespace
 
 std::vector<Case> InvarianceCases() {
-  // The first two are from public reports of answers that changed with the
-  // batch.
+  // The first two sequences come from public reports of outputs that depended
+  // on the rest of the batch.
   std::vector<std::string> unequal = {"KA<mask>IS", "AAAA",
                                       std::string(30, 'Y')};
   unequal.push_back(Fragments(1, 200).front());

@@ -1,4 +1,5 @@
-// Each layer on the subject's own input, where errors do not add up.
+// Cases that check each layer on the subject's own input to it, so that errors
+// do not accumulate across layers.
 
 #include <algorithm>
 #include <cmath>
@@ -37,7 +38,9 @@ std::vector<Check> JudgeLocalErrors(const Evidence& evidence,
   return checks;
 }
 
-// In 8 bits, a dead head can add less to the error than rounding does.
+// Measures how much of each attention head's output is missing. Heads need
+// their own case because, in 8 bits, a dead head can add less error than
+// rounding does.
 absl::StatusOr<Evidence> CollectHeads(Session& session) {
   ABSL_ASSIGN_OR_RETURN(LocalErrors local, LocalErrors::Measure(session));
   ABSL_ASSIGN_OR_RETURN(const std::vector<Array> dead_heads,

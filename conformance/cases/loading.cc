@@ -1,4 +1,5 @@
-// The rules of docs/loading.md: origins, device maps and gating.
+// Cases for the rules of docs/loading.md: where each tensor comes from, device
+// maps, and which models may be split across devices.
 
 #include <algorithm>
 #include <cmath>
@@ -24,7 +25,8 @@ namespace {
 
 constexpr char kEsm[] = "esm-token-classifier";  // It has 11 layers.
 
-// What a rule's `collect` works with. A fact is 1 if it holds, and 0 if not.
+// The state that a Rule's `collect` works with. Each fact is recorded in the
+// evidence as 1 if it holds, and as 0 if not.
 struct Probing {
   absl::Status Refusal(const std::string& fact, Labels options,
                        std::string_view cause) {
@@ -34,7 +36,8 @@ struct Probing {
     return absl::OkStatus();
   }
 
-  // Loads the model, keeps its outputs under `label`, and returns its report.
+  // Loads the model and returns its inspection report. Unless `label` is empty,
+  // also runs the model and keeps its outputs under `label`.
   absl::StatusOr<Inspection> Load(std::string_view label, Labels options = {}) {
     ABSL_ASSIGN_OR_RETURN(const auto subject,
                           model.Start(session, std::move(options)));
@@ -170,8 +173,8 @@ absl::Status BadMaps(Probing& probing) {
       "disk");
 }
 
-// Returns an accelerator that the run uses anyway, as a device map's JSON has
-// it. Any other may be absent, broken or somebody else's.
+// Returns an accelerator that the run already uses, as a JSON value for a
+// device map. Any other accelerator may be absent, broken or somebody else's.
 absl::StatusOr<std::string> AcceleratorUnderTest(Session& session) {
   ABSL_ASSIGN_OR_RETURN(const SubjectRecord* subject, session.record());
   std::vector<std::string> devices = DevicesOf(*subject);
@@ -203,7 +206,7 @@ absl::Status Split(Probing& probing) {
 }
 
 absl::Status Gating(Probing& probing) {
-  // The answer must not depend on the weights.
+  // Empty the weights file, since the refusals must not depend on the weights.
   ABSL_RETURN_IF_ERROR(probing.model.Write(""));
   const std::string& name = probing.model.golden().architecture;
   ABSL_RETURN_IF_ERROR(

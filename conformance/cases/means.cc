@@ -12,8 +12,9 @@
 namespace esmark::conformance {
 namespace {
 
-// The budget of a mean was measured on proteins of this many tokens or more. In
-// a shorter one, errors hardly cancel, so its mean gets the budget of a token.
+// The budget for a mean was measured on proteins of at least this many tokens.
+// In a shorter protein, errors hardly cancel, so its mean gets the budget of a
+// single token.
 constexpr size_t kLeastTokensOfProtein = 16;
 
 double WorstOf(const Evidence& evidence, const std::string& prefix) {

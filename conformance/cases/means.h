@@ -10,7 +10,8 @@
 
 namespace esmark::conformance {
 
-// `actual` and `truth` have the mean of each of `inputs`.
+// Returns the evidence for CheckMeans(). `actual` and `truth` must hold
+// Output::kMean for each of `inputs`.
 Evidence MeanEvidence(absl::Span<const TokenIds> inputs,
                       absl::Span<const Outputs> actual,
                       absl::Span<const Outputs> truth);
@@ -18,6 +19,8 @@ Evidence MeanEvidence(absl::Span<const TokenIds> inputs,
 // Returns the largest relative error of a mean, or NaN if there are none.
 double WorstMeanError(const Evidence& evidence);
 
+// Checks the worst mean against its budget. Very short proteins get a separate
+// check, with the budget of a single token.
 std::vector<Check> CheckMeans(const Evidence& evidence,
                               const Criteria& criteria);
 

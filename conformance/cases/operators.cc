@@ -1,5 +1,6 @@
-// Each operator alone against fp64. In 16 bits, subtle faults drown in the
-// rounding of a whole model, but not in that of one operator.
+// Cases that compare each operator in isolation with fp64. In 16 bits, the
+// rounding error of a whole model hides subtle faults, but that of a single
+// operator does not.
 
 #include <cmath>
 #include <cstdint>
@@ -43,7 +44,7 @@ struct OperatorCase {
           ", not ", FormatShape(sample.output.shape)));
     }
     session.AddToDigest(actual);
-    // A row for each token, not for each of its heads.
+    // Reshape to one row per token, instead of one per token and head.
     const int64_t tokens = actual.shape[0];
     actual.shape =
         sample.output.shape = {tokens, std::ssize(actual.values) / tokens};
@@ -66,7 +67,8 @@ void Shrink(Arrays& inputs) {
   for (float& value : inputs["x"].values) value /= 256;
 }
 
-// Folds the values into (-4, -2], where the tanh form is relatively worst.
+// Maps the values into (-4, -2], where the tanh approximation of GELU has its
+// largest relative error.
 void FoldIntoTail(Arrays& inputs) {
   for (float& value : inputs["x"].values)
     value = -2 - std::fmod(std::abs(value), 2.0f);
@@ -82,7 +84,7 @@ std::vector<Case> OperatorCases() {
            {.id = "layer-norm-epsilon", .name = "layer-norm", .edit = Shrink},
            {"gelu", "gelu"},
            {.id = "gelu-tail", .name = "gelu", .edit = FoldIntoTail},
-           // An error in a frequency grows with the position.
+           // The error from a wrong RoPE frequency grows with the position.
            {.id = "rotary", .name = "rotary", .residues = 1500},
            {"attention", "attention"},
        }) {

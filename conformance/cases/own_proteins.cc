@@ -23,12 +23,14 @@ namespace {
 
 using Protein = ProteinSample::Protein;
 
-// About ten seconds of the reference backend on two cores.
+// This many operations take the reference backend about ten seconds on two
+// cores.
 constexpr double kOwnProteinOperations = 1e12;
 constexpr int kLeastOwnProteins = 8;
 constexpr int kMostOwnProteins = 256;
 
-// Faults like to hide at the extremes of length, so a sample includes those.
+// Returns the proteins to check. They always include the shortest and the
+// longest, because faults often show only at extreme lengths.
 std::vector<Protein> ProteinsToCheck(const ProteinSample& sample,
                                      const ModelCost& cost) {
   const int count = sample.CountFor(kOwnProteinOperations, cost,
@@ -51,7 +53,8 @@ Evidence OwnProteinEvidence(absl::Span<const TokenIds> inputs,
   return evidence;
 }
 
-// Among so many tokens, the worst would now and then fail an honest subject.
+// Checks the means and the RMS error of the hidden state, but not the worst
+// token. Among so many tokens, that would occasionally fail a correct subject.
 std::vector<Check> JudgeOwnProteins(const Evidence& evidence,
                                     const Criteria& criteria) {
   std::vector<Check> checks = CheckMeans(evidence, criteria);

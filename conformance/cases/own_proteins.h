@@ -8,8 +8,9 @@
 
 namespace esmark::conformance {
 
-// The case parity/M/custom, which checks a subject on the user's proteins
-// against the reference backend. To judge evidence, `sample` may be null.
+// Returns the case parity/{model}/custom, which compares a subject with the
+// reference backend on the user's proteins. `sample` may be null if the case is
+// used only to judge existing evidence.
 Case OwnProteinsCase(const std::shared_ptr<const ProteinSample>& sample);
 
 }  // namespace esmark::conformance

@@ -1,4 +1,4 @@
-// Outputs against the goldens.
+// Cases that compare a subject's outputs with the goldens.
 
 #include <algorithm>
 #include <cmath>
@@ -19,12 +19,14 @@
 namespace esmark::conformance {
 namespace {
 
-// To get there by chance, rounding would have to cancel the difference between
-// two tokens along all eight directions of a sketch at once.
+// The limit for LikenessToPreviousToken(). To exceed it by chance, rounding
+// would have to cancel the difference between two tokens along all eight
+// directions of a sketch at once.
 constexpr double kMostLikeness = 0.95;
 
-// Returns the largest share of the true distance between neighbouring tokens
-// that `actual` lacks. It is 1 if a token is a copy of the one before it.
+// Returns the largest fraction by which the distance between neighbouring
+// tokens is smaller in `actual` than in `truth`. It is 1 if a token is a copy
+// of the one before it.
 double LikenessToPreviousToken(const Array& actual, const Array& truth) {
   if (actual.shape != truth.shape || truth.rows() < 2) return NAN;
   const auto step = [](const Array& sketch, int64_t token) {
@@ -44,10 +46,12 @@ struct Parity {
   std::string probe;
   std::vector<Output> wanted = {Output::kHidden, Output::kLogits};
   bool whole = false;
-  // Padding would hide from a kernel the very length that is to be tested.
+  // Whether each sequence is a separate request. In a batch, padding would keep
+  // a kernel from seeing the length under test.
   bool one_by_one = false;
-  // Whether to look also for what goes wrong at some lengths only: a mean that
-  // leaves tokens out, and a token that is never written or is written twice.
+  // Whether to also check for faults that occur only at some lengths: a mean
+  // that leaves tokens out, and a token that is never written or is written
+  // twice.
   bool checks_length_faults = false;
 
   std::string Key(Output output) const {
@@ -89,7 +93,8 @@ struct Parity {
     }
     if (checks_length_faults && criteria.edition() >= 4) {
       CheckOwnMeans(evidence, criteria, checks);
-      // In 8 bits, even a token of zeros can be within the budget of its error.
+      // Check each token's norm too, because in 8 bits even an all-zero token
+      // can be within the error budget.
       const Array& actual = Find(evidence, Key(Output::kHidden));
       const Array& truth = Truth(evidence, criteria, Key(Output::kHidden));
       checks.push_back({"hidden/worst_norm", Compare(actual, truth).worst_norm,
@@ -113,9 +118,10 @@ Case ParityCase(const Parity& parity) {
                        : Case::Heads::kAny};
 }
 
-// int8's honest error is as large as the effect of leaving out token dropout's
-// 0.88, but it points elsewhere. So this measures how much of that one fault
-// the error holds: 0 for none, and 1 for all of it.
+// Checks for token dropout's factor of 0.88. The rounding error of int8 is as
+// large as the effect of omitting that factor, but has a different direction.
+// So this projects the error onto the fault's effect: 0 means that the fault is
+// absent, and 1 that it is fully present.
 Case Rescaling() {
   Case test =
       ParityCase({"mask/{model}/rescaling", "proteins", {Output::kHidden}});
@@ -127,13 +133,13 @@ Case Rescaling() {
                 Difference(Find(evidence, "proteins/hidden"), truth));
     return std::vector<Check>{{"share_of_fault", std::max(share, 0.0), 0.5}};
   };
-  // The larger models all but forget the factor by their last layer.
+  // In the larger models, the factor has almost no effect on the last layer.
   test.only_for = {"esm2-8m", "esm2-35m"};
   return test;
 }
 
-// Rounding hardly changes the size of the output, so a wrong scale stands out
-// where the error as a whole is within budget.
+// Checks the overall norm of the output. Rounding hardly changes the norm, so a
+// wrong scale shows here even if the total error is within budget.
 Case Gain() {
   Case test =
       ParityCase({"parity/{model}/gain", "proteins", {Output::kHidden}});

@@ -40,8 +40,9 @@ Array WithProbingNoise(Array hidden, std::mt19937& random) {
   return hidden;
 }
 
-// Adds the subject's logits, and what the reference backend's head makes of its
-// hidden state, with and without noise.
+// Adds the subject's logits to `evidence`, with the logits that the reference
+// backend's head computes from the subject's hidden state, both with and
+// without added noise.
 absl::Status AddHeadEvidence(Session& session, Evidence& evidence) {
   const std::vector<TokenIds> proteins =
       TokenizeAll(MixedProteins(kProteinsForHead));
@@ -88,9 +89,10 @@ absl::StatusOr<Evidence> CollectPredictions(Session& session) {
   return evidence;
 }
 
-// No panel has run this head, and its logits may be near zero by chance. So an
-// error is given as the relative error of the hidden state that would cause as
-// much, or relative to the logits themselves if that is less.
+// A fine-tuned head has no measured budget, and its logits may be near zero by
+// chance. So an error in the logits is expressed as the relative error of the
+// hidden state that would cause it, or relative to the logits themselves if
+// that is smaller.
 std::vector<Check> JudgePredictions(const Evidence& evidence,
                                     const Criteria& criteria) {
   const auto rms = [](const Array& a, const Array& b) {
@@ -107,7 +109,7 @@ std::vector<Check> JudgePredictions(const Evidence& evidence,
   checks.push_back({"head_against_own_hidden",
                     rms(Find(evidence, "head/actual"), exact) / scale,
                     criteria.Limit("hidden/rms")});
-  // A head may weigh one token alone, so it gets the budget of the worst token.
+  // A head may depend on a single token, so it gets the worst token's budget.
   checks.push_back(
       {"logits",
        rms(Find(evidence, "logits/actual"), Find(evidence, "logits/truth")) /

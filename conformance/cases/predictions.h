@@ -1,4 +1,4 @@
-// The case of a fine-tuned head.
+// The id of the case that checks a fine-tuned head.
 
 #ifndef ESMARK_CONFORMANCE_CASES_PREDICTIONS_H_
 #define ESMARK_CONFORMANCE_CASES_PREDICTIONS_H_
@@ -12,8 +12,8 @@ namespace esmark::conformance {
 
 inline constexpr char kPredictionsCase[] = "predictions/{model}";
 
-// Returns what the evidence of that case says, but for the model's and the
-// subject's names. Returns nothing if the evidence is unusable.
+// Summarizes the evidence of kPredictionsCase, leaving the model's and the
+// subject's names unset. Returns nullopt if the evidence is unusable.
 std::optional<PredictionRecord> PredictionsOf(const Evidence& evidence,
                                               std::string_view problem_type);
 

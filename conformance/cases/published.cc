@@ -1,5 +1,5 @@
-// The values that transformers' own tests publish for ESM-2 8M: a check on the
-// goldens themselves, from a source that owes them nothing.
+// Cases for the values that transformers' own tests publish for ESM-2 8M. They
+// are independent of the goldens, and so also check the goldens themselves.
 
 #include <algorithm>
 #include <array>
@@ -15,7 +15,7 @@
 namespace esmark::conformance {
 namespace {
 
-// The first three features of the first three tokens.
+// The published values are the first three features of the first three tokens.
 constexpr int kSide = 3;
 using Corner = std::array<double, size_t{kSide} * kSide>;
 
@@ -52,7 +52,7 @@ Case PublishedValues(Output output, const TokenIds& ids,
 
 std::vector<Case> PublishedCases() {
   return {
-      // Id 1 is attended to here, like any other.
+      // Id 1 (<pad>) is attended to here, like any other token.
       PublishedValues(Output::kLogits, {0, 1, 2, 3, 4, 5},
                       {8.9215, -10.5898, -6.4671, -6.3967, -13.9114, -1.1212,
                        -7.7812, -13.9516, -3.7406}),

@@ -70,8 +70,8 @@ absl::StatusOr<Evidence> CollectQuality(Session& session) {
   return evidence;
 }
 
-// The figures are reported and not judged, since an honest 8-bit runtime may
-// well lose a percent. Only the embeddings have a budget.
+// The quality figures are reported but not judged, since a correct 8-bit
+// runtime may well lose a percent. Only the embeddings have a budget.
 std::vector<Check> JudgeQuality(const Evidence& evidence,
                                 const Criteria& criteria) {
   std::vector<Check> checks = {
@@ -92,7 +92,8 @@ double MeanOfColumn(const Array& rows, int column) {
   return sum / static_cast<double>(rows.rows());
 }
 
-// Of two whole sketches. A vector of zeros has a cosine of zero.
+// Returns the mean cosine similarity between the rows of two whole sketches. An
+// all-zero row counts as a cosine of zero.
 double MeanCosine(const Array& actual, const Array& truth) {
   const auto dot = [](absl::Span<const float> a, absl::Span<const float> b) {
     return std::inner_product(a.begin(), a.end() - 1, b.begin(), 0.0,

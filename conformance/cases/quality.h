@@ -1,4 +1,4 @@
-// The case that measures a subject's accuracy in a customer's terms. Its
+// The case that measures a subject's accuracy in a user's terms. Its
 // evidence, and its golden, are:
 //   quality/masks  [masks, 2]: the cross entropy at each mask, and 1 if the
 //                  residue there was predicted or else 0
@@ -17,8 +17,9 @@ namespace esmark::conformance {
 
 inline constexpr char kQualityCase[] = "quality/{model}";
 
-// Returns the figures, without a model or subject. Returns nothing if the
-// evidence is missing, misshapen or not finite.
+// Returns the quality figures, leaving the model's and the subject's names
+// unset. Returns nullopt if the evidence is missing, has the wrong shape or is
+// not finite.
 std::optional<QualityRecord> QualityOf(const Evidence& evidence,
                                        const Criteria& criteria);
 

@@ -1,7 +1,7 @@
-// Faults that touch only unusual inputs. In 8 bits, their effect is within the
-// budget even there. So each case takes an input that magnifies its faults, and
-// measures how much of each fault's own effect the error holds: 0 for none, and
-// 1 for all of it.
+// Cases for faults that affect only unusual inputs. In 8 bits, their effect is
+// within budget even on those inputs. So each case uses an input that magnifies
+// its faults, and projects the subject's error onto each fault's effect: 0
+// means that the fault is absent, and 1 that it is fully present.
 
 #include <algorithm>
 #include <cstddef>
@@ -64,7 +64,8 @@ Case SignatureCase(std::string id, const std::vector<std::string>& texts,
     }
     return checks;
   };
-  // The larger models all but forget their embedding's scale by the last layer.
+  // In the larger models, the scale of the embedding has almost no effect on
+  // the last layer.
   return {.id = std::move(id),
           .collect = collect,
           .judge = judge,
@@ -89,8 +90,8 @@ std::vector<Case> SignatureCases() {
     masked.push_back(MostlyReplaced(protein, "<mask>"));
     with_pad_tokens.push_back(MostlyReplaced(protein, "<pad>"));
   }
-  // It has no masks. It is short enough to share a padded batch with the
-  // others.
+  // Add a sequence without masks that is short enough to share a padded batch
+  // with the others.
   masked.push_back(Fragments(1, 120).front());
   return {SignatureCase("mask/{model}/share-in-batch", masked,
                         {"padded-dropout-length", "pack-wide-mask-share"}),

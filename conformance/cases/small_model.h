@@ -1,5 +1,5 @@
-// A checkpoint of data/families, for a case to change and to load in a process
-// of its own.
+// A temporary copy of a small checkpoint from data/families. A case can modify
+// it and load it in a separate subject process.
 
 #ifndef ESMARK_CONFORMANCE_CASES_SMALL_MODEL_H_
 #define ESMARK_CONFORMANCE_CASES_SMALL_MODEL_H_
@@ -24,17 +24,21 @@ class SmallModel {
 
   const FamilyGolden& golden() const { return *golden_; }
 
-  // The tensors of its model.safetensors, as transformers wrote it.
+  // Returns the tensors of the original model.safetensors, as transformers
+  // wrote it.
   Arrays Tensors() const;
 
   // Replaces model.safetensors.
   absl::Status Write(std::string_view bytes) const;
 
-  // Starts the subject of `session` on this model, with `options` for its load.
+  // Starts the subject of `session` on this model, with `options` in its load
+  // request. A refusal to load counts as a bad answer from the subject.
   absl::StatusOr<std::unique_ptr<Subject>> Start(Session& session,
                                                  Labels options = {}) const;
 
-  // Returns 1 if that load is refused as bad input, in words that hold `cause`.
+  // Returns 1 if the subject refuses to load the model as bad input, with a
+  // message that contains `cause`. Returns 0 if it loads the model or gives
+  // another cause. Other failures are returned as errors.
   absl::StatusOr<int> Refuses(Session& session, Labels options,
                               std::string_view cause) const;
 
@@ -42,7 +46,7 @@ class SmallModel {
   SmallModel(const FamilyGolden& golden, TempFolder folder)
       : golden_(&golden), folder_(std::move(folder)) {}
 
-  // As Start(), but InvalidArgument if the subject rejects its input.
+  // Like Start(), but returns InvalidArgument if the subject rejects its input.
   absl::StatusOr<std::unique_ptr<Subject>> TryToStart(Session& session,
                                                       Labels options) const;
 
@@ -57,6 +61,7 @@ absl::Status CollectParity(Subject& subject, const FamilyGolden& golden,
                            std::string_view label, Session& session,
                            Evidence& evidence);
 
+// Appends checks that compare the sketches from CollectParity() with `golden`.
 void CheckParity(const Evidence& evidence, const FamilyGolden& golden,
                  std::string_view label, const Criteria& criteria,
                  std::vector<Check>& checks);

@@ -1,4 +1,5 @@
-// What users do with the logits must come out as it does in fp64.
+// Cases that check that downstream tasks on the logits give the same results as
+// in fp64.
 
 #include "conformance/cases/tasks.h"
 
@@ -20,7 +21,8 @@
 namespace esmark::conformance {
 namespace {
 
-// The logits at each mask, and the residues that were there.
+// Scores a task. `actual` and `truth` hold the logits at each mask, and
+// `answers` the residues that were masked.
 using Metric = double (*)(const Array& actual, const Array& truth,
                           const TokenIds& answers);
 
@@ -37,7 +39,8 @@ double AccuracyChange(const Array& actual, const Array& truth,
   return std::abs(Accuracy(actual, answers) - Accuracy(truth, answers));
 }
 
-// Masked marginals: log p(mutant) - log p(wild type), for every substitution.
+// Returns the masked-marginal score, log p(mutant) - log p(wild type), of every
+// substitution.
 std::vector<double> Scan(const Array& logits, const TokenIds& wild_type) {
   std::vector<double> scores;
   for (int64_t site = 0; site < logits.rows(); ++site) {

@@ -1,4 +1,4 @@
-// What users do with the logits at masked residues.
+// Helpers for downstream tasks that use the logits at masked residues.
 
 #ifndef ESMARK_CONFORMANCE_CASES_TASKS_H_
 #define ESMARK_CONFORMANCE_CASES_TASKS_H_
@@ -12,11 +12,12 @@
 
 namespace esmark::conformance {
 
-// Returns [masks, logits], for all of `sequences` in order.
+// Returns the logits at every mask of `sequences`, in order, with the shape
+// [masks, logits].
 Array LogitsAtMasks(absl::Span<const TokenIds> sequences,
                     absl::Span<const Outputs> outputs);
 
-// Whether `answer` has the largest of `logits`.
+// Returns whether `answer` is the token with the largest logit.
 bool Predicts(absl::Span<const float> logits, int32_t answer);
 
 // Returns Spearman's correlation of two masked-marginal scans. Each has a row

@@ -1,4 +1,4 @@
-// A subject's tokenizer against transformers' EsmTokenizer.
+// Cases that compare a subject's tokenizer with transformers' EsmTokenizer.
 
 #include <algorithm>
 #include <iterator>
@@ -14,7 +14,7 @@
 namespace esmark::conformance {
 namespace {
 
-// Each sequence's ids, and then kEnd.
+// Flatten() writes this marker after each sequence's ids.
 constexpr float kEnd = -0.5;
 
 Array Flatten(absl::Span<const TokenIds> sequences) {
@@ -52,7 +52,7 @@ Case Ids(const std::string& id, const std::string& probe) {
   return {id, collect, judge, Capability::kTokenize};
 }
 
-// Running texts must be running their ids.
+// Checks that running texts gives the same outputs as running their token ids.
 Case Texts() {
   const auto collect = [](Session& session) -> absl::StatusOr<Evidence> {
     const Probe& probe = GetProbe("mask-many");
