@@ -1,3 +1,5 @@
+// Wrappers that change how a backend builds its blocks.
+
 #ifndef ESMARK_CONFORMANCE_FAULTS_BACKEND_EDITOR_H_
 #define ESMARK_CONFORMANCE_FAULTS_BACKEND_EDITOR_H_
 
@@ -9,15 +11,17 @@
 
 namespace esmark::conformance {
 
-// Returns `backend`, except that `prepare` makes its blocks. That function is
-// handed the backend, for the real work.
+// WrapBlocks() returns a backend that behaves like `backend`, except that
+// `prepare` makes its blocks. `prepare` receives the wrapped backend, so that
+// it can delegate to it.
 using BlockMaker = std::function<absl::StatusOr<Block>(
     Backend&, const BlockSpec&, Workspace&)>;
 std::unique_ptr<Backend> WrapBlocks(std::unique_ptr<Backend> backend,
                                     BlockMaker prepare);
 
-// Returns `backend`, except that each block's specification first goes through
-// `edit`. If that returns false, the block is left out.
+// Returns a backend that behaves like `backend`, except that it first passes
+// each block's specification to `edit`. If `edit` returns false, the block is
+// left out.
 std::unique_ptr<Backend> EditBlocks(std::unique_ptr<Backend> backend,
                                     std::function<bool(BlockSpec&)> edit);
 

@@ -38,8 +38,9 @@ std::vector<std::string> BlindSpots(Precision precision,
     const Json& cells = entry.value();
     const bool seen = std::ranges::any_of(
         cells[Name(precision)]["seen_by"], [&](const Json& id) {
-          // The matrix is 8M's. Other models have wider budgets, so their cases
-          // count only for faults that are gross enough to show even in int8.
+          // The matrix was measured on 8M. Other models have wider budgets, so
+          // their cases count only for faults that are large enough to show
+          // even in int8.
           const bool gross =
               absl::c_linear_search(cells["int8"]["seen_by"], id);
           return was_judged(

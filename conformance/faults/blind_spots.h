@@ -1,3 +1,7 @@
+// Reports which planted faults a run could have missed. The data is the fault
+// matrix, conformance/faults/matrix.json, which records the cases that detect
+// each fault at each precision.
+
 #ifndef ESMARK_CONFORMANCE_FAULTS_BLIND_SPOTS_H_
 #define ESMARK_CONFORMANCE_FAULTS_BLIND_SPOTS_H_
 
@@ -10,16 +14,16 @@
 
 namespace esmark::conformance {
 
-// Returns the planted faults that none of the judged `cases` is known to catch
-// or to name at `precision`, going by conformance/faults/matrix.json.
+// Returns the planted faults that, according to the matrix, none of the judged
+// `cases` catches or names at `precision`.
 std::vector<std::string> BlindSpots(Precision precision,
                                     absl::Span<const CaseRecord> cases);
 
-// The digest of the budgets of 8M with which that matrix was measured.
+// Returns the digest of the 8M budgets with which the matrix was measured.
 std::string BudgetsOfMatrix();
 
-// The most that any fault which no case sees at `precision` moves the
-// embedding, as a multiple of what honest rounding does.
+// Returns the largest change to the embedding from any fault that no case
+// detects at `precision`, as a multiple of the normal rounding error.
 double LargestBlindSpot(Precision precision);
 
 }  // namespace esmark::conformance

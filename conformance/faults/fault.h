@@ -9,13 +9,15 @@
 
 namespace esmark::conformance {
 
-// A fault within the model, which the LibTorch module plants by its name, or
-// one around the model.
+// A fault that can be planted. It is either inside the model, where the
+// LibTorch module plants it by name, or in the serving code around the model.
 struct Fault : FaultDescription {
-  // Set for a fault around the model. It wraps a sound engine.
+  // Set only for a serving fault. Wraps a correct engine in a faulty handler.
   std::unique_ptr<RequestHandler> (*serve)(Engine) = nullptr;
 };
 
+// Returns the faults in the serving code, such as a stale cache or a wrong
+// mean.
 std::vector<Fault> ServingFaults();
 
 }  // namespace esmark::conformance

@@ -79,7 +79,8 @@ class MatrixMaker {
  public:
   explicit MatrixMaker(Launch launch) : launch_(std::move(launch)) {}
 
-  // Once a case that needs no capability has failed, only parity still runs.
+  // Runs the cases against `fault`, and returns which of them detect it. Once a
+  // case that needs no capability has failed, only the parity cases still run.
   Cell Measure(const Fault& fault, Precision precision) {
     Session session(LaunchOf(fault.name, precision), /*seed=*/1);
     Cell cell;
@@ -119,8 +120,9 @@ class MatrixMaker {
            test.id == "parity/{model}/layers";
   }
 
-  // The cases of level quick, with those that are likely to fail first.
-  // Measuring quality takes long and judges little, so no fault gets that.
+  // Returns the cases of level quick, ordered so that those most likely to fail
+  // come first. The quality case is slow and judges little, so it runs only
+  // when no fault is planted.
   std::vector<const Case*> CasesFor(const Fault& fault) const {
     std::vector<const Case*> cases;
     for (const Case& test : AllCases()) {

@@ -1,4 +1,5 @@
-// These need LibTorch, and are Unavailable without it.
+// Lists the faults and plants them in the reference backend. These functions
+// need LibTorch, and return Unavailable without it.
 
 #ifndef ESMARK_CONFORMANCE_FAULTS_PLANTING_H_
 #define ESMARK_CONFORMANCE_FAULTS_PLANTING_H_
@@ -16,8 +17,8 @@ absl::StatusOr<const JudgeModule*> LoadJudgeModule();
 
 absl::StatusOr<std::vector<Fault>> AllFaults();
 
-// Returns the reference backend with `fault` in it. A default Fault plants
-// nothing.
+// Returns a request handler that runs the reference backend with `fault`
+// planted in it. A default-constructed Fault plants nothing.
 absl::StatusOr<std::unique_ptr<RequestHandler>> Plant(
     const Fault& fault, const std::string& model, const EngineOptions& options);
 

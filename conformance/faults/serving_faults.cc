@@ -1,4 +1,4 @@
-// Faults around the model rather than in it.
+// Faults in the serving code around the model, rather than in its arithmetic.
 
 #include <algorithm>
 #include <cstddef>
@@ -19,7 +19,8 @@
 namespace esmark::conformance {
 namespace {
 
-// Passes each sequence's sound outputs through `Damage`, which may keep state.
+// Passes each sequence's correct outputs through `Damage`, which may keep
+// state.
 template <typename Damage>
 class Damaging final : public RequestHandler {
  public:
@@ -41,7 +42,8 @@ class Damaging final : public RequestHandler {
   Damage damage_;
 };
 
-// Keys on the length and the first residues, which suits every fixed input.
+// Answers from a cache that is keyed on the length and the first residues. That
+// key is enough to distinguish all of the suite's fixed inputs.
 struct AnswerFromCache {
   void operator()(const TokenIds& ids, size_t /*place*/, Outputs& outputs) {
     if (std::ranges::count(ids, kMaskId) > 0) return;
@@ -112,7 +114,8 @@ struct Scale {
   }
 };
 
-// The mean follows the noisy hidden state, so that the two agree.
+// Adds new noise to the hidden state on each call. The mean is recomputed from
+// the noisy state, so that the two stay consistent.
 struct AddFreshNoise {
   void operator()(const TokenIds& ids, size_t /*place*/, Outputs& outputs) {
     std::normal_distribution<float> factor(1, 0.02F);
@@ -123,7 +126,7 @@ struct AddFreshNoise {
   std::mt19937 random;
 };
 
-// The first token of a request keeps a tenth of what the last request left.
+// Blends a tenth of the previous request's first token into this request's.
 struct LeakLastRequest {
   void operator()(const TokenIds& /*ids*/, size_t place, Outputs& outputs) {
     if (place > 0) return;

@@ -1,5 +1,6 @@
-// The real engine on a machine that is unwell. What is planted here is in the
-// hardware, and so is not in the table of faults.
+// A subject that runs the real engine but simulates faulty hardware, such as
+// bit flips or slowdowns. These are not software faults, so the table in
+// docs/faults.md does not list them.
 
 #include <bit>
 #include <cstddef>
