@@ -13,7 +13,7 @@
 namespace esmark::conformance {
 namespace {
 
-// By model, and then by precision.
+// Keyed by model, and then by precision.
 using Budgets = std::map<std::string, std::map<std::string, Limits>>;
 
 // Editions 1 to 3 share their budgets.

@@ -1,4 +1,4 @@
-// The error budgets of data/goldens, which are compiled in.
+// The error budgets (tolerances) of data/goldens, which are compiled in.
 
 #ifndef ESMARK_CONFORMANCE_GOLDEN_BUDGETS_H_
 #define ESMARK_CONFORMANCE_GOLDEN_BUDGETS_H_
@@ -11,17 +11,19 @@
 
 namespace esmark::conformance {
 
-// By names such as "hidden/rms".
+// Maps a name such as "hidden/rms" to the largest error that is allowed.
 using Limits = std::map<std::string, double>;
 
+// These return whether `edition` has budgets for a precision, or for a model.
 bool HasBudget(Precision precision, int edition);
 bool HasBudgets(std::string_view model, int edition);
 
-// `model` must have goldens, and `precision` a budget. fp64 gets that of fp32.
+// Returns the limits for `model` at `precision`. `model` must have goldens, and
+// `precision` must have a budget. fp64 gets the budget of fp32.
 const Limits& BudgetOf(std::string_view model, Precision precision,
                        int edition);
 
-// A hash of the present edition's budgets of `model`.
+// Returns a hash of the current edition's budgets for `model`.
 std::string BudgetsDigest(std::string_view model);
 
 }  // namespace esmark::conformance

@@ -1,5 +1,6 @@
-// The goldens of data/families: what transformers computes for every class of
-// model but ESM-2's, and the small checkpoints that it wrote for most of them.
+// The goldens (expected outputs) of data/families: what transformers computes
+// for every model class except ESM-2's. Most come with the small checkpoint
+// that transformers wrote for them.
 
 #ifndef ESMARK_CONFORMANCE_GOLDEN_FAMILY_GOLDEN_H_
 #define ESMARK_CONFORMANCE_GOLDEN_FAMILY_GOLDEN_H_
@@ -16,7 +17,7 @@
 namespace esmark::conformance {
 
 struct FamilyGolden {
-  // For a name such as "logits/rms".
+  // Returns this model's limit for a name such as "logits/rms".
   double Limit(const Criteria& criteria, const std::string& limit) const {
     return BudgetOf(name, criteria.precision(), criteria.edition()).at(limit);
   }
@@ -31,7 +32,7 @@ struct FamilyGolden {
   std::map<std::string, std::string_view> files;
 };
 
-// By name, such as "mbart" or "t5-small".
+// Returns all family goldens, keyed by a name such as "mbart" or "t5-small".
 const std::map<std::string, FamilyGolden>& FamilyGoldens();
 
 std::string FamilyGoldensDigest();

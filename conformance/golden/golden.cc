@@ -97,13 +97,14 @@ Criteria Criteria::Open(const ModelRecord& model) {
 }
 
 std::string Criteria::LayerBudget(int layer) const {
-  // Another model's layers are no guide, except for the embedding.
+  // The per-layer budgets of another model do not carry over, except for the
+  // embedding's.
   return truth_ != nullptr || layer == 0 ? absl::StrCat("layer", layer)
                                          : "hidden";
 }
 
 double Criteria::LocalLimit(int layer) const {
-  // For a model without goldens, one layer may err as much as all together.
+  // For a model without goldens, a single layer gets the whole model's budget.
   return Limit(truth_ != nullptr
                    ? absl::StrCat("local/layer", layer, "/median_token")
                    : "hidden/rms");

@@ -1,4 +1,5 @@
-// The inputs and the truth of data/goldens, which are compiled in.
+// The test inputs and goldens (expected outputs) of data/goldens, which are
+// compiled in, and the criteria by which outputs are judged.
 
 #ifndef ESMARK_CONFORMANCE_GOLDEN_GOLDEN_H_
 #define ESMARK_CONFORMANCE_GOLDEN_GOLDEN_H_
@@ -15,7 +16,8 @@
 
 namespace esmark::conformance {
 
-// Sequences that are judged together. They are the same for every model.
+// A named set of input sequences that are judged together. Probes are the same
+// for every model.
 struct Probe {
   std::vector<std::string> texts;
   std::vector<TokenIds> sequences;
@@ -23,37 +25,43 @@ struct Probe {
 };
 const Probe& GetProbe(std::string_view name);
 
-// Texts, and the ids that transformers gives them.
+// Returns a probe with texts and the ids that transformers gives them.
 const Probe& GetTokenizerProbe(std::string_view name);
 
-// What a model's outputs are held to at one precision.
+// The goldens and error budgets that a model's outputs are judged against at
+// one precision.
 class Criteria {
  public:
-  // Goldens are matched by the weights' hash. A model without any gets the
-  // budgets of the one nearest in size, and must bring its own truth.
+  // Finds the model's goldens by the hash of its weights. A model without
+  // goldens gets the budgets of the model nearest in size, and the caller must
+  // compute its expected outputs.
   Criteria(const ModelRecord& model, Precision precision,
            int edition = kEdition);
 
-  // The same truth, but errors are only measured: for `bench --open`.
+  // Returns the criteria for `bench --open`. They have the same goldens, but
+  // errors are only measured and not judged.
   static Criteria Open(const ModelRecord& model);
 
   bool judges_accuracy() const { return judges_accuracy_; }
-  // The budgets of logits are those of a language model.
+  // False for a classifier, since the budgets for logits apply only to language
+  // models.
   bool judges_logits() const { return judges_logits_; }
   Precision precision() const { return precision_; }
   int edition() const { return edition_; }
   int layers() const { return layers_; }
 
-  // Sketches by "PROBE/OUTPUT", or null without goldens.
+  // Returns the golden sketches, keyed by "PROBE/OUTPUT", or null if the model
+  // has no goldens.
   const Arrays* truth() const { return truth_; }
 
-  // For a name such as "hidden/rms".
+  // Returns the limit for a name such as "hidden/rms".
   double Limit(const std::string& name) const { return limits_->at(name); }
 
-  // The name of a layer's budget, such as "layer3".
+  // Returns the name of a layer's budget, such as "layer3".
   std::string LayerBudget(int layer) const;
 
-  // The limit of the median token's error in a layer that is given exact input.
+  // Returns the limit on the median token's error in `layer` alone, excluding
+  // the error in that layer's input.
   double LocalLimit(int layer) const;
 
  private:
@@ -66,7 +74,7 @@ class Criteria {
   const Limits* limits_;
 };
 
-// A hash of all goldens and budgets.
+// Returns a hash of all goldens and budgets.
 std::string GoldensDigest();
 
 }  // namespace esmark::conformance

@@ -18,11 +18,11 @@ namespace {
 constexpr int kProjections = 8;
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
-// A mask's embedding is zero, and must not make every error infinite. So no
-// norm counts as less than this share of the typical one.
+// The embedding of a mask is zero, which would make its relative error
+// infinite. So no norm counts as less than this fraction of the typical one.
 constexpr double kNormFloor = 0.1;
 
-// Bit k of this is the sign of feature `index` in direction k.
+// Bit k of the result is the sign of feature `index` in direction k.
 uint64_t SplitMix64(uint64_t index) {
   uint64_t z = (index + 1) * 0x9E3779B97F4A7C15;
   z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9;

@@ -1,10 +1,11 @@
-// A sketch stands in for a model's output: a few numbers for each token, from
-// which the distance to another output can be told.
+// A sketch is a compact substitute for a model's output. It keeps a few numbers
+// for each token, from which the distance to another output can be estimated.
 //
-// A row of a sketch is the token's vector along eight fixed directions of
-// random signs, then its norm. Any error has about its own length along them,
-// and one wrong element exactly so. A "whole" sketch keeps the vector itself
-// instead. tools/goldens/sketch.py holds the same definition.
+// Each row holds the projections of a token's vector onto eight fixed
+// directions of random signs, followed by the vector's L2 norm. The projection
+// preserves the norm of any error approximately, and that of a single wrong
+// element exactly. A "whole" sketch keeps the full vector instead of the
+// projections. tools/goldens/sketch.py has the same definition.
 
 #ifndef ESMARK_CONFORMANCE_GOLDEN_SKETCH_H_
 #define ESMARK_CONFORMANCE_GOLDEN_SKETCH_H_
@@ -15,7 +16,7 @@
 
 namespace esmark::conformance {
 
-// Both return a matrix, with a row for each row of `output`.
+// Both functions return a matrix with one row for each row of `output`.
 Array Sketch(const Array& output);
 Array WholeSketch(const Array& output);
 
@@ -23,8 +24,9 @@ Array WholeSketch(const Array& output);
 // of Output::kLayers. It is empty if there is no such layer.
 Array LayerOf(const Array& layers, int layer);
 
-// Errors relative to the truth's norm. They are NaN if the sketches are empty,
-// differ in shape, or hold anything that is not finite.
+// The errors between two sketches, relative to the norm of the expected one
+// (the truth). They are NaN if the sketches are empty, differ in shape, or hold
+// a value that is not finite.
 struct SketchError {
   double rms = 0;
   double worst_token = 0;
@@ -39,7 +41,8 @@ SketchError Compare(const Array& actual, const Array& truth);
 // their shapes differ.
 std::vector<double> Difference(const Array& actual, const Array& truth);
 
-// Returns the c for which c * `direction` is nearest to `error`, or NaN.
+// Returns the least-squares coefficient c for which c * `direction` is nearest
+// to `error`. Returns NaN if the sizes differ or `direction` is zero.
 double ShareOf(const std::vector<double>& direction,
                const std::vector<double>& error);
 
