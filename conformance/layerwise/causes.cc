@@ -24,16 +24,19 @@ using Causes = std::vector<FaultDescription>;
 
 constexpr size_t kMostFaults = 3;
 
-// A fault is named if its share is this near to 1, and is visible enough. No
-// member of the panel gives a visible share above 0.35.
+// A fault is named if its share (fitted coefficient) is this close to 1 and it
+// is visible enough. Of the correct implementations that set the budgets, none
+// gives a visible share above 0.35.
 constexpr double kMostShareError = 0.4;
 constexpr double kLeastFaultVisibility = 0.06;
 
-// Faults do not quite add up, so they may leave this much of the error.
+// The effects of faults are not exactly additive, so they may leave this
+// fraction of the error unexplained.
 constexpr double kMostLeftByFaults = 0.03;
 constexpr double kMostLeftByHeads = 0.25;
 
-// Of the heads that miss most, so many are tried as the other end of a swap.
+// How many of the heads with the largest missing share are tried as the other
+// head of a swap.
 constexpr size_t kSwapCandidates = 4;
 
 double Norm(const Array& array) {
@@ -41,8 +44,9 @@ double Norm(const Array& array) {
                                       array.values.begin(), 0.0));
 }
 
-// Whether `rest`, which is what some causes leave of the error, is within the
-// budget of `layer`, or is at most `most_left` of that layer's error.
+// Returns whether the residual `rest`, which is the error minus some faults'
+// signatures, is within the budget of `layer` or is at most the fraction
+// `most_left` of that layer's error.
 bool IsExplained(const LocalErrors& local, const Array& rest, int layer,
                  double most_left) {
   const Array truth = LayerOf(local.truth(), layer);
@@ -54,8 +58,9 @@ bool IsExplained(const LocalErrors& local, const Array& rest, int layer,
              most_left * Norm(Subtract(LayerOf(local.actual(), layer), truth));
 }
 
-// Returns the fault among `candidates` that best explains what `chosen` leave,
-// beside the effects of `rounding`.
+// Returns the fault among `candidates` that best explains the error left by the
+// faults in `chosen`, with the `rounding` effects fitted alongside. Returns
+// nullopt if none fits. All are indices of signatures in `fit`.
 std::optional<int> NextFault(const SignatureFit& fit,
                              absl::Span<const int> candidates,
                              const std::vector<int>& rounding,
@@ -78,7 +83,8 @@ std::optional<int> NextFault(const SignatureFit& fit,
   return best;
 }
 
-// Subtracts from `error` the faults that it returns.
+// Returns the known faults that explain `error`, and subtracts their signatures
+// from it.
 absl::StatusOr<Causes> TakeKnownFaults(const LocalErrors& local, Array& error) {
   ABSL_ASSIGN_OR_RETURN(const JudgeModule* judge, LoadJudgeModule());
   Causes known = judge->ModelFaults();
@@ -147,8 +153,8 @@ absl::StatusOr<Causes> FindFaultyHeads(LocalErrors& local, const Array& error,
   }
   if (causes.empty()) return causes;
 
-  // A swap takes away the outputs of two heads, and so looks much like two dead
-  // ones.
+  // A swap removes the correct outputs of two heads, so it looks much like two
+  // dead heads. Try whether a swap fits better.
   for (const int other : absl::MakeSpan(suspects).subspan(1, kSwapCandidates)) {
     HeadWiring wiring = heads;
     std::swap(wiring[suspects[0]], wiring[other]);

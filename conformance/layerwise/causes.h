@@ -1,4 +1,4 @@
-// Names the faults that a subject's local errors hold.
+// Identifies the faults that explain a subject's per-layer errors.
 
 #ifndef ESMARK_CONFORMANCE_LAYERWISE_CAUSES_H_
 #define ESMARK_CONFORMANCE_LAYERWISE_CAUSES_H_
@@ -11,9 +11,9 @@
 
 namespace esmark::conformance {
 
-// Returns the known faults that are in `local`, and with `suspects_heads` also
-// each dead or swapped head. If a layer is over its budget, faults are named
-// only if they explain that.
+// Returns the known faults whose signatures are in `local`. With
+// `suspects_heads`, also returns each dead or swapped attention head. If a
+// layer is over budget, faults are named only if they explain its error.
 absl::StatusOr<std::vector<FaultDescription>> FindLocalCauses(
     LocalErrors& local, bool suspects_heads);
 

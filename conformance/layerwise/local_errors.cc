@@ -16,10 +16,10 @@
 namespace esmark::conformance {
 namespace {
 
-// With this visibility, honest runs give shares within 0.1 of zero.
+// At this visibility or above, correct subjects give shares within 0.1 of zero.
 constexpr double kLeastHeadVisibility = 0.15;
 
-// It has 250 residues, five of them masked.
+// Returns the test protein, which has 250 residues, five of them masked.
 const TokenIds& ProteinForLayers() { return GetProbe("proteins").sequences[1]; }
 
 }  // namespace

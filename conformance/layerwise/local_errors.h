@@ -1,4 +1,6 @@
-// A subject's layers on one protein, each judged on the subject's own input.
+// The error of each of a subject's layers on one protein. A layer's expected
+// output is computed from the subject's own input to that layer, so the error
+// is local: it excludes that of earlier layers.
 
 #ifndef ESMARK_CONFORMANCE_LAYERWISE_LOCAL_ERRORS_H_
 #define ESMARK_CONFORMANCE_LAYERWISE_LOCAL_ERRORS_H_
@@ -24,16 +26,17 @@ class LocalErrors {
   const Session& session() const { return *session_; }
   int heads() const { return session_->launch().model.description.heads; }
 
-  // All arrays here are [layers + 1, tokens, width].
+  // All arrays in this class are [layers + 1, tokens, hidden size].
   const Array& actual() const { return actual_; }
   const Array& truth() const { return truth_; }
   Array Error() const;
 
-  // These return how the truth moves with a fault, or with rewired heads.
+  // These return a signature: the change in truth() that a fault or rewired
+  // heads cause.
   absl::StatusOr<Array> SignatureOf(std::string_view fault) const;
   absl::StatusOr<Array> SignatureOf(HeadWiring wiring);
 
-  // One for each head, which is dead in all layers at once.
+  // Returns one signature for each head, with that head zeroed in all layers.
   absl::StatusOr<std::vector<Array>> DeadHeadSignatures();
 
  private:
@@ -53,17 +56,18 @@ class LocalErrors {
 // Returns `a` - `times` * `b`.
 Array Subtract(Array a, const Array& b, double times = 1);
 
-// For each head of `layer`, the share of its output that is missing: near 0 for
-// a sound head, and near 1 for a dead or misplaced one. A head that adds too
-// little to be told from the rest of `error` gets 0.
+// Returns, for each head of `layer`, the fraction of its output that is
+// missing: near 0 for a correct head, and near 1 for a dead or misplaced one. A
+// head that contributes too little to be distinguished from the rest of `error`
+// gets 0. `dead_heads` comes from DeadHeadSignatures().
 std::vector<double> MissingShares(const Array& error,
                                   absl::Span<const Array> dead_heads,
                                   int layer);
 
-// A head that misses more than this is faulty.
+// A head is faulty if more than this fraction of its output is missing.
 inline constexpr double kMostMissingShare = 0.5;
 
-// Judges one layer, given its sketch and that of its truth.
+// Checks one layer, given the sketches of its actual and expected output.
 Check CheckLocalError(const Array& actual, const Array& truth,
                       const Criteria& criteria, int layer);
 

@@ -19,8 +19,8 @@ using Matrix = std::vector<std::vector<double>>;
 // No token or feature gets more than this many times the typical weight.
 constexpr double kMostWeight = 20;
 
-// A signature is made up of others if they leave less than this share of its
-// squared size.
+// A signature counts as linearly dependent on others if they leave less than
+// this fraction of its squared norm unexplained.
 constexpr double kLeastIndependence = 1e-6;
 
 Array Centred(const Array& layers, int layer) {
@@ -39,13 +39,14 @@ Array Centred(const Array& layers, int layer) {
   return rows;
 }
 
-// Turns sums of `terms` squares each into the inverses of their RMS.
+// Replaces each element of `squares`, a sum of `terms` squared values, with the
+// reciprocal of those values' RMS.
 void InvertRms(std::vector<double>& squares, int64_t terms) {
   const double typical = std::reduce(squares.begin(), squares.end()) /
                          static_cast<double>(squares.size());
   for (double& sum : squares) {
     const double bounded = std::max(sum, typical / (kMostWeight * kMostWeight));
-    // A layer without any error has no noise to weigh by, and no fault.
+    // A layer with zero error has no noise to weight by, and no fault.
     sum = bounded == 0 ? 0 : std::sqrt(static_cast<double>(terms) / bounded);
   }
 }
@@ -69,10 +70,11 @@ std::vector<double> WeightsFor(const Array& error) {
   return weights;
 }
 
-// The sweep operator of regression. `matrix` starts as the products of all
-// variables. Once the predictors have been swept, their diagonal holds minus
-// that of the inverse, the response's column holds their coefficients, and its
-// diagonal the residual sum of squares.
+// Applies the sweep operator of linear regression. `matrix` starts as the Gram
+// matrix of all variables. Once the predictors have been swept, their diagonal
+// entries are minus those of their inverse Gram matrix, the response's column
+// holds their coefficients, and the response's diagonal entry is the residual
+// sum of squares.
 void Sweep(Matrix& matrix, size_t pivot) {
   const std::vector<double> row = matrix[pivot];
   for (size_t i = 0; i < row.size(); ++i) {

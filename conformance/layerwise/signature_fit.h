@@ -1,6 +1,7 @@
-// Rounding has no preferred direction, and a fault has one: its signature,
-// which is how it moves a layer's output. Regressing an error on signatures
-// finds faults that are far smaller than the rounding around them.
+// Finds faults by linear regression. Rounding error has no preferred direction,
+// but a fault has one: its signature, which is the change that it causes in a
+// layer's output. Regressing an error on signatures finds faults that are far
+// smaller than the rounding error.
 
 #ifndef ESMARK_CONFORMANCE_LAYERWISE_SIGNATURE_FIT_H_
 #define ESMARK_CONFORMANCE_LAYERWISE_SIGNATURE_FIT_H_
@@ -12,34 +13,36 @@
 
 namespace esmark::conformance {
 
-// How much of one signature an error holds.
+// The fitted coefficient of one signature in an error.
 struct Share {
   // Near 0 without the fault, and near 1 with it.
   double value = 0;
-  // The size of the signature, over that of the error that nothing explains.
-  // If it is small, `value` is mostly chance.
+  // The norm of the signature divided by that of the unexplained error. If this
+  // ratio is small, `value` is mostly noise.
   double visibility = 0;
 };
 
+// A weighted least-squares fit of one error to a set of signatures.
 class SignatureFit {
  public:
   struct Solution {
     std::vector<Share> shares;  // One for each free signature.
-    double unexplained = 0;     // The size of what is left of the error.
+    double unexplained = 0;     // The norm of the residual.
   };
 
   // All arrays are [layers, tokens, features], and only the `count` layers from
   // `first` on are used.
   //
   // Each feature's mean is removed, since a rounded bias shifts all tokens
-  // alike. Tokens and features are then weighted so that the error is equally
-  // large in all, since a few outliers would otherwise decide.
+  // alike. Tokens and features are then weighted to have equally large errors,
+  // since a few outliers would otherwise dominate the fit.
   SignatureFit(const Array& error, absl::Span<const Array> signatures,
                int first, int count);
 
-  // Subtracts the signatures `fixed` at their full size, and fits those in
-  // `free` to the rest by least squares. One that is zero, or is made up of
-  // earlier ones, gets a Share of zeros.
+  // Subtracts the signatures in `fixed` with a coefficient of 1, and fits those
+  // in `free` to the remainder by least squares. Both hold indices of
+  // signatures. A signature that is zero, or is a linear combination of earlier
+  // ones, gets a Share of zeros.
   Solution Solve(absl::Span<const int> free,
                  absl::Span<const int> fixed = {}) const;
 
@@ -47,7 +50,8 @@ class SignatureFit {
   void AddLayer(const Array& error, absl::Span<const Array> signatures,
                 int layer);
 
-  // Of all pairs of weighted vectors: the signatures, and then the error.
+  // The Gram matrix of the weighted vectors: the signatures, and then the
+  // error.
   std::vector<std::vector<double>> products_;
 };
 

@@ -17,22 +17,22 @@
 
 namespace esmark::conformance {
 
-// The reference backend in fp32. It needs LibTorch, and takes one request at a
-// time.
+// Runs the reference backend in fp32 with teacher forcing. It needs LibTorch,
+// and takes one request at a time.
 class Teacher {
  public:
-  // `fault` is empty, or names one of the judge module's faults or effects of
-  // rounding.
+  // Loads `model`. `fault` is empty, or names one of the JudgeModule's faults
+  // or rounding effects to plant.
   static absl::StatusOr<Teacher> Load(const Model& model,
                                       std::string_view fault = "");
 
-  // `layers` is a subject's Output::kLayers for `ids`. Returns the same, with
-  // each layer computed from the subject's layer before it. `wiring` applies
-  // only without a fault.
+  // Takes a subject's Output::kLayers for `ids`, and returns an array of the
+  // same shape in which each layer is computed from the subject's previous
+  // layer. `wiring` applies only if no fault is planted.
   absl::StatusOr<Array> Layers(const TokenIds& ids, const Array& layers,
                                HeadWiring wiring = {});
 
-  // Returns the logits that follow from a subject's Output::kHidden.
+  // Returns the logits computed from a subject's Output::kHidden.
   absl::StatusOr<Array> Logits(const TokenIds& ids, const Array& hidden);
 
  private:
