@@ -29,7 +29,8 @@ CaseRecord RunCase(const Case& test, Session& session, Evidence& evidence) {
   const Stopwatch stopwatch;
   CaseRecord record = {.id = IdFor(test.id, session.launch().model.name),
                        .subject = session.launch().program.label,
-                       // Until a subject has started, and said what it lacks.
+                       // The case counts as required until a subject has
+                       // started and reported which capabilities it supports.
                        .required = true};
   absl::StatusOr<Evidence> collected = Collect(test, session, record.required);
   record.digest = session.EndCase(collected.status());

@@ -1,3 +1,6 @@
+// Defines a conformance case: one check of a subject (the system under test),
+// split into collecting evidence and judging it.
+
 #ifndef ESMARK_CONFORMANCE_CASE_H_
 #define ESMARK_CONFORMANCE_CASE_H_
 
@@ -15,33 +18,36 @@
 
 namespace esmark::conformance {
 
-// The little that is kept of a case's outputs, and from which alone it is
-// judged.
+// The small summary of a case's outputs that is kept. The case is judged from
+// its evidence alone.
 using Evidence = Arrays;
 
-// Where an id has the model's name.
+// The placeholder in a case id that IdFor() replaces with the model's name.
 inline constexpr std::string_view kModelInId = "{model}";
 
 inline std::string IdFor(std::string_view pattern, std::string_view model) {
   return absl::StrReplaceAll(pattern, {{kModelInId, model}});
 }
 
-// As Model::fits_suites(), by the name of a model that the suites have
-// accepted.
+// Returns whether the ESM-2 cases apply to `model`. This is
+// Model::fits_suites() given only the name, so the suites must already have
+// accepted the model.
 inline bool FitsSuites(std::string_view model) {
   const ModelPin* pin = FindPin(model);
   return pin == nullptr || pin->is_esm2;
 }
 
-// Work that needs a feature is optional only for a subject that does not claim
-// it. Otherwise one could refuse just the requests that it gets wrong.
+// Returns whether `subject` must do work that `needs` a capability. The work is
+// optional only if the subject does not claim that capability. Otherwise a
+// subject could refuse just the requests that it gets wrong.
 inline bool IsRequired(std::optional<Capability> needs,
                        const SubjectRecord& subject) {
   return !needs || subject.Supports(*needs);
 }
 
-// A case has two halves, so that `esmark verify` can repeat the second without
-// the subject or the weights.
+// One conformance case. `collect` runs the subject and `judge` checks the
+// evidence. They are separate so that `esmark verify` can repeat the judging
+// without the subject or the weights.
 struct Case {
   bool AppliesTo(std::string_view model, bool is_classifier = false) const {
     if (heads == (is_classifier ? Heads::kLanguageModel : Heads::kClassifier))
@@ -58,24 +64,27 @@ struct Case {
   std::string id;
   std::function<absl::StatusOr<Evidence>(Session&)> collect;
 
-  // Must bear any evidence at all, and fail what is missing or misshapen.
+  // Must accept arbitrary evidence without crashing, and must fail evidence
+  // that is missing or has the wrong shape.
   std::function<std::vector<Check>(const Evidence&, const Criteria&)> judge;
 
   std::optional<Capability> needs;
 
-  // Models. None stands for all that fit the suites.
+  // The models that the case applies to. If this is empty, it applies to every
+  // model for which FitsSuites() is true.
   std::vector<std::string_view> only_for;
-  // The editions of the suite that have it. A case that has left the suite
-  // stays here, for `esmark verify` and as an ordinary test.
+  // The range of editions of the suite that include the case. A case that has
+  // left the suite stays defined, for `esmark verify` and as an ordinary test.
   int first_edition = 1;
   int last_edition = kEdition;
   bool needs_pretrained_weights = false;
 
   enum class Heads { kAny, kLanguageModel, kClassifier };
-  Heads heads = Heads::kAny;  // Those that it can judge.
+  Heads heads = Heads::kAny;  // The output heads that the case can judge.
 };
 
-// Runs one case. `evidence` stays empty unless it got as far as being judged.
+// Runs one case and returns its record. `evidence` stays empty unless the case
+// got as far as being judged.
 CaseRecord RunCase(const Case& test, Session& session, Evidence& evidence);
 
 }  // namespace esmark::conformance

@@ -1,5 +1,6 @@
-// Every case as a GoogleTest test. With no flags they run on each backend, and
-// on each instruction set of this machine; with flags, on just what those name.
+// Runs every conformance case as a GoogleTest test. With no flags, the cases
+// run on each backend and on each instruction set of this machine. With flags,
+// they run only on the subject that the flags select.
 
 #include <algorithm>
 #include <array>
@@ -74,7 +75,8 @@ class CaseTest : public testing::Test {
   Result& result_;
 };
 
-// By the name of their test suite.
+// Returns the options for each backend, instruction set and precision to test,
+// keyed by the name of the test suite.
 std::map<std::string, SubjectOptions> EveryBackend(SubjectOptions options) {
   std::map<std::string, SubjectOptions> all;
   (all["reference/fp32"] = options).engine.backend = "reference";
@@ -82,7 +84,8 @@ std::map<std::string, SubjectOptions> EveryBackend(SubjectOptions options) {
     options.engine.isa = isa.name;
     for (const Precision precision :
          {Precision::kFp32, Precision::kBf16, Precision::kInt8}) {
-      // What meets the budget of bf16 meets that of int8.
+      // Skip int8 if it uses the same arithmetic as bf16, since meeting the
+      // bf16 budget implies meeting the int8 one.
       if (precision == Precision::kInt8 && isa.int8 == isa.bf16) continue;
       options.engine.precision = precision;
       all[absl::StrCat(isa.name, "/", Name(precision))] = options;
@@ -153,7 +156,7 @@ int Main(int argc, char** argv) {
     WriteFileAtomically(*folder + "/result.json", SerializeResult(result))
         .IgnoreError();
   }
-  // Unlike GoogleTest, the verdict does not pass a filter that matches nothing.
+  // GoogleTest passes if the filter matches no test, but the verdict does not.
   return result.verdict == Verdict::kPass ? failed : EXIT_FAILURE;
 }
 

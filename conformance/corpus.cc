@@ -15,13 +15,13 @@
 #include "data/corpus_files.h"
 #include "engine/text/tokenizer.h"
 
-// Only the generator's raw numbers are used: the standard distributions differ
-// from one library to the next.
+// This file uses only the generator's raw output, because the std::
+// distributions differ between C++ libraries.
 
 namespace esmark::conformance {
 namespace {
 
-// The corpus has each sequence on one line.
+// Returns the sequences of a corpus file, which has each one on a single line.
 std::vector<std::string> Sequences(std::string_view file) {
   return absl::StrSplit(CorpusFiles().at(file), '\n',
                         [](std::string_view line) {

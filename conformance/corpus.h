@@ -1,4 +1,4 @@
-// The real proteins of data/corpus, and fresh variations on them.
+// Test inputs: the real proteins of data/corpus, and random mutants of them.
 
 #ifndef ESMARK_CONFORMANCE_CORPUS_H_
 #define ESMARK_CONFORMANCE_CORPUS_H_
@@ -10,16 +10,17 @@
 
 namespace esmark::conformance {
 
-// Returns `count` proteins at evenly spaced ranks of length, so that even a few
-// have the corpus's mix. Their order is mixed too. At most 256.
+// Returns `count` proteins at evenly spaced quantiles of length, so that even a
+// few have the corpus's length distribution. They are not sorted by length.
+// `count` must be at most 256.
 std::vector<std::string> MixedProteins(int count);
 
-// Returns `count` different stretches of `residues` residues from one long
-// protein. Beyond its 4,117 residues, it starts again.
+// Returns `count` different fragments of one long protein, each `residues`
+// long. The protein has 4,117 residues, and is repeated if more are needed.
 std::vector<std::string> Fragments(int count, int residues);
 
-// Returns the numbers below `count` in a random order, which is always the
-// same.
+// Returns a pseudo-random permutation of [0, count) that is the same on every
+// call.
 std::vector<size_t> ShuffledIndices(size_t count);
 
 // Returns `protein` with 5% to 50% of its residues replaced, and at least one.

@@ -16,7 +16,7 @@ def weights_of(model):
     return struct(data = "@" + repository, folder = "../" + repository)
 
 def subject_test(name, deps = [], data = [], **kwargs):
-    """A unit test that runs real subjects on ESM-2 8M. See conformance/testing.h.
+    """Defines a unit test that runs subjects on ESM-2 8M. See conformance/testing.h.
 
     Args:
       name: as for unit_test.
@@ -33,14 +33,15 @@ def subject_test(name, deps = [], data = [], **kwargs):
     )
 
 def esmark_conformance_test(name, model = "esm2-8m", args = [], data = [], tags = [], **kwargs):
-    """Every conformance case, as a GoogleTest test, against pretrained weights.
+    """Defines a GoogleTest target that runs every case on pretrained weights.
 
     Args:
       name: the test target.
       model: a pinned model, whose weights are fetched before the test runs.
       args: esmark's shared flags, such as --precision or --subject.
       data: what the subject needs.
-      tags: added to `external`: a pass on one machine says nothing of another.
+      tags: added to `external`, which disables caching because a pass on one machine
+        says nothing about another.
       **kwargs: passed on to cc_test.
     """
     esmark = Label("//:esmark")

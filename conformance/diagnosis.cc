@@ -33,9 +33,10 @@ constexpr char kLayersKey[] = "proteins/layers";
 constexpr int kTokensPerCell = 6;
 
 constexpr size_t kMaxCauses = 3;
-// A signature must be there at about its own size.
+// A signature counts only if its fitted coefficient is this close to 1.
 constexpr double kShareTolerance = 0.2;
-// The share of the error that may stay unexplained, as faults do not quite add.
+// The fraction of the error that may stay unexplained, because the effects of
+// faults are not exactly additive.
 constexpr double kUnexplained = 0.03;
 
 double Length(const Vector& vector) {
@@ -48,7 +49,8 @@ Vector Minus(Vector a, const Vector& b, double times = 1) {
   return a;
 }
 
-// Adds a row to `map`, and returns whether it is over budget.
+// Adds a row for `layer` to `map`, and returns whether the layer is over
+// budget.
 bool MapLayer(int layer, const Array& actual, const Array& truth,
               const Criteria& criteria, ErrorMap& map) {
   const std::string budget = criteria.LayerBudget(layer);
@@ -89,9 +91,10 @@ absl::StatusOr<std::vector<Signature>> Signatures(const Model& model,
   return signatures;
 }
 
-// Takes out, one by one, the signature that leaves least. Returns those taken
-// if what is then left is no more than `rounding`, or is a small part of the
-// whole.
+// Greedily subtracts from `error` the signature that leaves the smallest
+// residual. Returns the faults of the subtracted signatures if the final
+// residual is no larger than `rounding`, or is a small part of the error.
+// Otherwise returns none.
 std::vector<FaultDescription> Explain(const Vector& error,
                                       std::vector<Signature> signatures,
                                       double rounding) {
@@ -110,7 +113,8 @@ std::vector<FaultDescription> Explain(const Vector& error,
     left = std::move(rest);
     taken.push_back(std::move(*best));
     signatures.erase(best);
-    // An epsilon of 1e-6 is the same fault as one of 1e-12, at 90% of its size.
+    // Allow a fault at slightly different strength. For example, an epsilon of
+    // 1e-6 is the same fault as one of 1e-12, at 90% of its size.
     const Vector& shift = taken.back().shift;
     const double excess = ShareOf(shift, left);
     const Vector refitted = Minus(left, shift, excess);
@@ -124,7 +128,8 @@ std::vector<FaultDescription> Explain(const Vector& error,
   return causes;
 }
 
-// Whether a fault can be named from the last hidden state alone.
+// Returns whether, at `precision`, a fault can be identified from the last
+// hidden state alone.
 bool ShowsSignaturesAtTheEnd(Precision precision) {
   return !IsBelowFp32(precision) || precision == Precision::kTf32 ||
          precision == Precision::kFp16;
@@ -160,7 +165,7 @@ const JudgedCase& CaseIn(const JudgedCases& cases, std::string_view id) {
   return found == cases.end() ? *not_run : found->second;
 }
 
-// The error of the probe against its goldens.
+// The subject's error on the probe's sequences, relative to the goldens.
 struct Divergence {
   ErrorMap map;
   std::optional<int> first_layer;
@@ -168,7 +173,8 @@ struct Divergence {
   Array truth;
 };
 
-// Returns nothing if the evidence of both cases is within budget, or is empty.
+// Returns where the subject diverges, or nullopt if both `hidden` and `layers`
+// are within budget or empty.
 std::optional<Divergence> FindDivergence(const Model& model,
                                          const Criteria& criteria,
                                          const Evidence& hidden,
@@ -196,7 +202,8 @@ std::optional<Divergence> FindDivergence(const Model& model,
   return found;
 }
 
-// A subject that has broken by now simply gets no cause from its layers.
+// Runs the subject again and returns the faults found in its per-layer errors.
+// Returns none if the subject fails this time.
 std::vector<FaultDescription> CausesInLayers(Session& session,
                                              bool suspects_heads) {
   absl::StatusOr<LocalErrors> local = LocalErrors::Measure(session);

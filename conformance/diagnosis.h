@@ -1,4 +1,5 @@
-// From "out of tolerance" to where and why.
+// Diagnoses a result that is out of tolerance: at which layer and position the
+// error starts, and which known fault explains it.
 
 #ifndef ESMARK_CONFORMANCE_DIAGNOSIS_H_
 #define ESMARK_CONFORMANCE_DIAGNOSIS_H_
@@ -25,12 +26,14 @@ struct JudgedCase {
   Evidence evidence;
 };
 
-// The cases that have been run on one model, by their ids with "{model}".
+// The cases that have been run on one model, keyed by their ids with the
+// "{model}" placeholder left in.
 using JudgedCases = std::map<std::string, JudgedCase, std::less<>>;
 
-// Locates the error if parity failed, and names the known faults whose
-// signatures are in it. Below fp32 it also looks for faults that stay within
-// the budget, which are warnings. It may run the subject again.
+// Locates the error if a parity case failed, and names the known faults whose
+// signatures (characteristic errors) it contains. Below fp32, it also looks for
+// faults that stay within budget, and reports them as warnings. It may run the
+// subject again.
 Diagnosis Diagnose(Session& session, const JudgedCases& cases);
 
 }  // namespace esmark::conformance

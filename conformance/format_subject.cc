@@ -1,5 +1,6 @@
-// The fast backend in any format, on any CPU. Products that the hardware lacks
-// are emulated, so that every machine tests what only some will run.
+// A subject that runs the fast backend in any number format, on any CPU. Matmul
+// instructions that the hardware lacks are emulated, so that every machine can
+// test formats that only some run natively.
 
 #include <algorithm>
 #include <iostream>

@@ -28,7 +28,7 @@
 namespace esmark::conformance {
 namespace {
 
-// A failed status throws, and ends the program.
+// Any failed status throws an exception, which ends the program.
 class MinimalSubject {
  public:
   Json Answer(const Json& request) {

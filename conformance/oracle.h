@@ -15,18 +15,20 @@
 
 namespace esmark::conformance {
 
-// The options with which the judge loads `model` onto the reference backend. It
-// holds one block at a time if the whole would crowd the memory.
+// Returns the options with which the suite loads `model` onto the reference
+// backend. Weights are streamed one block at a time if they would take half or
+// more of the available memory.
 EngineOptions JudgeOptions(const Model& model, Precision precision);
 
-// The reference backend on the CPU, which the goldens vouch for, as the source
-// of truth for inputs that have none. It loads the model only when first asked.
+// Computes the expected outputs for inputs that have no golden. It runs the
+// reference backend on the CPU, which is itself tested against the goldens. The
+// model is loaded on first use.
 class Oracle {
  public:
   using Agrees = absl::FunctionRef<bool(absl::Span<const Outputs> truth)>;
 
-  // Where goldens vouch for fp32, it serves at half the time and memory of
-  // fp64.
+  // Uses fp32 if the model has goldens that validate it, because fp32 takes
+  // half the time and memory of fp64. Otherwise uses fp64.
   Oracle(const Model& model, const Criteria& criteria)
       : model_(model),
         precision_(criteria.truth() != nullptr ? Precision::kFp32
@@ -35,8 +37,10 @@ class Oracle {
   absl::StatusOr<std::vector<Outputs>> Run(absl::Span<const TokenIds> sequences,
                                            absl::Span<const Output> wanted);
 
-  // On the odd sensitive protein, fp32 is itself off by a whole budget. So it
-  // may pass a subject, but where they disagree, fp64 has the last word.
+  // Like Run(), but if `agrees` rejects the fp32 outputs, switches to fp64 for
+  // good and returns the fp64 outputs. On a few sensitive proteins fp32 is
+  // itself off by a whole budget, so it is trusted to pass a subject but not to
+  // fail one.
   absl::StatusOr<std::vector<Outputs>> Arbitrate(
       absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted,
       Agrees agrees);

@@ -72,7 +72,8 @@ _PATCHES: dict[str, Callable[[Any], object]] = {
     "recomputed-inv-freq": _recompute_inv_freq,
     "no-rescaling": lambda model: _scale_output(model.esm.embeddings, 1 / 0.88),
     "padded-dropout-length": _hide_mask_from_embeddings,
-    # These have no signature. Each ends in the layer where it first shows.
+    # The diagnosis has no signature for these. Each name ends in the number of the
+    # layer where the fault first shows.
     "weak-output-in-2": lambda model: _scale_output(
         _layer(model, 2).output.dense, 0.99
     ),

@@ -29,7 +29,8 @@ namespace {
 
 constexpr size_t kMostKeptProteins = 4096;
 
-// A mask becomes X, since benchmarks replace one letter at a time.
+// Returns the residues as one letter each. A mask becomes X, since benchmarks
+// mutate one letter at a time.
 std::string LettersOf(const TokenIds& protein) {
   std::string letters;
   for (const int32_t id :

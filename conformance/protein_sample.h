@@ -21,39 +21,42 @@ class ProteinSample {
     std::string residues;
   };
 
-  // Reads the whole file once, and keeps at most a few thousand proteins. One
-  // file always gives the same sample. A bad record is InvalidArgument, and so
-  // is one that is too long to run whole.
+  // Reads the whole file once, and keeps at most a few thousand proteins. The
+  // same file always gives the same sample. Returns InvalidArgument for a
+  // record that is malformed or too long to run in one piece.
   static absl::StatusOr<ProteinSample> Read(const std::filesystem::path& fasta);
 
   const ProteinFileRecord& record() const { return record_; }
 
-  // The operations that it takes to embed all of the file.
+  // Returns the number of floating-point operations needed to embed the whole
+  // file.
   double Operations(const ModelCost& cost) const;
 
-  // Returns how many proteins of the file's mean cost make about `operations`,
-  // within [least, most].
+  // Returns how many proteins of the file's mean cost take about `operations`
+  // in total, clamped to [least, most].
   int CountFor(double operations, const ModelCost& cost, int least,
                int most) const;
 
-  // Returns `count` proteins at evenly spaced ranks of length, so that even a
-  // few have the file's mix. Their order is mixed too. They repeat only if the
-  // sample has too few.
+  // Returns `count` proteins at evenly spaced quantiles of length, so that even
+  // a few have the file's length distribution. Their order is shuffled. They
+  // repeat only if the sample has too few.
   std::vector<Protein> Pick(int count) const;
 
-  // The same, without their places.
+  // Like Pick(), but returns only the residues.
   std::vector<std::string> PickResidues(int count) const;
 
-  // Of the whole file.
+  // These return the extremes of the whole file, and not just of the sample.
   const Protein& shortest() const { return shortest_; }
   const Protein& longest() const { return longest_; }
 
-  // Such as "proteins 3fa9c1d27b04", for BenchmarkRecord::conditions.
+  // Returns a label for BenchmarkRecord::conditions, such as "proteins
+  // 3fa9c1d27b04".
   std::string Condition() const {
     return "proteins " + record_.sha256.substr(0, 12);
   }
 
-  // The place of the first record that looks like DNA or RNA, if any does.
+  // Returns the place of the first record that looks like DNA or RNA, or an
+  // empty string if none does.
   const std::string& first_dna() const { return first_dna_; }
 
  private:

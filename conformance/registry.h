@@ -8,10 +8,12 @@
 
 namespace esmark::conformance {
 
-// Every conformance case. GoogleTest and `esmark conform` both run these.
+// Returns every conformance case. GoogleTest and `esmark conform` both run
+// these.
 const std::vector<Case>& AllCases();
 
-// Looks up an id as it is defined, with "{model}". May return null.
+// Returns the case with `id`, or null if there is none. `id` must still contain
+// its "{model}" placeholder.
 const Case* FindCase(std::string_view id);
 
 }  // namespace esmark::conformance

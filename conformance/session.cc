@@ -17,7 +17,8 @@
 namespace esmark::conformance {
 namespace {
 
-// Waiting out every case of a subject that always hangs would take an hour.
+// The session gives up after this many timeouts in a row. Waiting for every
+// case of a subject that always hangs would take an hour.
 constexpr int kMaxHangsInARow = 3;
 
 }  // namespace

@@ -20,11 +20,11 @@ namespace esmark::conformance {
 // Describes `model` for the records.
 ModelRecord RecordOf(const Model& model);
 
-// What the subject of `launch` is held to.
+// Returns the criteria by which the subject of `launch` is judged.
 Criteria CriteriaOf(const Launch& launch);
 
-// One subject and one model, over a series of cases. A subject that breaks is
-// replaced before the next case.
+// Runs one subject on one model over a series of cases. A subject that breaks
+// is restarted before the next case.
 class Session {
  public:
   Session(Launch launch, uint32_t seed);
@@ -34,22 +34,25 @@ class Session {
   uint32_t seed() const { return seed_; }
   Oracle& oracle() { return oracle_; }
 
-  // Starts the subject if it is not running. A failure to start is final.
+  // Returns the subject, and starts it if it is not running. After a failure to
+  // start, every later call returns the same error.
   absl::StatusOr<Subject*> subject();
 
-  // What the subject said of itself. It is started only if it never has been.
+  // Returns the subject's description of itself. Starts the subject only if it
+  // has never been started.
   absl::StatusOr<const SubjectRecord*> record();
 
   // Starts a process that the caller owns. The session's own subject is stopped
   // first, because a device may admit only one process, or fit only one model.
   absl::StatusOr<std::unique_ptr<Subject>> StartInstead(Launch launch);
 
-  // The next use starts it again.
+  // Stops the subject. The next call of subject() starts it again.
   void StopSubject() {
     if (subject_.ok()) subject_->reset();
   }
 
-  // Why the subject is no longer being started, if so.
+  // Returns why the session no longer starts the subject, or OK if it still
+  // does.
   const absl::Status& start_status() const { return subject_.status(); }
 
   // Runs the subject, and adds its outputs to the digest.
@@ -58,7 +61,8 @@ class Session {
 
   void AddToDigest(const Array& output) { digests_ += Sha256(output.bytes()); }
 
-  // What cases have noticed besides their checks.
+  // Returns the findings, such as warnings, that cases add besides their
+  // checks.
   std::vector<Finding>& findings() { return findings_; }
 
   // Ends a case that finished with `status`, and returns its outputs' digest.

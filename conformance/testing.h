@@ -1,5 +1,5 @@
-// For tests whose `data` has the 8M weights and, as needed, //:esmark and
-// //conformance/faults:faulty_subject.
+// Helpers for tests that run real subjects. The test's `data` must have the 8M
+// weights and, as needed, //:esmark and //conformance/faults:faulty_subject.
 
 #ifndef ESMARK_CONFORMANCE_TESTING_H_
 #define ESMARK_CONFORMANCE_TESTING_H_
@@ -29,7 +29,7 @@ inline Launch LaunchOn8m(std::vector<std::string> command,
           .threads = 2};
 }
 
-// `id` is as it is defined, with "{model}".
+// Runs the case with `id`, which must still contain its "{model}" placeholder.
 inline CaseRecord RunById(std::string_view id, Session& session,
                           Evidence* evidence = nullptr) {
   Evidence dropped;

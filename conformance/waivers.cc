@@ -24,7 +24,8 @@ absl::Status ErrorAt(const toml::source_region& place, std::string_view cause) {
       absl::StrCat("line ", place.begin.line, ": ", cause));
 }
 
-// Each dot of a key nests a table, which toml++ frees by recursion.
+// Rejects lines with too many dots. Each dot in a key nests a table, and toml++
+// frees tables recursively, so deep nesting could overflow the stack.
 absl::Status CheckDots(std::string_view text) {
   constexpr int kMaxDotsInLine = 256;
   int number = 0;

@@ -18,14 +18,16 @@
 
 namespace esmark::conformance {
 
-// Errors give the line and the cause.
+// Parses a waiver file. Returns InvalidArgument with the line and the cause if
+// it is malformed.
 absl::StatusOr<std::vector<Waiver>> ParseWaivers(std::string_view text);
 
-// Whether `waiver` covers a run on `day`.
+// Returns whether `waiver` is still valid on `day`, which includes its expiry
+// date.
 bool IsInForce(const Waiver& waiver, absl::CivilDay day);
 
-// Marks as waived the failures that a waiver in force names. Returns a warning
-// for each waiver that has expired or was not needed.
+// Marks as waived each failed case that an unexpired waiver names. Returns a
+// warning for each waiver that has expired or was not needed.
 std::vector<Finding> ApplyWaivers(absl::Span<const Waiver> waivers,
                                   absl::CivilDay today,
                                   absl::Span<CaseRecord> cases);
