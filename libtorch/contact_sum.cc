@@ -11,10 +11,11 @@
 namespace esmark {
 namespace {
 
-// So many probabilities at a time stay in the cache.
+// A block of this many attention probabilities fits in the cache.
 constexpr int64_t kBlockValues = 1 << 21;
 
-// Adds the maps of one layer and one sequence, a block of queries at a time.
+// Adds the attention maps of one layer and one sequence to `sum`, a block of
+// queries at a time.
 void AddMaps(const at::Tensor& query, const at::Tensor& key,
              const at::Tensor& weights, at::Tensor& sum) {
   const int64_t heads = query.size(0);
@@ -35,7 +36,7 @@ void AddMaps(const at::Tensor& query, const at::Tensor& key,
                   .view({rows, -1})
                   .narrow(1, 1, residues));
   }
-  // A head may attend to nothing but cls and eos.
+  // Avoid dividing by zero for a head that attends only to cls and eos.
   const at::Tensor totals =
       row_sums.sum(1).clamp_min(std::numeric_limits<float>::min());
   sum.addmm_(row_sums.div(totals.unsqueeze(1)).mul(weights.unsqueeze(1)).t(),

@@ -9,21 +9,23 @@
 
 namespace esmark {
 
-// The contact sums of a batch, as Workspace::SumContactsInNextAttention()
-// defines them. For 650M on 1,000 residues, all attention maps together would
-// take 2.8 GB. This holds one sum for each sequence, and a few rows of one
-// layer.
+// Accumulates the weighted sums of attention maps that contact prediction
+// needs, as Workspace::SumContactsInNextAttention() defines them. For 650M on
+// 1,000 residues, all attention maps together would take 2.8 GB. This class
+// holds only one sum for each sequence, and a few rows of one layer's maps.
 class DeviceContactSums {
  public:
   // `batch` must outlive this.
   DeviceContactSums(const Batch& batch, c10::Device device);
 
-  // Takes a layer's queries and keys after RoPE, as [tokens, heads, head size],
-  // and a weight for each head. The queries are scaled.
+  // Adds one layer's attention maps, with one of `weights` for each head.
+  // `query` and `key` are [tokens, heads, head size], after RoPE. `query` must
+  // already be scaled.
   void AddLayer(const at::Tensor& query, const at::Tensor& key,
                 const at::Tensor& weights);
 
-  // [residues, residues]. Its memory on the device is released.
+  // Returns the sum for `sequence` as [residues, residues], and releases its
+  // memory on the device.
   Array Take(int sequence);
 
  private:

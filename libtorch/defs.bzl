@@ -3,7 +3,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
 load("//base:defs.bzl", "one_translation_unit")
 
-# This release of rules_cc has neither of them.
+# This release of rules_cc exports neither symbol, so the native ones are used.
 _cc_common = cc_common  # buildifier: disable=native-cc-common
 _CcInfo = CcInfo  # buildifier: disable=native-cc-info,name-conventions
 
@@ -11,10 +11,10 @@ def module_file(release):
     return "esmark_libtorch_%s.so" % release
 
 def libtorch_module(name, headers, srcs, hdrs, deps, tags = []):
-    """The module as a shared library, and its code as the library `name`_code.
+    """Defines the module as a shared library, and its code as the library `name`_code.
 
-    It is not linked to LibTorch, which the engine has loaded before it. So one file
-    serves every build of a release, wherever that lies.
+    The module is not linked to LibTorch, because the engine loads LibTorch first. So
+    one file serves every build of a release, wherever that build is installed.
 
     Args:
       name: the shared library, which module_file() names.
@@ -39,7 +39,7 @@ def libtorch_module(name, headers, srcs, hdrs, deps, tags = []):
         name = name,
         linkopts = select({
             "@bazel_tools//src/conditions:darwin": ["-undefined", "dynamic_lookup"],
-            # In an archive, abseil lies one folder up.
+            # In an archive, abseil's library is in the parent folder.
             "//conditions:default": ["-Wl,--disable-new-dtags,-rpath,$$ORIGIN/.."],
         }),
         linkshared = True,

@@ -1,4 +1,4 @@
-// The module's side of engine/module/interface.h.
+// Implements the interface in engine/module/interface.h.
 
 #include <cstdint>
 #include <map>

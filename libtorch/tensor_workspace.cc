@@ -144,7 +144,8 @@ void TensorWorkspace::AddContacts(const at::Tensor& query,
       query, key, ViewOf(weights, std::ssize(weights)).to(query.device()));
 }
 
-// The setting is shared with whatever else on this thread uses LibTorch.
+// Sets LibTorch's thread count again, because any other user of LibTorch on
+// this thread may have changed it.
 void TensorWorkspace::UseOwnThreadCount() const {
   if (at::get_num_threads() != threads_) at::set_num_threads(threads_);
 }

@@ -1,4 +1,4 @@
-// What the reference and accelerator backends have in common.
+// The workspace code that the reference and accelerator backends share.
 
 #ifndef ESMARK_LIBTORCH_TENSOR_WORKSPACE_H_
 #define ESMARK_LIBTORCH_TENSOR_WORKSPACE_H_
@@ -18,12 +18,12 @@ namespace esmark {
 // Runs `work` without autograd, and turns LibTorch's exceptions into statuses.
 absl::Status GuardLibTorch(absl::FunctionRef<absl::Status()> work);
 
-// The residual stream, as a sum that may not have been taken yet.
+// The residual stream, as `rows` plus a bias that may not have been added yet.
 //
-// A matmul can add either a bias or the residual. Where it adds the residual,
-// the biases are collected apart, and cost no pass over memory of their own.
-// They stay apart when the stream is read or moves to another device, so that
-// neither changes the bits of the result.
+// A matmul can add either a bias or the residual, but not both. When it adds
+// the residual, the biases are accumulated separately, which saves a pass over
+// memory. They stay separate when the stream is read or moves to another
+// device, so that neither action changes the bits of the result.
 struct DeviceStream {
   at::Tensor Sum() const {
     return pending_bias.defined() ? rows.add(pending_bias) : rows;
@@ -48,8 +48,8 @@ class TensorWorkspace : public Workspace {
   Array TakeContactSum(int sequence) override;
   Array RunOperator(Operator op, const Arrays& inputs) override;
 
-  // The blocks that both backends run alike. They are too small a part of the
-  // work for an accelerator to fuse.
+  // These run the blocks that are the same in both backends. The blocks are too
+  // small a part of the work to be worth fusing on an accelerator.
   void Run(const DeviceNorm& norm);
   void Run(const DeviceHead& head);
   void Run(const DeviceProjection& projection);
@@ -58,12 +58,13 @@ class TensorWorkspace : public Workspace {
   const ReferenceOperators& ops() const { return ops_; }
   const Batch& batch() const { return *batch_; }
 
-  // Both return the stream. The first adds any pending bias to its rows.
+  // Both return the residual stream. stream() first adds any pending bias to
+  // the rows, and stream_in_parts() does not.
   at::Tensor& stream();
   DeviceStream& stream_in_parts() { return stream_; }
 
-  // These return a stream, or a part of one, on this workspace's device, and in
-  // its dtype.
+  // These move a residual stream, or one of its two tensors, to this
+  // workspace's device and to the dtype of its stream.
   virtual at::Tensor ImportForStream(const at::Tensor& part) const {
     return ops_.Import(part);
   }

@@ -1,5 +1,5 @@
-// Conversions between LibTorch's tensors and the engine's own, and the block
-// specifications with LibTorch's tensors in them.
+// Conversions between LibTorch's tensors and the engine's own, and aliases for
+// block specifications that hold LibTorch's tensors.
 
 #ifndef ESMARK_LIBTORCH_TENSORS_H_
 #define ESMARK_LIBTORCH_TENSORS_H_
@@ -21,7 +21,7 @@ using DeviceFeedForward = BasicFeedForwardSpec<at::Tensor>;
 using DeviceHead = BasicHeadSpec<at::Tensor>;
 using DeviceProjection = BasicProjectionSpec<at::Tensor>;
 
-// Takes a linear layer or a norm. Returns zeros if it has no bias.
+// Returns the bias of a linear layer or a norm, or zeros if it has none.
 inline at::Tensor BiasOrZeros(const auto& spec) {
   return spec.bias ? *spec.bias
                    : at::zeros({spec.weight.size(0)}, spec.weight.options());
@@ -33,7 +33,8 @@ inline Array ToArray(const at::Tensor& tensor) {
   return array;
 }
 
-// A view must not be written to, and must not outlive what it views.
+// These return a view without copying. The view must not be written to, and
+// must not outlive the viewed data.
 inline at::Tensor ViewOf(absl::Span<const float> values,
                          at::IntArrayRef shape) {
   return at::from_blob(const_cast<float*>(values.data()), shape);

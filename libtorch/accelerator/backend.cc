@@ -38,7 +38,7 @@ LinearSpec Scaled(const LinearSpec& linear, double factor) {
   })(linear);
 }
 
-// Returns one layer that gives the results of all `layers`, side by side.
+// Returns one layer whose output is the concatenated outputs of `layers`.
 DeviceLinear Stacked(const std::vector<DeviceLinear>& layers) {
   std::vector<at::Tensor> weights;
   std::vector<at::Tensor> biases;
@@ -115,7 +115,8 @@ class AcceleratorBackend final : public Backend {
             AsResidual(spec.down, host.down), spec.gate.has_value()};
   }
 
-  // The other blocks are about 1% of the work, and run in the stream's dtype.
+  // The other blocks are about 1% of the work, and run in the residual stream's
+  // dtype.
   template <template <typename> typename Spec>
   Spec<at::Tensor> Upload(const Spec<HostTensor>& host) {
     return ImportWeights(host, stream_ops_);

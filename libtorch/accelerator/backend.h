@@ -10,9 +10,10 @@
 
 namespace esmark::accelerator {
 
-// Returns the fast backend for any LibTorch device. Its blocks only queue work:
-// none reads from the device, and none launches anything for a single sequence.
-// Attention is by the first of `kernels` that works, or else in buckets.
+// Returns the fast backend for any LibTorch device. Its blocks only enqueue
+// asynchronous work: none reads back from the device, and none launches a
+// kernel per sequence. Attention uses the first of `kernels` that passes its
+// check, or else padded length buckets (see buckets.h).
 std::unique_ptr<Backend> NewBackend(const at::TensorOptions& options,
                                     absl::Span<const PackedKernel> kernels,
                                     int threads);

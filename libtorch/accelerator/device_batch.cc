@@ -15,11 +15,12 @@
 namespace esmark::accelerator {
 namespace {
 
-// Plain attention holds all of its scores at once, so long sequences go through
-// it a stretch of queries at a time.
+// Unfused attention holds all of its scores in memory at once. To stay within
+// this many scores, long sequences are processed in chunks of queries.
 constexpr int64_t kMaxScores = int64_t{1} << 27;
 
-// On [sequences, length, heads, head size].
+// Runs attention on padded tensors of shape [sequences, length, heads, head
+// size].
 at::Tensor AttendPadded(const Qkv& padded, const at::Tensor& mask) {
   const at::Tensor key = padded.key.transpose(1, 2);
   const at::Tensor value = padded.value.transpose(1, 2);
@@ -39,8 +40,9 @@ at::Tensor AttendPadded(const Qkv& padded, const at::Tensor& mask) {
 }  // namespace
 
 at::Tensor Upload(const at::Tensor& values, c10::Device device) {
-  // CUDA has staged a copy by the time it returns. Others may read `values`
-  // later, when they are gone.
+  // CUDA has copied `values` to a staging buffer by the time the call returns.
+  // Other devices might read `values` after they are freed, so their copy
+  // blocks.
   return values.to(device, /*non_blocking=*/device.is_cuda());
 }
 

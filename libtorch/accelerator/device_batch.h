@@ -10,26 +10,28 @@
 
 namespace esmark::accelerator {
 
-// Copies `values` to `device` without waiting for the work that is queued
-// there.
+// Copies `values` to `device`. On CUDA, it does not wait for the work that is
+// queued there.
 at::Tensor Upload(const at::Tensor& values, c10::Device device);
 
-// What depends on where a batch's sequences start. It is worked out on the host
-// once, so that no layer has to ask the device anything.
+// The layout of a batch on the device: the indices and masks that depend on
+// where its sequences start. They are computed once on the host, so that no
+// layer has to read anything back from the device.
 class DeviceBatch {
  public:
   DeviceBatch(const Batch& batch, const at::TensorOptions& options);
 
   int longest() const { return buckets_.front().length; }
 
-  // Each token's place in its own sequence.
+  // Returns each token's position within its own sequence.
   const at::Tensor& positions() const { return positions_; }
 
-  // Attention within each sequence: by `kernel`, or in buckets if that is null.
+  // Returns attention within each sequence. It uses `kernel`, or length buckets
+  // if `kernel` is null.
   at::Tensor Attend(const Qkv& qkv, const PackedKernel* kernel) const;
 
-  // [sequences, width] in fp32: the means of `rows`, without each sequence's
-  // first and last.
+  // Returns each sequence's mean of `rows`, excluding its first and last token,
+  // as [sequences, hidden size] in fp32.
   at::Tensor Means(const at::Tensor& rows) const;
 
  private:
@@ -39,11 +41,11 @@ class DeviceBatch {
   const std::vector<Bucket> buckets_;
   at::Tensor offsets_;
   at::Tensor positions_;
-  // A slot is a place in a bucket.
+  // A slot is a token position in the padded buckets, laid end to end.
   at::Tensor token_of_slot_;
   at::Tensor slot_of_token_;
   at::Tensor rank_of_sequence_;
-  // For each bucket, by slot.
+  // These have one tensor for each bucket, with one value for each slot.
   std::vector<at::Tensor> masks_;  // Undefined where nothing is padded.
   std::vector<at::Tensor> shares_of_mean_;
 };

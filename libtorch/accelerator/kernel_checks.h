@@ -1,6 +1,7 @@
-// The fastest kernels are private to LibTorch or new in it, and what they
-// accept differs by release and by device. So each is tried on a small sample
-// before a model relies on it, and compared with fp64 on the CPU.
+// Self-tests for optional kernels. The fastest kernels are private or new in
+// LibTorch, and what they accept differs by release and by device. So before a
+// model relies on one, it is run on a small sample and compared with fp64 on
+// the CPU.
 
 #ifndef ESMARK_LIBTORCH_ACCELERATOR_KERNEL_CHECKS_H_
 #define ESMARK_LIBTORCH_ACCELERATOR_KERNEL_CHECKS_H_
@@ -14,14 +15,14 @@ namespace esmark::accelerator {
 
 enum class KernelCheck {
   kPassed,
-  kUnsupported,  // It threw, or left its work to the CPU.
+  kUnsupported,  // It threw, or fell back to the CPU.
   kWrong,
 };
 
 KernelCheck CheckAttention(const PackedKernel& kernel, int64_t head_size,
                            const at::TensorOptions& options);
 
-// Checks AddMatmul(), with factors that have `options`.
+// Checks AddMatmul() with operands of the device and dtype in `options`.
 KernelCheck CheckAddMatmul(const at::TensorOptions& options);
 
 }  // namespace esmark::accelerator

@@ -16,12 +16,14 @@
 
 namespace esmark::accelerator {
 
-// The options of the residual stream, given those of the matmuls. It is never
-// below fp32, because every block's rounding error would stay in it.
+// Returns the tensor options of the residual stream, given those of the
+// matmuls. The stream is never below fp32, because it would accumulate every
+// block's rounding error.
 at::TensorOptions StreamOptions(const at::TensorOptions& options);
 
-// Adds `x` times the transpose of `weight` to `sums`, within one matmul. `sums`
-// may be fp32 where the factors have 16 bits. Throws if the device cannot.
+// Adds `x` times the transpose of `weight` to the accumulator `sums`, in a
+// single matmul. `sums` may be fp32 while the operands have 16 bits. Throws if
+// the device does not support that.
 void AddMatmul(const at::Tensor& x, const at::Tensor& weight, at::Tensor& sums);
 
 // The reference operators, but with the GELU, RoPE and attention that the
@@ -38,10 +40,10 @@ class DeviceOperators final : public ReferenceOperators {
   // null if none does.
   const PackedKernel* KernelFor(int64_t head_size) const;
 
-  // Whether AddMatmul() passes its check.
+  // Returns whether AddMatmul() passes its check.
   bool CanAddInMatmul() const;
 
-  // The kernels that have run in a check, and gave wrong values.
+  // Returns the names of the kernels that ran in a check but gave wrong values.
   std::set<std::string_view> WrongKernels() const;
 
   at::Tensor Gelu(const at::Tensor& x) const override;
@@ -51,7 +53,8 @@ class DeviceOperators final : public ReferenceOperators {
                     const at::Tensor& value, const Batch& batch) const override;
 
  private:
-  // Notes the outcome of a check. `mutex_` must be held.
+  // Returns whether `outcome` is a pass, and records `kernel` if it gave wrong
+  // values. `mutex_` must be held.
   bool Passed(std::string_view kernel, KernelCheck outcome) const;
 
   const absl::Span<const PackedKernel> kernels_;

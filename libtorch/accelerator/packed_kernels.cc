@@ -10,7 +10,7 @@
 namespace esmark::accelerator {
 namespace {
 
-// For 16-bit types, from Ampere on.
+// FlashAttention needs a 16-bit dtype, and an Ampere GPU or later.
 at::Tensor Flash(const Qkv& qkv, const at::Tensor& offsets, int longest) {
   return std::get<0>(at::_flash_attention_forward(
       qkv.query, qkv.key, qkv.value, offsets, offsets, longest, longest,

@@ -1,5 +1,5 @@
-// Attention over sequences that lie end to end, in one launch and without
-// padding.
+// Variable-length attention kernels. They process sequences that are packed end
+// to end, in one launch and without padding.
 
 #ifndef ESMARK_LIBTORCH_ACCELERATOR_PACKED_KERNELS_H_
 #define ESMARK_LIBTORCH_ACCELERATOR_PACKED_KERNELS_H_
@@ -11,22 +11,23 @@
 
 namespace esmark::accelerator {
 
-// On [tokens, heads, head size].
+// The inputs of attention. Each tensor is [tokens, heads, head size].
 struct Qkv {
   at::Tensor query;
   at::Tensor key;
   at::Tensor value;
-  double scale = 1;  // Of the scores.
+  double scale = 1;  // Multiplies the attention scores.
 };
 
 struct PackedKernel {
   std::string_view name;
-  // `offsets` are int32, as Batch has them. Throws if the device, dtype or head
-  // size does not suit it.
+  // `offsets` is Batch::offsets as an int32 tensor. Throws if the kernel does
+  // not support the device, dtype or head size.
   at::Tensor (*attend)(const Qkv& qkv, const at::Tensor& offsets, int longest);
 };
 
-// LibTorch's own, best first. They have never run.
+// Returns LibTorch's own CUDA kernels, best first. They have never been run on
+// a GPU.
 absl::Span<const PackedKernel> CudaKernels();
 
 }  // namespace esmark::accelerator

@@ -22,7 +22,7 @@ void RotaryFactors::Rotate(const at::Tensor& x) const {
 RotaryFactors RotaryTable::For(const DeviceBatch& batch) {
   if (!by_position_.cos.defined() ||
       by_position_.cos.size(0) < batch.longest()) {
-    // In fp64, which only the host is sure to have.
+    // Compute the angles in fp64 on the host, since a device may lack fp64.
     const at::Tensor angles =
         at::arange(std::bit_ceil<uint32_t>(batch.longest()), at::kDouble)
             .view({-1, 1, 1})

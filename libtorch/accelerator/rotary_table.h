@@ -15,7 +15,8 @@ struct RotaryFactors {
   at::Tensor sin;  // [tokens, 1, 2, head size / 2], negated in the second half.
 };
 
-// RoPE's cosines and sines for every position so far, kept on the device.
+// Caches RoPE's cosines and sines on the device. The table grows to cover the
+// longest sequence seen so far.
 class RotaryTable {
  public:
   RotaryTable(const at::Tensor& inv_freq, const at::TensorOptions& options)

@@ -62,8 +62,8 @@ void AcceleratorWorkspace::Run(const FusedAttention& attention) {
   AddToStream(context.flatten(1), attention.output);
 }
 
-// LibTorch's fused matmul and GELU is the tanh form on CUDA, so they stay
-// apart.
+// The matmul and GELU are not fused, because LibTorch's fused kernel uses the
+// tanh approximation on CUDA.
 void AcceleratorWorkspace::Run(const FusedFeedForward& feed_forward) {
   at::Tensor inner =
       ops().Linear(Normalized(feed_forward.norm), feed_forward.up);
@@ -79,8 +79,9 @@ at::Tensor AcceleratorWorkspace::ImportForStream(const at::Tensor& part) const {
   return ReferenceOperators(StreamOptions(ops().options())).Import(part);
 }
 
-// ATen's norm returns the dtype that it is given. Rounding before it moves less
-// memory than rounding after it, and that rounding never enters the stream.
+// ATen's norm returns the dtype of its input. Casting down before the norm
+// moves less memory than casting after it, and the rounding error of that cast
+// never enters the residual stream.
 at::Tensor AcceleratorWorkspace::Normalized(const DeviceNorm& norm) {
   const auto& [x, pending_bias] = stream_in_parts();
   if (!pending_bias.defined())

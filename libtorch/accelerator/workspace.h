@@ -1,3 +1,5 @@
+// The accelerator backend's fused blocks, and the workspace that runs them.
+
 #ifndef ESMARK_LIBTORCH_ACCELERATOR_WORKSPACE_H_
 #define ESMARK_LIBTORCH_ACCELERATOR_WORKSPACE_H_
 
@@ -16,7 +18,8 @@ namespace esmark::accelerator {
 // A linear layer whose result is added to the residual stream.
 struct ResidualLinear {
   at::Tensor weight;
-  // In the stream's dtype if `adds_in_matmul`, and otherwise in the weight's.
+  // Has the residual stream's dtype if `adds_in_matmul`, and otherwise the
+  // weight's.
   std::optional<at::Tensor> bias;
   bool adds_in_matmul = false;
 };
@@ -30,19 +33,21 @@ struct FusedAttention {
   int64_t heads = 0;
   double scale = 1;
   std::optional<HostTensor> inv_freq;
-  const PackedKernel* kernel = nullptr;  // Null stands for length buckets.
+  const PackedKernel* kernel = nullptr;  // If null, length buckets are used.
 };
 
 struct FusedFeedForward {
   DeviceNorm norm;
   DeviceLinear up;
   ResidualLinear down;
-  // With SwiGLU, `up` gives the inputs of SiLU and then those of the gate.
+  // With SwiGLU, the first half of `up`'s output goes through SiLU, and the
+  // second half is the gate that multiplies it.
   bool is_swiglu = false;
 };
 
-// Attention and feed-forward blocks compute in the dtype of the operators. The
-// residual stream, and the weights of all other blocks, have StreamOptions().
+// Runs the blocks of one batch on an accelerator. Attention and feed-forward
+// blocks compute in the dtype of the operators. The residual stream, and the
+// weights of all other blocks, have StreamOptions().
 class AcceleratorWorkspace final : public TensorWorkspace {
  public:
   using TensorWorkspace::Run;
@@ -58,7 +63,8 @@ class AcceleratorWorkspace final : public TensorWorkspace {
  private:
   at::Tensor ImportForStream(const at::Tensor& part) const override;
 
-  // Returns the norm of the stream, in the dtype of the matmuls.
+  // Applies `norm` to the residual stream, and returns the result in the dtype
+  // of the matmuls.
   at::Tensor Normalized(const DeviceNorm& norm);
   void AddToStream(const at::Tensor& x, const ResidualLinear& linear);
   const RotaryFactors& RotaryFactorsFor(const HostTensor& inv_freq);

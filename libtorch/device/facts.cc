@@ -23,7 +23,8 @@ namespace {
 
 using Facts = std::map<std::string, std::string>;
 
-// A back end throws for whatever it does not offer.
+// Returns the result of `ask`, or nullopt if it throws. A device backend throws
+// for any query that it does not support.
 template <typename Ask>
 std::optional<std::invoke_result_t<Ask>> IfOffered(Ask ask) {
   try {
@@ -33,8 +34,9 @@ std::optional<std::invoke_result_t<Ask>> IfOffered(Ask ask) {
   }
 }
 
-// LibTorch tells these only through headers that need the CUDA toolkit. It has
-// already loaded and started the driver.
+// Adds the device's name, PCI bus and driver version to `facts`. LibTorch
+// exposes these only through headers that need the CUDA toolkit, so this calls
+// the driver, which LibTorch has already loaded and initialized.
 void AskCudaDriver(int index, Facts& facts) {
   void* driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
   const auto call = [driver](const char* name, auto... arguments) {

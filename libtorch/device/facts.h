@@ -1,5 +1,5 @@
-// What a device that is present says of itself. Nothing here has run on CUDA or
-// MPS.
+// Queries the properties and memory use of a device, which must be present.
+// Nothing here has run on CUDA or MPS.
 
 #ifndef ESMARK_LIBTORCH_DEVICE_FACTS_H_
 #define ESMARK_LIBTORCH_DEVICE_FACTS_H_
@@ -13,7 +13,7 @@ namespace esmark::facts {
 
 bool HasFp64(const std::string& device);
 
-// As the functions of the same names in engine/device/device.h.
+// These implement the functions of the same names in engine/device/device.h.
 std::map<std::string, std::string> DescribeDevice(const std::string& device);
 std::optional<int64_t> FreeBytes(const std::string& device);
 std::optional<int64_t> PeakBytes(const std::string& device);

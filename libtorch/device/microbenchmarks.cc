@@ -13,9 +13,9 @@
 namespace esmark {
 namespace {
 
-// Returns the least time that one call of `launch` was seen to take. Launches
-// are asynchronous, so they are timed in runs, each of which ends by reading an
-// element of the last result.
+// Returns the shortest measured time for one call of `launch`. Launches are
+// asynchronous, so they are timed in batches, each of which synchronizes by
+// reading an element of the last result.
 double SecondsPerLaunch(absl::FunctionRef<at::Tensor()> launch) {
   constexpr double kRunSeconds = 0.02;
   constexpr int kRuns = 3;
@@ -59,8 +59,8 @@ double MatmulRate(const at::TensorOptions& options) {
   return best;
 }
 
-// Returns the bytes copied in a second. Only the last size counts, since the
-// smaller ones may fit in a cache.
+// Returns the copy bandwidth in bytes per second. Only the last and largest
+// size counts, since the smaller ones may fit in a cache.
 double CopyRate(const at::TensorOptions& from, const at::TensorOptions& to) {
   constexpr int64_t kSmallest = 32 << 20;
   constexpr int64_t kLargest = 512 << 20;

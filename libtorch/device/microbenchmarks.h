@@ -6,8 +6,9 @@
 
 namespace esmark {
 
-// Measures the device of `options`, with matmuls in its dtype. Sizes grow with
-// the device's speed, so a slow one takes no longer than a fast one.
+// Measures the peak matmul rate and the copy bandwidths of the device in
+// `options`. Matmuls use the dtype in `options`. Problem sizes grow with the
+// device's speed, so a slow device takes no longer than a fast one.
 PeakRates RunMicrobenchmarks(const at::TensorOptions& options);
 
 }  // namespace esmark

@@ -10,10 +10,10 @@
 
 namespace esmark {
 
-// Follows the LibTorch operators that this thread calls while it lives, one
-// watch at a time. An operator has fallen back if a tensor is copied from a
-// device to the host within it. A back end that copies behind LibTorch's back
-// is not seen.
+// Records the LibTorch operators that this thread calls during the object's
+// lifetime. A thread may have only one watch at a time. An operator counts as a
+// CPU fallback if it copies a tensor from a device to the host. Copies that a
+// device backend makes without going through LibTorch are not detected.
 class OperatorWatch {
  public:
   OperatorWatch();
@@ -23,10 +23,12 @@ class OperatorWatch {
 
   const CpuFallbacks& fallbacks() const { return fallbacks_; }
 
-  // How often the caller itself asked for each operator.
+  // Returns how often each operator was called directly, as opposed to by
+  // another operator.
   const std::map<std::string, int>& calls() const { return calls_; }
 
-  // How often it asked for a device's data, and so had to wait for the device.
+  // Returns how often the caller read data back from a device, and so had to
+  // wait for it.
   int reads() const { return reads_; }
 
  private:

@@ -16,7 +16,7 @@ namespace esmark {
 //   kernels with libraries that only Python's `import torch` is sure to find.
 void ApplyAcceleratorSettings();
 
-// Reads the switches back, for the records.
+// Returns the current values of the switches, for recording in results.
 std::map<std::string, std::string> DescribeAcceleratorSettings();
 
 }  // namespace esmark

@@ -52,7 +52,8 @@ Tensor Bf16NormWeights(const Ops& ops, const Tensor& x,
           RoundTo(at::kBFloat16, BiasOrZeros(norm)), norm.epsilon});
 }
 
-// Operands that are truncated instead of rounded are always a little too small.
+// Simulates operands that are truncated instead of rounded, which makes them
+// always slightly too small.
 Tensor ShrunkenProducts(const Ops& ops, const Tensor& x,
                         const DeviceLinear& linear) {
   return ops.Linear(x.mul(1 - 0x1p-10), linear);

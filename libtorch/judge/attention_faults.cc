@@ -40,7 +40,8 @@ Tensor Interleaved(const Ops& ops, const Tensor& x, const Tensor& inv_freq,
       .flatten(2);
 }
 
-// Attention in which `choose` picks the keys and values of each sequence.
+// Returns attention in which `choose` picks the keys and values of each
+// sequence.
 Tensor AttendTo(
     const Tensor& query, const Tensor& key, const Tensor& value,
     const Batch& batch,

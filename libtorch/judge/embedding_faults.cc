@@ -12,7 +12,8 @@ namespace {
 using Tensor = at::Tensor;
 using Ops = ReferenceOperators;
 
-// Token dropout, with each sequence's share of masks worked out by `share`.
+// Returns the embeddings with token dropout rescaled as if `share` gave each
+// sequence's fraction of masks.
 Tensor EmbedWithShare(const Ops& ops, const DeviceEmbed& embed,
                       const Batch& batch,
                       absl::FunctionRef<double(int sequence)> share) {

@@ -66,14 +66,15 @@ class FaultyOperators final : public ReferenceOperators {
   }
 
  private:
-  // Returns `x` as a linear layer reads it.
+  // Returns `x` rounded or quantized as a matmul operand is at `precision_`.
   Tensor AsOperand(const Tensor& x) const {
     if (precision_ == Precision::kTf32) return RoundToTf32(x);
     if (precision_ == Precision::kInt8) return QuantizeRowsToInt8(x);
     return precision_ == Precision::kFp8 ? QuantizeToFp8(x) : x;
   }
 
-  // Returns `x` as it is stored.
+  // Returns `x` rounded to the dtype in which tensors are stored at
+  // `precision_`.
   Tensor Round(const Tensor& x) const {
     if (!IsBelowFp32(EnginePrecision(precision_))) return x;
     return RoundTo(precision_ == Precision::kFp16 ? at::kHalf : at::kBFloat16,

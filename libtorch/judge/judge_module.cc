@@ -1,4 +1,4 @@
-// The module's side of conformance/faults/judge_module.h.
+// Implements the interface in conformance/faults/judge_module.h.
 
 #include "conformance/faults/judge_module.h"
 

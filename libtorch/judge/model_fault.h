@@ -10,20 +10,20 @@
 
 namespace esmark {
 
-// A fault that replaces one part of the reference backend. Each replacement is
-// handed the sound operators.
+// A fault that replaces one part of the reference backend. Each replacement
+// function receives the correct operators, so that it can delegate to them.
 struct ModelFault {
   using Tensor = at::Tensor;
   using Ops = ReferenceOperators;
 
-  // As in FaultDescription.
+  // FaultDescription documents these four fields.
   std::string name;
   std::string caught_by;
   std::string cause;
   std::string advice;
 
   bool (*edit_block)(BlockSpec&) = nullptr;  // As for EditBlocks().
-  std::optional<int> only_in_layer;  // For `edit_block`. The first is 1.
+  std::optional<int> only_in_layer;  // Limits `edit_block`. Counts from 1.
   Tensor (*embed)(const Ops&, const DeviceEmbed&, const Batch&) = nullptr;
   Tensor (*linear)(const Ops&, const Tensor&, const DeviceLinear&) = nullptr;
   Tensor (*normalize)(const Ops&, const Tensor&, const DeviceNorm&) = nullptr;
@@ -42,7 +42,7 @@ std::vector<ModelFault> ArithmeticFaults();
 // See JudgeModule::RoundingEffects().
 std::vector<ModelFault> EffectsOfRounding();
 
-// Returns an `edit_block` that applies `kEdit` to the blocks of type Spec.
+// An `edit_block` function that applies `kEdit` to the blocks of type Spec.
 template <typename Spec, void (*kEdit)(Spec&)>
 bool Edit(BlockSpec& block) {
   if (auto* spec = std::get_if<Spec>(&block)) kEdit(*spec);

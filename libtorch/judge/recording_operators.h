@@ -6,8 +6,8 @@
 
 namespace esmark {
 
-// The reference operators for ESM, which keep the inputs of each one's last
-// call.
+// The reference operators for ESM, extended to record the inputs of each
+// operator's last call.
 class RecordingOperators final : public ReferenceOperators {
  public:
   explicit RecordingOperators(conformance::OperatorInputs& calls)

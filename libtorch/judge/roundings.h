@@ -1,4 +1,5 @@
-// Round fp32 tensors as each number format does. The results are fp32 again.
+// Functions that round fp32 tensors as each number format would. The results
+// are fp32 again.
 
 #ifndef ESMARK_LIBTORCH_JUDGE_ROUNDINGS_H_
 #define ESMARK_LIBTORCH_JUDGE_ROUNDINGS_H_
@@ -17,14 +18,15 @@ inline at::Tensor RoundToTf32(const at::Tensor& x) {
       at::kFloat);
 }
 
-// Each row has its own quantization scale.
+// Quantizes to int8 and back, with one quantization scale for each row.
 inline at::Tensor QuantizeRowsToInt8(const at::Tensor& x) {
   const at::Tensor scale =
       x.abs().amax(-1, /*keepdim=*/true).clamp_min(1e-30).div(127);
   return x.div(scale).round_().mul_(scale);
 }
 
-// E4M3, with one quantization scale for the whole tensor.
+// Quantizes to fp8 (E4M3) and back, with one quantization scale for the whole
+// tensor.
 inline at::Tensor QuantizeToFp8(const at::Tensor& x) {
   constexpr double kLargestValue = 448;
   const at::Tensor scale = x.abs().max().clamp_min(1e-30).div(kLargestValue);

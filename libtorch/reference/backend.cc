@@ -48,7 +48,9 @@ class ReferenceWorkspace final : public TensorWorkspace {
   }
 
  private:
-  // Adds `branch` of the stream to the stream, with a norm before or after.
+  // Adds the output of `branch` to the residual stream. The norm is applied to
+  // the branch's input (pre-norm), or to the sum if `spec.norm_last`
+  // (post-norm).
   void AddResidual(const auto& spec,
                    absl::FunctionRef<at::Tensor(const at::Tensor&)> branch) {
     at::Tensor& x = stream();
@@ -141,7 +143,7 @@ class ReferenceBackend final : public Backend {
   const std::unique_ptr<const ReferenceOperators> ops_;
   const int threads_;
   std::mutex mutex_;  // Guards `imported_`.
-  // So that tied tensors stay one tensor.
+  // Caches imported weights, so that tied weights share one tensor.
   std::map<std::weak_ptr<const void>, at::Tensor, std::owner_less<>> imported_;
 };
 

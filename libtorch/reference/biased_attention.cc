@@ -13,8 +13,9 @@
 namespace esmark {
 namespace {
 
-// Half of the buckets hold one distance each, and the rest widen geometrically.
-// The logarithm is fp32, as it was in training.
+// Returns T5's relative position bucket for `distance`. Half of the buckets
+// hold one distance each, and the rest widen geometrically. The logarithm is
+// fp32, as it was in training.
 int BucketOf(int distance, int buckets, int max_distance) {
   const int exact = buckets / 2;
   if (distance < exact) return distance;
@@ -26,7 +27,7 @@ int BucketOf(int distance, int buckets, int max_distance) {
       exact + static_cast<int>(share * static_cast<float>(buckets - exact)));
 }
 
-// Returns [1, heads, queries, keys].
+// Returns the relative position bias, as [1, heads, queries, keys].
 at::Tensor DistanceBias(const DeviceAttention& spec, const at::Tensor& table,
                         int length) {
   const bool causal = spec.keys == AttentionKeys::kSoFar;
@@ -41,7 +42,8 @@ at::Tensor DistanceBias(const DeviceAttention& spec, const at::Tensor& table,
           .t()
           .contiguous();
   if (causal) line.narrow(1, length, length - 1).fill_(-INFINITY);
-  // Each query sees a window of that line, and later ones see earlier windows.
+  // Each query's row is a sliding window of `line`. Later queries use earlier
+  // windows.
   return line
       .as_strided({1, spec.heads, length, length}, {0, line.stride(0), 1, 1})
       .flip(2);

@@ -7,9 +7,9 @@
 
 namespace esmark {
 
-// Some sequences' rows, as [tokens, heads, head size].
+// The rows of a packed batch of sequences, as [tokens, heads, head size].
 struct PackedHeads {
-  // Returns [1, heads, tokens, head size].
+  // Returns the rows of one sequence, as [1, heads, tokens, head size].
   at::Tensor Of(int sequence) const {
     return rows.narrow(0, batch.offsets[sequence], batch.length(sequence))
         .transpose(0, 1)
@@ -20,8 +20,8 @@ struct PackedHeads {
   const Batch& batch;
 };
 
-// As ReferenceOperators::Attend(), with the `keys` and `distance_bias` of
-// `spec`.
+// Like ReferenceOperators::Attend(), but also applies the causal mask that
+// `spec.keys` may ask for, and `spec.distance_bias`.
 at::Tensor AttendWithBias(const DeviceAttention& spec, const PackedHeads& query,
                           const PackedHeads& key, const PackedHeads& value);
 

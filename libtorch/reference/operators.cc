@@ -19,7 +19,8 @@ at::Tensor ReferenceOperators::Import(const at::Tensor& tensor) const {
   // A device may have no fp64, not even to convert from.
   if (tensor.scalar_type() == at::kDouble && options_.dtype() != at::kDouble)
     return tensor.to(options_.dtype()).to(options_);
-  // Only borrowed memory, such as a mapped file, cannot be resized.
+  // Force a copy of borrowed memory, such as a mapped file. It is the only kind
+  // of storage that is not resizable.
   return tensor.to(options_, /*non_blocking=*/false,
                    /*copy=*/!tensor.storage().resizable());
 }
@@ -43,16 +44,18 @@ at::Tensor ReferenceOperators::Normalize(const at::Tensor& x,
 
 at::Tensor ReferenceOperators::Gelu(const at::Tensor& x) const {
   if (!x.is_cpu() || x.scalar_type() != at::kFloat) return at::gelu(x);
-  // Here at::gelu() is biased by -1.5e-7 where |x| is between 3 and 4. Many
-  // inputs of 650M's first layer are there, so the errors add up to 20 times
-  // that layer's rounding error. That is too much for a judge.
+  // For fp32 on the CPU, at::gelu() is biased by -1.5e-7 where |x| is between 3
+  // and 4. Many inputs of 650M's first layer are in that range, so the errors
+  // add up to 20 times that layer's rounding error. That is too much for a
+  // reference.
   return x.mul(-1 / std::numbers::sqrt2).erfc_().mul_(x).mul_(0.5);
 }
 
 at::Tensor ReferenceOperators::Rotate(const at::Tensor& x,
                                       const at::Tensor& inv_freq,
                                       const Batch& batch) const {
-  // Angles are fp64 whatever the dtype: bf16 cannot even count past 256.
+  // Angles are fp64 whatever the dtype, since bf16 cannot represent every
+  // position above 256.
   const at::Tensor angles = Positions(batch).view({-1, 1, 1}).mul(inv_freq);
   const at::Tensor cos = Import(angles.cos());
   const at::Tensor sin = Import(angles.sin());

@@ -17,27 +17,29 @@ class ReferenceOperators {
 
   const at::TensorOptions& options() const { return options_; }
 
-  // Returns `tensor` on the device and in the dtype that these work in. A view
-  // of the engine's memory is always copied.
+  // Returns `tensor` on the device and in the dtype of options(). A view of the
+  // engine's memory is always copied.
   virtual at::Tensor Import(const at::Tensor& tensor) const;
 
-  // On [tokens, features].
+  // Linear(), Normalize() and Gelu() take [tokens, features].
   virtual at::Tensor Linear(const at::Tensor& x,
                             const DeviceLinear& linear) const;
   virtual at::Tensor Normalize(const at::Tensor& x,
                                const DeviceNorm& norm) const;
   virtual at::Tensor Gelu(const at::Tensor& x) const;
 
-  // On [tokens, heads, head size]. `inv_freq` is not imported: it stays fp32.
+  // Applies RoPE to [tokens, heads, head size]. `inv_freq` must not go through
+  // Import(), because it has to stay fp32.
   virtual at::Tensor Rotate(const at::Tensor& x, const at::Tensor& inv_freq,
                             const Batch& batch) const;
-  // softmax(query * key) * value within each sequence. `query` is scaled.
+  // Returns softmax(query * key) * value within each sequence. `query` must
+  // already be scaled.
   virtual at::Tensor Attend(const at::Tensor& query, const at::Tensor& key,
                             const at::Tensor& value, const Batch& batch) const;
 
   virtual at::Tensor Embed(const DeviceEmbed& embed, const Batch& batch) const;
 
-  // Each token's place in its own sequence, as fp64 on the CPU.
+  // Returns each token's position within its own sequence, as fp64 on the CPU.
   virtual at::Tensor Positions(const Batch& batch) const;
 
  private:
