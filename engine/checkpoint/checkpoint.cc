@@ -61,7 +61,8 @@ absl::Status CheckAgainstIndex(const TensorViews& views,
   return absl::OkStatus();
 }
 
-// Returns share number `index` of `count`, which must divide the rows.
+// Splits the rows of `view` into `count` equal parts, and returns part `index`.
+// `count` must divide the number of rows.
 TensorView ShareOfRows(TensorView view, int64_t index, int64_t count) {
   if (count == 1) return view;
   view.shape.front() /= count;
@@ -124,7 +125,8 @@ absl::Status Checkpoint::Add(const fs::path& path,
 
 void Checkpoint::RemovePrefix(std::string_view prefix) {
   for (auto& [name, tensor] : std::exchange(tensors_, {})) {
-    // Of two that come to one name, the one that had the prefix is kept.
+    // If two tensors end up with the same name, the one that had the prefix is
+    // kept.
     if (name.starts_with(prefix) || !tensors_.contains(name))
       tensors_[absl::StripPrefix(name, prefix)] = std::move(tensor);
   }

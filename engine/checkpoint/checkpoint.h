@@ -19,10 +19,11 @@
 
 namespace esmark {
 
-// The named tensors of a model's folder. Opening reads only their list.
+// The named tensors in a model's folder. Open() maps the weight files into
+// memory and reads only the list of tensors, not their values.
 //
-// If a file is truncated meanwhile, its tensors read as zeros. So whoever uses
-// their values must call CheckNotRewritten() afterwards.
+// If a file is truncated while it is open, its tensors read as zeros. A caller
+// that uses their values must therefore call CheckNotRewritten() afterwards.
 class Checkpoint {
  public:
   struct Tensor {
@@ -30,32 +31,37 @@ class Checkpoint {
     std::shared_ptr<const MappedFile> file;
   };
 
-  // A tensor that the index puts in a shard which lacks it.
+  // A tensor that the shard index lists, but that is missing from its shard.
   struct Absent {
     std::string name;
     std::string shard;
   };
 
-  // Takes the first of `names` that is in `folder`.
+  // Opens the first of `names` that exists in `folder`. If that is a shard
+  // index, opens every shard that it lists. Returns InvalidArgument if none
+  // exists, or if a file is malformed.
   static absl::StatusOr<Checkpoint> Open(
       const std::filesystem::path& folder,
       absl::Span<const std::string_view> names = kWeightFiles);
 
-  // Takes `prefix` off the names that have it.
+  // Removes `prefix` from the tensor names that start with it.
   void RemovePrefix(std::string_view prefix);
 
-  // Replaces each tensor by equal shares of its rows, under the names that
-  // `translate` returns for it. If there are none, the tensor stays as it is.
+  // Renames each tensor to the names that `translate` returns for it. Several
+  // names split its rows into equal parts, and no names leave it unchanged.
+  // Returns InvalidArgument if the rows do not divide evenly, or if two tensors
+  // get the same name.
   absl::Status Translate(
       absl::FunctionRef<std::vector<std::string>(std::string_view)> translate);
 
-  // As MappedFile's, for all its files.
+  // Returns InvalidArgument if any file may have been modified in place since
+  // it was opened.
   absl::Status CheckNotRewritten() const;
 
-  // The one file of weights, or the index of several.
+  // Returns the path of the weight file, or of the index if there are shards.
   const std::filesystem::path& path() const { return path_; }
 
-  // In the order of their names.
+  // Returns the weight files, sorted by name.
   const std::vector<std::shared_ptr<const MappedFile>>& files() const {
     return files_;
   }
@@ -64,16 +70,19 @@ class Checkpoint {
     return tensors_;
   }
 
-  // Only the model can tell whether these are harmless.
+  // Returns the tensors that are missing from their shards. They are not an
+  // error here, because only the model can tell whether they are needed.
   const std::vector<Absent>& absent() const { return absent_; }
 
-  // Of the one file, or of the hashes of several in a row. With a `cache`, each
-  // file is hashed as by HashFileWithCache().
+  // Returns the SHA-256 of the weight file or, with several shards, of their
+  // concatenated hashes. With a `cache`, each file is hashed by
+  // HashFileWithCache().
   std::string Sha256(
       const std::optional<std::filesystem::path>& cache = std::nullopt) const;
 
  private:
-  // With `listed`, the file may hold only those tensors.
+  // Maps the file at `path` and adds its tensors. Unless `listed` is null, the
+  // file may hold only the tensors named there.
   absl::Status Add(const std::filesystem::path& path,
                    const std::vector<std::string>* listed);
 

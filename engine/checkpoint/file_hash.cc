@@ -17,8 +17,9 @@
 namespace esmark {
 namespace {
 
-// A write just after the last one may leave a file's times as they are, since
-// file systems count time in ticks. Some have ticks of whole seconds.
+// Returns whether the last change is old enough that another write would alter
+// the file's timestamps. File systems count time in ticks, some of whole
+// seconds, so two writes in quick succession can get the same timestamp.
 bool HasSettled(const FileVersion& version) {
   const bool whole_seconds =
       version.changed ==
@@ -42,7 +43,8 @@ std::string CacheEntry(std::string_view hash, const FileVersion& version) {
 
 std::string HashFile(const MappedFile& file) {
   Sha256Hasher hasher;
-  // In pieces, or the whole file would count as memory in use.
+  // Hash and evict one piece at a time. Otherwise the whole file would count as
+  // resident memory.
   for (std::string_view rest = file.bytes(); !rest.empty();) {
     const std::string_view piece = rest.substr(0, 8 << 20);
     hasher.Add(piece);

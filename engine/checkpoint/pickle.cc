@@ -21,7 +21,7 @@ namespace {
 
 using Kind = PickleValue::Kind;
 
-// Those that torch.save writes for a dictionary of tensors.
+// The pickle opcodes that torch.save writes for a dictionary of tensors.
 enum class Opcode : uint8_t {
   kMark = '(',
   kEmptyTuple = ')',
@@ -57,7 +57,8 @@ enum class Opcode : uint8_t {
   kLong = 0x8a,
 };
 
-// No call that is allowed takes more, and each copies its arguments.
+// No allowed call takes more arguments than this. The limit matters because
+// each call copies its arguments.
 constexpr size_t kMaxArguments = 8;
 
 class Unpickler {
@@ -80,7 +81,8 @@ class Unpickler {
   }
 
  private:
-  // After a failure, the rest of that instruction runs on harmless values.
+  // Records the first error. The rest of the current instruction still runs, on
+  // harmless placeholder values.
   void Fail(std::string_view cause) {
     status_.Update(
         absl::InvalidArgumentError(absl::StrCat("its pickle ", cause)));

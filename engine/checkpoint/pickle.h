@@ -15,8 +15,8 @@
 
 namespace esmark {
 
-// A value refers to others by their index in the pickle, so no depth of nesting
-// and no cycle can trouble the stack.
+// One object in a pickle. It refers to other objects by their index in
+// Pickle::values, so neither deep nesting nor a cycle can overflow the stack.
 struct PickleValue {
   enum class Kind {
     kOther,  // None, a float, or an integer of over 64 bits.
@@ -45,11 +45,14 @@ struct Pickle {
   int root = 0;
 };
 
-// Enough for over 50,000 tensors.
+// The most instructions that a pickle may have. This is enough for over 50,000
+// tensors.
 inline constexpr size_t kMaxPickleSteps = 2'000'000;
 
-// Reads one pickle of protocol 2 from the front of `bytes`, which must
-// outlive it. `check_global` is asked about each global, as "module.name".
+// Reads one pickle of protocol 2 and removes it from the front of `bytes`. The
+// result points into those bytes, so they must outlive it. `check_global` is
+// called with each global, as "module.name", and can reject it by returning an
+// error. A malformed pickle is InvalidArgument.
 absl::StatusOr<Pickle> ConsumePickle(
     std::string_view& bytes,
     absl::FunctionRef<absl::Status(std::string_view)> check_global);

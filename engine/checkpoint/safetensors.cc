@@ -76,6 +76,7 @@ absl::StatusOr<TensorView> ViewOfEntry(const Json& json,
                     data.substr(begin, size)};
 }
 
+// Returns whether the tensors cover `data` with no gap and no overlap.
 bool TileExactly(const TensorViews& views, std::string_view data) {
   std::vector<std::pair<const char*, size_t>> extents;
   for (const auto& [name, view] : views) {

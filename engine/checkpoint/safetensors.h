@@ -18,8 +18,8 @@ namespace esmark {
 // The format's own limit.
 inline constexpr uint64_t kMaxSafetensorsHeaderBytes = 100'000'000;
 
-// Returns views into `file`, and fills `metadata` unless that is null. Anything
-// but a whole and consistent file is InvalidArgument.
+// Returns views into `file`, and fills `metadata` unless it is null. Returns
+// InvalidArgument if the file is truncated or inconsistent.
 absl::StatusOr<TensorViews> ParseSafetensors(
     std::string_view file,
     std::map<std::string, std::string>* metadata = nullptr);
@@ -28,7 +28,7 @@ absl::StatusOr<TensorViews> ParseSafetensors(
 // of `views`. Their bytes must follow it, in the order of their names.
 std::string EncodeSafetensorsHeader(const TensorViews& views);
 
-// For files that hold fp32 tensors alone.
+// These three functions read and write files that hold only fp32 tensors.
 absl::StatusOr<Arrays> DecodeArrays(std::string_view file);
 absl::StatusOr<Arrays> ReadArrays(const std::filesystem::path& path);
 std::string EncodeArrays(const Arrays& arrays);

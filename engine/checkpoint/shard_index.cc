@@ -22,8 +22,9 @@ namespace {
 
 constexpr size_t kMaxIndexBytes = 16 << 20;
 
-// Shards become paths and URLs. They are checked as text, since the files of a
-// hub cache are links out of their folder.
+// Shard names become parts of paths and URLs, so they must be plain file names.
+// The check is on the text and not on the resolved path, because the files in a
+// hub cache are symlinks that point out of their folder.
 bool IsShardName(std::string_view name, std::string_view extension) {
   return name.ends_with(extension) && std::ranges::all_of(name, [](char c) {
            return absl::ascii_isalnum(c) || absl::StrContains("-_.", c);

@@ -1,4 +1,5 @@
-// The files in which a model's weights may come.
+// The names that a model's weight files may have, and the index that lists the
+// shards of a checkpoint.
 
 #ifndef ESMARK_ENGINE_CHECKPOINT_SHARD_INDEX_H_
 #define ESMARK_ENGINE_CHECKPOINT_SHARD_INDEX_H_
@@ -14,7 +15,7 @@
 
 namespace esmark {
 
-// In order of preference, which is that of transformers.
+// These are in the order in which transformers prefers them.
 inline constexpr std::array<std::string_view, 4> kWeightFiles = {
     "model.safetensors", "model.safetensors.index.json", "pytorch_model.bin",
     "pytorch_model.bin.index.json"};
@@ -23,7 +24,8 @@ inline bool IsShardIndex(std::string_view name) {
   return name.ends_with(".index.json");
 }
 
-// The names of the tensors in each shard, which is a plain file name.
+// Maps each shard's file name, which has no folder part, to the sorted names of
+// its tensors.
 using ShardIndex = std::map<std::string, std::vector<std::string>>;
 
 absl::StatusOr<ShardIndex> ReadShardIndex(const std::filesystem::path& path);

@@ -15,7 +15,8 @@
 namespace esmark {
 namespace {
 
-// `bytes` may not be aligned: in the published 35M and 150M files, no float is.
+// `bytes` need not be aligned. In the published 35M and 150M files, every float
+// is misaligned.
 template <typename Stored, typename Widen>
 void ConvertEach(const char* bytes, size_t count, float* out, Widen widen) {
   for (size_t i = 0; i < count; ++i) {
@@ -40,7 +41,8 @@ void ConvertBf16(const char* bytes, size_t count, float* out) {
 }
 
 void ConvertFp16(const char* bytes, size_t count, float* out) {
-  // Not every CPU has an instruction for it, and a table beats the emulation.
+  // Not every CPU has an instruction that converts fp16, and a lookup table is
+  // faster than converting in software.
   static const auto* const table = [] {
     auto* values = new std::array<float, 1 << 16>;
     for (size_t bits = 0; bits < values->size(); ++bits)
@@ -69,7 +71,7 @@ Array GatherStrided(const float* elements, const TensorView& view) {
   int64_t offset = 0;
   for (float& value : array.values) {
     value = elements[offset];
-    // Counts up, from the last dimension to the first.
+    // Advance the index like an odometer, last dimension first.
     for (size_t i = index.size(); i-- > 0;) {
       if (++index[i] < view.shape[i]) {
         offset += view.strides[i];

@@ -9,7 +9,8 @@
 
 namespace esmark {
 
-// Whether TensorReader can read such a tensor.
+// Returns whether the dtype is fp64, fp32, fp16 or bf16, which are the ones
+// that TensorReader can read.
 bool IsFloatingPoint(const TensorView& view);
 
 // Turns a checkpoint's tensors into contiguous fp32, on several threads.
@@ -17,16 +18,17 @@ class TensorReader {
  public:
   explicit TensorReader(int threads) : threads_(threads) {}
 
-  // Where possible the result is the mapped file itself. Its pages are given
-  // back when it is released, so that loading never holds a second copy of the
-  // model.
+  // Returns the values of `stored`, which must be floating point. Where
+  // possible, the result points straight into the mapped file. Those pages are
+  // evicted when the result is released, so that loading never holds a second
+  // copy of the model.
   HostTensor Read(const Checkpoint::Tensor& stored);
 
   // How often Read() has been called.
   int reads() const { return reads_; }
 
  private:
-  // Returns every element of `view.bytes`, whatever the strides.
+  // Converts all of `view.bytes` to fp32, ignoring the strides.
   std::shared_ptr<const float> Convert(const TensorView& view);
 
   const int threads_;

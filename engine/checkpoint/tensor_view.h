@@ -9,7 +9,7 @@
 
 namespace esmark {
 
-// A tensor where it lies in a file.
+// Describes a tensor in a file, and points to its bytes without owning them.
 struct TensorView {
   std::string dtype;  // As safetensors spells it, such as "F32".
   std::vector<int64_t> shape;

@@ -37,7 +37,8 @@ absl::Status Damaged() {
   return absl::InvalidArgumentError("its record is damaged");
 }
 
-// Returns "" for anything but a storage class.
+// Returns the safetensors dtype for a torch storage class, or "" for any other
+// name.
 std::string_view DtypeOf(std::string_view storage_class) {
   constexpr auto kDtypes =
       std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -86,7 +87,8 @@ struct Storage {
 absl::StatusOr<Storage> StorageOf(const Pickle& pickle, const PickleValue& id) {
   const Storage storage = {DtypeOf(pickle.Item(id, 1).text),
                            pickle.Item(id, 2).text};
-  // The sixth field once made a storage a view of another.
+  // The sixth field is obsolete and must be None or absent. It used to make one
+  // storage a view of another.
   if (id.kind != Kind::kPersistentId || storage.dtype.empty() ||
       storage.key.size() > kMaxNameBytes ||
       pickle.Item(id, 5).kind != Kind::kOther) {
@@ -128,7 +130,8 @@ absl::Status Narrow(int64_t offset, TensorView& view) {
       return Damaged();
     }
   }
-  // Repeating elements would let a small file fill the memory.
+  // `count` is checked too, because strides that repeat elements would let a
+  // small file expand to fill the memory.
   if (std::max(reach, count) > room)
     return absl::InvalidArgumentError("it is larger than its storage");
   view.bytes = view.bytes.substr(offset * size, reach * size);
@@ -215,8 +218,9 @@ absl::StatusOr<TensorViews> ParseArchive(std::string_view file) {
   });
 }
 
-// After the magic number come a version, the system, the object, and the keys
-// of its storages. Then each storage is a count of elements, and those
+// Parses the format from before PyTorch 1.6. It starts with five pickles: the
+// magic number, a version, system information, the saved object, and the keys
+// of its storages. Each storage follows, as an element count and then the
 // elements.
 absl::StatusOr<TensorViews> ParseLegacy(std::string_view rest) {
   std::array<Pickle, 5> pickles;

@@ -1,5 +1,6 @@
-// What torch.save writes for a dictionary of tensors, such as a
-// pytorch_model.bin: a zip archive or, before PyTorch 1.6, a row of pickles.
+// Parses a dictionary of tensors that torch.save wrote, such as a
+// pytorch_model.bin. The file is a zip archive or, before PyTorch 1.6, a
+// sequence of pickles.
 
 #ifndef ESMARK_ENGINE_CHECKPOINT_TORCH_FILE_H_
 #define ESMARK_ENGINE_CHECKPOINT_TORCH_FILE_H_
@@ -11,8 +12,9 @@
 
 namespace esmark {
 
-// Returns views into `file`, each of which lies within its storage. A pickle
-// that names anything but tensors and dictionaries is InvalidArgument.
+// Returns views into `file`, each checked to lie within its storage. Returns
+// InvalidArgument if the file is damaged, or if its pickle refers to anything
+// other than tensors and dictionaries.
 absl::StatusOr<TensorViews> ParseTorchFile(std::string_view file);
 
 }  // namespace esmark

@@ -30,7 +30,8 @@ absl::StatusOr<ZipRecords> ListZipRecords(std::string_view archive) {
           "the archive is compressed or encrypted, so torch.save did not write "
           "it");
     }
-    // Starting to extract a file is how miniz tells where its bytes are.
+    // miniz reveals the offset of a file's bytes only once an extraction has
+    // started.
     mz_zip_reader_extract_iter_state* extraction =
         mz_zip_reader_extract_iter_new(&zip, i, /*flags=*/0);
     if (extraction == nullptr) return damaged();

@@ -12,9 +12,9 @@ namespace esmark {
 // The bytes of each file in a zip archive, by its path in the archive.
 using ZipRecords = absl::flat_hash_map<std::string, std::string_view>;
 
-// Returns views of `archive`, whose files must be stored as they are. Nothing
-// is ever inflated, since a small archive could then fill the memory. An
-// archive that is damaged, compressed or encrypted is InvalidArgument.
+// Returns views into `archive`, whose files must be uncompressed. Nothing is
+// ever decompressed, since a small archive could then fill the memory. Returns
+// InvalidArgument if the archive is damaged, compressed or encrypted.
 absl::StatusOr<ZipRecords> ListZipRecords(std::string_view archive);
 
 }  // namespace esmark
