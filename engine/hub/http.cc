@@ -37,7 +37,8 @@ using Curl = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
 
 constexpr int kAttempts = 4;
 
-// Our libcurl would otherwise trust only the bundle that it was built with.
+// Returns the path of the user's or the system's CA certificates. Without it,
+// our libcurl would trust only the bundle that it was built with.
 std::optional<std::string> CertificateBundle() {
   if (auto chosen =
           GetEnv({"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"}))
@@ -94,8 +95,9 @@ bool IsTransient(int status) {
   return status == 408 || status == 429 || status >= 500;
 }
 
-// huggingface.co says `RateLimit: "resolvers";r=0;t=SECONDS`, rounded down.
-// Other servers say Retry-After.
+// Returns how many seconds the server asks us to wait before retrying.
+// huggingface.co sends `RateLimit: "resolvers";r=0;t=SECONDS`, with the seconds
+// rounded down. Other servers send Retry-After.
 int64_t SecondsAsked(const Curl& curl) {
   curl_header* header = nullptr;
   if (StatusOf(curl) == 429 &&
@@ -142,7 +144,8 @@ absl::StatusOr<HttpReply> HttpHead(const HttpRequest& request) {
     const CURLcode code = curl_easy_perform(curl.get());
     reply.status = StatusOf(curl);
     if (code == CURLE_OK && !IsTransient(reply.status)) break;
-    // Without a network, the caller should turn to its cache at once.
+    // Retry a dropped connection, but not a failure to connect: without a
+    // network, the caller should fall back to its cache at once.
     const bool dropped = code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR;
     if ((code != CURLE_OK && !dropped) || !request.patient ||
         attempt == kAttempts) {
@@ -180,7 +183,7 @@ absl::Status HttpDownload(const HttpRequest& request, int64_t size,
       curl_easy_setopt(curl.get(), CURLOPT_WRITEDATA, file);
       curl_easy_setopt(curl.get(), CURLOPT_RESUME_FROM_LARGE, held);
       code = curl_easy_perform(curl.get());
-      // A server that ignores the range can only be asked for the whole.
+      // If the server ignores range requests, start again from the beginning.
       held = code == CURLE_RANGE_ERROR ? 0 : ftello(file);
       if (std::fclose(file) != 0) code = CURLE_WRITE_ERROR;
     }

@@ -1,5 +1,5 @@
-// The two HTTP requests that the hub needs. A failure to get any answer is
-// Unavailable.
+// The two HTTP requests that downloading from the hub needs. Both return
+// Unavailable if the server gives no answer.
 
 #ifndef ESMARK_ENGINE_HUB_HTTP_H_
 #define ESMARK_ENGINE_HUB_HTTP_H_
@@ -17,9 +17,10 @@ namespace esmark {
 struct HttpRequest {
   std::string url;
   std::string token;  // Sent as a bearer token, unless it is empty.
-  // A transfer may take hours, but may not stand still for this long.
+  // The request fails if no data arrives for this long. There is no limit on
+  // the total time, since a transfer may take hours.
   int stall_seconds = 0;
-  // Whether HttpHead waits for a busy server, and asks again.
+  // Whether HttpHead() waits and retries when the server is busy.
   bool patient = true;
 };
 
@@ -29,13 +30,14 @@ struct HttpReply {
   std::string redirect;                        // An absolute URL, or empty.
 };
 
-// Follows no redirect.
+// Sends a HEAD request. A redirect is returned in the reply, not followed.
 absl::StatusOr<HttpReply> HttpHead(const HttpRequest& request);
 
-// Adds to `path` what it lacks of the body. Follows redirects, and keeps the
-// token from other hosts. After a broken transfer it tries again, for as long
-// as that makes progress. If it fails, `path` is left only if a later call can
-// resume it. It stops once the body exceeds `size`, unless that is zero.
+// Downloads the body to `path`, resuming after any bytes that the file already
+// has. Follows redirects, but does not send the token to other hosts. A broken
+// transfer is retried for as long as the retries make progress. On failure,
+// `path` is kept only if a later call can resume it. Unless `size` is zero, the
+// download fails once the body exceeds `size` bytes.
 absl::Status HttpDownload(const HttpRequest& request, int64_t size,
                           const std::filesystem::path& path);
 

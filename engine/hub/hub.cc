@@ -29,7 +29,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Short names beside those of the pins and of the published shapes.
+// Short names for models that are in neither ModelPins() nor PublishedShapes().
 constexpr auto kOtherNames =
     std::to_array<std::pair<std::string_view, std::string_view>>({
         {"esm1b", "facebook/esm1b_t33_650M_UR50S"},
@@ -47,6 +47,7 @@ bool IsHubId(std::string_view model) {
          });
 }
 
+// Returns the error for a fair-esm checkpoint, which suggests a hub id instead.
 absl::Status PointToHub(const fs::path& file) {
   std::string name(
       absl::StripSuffix(file.stem().string(), "-contact-regression"));
@@ -105,8 +106,8 @@ absl::StatusOr<std::string> HubIdOf(const std::string& model) {
                    absl::StrJoin(names, ", ")));
 }
 
-// Returns the first of kWeightFiles that the cache has, or else that the hub
-// has.
+// Returns the name of the first of kWeightFiles that is cached. If none is,
+// downloads the first that the hub has.
 absl::StatusOr<std::string> FetchFirstOfWeightFiles(
     const Repository& repository, const std::string& commit) {
   for (const std::string_view name : kWeightFiles) {
@@ -178,7 +179,9 @@ absl::StatusOr<fs::path> FetchCommit(const Repository& repository,
   return repository.Snapshot(commit);
 }
 
-// "runs/best" has the form of a hub id, but its name may be private.
+// A mistyped path such as "runs/best" looks like a hub id, but may be private
+// and so must not be sent to the hub. Returns InvalidArgument if the first part
+// of `model` is a local folder.
 absl::Status CheckIsNoMistypedPath(const std::string& model) {
   const fs::path parent = fs::path(model).parent_path();
   if (std::error_code error; !fs::is_directory(parent, error))
@@ -226,7 +229,8 @@ absl::StatusOr<fs::path> ResolveModel(const std::string& model,
   const ModelPin* pin = FindPin(model);
   if (std::error_code error; pin == nullptr && fs::exists(model, error))
     return ResolveFolder(model, check);
-  // A clone of a repository has fair-esm's name too, so a folder comes first.
+  // A Git clone of a repository has the same name that fair-esm gives the
+  // model, so such names are looked up only after local folders.
   if (pin == nullptr) pin = FindPin(HubIdOf(model).value_or(model));
   absl::StatusOr<fs::path> folder = pin != nullptr
                                         ? ResolvePinned(*pin, options, check)

@@ -1,5 +1,6 @@
-// From a model's name to a local folder, through the cache that huggingface_hub
-// keeps, so that neither downloads what the other already has.
+// Resolves a model's name to a local folder. Downloads go into
+// huggingface_hub's cache, so that neither it nor esmark downloads what the
+// other already has.
 
 #ifndef ESMARK_ENGINE_HUB_HUB_H_
 #define ESMARK_ENGINE_HUB_HUB_H_
@@ -14,17 +15,19 @@
 
 namespace esmark {
 
-// Is shown a model's folder once config.json is there, and may refuse it.
+// Receives a model's folder as soon as it holds config.json, and can reject the
+// model by returning an error.
 using ConfigCheck =
     absl::FunctionRef<absl::Status(const std::filesystem::path& folder)>;
 
-// Returns the absolute folder of `model`: a short name such as "esm2-8m", or
-// else a folder, or else a hub id such as "owner/name". What the cache lacks is
-// downloaded and checked against its hash, but no weights before `check`
-// passes.
+// Returns the absolute path of the folder of `model`. The name is tried as a
+// pinned short name such as "esm2-8m", then as a folder, and then as another
+// short name or a hub id such as "owner/name". Files that the cache lacks are
+// downloaded and checked against their hashes. The model's weights are not
+// downloaded until `check` has passed.
 //
-// A name that cannot be a model is InvalidArgument. Weights that cannot be had
-// are Unavailable.
+// Returns InvalidArgument if the name cannot be a model, and Unavailable if the
+// files cannot be downloaded.
 absl::StatusOr<std::filesystem::path> ResolveModel(
     const std::string& model,
     const HubOptions& options = HubOptions::FromEnvironment(),

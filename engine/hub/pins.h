@@ -11,7 +11,8 @@
 
 namespace esmark {
 
-// A model that esmark knows by a short name: an entry of data/models.json.
+// A model that esmark knows by a short name, and pins to one revision with
+// known file hashes. Each is an entry of data/models.json.
 struct ModelPin {
   std::string name;
   std::string repository;
@@ -23,16 +24,20 @@ struct ModelPin {
 
 const std::vector<ModelPin>& ModelPins();
 
-// Whether fair-esm calls `repository` by `name`, such as esm2_t6_8M_UR50D.
+// Returns whether `name`, such as esm2_t6_8M_UR50D, is fair-esm's name for the
+// model in `repository`.
 bool IsNameInFairEsm(std::string_view name, std::string_view repository);
 
-// Looks up a short name or a repository, in any letter case. May return null.
+// Returns the pin with this short name or hub id, ignoring letter case, or null
+// if there is none.
 const ModelPin* FindPin(std::string_view model);
 
-// Looks up the sha256 of a model.safetensors. May return null.
+// Returns the pin whose model.safetensors has this hash, or null if there is
+// none.
 const ModelPin* FindPinByWeights(std::string_view sha256);
 
-// InvalidArgument if `model` is pinned, and the weights at `path` are others.
+// Returns InvalidArgument if `model` is pinned and `sha256`, the hash of the
+// weights at `path`, is not the pinned one.
 absl::Status CheckIsPinned(std::string_view model, std::string_view sha256,
                            const std::filesystem::path& path);
 

@@ -49,7 +49,7 @@ constexpr int kMaxRedirects = 5;
 constexpr size_t kSha1Digits = 40;
 constexpr size_t kSha256Digits = 64;
 
-// Hashes from the server become parts of paths, so they must be hashes.
+// Hashes from the server become parts of paths, so they must be validated.
 bool IsHash(std::string_view text) {
   return (text.size() == kSha1Digits || text.size() == kSha256Digits) &&
          std::ranges::all_of(text, absl::ascii_isxdigit);
@@ -74,7 +74,9 @@ bool IsOn(std::initializer_list<const char*> variables) {
   return value == "1" || value == "ON" || value == "YES" || value == "TRUE";
 }
 
-// No shell has expanded a ~ that comes from a YAML file or a Dockerfile.
+// Returns the path in the first of `variables` that is set, or `fallback`.
+// Expands a leading ~, since no shell has done so if the value comes from a
+// YAML file or a Dockerfile.
 fs::path PathFrom(std::initializer_list<const char*> variables,
                   const fs::path& fallback) {
   const std::string path = GetEnv(variables).value_or(fallback);
@@ -83,7 +85,8 @@ fs::path PathFrom(std::initializer_list<const char*> variables,
              : path;
 }
 
-// Takes over what a download of `blob` left when it was cut off. Each process
+// Renames the partial file of an interrupted download of `blob` to `draft`, so
+// that it can be resumed, and returns whether there was one. Each process
 // writes under a name of its own, since some file systems ignore locks.
 bool AdoptDraft(const fs::path& blob, const fs::path& draft) {
   std::error_code error;
@@ -97,7 +100,7 @@ bool AdoptDraft(const fs::path& blob, const fs::path& draft) {
   return false;
 }
 
-// Returns the hub's own explanation in brackets, after a blank, if it gave one.
+// Returns the hub's error message as " (it says: ...)", or "" if it gave none.
 std::string HubMessage(const HttpReply& reply) {
   const auto message = reply.headers.find("x-error-message");
   if (message == reply.headers.end()) return "";
@@ -105,7 +108,7 @@ std::string HubMessage(const HttpReply& reply) {
                       ")");
 }
 
-// Returns false on a file system that has no locks.
+// Waits for an exclusive lock. Returns false if the file system has no locks.
 absl::StatusOr<bool> AwaitLock(int descriptor, const fs::path& path) {
   for (bool told = false; flock(descriptor, LOCK_EX | LOCK_NB) != 0;
        told = true) {
@@ -119,7 +122,9 @@ absl::StatusOr<bool> AwaitLock(int descriptor, const fs::path& path) {
   return true;
 }
 
-// The hub knows large files by their SHA-256, and small ones as Git does.
+// Deletes the file and returns Unavailable if its hash is not `expected`. The
+// hub identifies large files by their SHA-256, and small ones by their Git blob
+// hash.
 absl::Status CheckHash(const fs::path& path, const std::string& url,
                        const std::string& expected) {
   ABSL_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
@@ -174,7 +179,7 @@ std::string Repository::CachedCommit() const {
 }
 
 void Repository::SetCachedCommit(const std::string& commit) const {
-  // A read-only cache still serves.
+  // Errors are ignored, because a read-only cache is still usable.
   CreateFolder(folder_ / "refs").IgnoreError();
   WriteFileAtomically(folder_ / "refs/main", commit).IgnoreError();
 }
@@ -212,7 +217,8 @@ absl::Status Repository::Fetch(const std::string& commit,
   ABSL_RETURN_IF_ERROR(FetchBlob(Url(commit, name), remote,
                                  sha256.empty() ? remote.etag : sha256));
   ABSL_RETURN_IF_ERROR(CreateFolder(link.parent_path()));
-  // The link may be there already: dangling, or made by another process.
+  // The link may already exist, either dangling or made by another process. So
+  // make it under a temporary name, and rename it into place.
   const fs::path draft =
       absl::StrCat(link.string(), ".", std::random_device()());
   std::error_code error;
@@ -238,8 +244,9 @@ absl::StatusOr<Repository::Metadata> Repository::Describe(
                                                ", and HF_HUB_OFFLINE is set"));
   }
   HttpReply reply = {.redirect = Url(revision, name)};
-  // A renamed repository redirects within the hub. A redirect to elsewhere
-  // leads to storage, and itself carries the metadata.
+  // Follow redirects within the hub, which a renamed repository causes. A
+  // redirect to another host leads to file storage, and the redirect's own
+  // headers carry the metadata.
   for (int i = 0;
        i < kMaxRedirects && !reply.headers.contains("x-linked-etag") &&
        reply.redirect.starts_with(options_.endpoint + "/");
@@ -258,8 +265,10 @@ absl::StatusOr<Repository::Metadata> Repository::Describe(
       {{"W/", ""}, {"\"", ""}});
   const std::string& commit = reply.headers["x-repo-commit"];
   if (!IsHash(etag) || !IsHash(commit)) {
-    // Following it would give the token to a host that the user did not name.
-    // Its query may be a signature, which must not reach a result.
+    // A redirect to another host is reported and not followed, since that would
+    // send the token to a host that the user did not name. The URL's query is
+    // left out because it may be a signature, which must not end up in a
+    // result.
     std::string advice;
     if (!reply.redirect.empty() && !reply.headers.contains("x-linked-etag") &&
         !reply.redirect.starts_with(options_.endpoint + "/")) {
@@ -270,7 +279,7 @@ absl::StatusOr<Repository::Metadata> Repository::Describe(
     return absl::UnavailableError(absl::StrCat(
         options_.endpoint, " gave no commit and hash for ", name, advice));
   }
-  // The length of a redirect is not that of the file.
+  // The Content-Length of a redirect is not the size of the file.
   const bool linked =
       reply.headers.contains("x-linked-size") || !reply.redirect.empty();
   int64_t size = 0;
@@ -304,8 +313,9 @@ absl::Status Repository::FetchBlob(const std::string& url,
   };
   const bool adopted = locked && AdoptDraft(blob, draft);
   absl::Status status = download();
-  // An adopted draft may be spoilt, and where locks do nothing, ours may be
-  // taken.
+  // Try once more from the start if the partial file is gone. One that we
+  // resumed may have been corrupt, and where locks have no effect, another
+  // process may have taken ours.
   if (!status.ok() && (adopted || absl::IsInvalidArgument(status)) &&
       !Exists(draft))
     status = download();

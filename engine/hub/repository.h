@@ -23,13 +23,13 @@ struct HubOptions {
   std::string token;
   bool offline = false;
 
-  // How long a request for metadata, and a download, may stand still.
+  // How long a metadata request and a download may stall before they fail.
   int metadata_seconds = 300;
   int download_seconds = 300;
 };
 
-// What the hub refuses or lacks is NotFound, and no answer at all is
-// Unavailable.
+// Downloads the files of one repository into the cache. Methods return NotFound
+// if the hub refuses or lacks a file, and Unavailable if it does not answer.
 class Repository {
  public:
   // `options` must outlive this.
@@ -40,16 +40,18 @@ class Repository {
   }
   bool Has(const std::string& commit, std::string_view name) const;
 
-  // The commit that `main` was when it was last fetched whole, or else empty.
+  // Returns the commit that `main` pointed to at the last complete fetch, or ""
+  // if there has been none.
   std::string CachedCommit() const;
   void SetCachedCommit(const std::string& commit) const;
 
-  // Asks the hub which commit `main` is. Unless `patient`, a busy hub is not
-  // waited for.
+  // Asks the hub which commit `main` points to. If the hub is busy, waits and
+  // retries only if `patient` is set.
   absl::StatusOr<std::string> LatestCommit(bool patient) const;
 
-  // Puts `name` into the snapshot. Without a `sha256`, the hub's hash is
-  // checked.
+  // Downloads the file `name` into the snapshot of `commit`, unless it is
+  // already there. The download is checked against `sha256` or, if that is
+  // empty, against the hash that the hub reports.
   absl::Status Fetch(const std::string& commit, const std::string& name,
                      const std::string& sha256 = "") const;
 
