@@ -34,7 +34,8 @@ constexpr char kAdapterConfigFile[] = "adapter_config.json";
 constexpr std::array<std::string_view, 2> kAdapterWeightFiles = {
     "adapter_model.safetensors", "adapter_model.bin"};
 
-// The last layer of each kind of classifier. It has a row for each label.
+// The weight of the last layer of each kind of classifier, with PEFT's task
+// type for it. The weight has one row for each label.
 constexpr auto kClassifierOutputs =
     std::to_array<std::pair<const char*, const char*>>({
         {"classifier.out_proj.weight", "SEQ_CLS"},
@@ -43,7 +44,8 @@ constexpr auto kClassifierOutputs =
         {"score.weight", "TOKEN_CLS"},
     });
 
-// Hands out each tensor of an adapter once, so that those left over are known.
+// Matches an adapter's tensors to the model's. Each is used at most once, so
+// that the ones left over can be reported.
 class Binder {
  public:
   Binder(const ModelPlan& plan, const Checkpoint& checkpoint,
@@ -81,7 +83,8 @@ class Binder {
   const absl::Status& status() const { return status_; }
 
  private:
-  // The adapter may have been trained on the body alone, or with a head.
+  // Returns `name` as the adapter spells it. The base prefix depends on whether
+  // the adapter was trained on the model's body alone, or with a head.
   std::string Spelling(const std::string& name) const {
     return left_.contains(name) ? name : plan_.OtherSpelling(name);
   }
@@ -252,8 +255,8 @@ absl::StatusOr<std::string> Adapter::Configure(
   config["architectures"] = {task == "SEQ_CLS" ? "ForSequenceClassification"
                                                : "ForTokenClassification"};
   if (labels > 0) config["num_labels"] = labels;
-  // PEFT does not keep the labels' names, so users save a config.json beside
-  // it.
+  // PEFT does not save the label names, so users put a config.json that has
+  // them beside the adapter.
   if (const absl::StatusOr<std::string> text = ReadConfig(folder_); text.ok()) {
     ABSL_ASSIGN_OR_RETURN(
         const Json own,
@@ -282,7 +285,7 @@ absl::Status Adapter::Bind(const ModelPlan& plan) {
              return plan.Unprefixed(name).starts_with(module + ".");
            }) > 0;
   };
-  drop("pooler");  // No output comes from it.
+  drop("pooler");  // No output depends on the pooler.
   changes_contact_head_ = plan.contact_head && drop(*plan.contact_head);
   const std::string& architecture = plan.description.architecture;
   if (!left.empty()) {

@@ -18,8 +18,9 @@ namespace esmark {
 
 struct AdapterConfig;
 
-// What an adapter does to one tensor, in this order. The pointers are into its
-// checkpoint, and are null for what it does not do.
+// What an adapter does to one tensor. The steps apply in the order of the
+// fields. The pointers point into the adapter's checkpoint, and are null for
+// steps that do not apply.
 struct TensorChange {
   bool IsUpdate() const { return a != nullptr || bias != nullptr; }
 
@@ -28,12 +29,13 @@ struct TensorChange {
 
   const Checkpoint::Tensor* replacement = nullptr;
 
-  // The update is `scale` times B A, or for a bias `scale` times `bias`.
+  // The update is `scale` times the matmul of B and A. For a bias, it is
+  // `scale` times `bias`.
   double scale = 0;
   const Checkpoint::Tensor* a = nullptr;
   const Checkpoint::Tensor* b = nullptr;
   const Checkpoint::Tensor* bias = nullptr;
-  bool transposed = false;  // As for a table of embeddings.
+  bool transposed = false;  // True for an embedding table.
 
   // DoRA: the L2 norm to which each row is then scaled.
   const Checkpoint::Tensor* magnitude = nullptr;
@@ -48,22 +50,25 @@ class Adapter {
   const std::filesystem::path& folder() const { return folder_; }
   const Checkpoint& checkpoint() const { return checkpoint_; }
 
-  // The folder, or else the name, of the model that it was trained on.
+  // Returns the folder, or else the name, of the model that the adapter was
+  // trained on. Returns InvalidArgument if the adapter names no model, or asks
+  // for a hub revision other than main.
   absl::StatusOr<std::string> BaseModel() const;
 
   // Returns the base model's config.json, with the class and the labels of any
   // classifier that this adapter is for.
   absl::StatusOr<std::string> Configure(const std::string& base_config) const;
 
-  // Assigns its tensors to those of `plan`. One that is misshapen or left over
-  // is InvalidArgument.
+  // Matches the adapter's tensors to those of `plan`. Returns InvalidArgument
+  // if one has the wrong shape or matches nothing.
   absl::Status Bind(const ModelPlan& plan);
 
-  // These two are known after Bind(). A tensor that it leaves alone gets null.
+  // Call these two only after Bind(). ChangeOf() returns null for a tensor that
+  // the adapter does not change.
   const TensorChange* ChangeOf(const std::string& tensor) const;
   bool changes_contact_head() const { return changes_contact_head_; }
 
-  // Of adapter_config.json and the weights together.
+  // Returns one hash that covers both adapter_config.json and the weights.
   std::string Sha256() const;
 
  private:

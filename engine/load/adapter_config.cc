@@ -20,19 +20,22 @@
 namespace esmark {
 namespace {
 
-// Others, such as PiSSA, also change the base model, and PEFT does not save
-// that.
+// The values of init_lora_weights that leave the base model unchanged. Others,
+// such as PiSSA, modify the base weights too, and PEFT does not save that
+// change.
 constexpr std::array kPlainInitialisations = {"gaussian", "eva", "orthogonal"};
 
 constexpr std::array kFieldsThatPreventMerging = {
     "layer_replication",       "target_parameters", "trainable_token_indices",
     "alora_invocation_tokens", "use_qalora",        "use_bdlora"};
 
-// Each new variant of LoRA adds a field NAME_config. Only these leave it plain.
+// Each new variant of LoRA adds a field called NAME_config. Only the variants
+// listed here can still be merged as plain LoRA.
 constexpr std::array kHarmlessVariants = {"eva_config", "megatron_config"};
 
-// RE2 takes time in proportion to the text and the compiled pattern, whatever
-// the pattern is. These bound the rest.
+// For any pattern, RE2's time is proportional to the sizes of the text and of
+// the compiled pattern. These limits bound the compiled size and the number of
+// patterns.
 constexpr int kMostPatternBytes = 1 << 16;
 constexpr size_t kMostPatterns = 4096;
 

@@ -15,17 +15,19 @@
 namespace esmark {
 
 struct AdapterConfig {
-  // Anything that cannot be merged is InvalidArgument, and is named.
+  // Parses the text of the file. Returns InvalidArgument, naming the field, if
+  // it uses a feature that esmark cannot merge.
   static absl::StatusOr<AdapterConfig> Parse(std::string_view text);
 
-  // The factor of B A in `module`, whose matrices have this `rank`.
+  // Returns the scale of the low-rank update for `module`, whose LoRA matrices
+  // have this `rank`.
   double Scale(const std::string& module, int rank) const;
 
   std::string base_model;  // A hub id or a path. It may be empty.
-  std::string revision;    // Of the base on the hub. It may be empty.
+  std::string revision;    // The base model's, on the hub. It may be empty.
   std::string task;        // Such as "SEQ_CLS". It may be empty.
   double alpha = 0;
-  // The first that matches a module gives its alpha.
+  // Overrides of `alpha`. The first pattern that matches a module's name wins.
   std::vector<std::pair<std::unique_ptr<RE2>, double>> alpha_patterns;
   bool rank_stabilized = false;  // rsLoRA.
   bool dora = false;

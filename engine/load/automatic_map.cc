@@ -17,7 +17,8 @@
 namespace esmark {
 namespace {
 
-// Returns the devices of as many modules as fit, with no device over `cap`.
+// Fills the devices in order, putting at most `cap` bytes on each. Returns the
+// device of each module, up to the first module that does not fit.
 std::vector<std::string> Fill(absl::Span<const ModuleSize> modules,
                               absl::Span<const MemoryLimit> limits,
                               int64_t cap) {

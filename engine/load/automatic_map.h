@@ -1,5 +1,6 @@
-// Cuts a model into runs of whole modules, one run to a device, so that
-// activations cross between devices as seldom as can be.
+// Computes automatic device maps. Each device gets one contiguous range of
+// whole modules, so that activations move between devices as seldom as
+// possible.
 
 #ifndef ESMARK_ENGINE_LOAD_AUTOMATIC_MAP_H_
 #define ESMARK_ENGINE_LOAD_AUTOMATIC_MAP_H_
@@ -17,18 +18,20 @@ namespace esmark {
 
 struct ModuleSize {
   std::string name;
-  // By tensor. Modules that name the same one share it, if they share a device.
+  // The size of each tensor, by name. A tensor that several modules on one
+  // device use is counted once.
   std::map<std::string, int64_t> bytes;
 };
 
-// Both return the device of each module, or InvalidArgument if they do not fit.
+// Both functions below return the device of each module, or InvalidArgument if
+// the modules do not fit within `limits`.
 
 // Fills each device in turn.
 absl::StatusOr<std::vector<std::string>> MapInSequence(
     absl::Span<const ModuleSize> modules, absl::Span<const MemoryLimit> limits);
 
-// Makes the largest share of an accelerator as small as can be. The CPU gets
-// only what they cannot hold.
+// Minimises the largest number of bytes on any one accelerator. The CPU gets
+// only what the accelerators cannot hold.
 absl::StatusOr<std::vector<std::string>> MapInBalance(
     absl::Span<const ModuleSize> modules, absl::Span<const MemoryLimit> limits);
 

@@ -1,3 +1,5 @@
+// Reads the config.json in a model's folder.
+
 #ifndef ESMARK_ENGINE_LOAD_CONFIG_H_
 #define ESMARK_ENGINE_LOAD_CONFIG_H_
 
@@ -18,7 +20,7 @@ inline absl::StatusOr<std::string> ReadConfig(
   return ReadFile(folder / "config.json", 16 << 20);
 }
 
-// As PlanModel(), from the config.json of a model's folder.
+// Calls PlanModel() on the config.json in `folder`.
 inline absl::StatusOr<ModelPlan> ReadPlan(const std::filesystem::path& folder,
                                           std::string_view architecture = "",
                                           int labels = 0) {

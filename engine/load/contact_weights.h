@@ -15,8 +15,9 @@ struct ContactHead {
   float bias = 0;
 };
 
-// A contact head is optional, so a model loads even if this fails. One that is
-// missing or misshapen is InvalidArgument; it is never initialised.
+// Reads the contact head from `checkpoint`. Returns InvalidArgument if it is
+// missing or has the wrong shape; it is never initialised from a seed. The
+// contact head is optional, so a model still loads if this fails.
 absl::StatusOr<ContactHead> ReadContactHead(const ModelPlan& plan,
                                             const Checkpoint& checkpoint);
 

@@ -11,7 +11,8 @@
 
 namespace esmark {
 
-// Sends modules and tensors to devices, as accelerate's maps do.
+// Maps the names of modules and tensors to devices, like a device_map of
+// Hugging Face's accelerate.
 class DeviceMap {
  public:
   static constexpr size_t kMaxBytes = 16 << 20;
@@ -19,11 +20,13 @@ class DeviceMap {
   // Parses a JSON object whose values are names or indices of devices.
   static absl::StatusOr<DeviceMap> Parse(std::string_view json);
 
-  // `device` is canonical. Returns false if `key` already has another.
+  // Maps `key` to `device`, which must be a canonical name. Returns false if
+  // `key` is already mapped to another device.
   bool Add(const std::string& key, const std::string& device);
 
-  // Returns the device of the longest key that `name` starts with, in whole
-  // components, or null. The key "" covers every name.
+  // Returns the device of the longest key that is a prefix of `name` in whole
+  // dot-separated components, or null if there is none. The key "" covers every
+  // name.
   const std::string* Find(std::string_view name) const;
 
   // Whether a key other than "" covers `name`.
@@ -31,7 +34,7 @@ class DeviceMap {
 
   bool HasKey(std::string_view key) const { return by_key_.contains(key); }
 
-  // Both are distinct, and in first-seen order.
+  // Each list is in order of first appearance, and has no duplicates.
   const std::vector<std::string>& keys() const { return keys_; }
   const std::vector<std::string>& devices() const { return devices_; }
 

@@ -82,6 +82,7 @@ class Supplier {
   absl::flat_hash_map<std::string_view, Held> held_;
 };
 
+// Records the model's folder and the hashes of its files in `report`.
 absl::Status Identify(const ModelFiles& files, const EngineOptions& options,
                       LoadReport& report) {
   report.folder = files.folder;

@@ -1,3 +1,5 @@
+// Turns a model's opened files into blocks that are ready to run.
+
 #ifndef ESMARK_ENGINE_LOAD_LOAD_H_
 #define ESMARK_ENGINE_LOAD_LOAD_H_
 
@@ -30,13 +32,14 @@ using Backends = std::vector<std::unique_ptr<Backend>>;
 // One request's workspace for each backend of a model.
 using Workspaces = std::vector<std::unique_ptr<Workspace>>;
 
-// Nothing in it changes after loading, so all requests share it.
+// A model that is ready to run. It does not change after loading, so all
+// requests share it.
 struct LoadedModel {
   ModelDescription description;
   LoadReport report;
-  Backends backends;  // As `report.devices`.
+  Backends backends;  // One for each of `report.devices`.
   std::vector<LoadedBlock> blocks;
-  absl::Status head;  // Why it gives no logits, if it does not.
+  absl::Status head;  // OK, or the reason why the model gives no logits.
   absl::StatusOr<ContactHead> contact_head;
   // Set only if the weights are streamed, and so are read by every request.
   std::shared_ptr<const ModelFiles> streamed_files;

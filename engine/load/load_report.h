@@ -1,4 +1,4 @@
-// Where each tensor of a model came from, and where it went.
+// Records where each tensor of a model came from, and which device it is on.
 
 #ifndef ESMARK_ENGINE_LOAD_LOAD_REPORT_H_
 #define ESMARK_ENGINE_LOAD_LOAD_REPORT_H_
@@ -17,16 +17,16 @@ struct LoadReport {
     kFile,
     kTied,      // The file holds it under the name of a tensor tied to it.
     kComputed,  // From a formula.
-    kSeeded,    // Initialised, on request.
-    kAdapter,   // The adapter holds it whole, as it does a classifier.
+    kSeeded,    // Missing, and initialised from the user's seed.
+    kAdapter,   // The adapter holds the whole tensor, as for a classifier.
     kMerged,    // The adapter's low-rank update has been added to it.
   };
 
   struct Tensor {
-    std::string name;  // As transformers has it.
+    std::string name;  // Its name in transformers.
     std::vector<int64_t> shape;
     Origin origin = Origin::kFile;
-    std::string source;  // The name that its values have, if that is another.
+    std::string source;  // The name that its values come from, if not `name`.
     std::string device;
   };
 
@@ -41,11 +41,12 @@ struct LoadReport {
   std::vector<std::string> devices;  // In first-seen order.
   int tensor_reads = 0;
   std::vector<Tensor> tensors;
-  std::vector<std::string> unused;  // In the file.
+  std::vector<std::string> unused;  // Tensors in the file that are not used.
   std::vector<std::string> warnings;
 
   std::filesystem::path folder;
-  // Of the very bytes that were loaded. See EngineOptions::hash_weights.
+  // Hashes of the exact bytes that were loaded. See
+  // EngineOptions::hash_weights.
   std::string config_sha256;
   std::string weights_sha256;
   std::string adapter_sha256;  // Set whenever there is an adapter.

@@ -24,7 +24,9 @@ LoadReport::Tensor Describe(const TensorSpec& spec, const TensorOrigin& origin,
           origin.source == spec.name ? "" : origin.source, device};
 }
 
-// An alias is where the tensors with its values are. Without any, it is unused.
+// Adds one of ModelPlan::aliases to the manifest, on the device of a tensor
+// that has the same values. If there is no such tensor, the alias is left
+// unused.
 absl::Status AddAlias(const TensorSpec& alias, const DeviceMap& map,
                       OriginFinder& finder, Manifest& manifest) {
   ABSL_ASSIGN_OR_RETURN(const TensorOrigin origin, finder.Find(alias));
@@ -48,8 +50,10 @@ absl::Status AddAlias(const TensorSpec& alias, const DeviceMap& map,
   return absl::OkStatus();
 }
 
-// In a pickle any number of names can share their bytes, so that a small file
-// could fill any memory. Real models use no tensor more than four times.
+// Rejects a checkpoint that supplies none of the model's tensors, or whose
+// tensors total over four times its size. In a pickle, any number of names can
+// share the same bytes, so a small file could otherwise fill the memory. Real
+// models use no tensor more than four times.
 absl::Status CheckStoredBytes(const ModelPlan& plan,
                               const Checkpoint& checkpoint,
                               const Manifest& manifest) {
@@ -69,7 +73,8 @@ absl::Status CheckStoredBytes(const ModelPlan& plan,
   return absl::OkStatus();
 }
 
-// Returns every name under which the base may hold what an adapter changes.
+// Returns every name that the base checkpoint may use for the tensors that the
+// adapter changes.
 absl::flat_hash_set<std::string> NamesOfAdapted(const ModelFiles& files) {
   absl::flat_hash_set<std::string> names;
   for (const BlockPlan& block : files.plan.blocks) {
@@ -104,7 +109,8 @@ void WarnOfSeededTensors(LoadReport& report) {
         SomeOf(seeded));
 }
 
-// Such a key may be a slip of the pen, or a module without tensors.
+// Warns about keys of the device map that match no tensor. Such a key may be a
+// typo, but it may also name a module that has no tensors.
 void WarnOfIdleKeys(const ModelPlan& plan, const DeviceMap& map,
                     LoadReport& report) {
   absl::flat_hash_set<std::string_view> known = {""};

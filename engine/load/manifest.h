@@ -1,4 +1,5 @@
-// Everything about a load that can be known, and checked, without reading a
+// The manifest lists every tensor that a model needs, and where it will come
+// from. Making it runs all the checks that are possible without reading a
 // weight.
 
 #ifndef ESMARK_ENGINE_LOAD_MANIFEST_H_
@@ -21,10 +22,12 @@ struct Manifest {
   };
 
   absl::flat_hash_map<std::string, Need> needs;  // By the tensor's name.
-  LoadReport report;                             // All but the count of reads.
+  // Complete except for `tensor_reads`, the folder and the hashes.
+  LoadReport report;
 };
 
-// The result refers to `files`.
+// Returns the manifest, which points into `files` and must not outlive it.
+// Returns InvalidArgument if the checkpoint does not fit the plan.
 absl::StatusOr<Manifest> MakeManifest(const ModelFiles& files,
                                       const Placement& placement,
                                       const EngineOptions& options);

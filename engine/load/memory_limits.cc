@@ -26,7 +26,8 @@
 namespace esmark {
 namespace {
 
-// The rest of a device's free memory is left for activations.
+// The fraction of a device's free memory that weights may fill. The rest is
+// left for activations.
 constexpr double kUsableShare = 0.9;
 
 absl::StatusOr<int64_t> ParseSize(std::string_view text) {
@@ -62,7 +63,8 @@ absl::StatusOr<int64_t> ParseSize(std::string_view text) {
       absl::StrCat(DumpJson(text), " is not a size, such as 500MB or 10GiB"));
 }
 
-// An automatic map still works for a user who has no LibTorch at all.
+// Returns no accelerators, and no error, if there is no LibTorch, so that an
+// automatic map still works without it.
 absl::StatusOr<std::vector<std::string>> AcceleratorsToFill() {
   if (LacksLibTorch()) return std::vector<std::string>();
   return Accelerators();

@@ -20,9 +20,10 @@ struct MemoryLimit {
   int64_t bytes = kNone;
 };
 
-// Parses "0=10GiB,cpu=30GB", the same as a JSON object, or one size for every
-// accelerator, or for the CPU if there is none. Empty is every device, with the
-// memory that it has free. Returns accelerators by index, and then the CPU.
+// Parses a list such as "0=10GiB,cpu=30GB", or the equivalent JSON object. A
+// single size applies to every accelerator, or to the CPU if there is none.
+// Empty text gives each accelerator 90% of its free memory, and the CPU no
+// limit. Returns the accelerators in index order, and then the CPU.
 absl::StatusOr<std::vector<MemoryLimit>> ParseMemoryLimits(
     std::string_view text);
 

@@ -9,8 +9,8 @@
 namespace esmark {
 
 // Writes config.json and model.safetensors into `folder`, with the adapter of
-// `files` merged in fp32, so that any runtime can load the result. It holds one
-// tensor at a time. A full disk is Unavailable.
+// `files` merged in fp32, so that any runtime can load the result. Only one
+// tensor is in memory at a time. Returns Unavailable if the disk is full.
 absl::Status WriteMergedModel(const ModelFiles& files,
                               const EngineOptions& options,
                               const std::filesystem::path& folder);

@@ -37,7 +37,8 @@ ModelPlan WithoutHead(ModelPlan plan) {
   return plan;
 }
 
-// OK if the head has no tensor of its own, or the files have any of those.
+// Returns OK if the head needs no tensors of its own, or if the checkpoint or
+// the adapter has at least one of them.
 absl::Status CheckHasHead(const ModelFiles& files) {
   std::vector<std::string> missing;
   for (const TensorSpec& spec : files.plan.blocks.back().Tensors()) {
@@ -62,7 +63,8 @@ bool HasWeights(const std::filesystem::path& folder) {
   });
 }
 
-// Opens the adapter in `folder`, if that has one. There can be only one in all.
+// Opens the adapter in `folder`, if there is one. Returns InvalidArgument if
+// `files` already has a different adapter.
 absl::Status TakeAdapterFrom(const std::filesystem::path& folder,
                              ModelFiles& files) {
   if (!Adapter::IsIn(folder)) return absl::OkStatus();
@@ -125,7 +127,8 @@ absl::StatusOr<ModelFiles> ModelFiles::Open(
   }
   const bool was_given_adapter = files.adapter != nullptr;
   const auto plan = [&](const std::filesystem::path& folder) -> absl::Status {
-    // After a failed update, this is called again with the cached revision.
+    // If downloading a newer revision fails, ResolveModel() calls this again
+    // with the cached revision.
     if (!was_given_adapter) files.adapter = nullptr;
     ABSL_RETURN_IF_ERROR(TakeAdapterFrom(folder, files));
     ABSL_ASSIGN_OR_RETURN(files.config, ReadConfig(folder));
@@ -146,7 +149,8 @@ absl::StatusOr<ModelFiles> ModelFiles::Open(
   ABSL_ASSIGN_OR_RETURN(files.folder, is_adapter_alone
                                           ? WithContext(kBaseAdvice, folder)
                                           : folder);
-  // Another name of a pinned model is held to the same hash.
+  // A pinned model that was requested by its fair-esm name must match the
+  // pinned hash too.
   if (const ModelPin* pin = FindPin("facebook/" + files.name);
       pin != nullptr && files.folder.filename() == pin->revision)
     files.name = pin->name;

@@ -1,5 +1,5 @@
-// From the name of a model to its opened files, and the plan that they call
-// for.
+// Opens the files of a named model, and builds the plan that its config.json
+// describes.
 
 #ifndef ESMARK_ENGINE_LOAD_MODEL_FILES_H_
 #define ESMARK_ENGINE_LOAD_MODEL_FILES_H_
@@ -21,33 +21,35 @@
 namespace esmark {
 
 struct ModelFiles {
-  // Finds `model` as ResolveModel() does. `check` sees the plan before any
-  // weight is downloaded, and may refuse it. Its last call is with the final
-  // plan. Of `options`, only those that choose what is loaded count.
+  // Finds `model` with ResolveModel(), and opens its files. `check` receives
+  // the plan before the model's weights are downloaded, and can reject it by
+  // returning an error. It may be called several times, and the last call has
+  // the final plan. Only the `options` that choose what to load are used.
   static absl::StatusOr<ModelFiles> Open(
       const std::string& model, const EngineOptions& options,
       absl::FunctionRef<absl::Status(const ModelPlan&)> check =
           [](const ModelPlan&) { return absl::OkStatus(); });
 
-  // Returns the hash of `checkpoint`. If the model was asked for by a pinned
-  // name and has other weights, that is InvalidArgument.
+  // Returns the hash of `checkpoint`. Returns InvalidArgument if the model was
+  // requested by a pinned name, and its weights are not the pinned ones.
   absl::StatusOr<std::string> CheckedSha256(
       const std::optional<std::filesystem::path>& cache) const;
 
   absl::Status CheckNotRewritten() const;
 
-  // Null if there is no adapter, or it leaves that tensor alone.
+  // Returns the adapter's change to `tensor`, or null if there is no adapter or
+  // it does not change that tensor.
   const TensorChange* ChangeOf(const std::string& tensor) const {
     return adapter != nullptr ? adapter->ChangeOf(tensor) : nullptr;
   }
 
-  std::string name;  // As it was asked for, or as its adapter names it.
+  std::string name;  // As requested, or the base model that an adapter names.
   std::filesystem::path folder;
-  std::string config;  // The text of config.json, as any adapter amends it.
+  std::string config;  // The text of config.json, with any adapter's changes.
   ModelPlan plan;
   Checkpoint checkpoint;
   std::unique_ptr<Adapter> adapter;  // Or null.
-  absl::Status head;  // Why `plan` has been left without its head, if it has.
+  absl::Status head;  // OK, or the reason why the head was removed from `plan`.
   std::vector<std::string> warnings;
 };
 

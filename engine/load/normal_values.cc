@@ -9,10 +9,10 @@
 
 #include "absl/types/span.h"
 
-// The logarithm, sine and cosine are the fp32 approximations of the Cephes
-// library, because those of the C library differ from PyTorch's in the last
-// place. Where they round, and where they use a fused multiply-add, matters
-// too.
+// The logarithm, sine and cosine here are the fp32 approximations of the Cephes
+// library, because the C library's results differ from PyTorch's in the last
+// bit. The order of the roundings and the use of fused multiply-adds must match
+// PyTorch's too.
 
 namespace esmark {
 namespace {
@@ -56,7 +56,8 @@ struct UnitVector {
 UnitVector ApproximateCosAndSin(float angle) {
   const int quarter_turns =
       (static_cast<int>(angle * 1.27323954473516f) + 1) / 2;
-  // pi / 4 is split into three parts, so that little is lost in the difference.
+  // pi / 4 is split into three parts, so that the subtraction loses little
+  // precision.
   float x = angle;
   for (const float part :
        {0.78515625f, 2.4187564849853515625e-4f, 3.77489497744594108e-8f})
@@ -88,7 +89,8 @@ void FillGroup(float* group, float mean, float deviation,
   }
 }
 
-// Fewer values than a group are drawn in adjacent pairs, in fp64.
+// Fills a tensor that is smaller than one group. Its values are drawn in
+// adjacent pairs, in fp64.
 void FillPairs(absl::Span<float> values, double mean, double deviation,
                std::mt19937& random) {
   const auto uniform = [&] {
@@ -119,7 +121,8 @@ void FillNormal(absl::Span<float> values, double mean, double deviation,
   for (size_t first = 0; first + kGroupSize <= values.size();
        first += kGroupSize)
     fill_group_at(first);
-  // What is left over uses up its draws, and then the last group is drawn anew.
+  // If the size is not a multiple of kGroupSize, skip one draw for each
+  // remaining value, and then redraw the last kGroupSize values.
   if (const size_t left = values.size() % kGroupSize; left > 0) {
     random.discard(left);
     fill_group_at(values.size() - kGroupSize);

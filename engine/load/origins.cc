@@ -32,7 +32,8 @@ absl::Status CheckFits(const TensorView& view, const TensorSpec& spec) {
       absl::StrCat("weights must be fp32, fp16 or bf16, not ", view.dtype));
 }
 
-// In a pickle, tied tensors have their own names and the same bytes.
+// Returns a key that is equal for views of the same values. In a pickle, tied
+// tensors have different names but share their bytes.
 std::string IdentityOf(const TensorView& view) {
   return absl::StrCat(reinterpret_cast<uintptr_t>(view.bytes.data()),
                       view.dtype, FormatShape(view.shape),
@@ -95,8 +96,8 @@ HostTensor Produce(const TensorSpec& spec, const TensorOrigin& origin,
                                   : tensor;
 }
 
-// An adapter changes a tensor under one name, and not those that are tied to
-// it.
+// An adapter changes only the tensor that it names, and not the tensors that
+// are tied to it.
 absl::StatusOr<TensorOrigin> OriginFinder::Find(const TensorSpec& spec,
                                                 bool new_head) {
   const TensorChange* change = files_.ChangeOf(spec.name);

@@ -1,4 +1,5 @@
-// Gives every tensor of a model exactly one origin, before any is read.
+// Decides where each tensor of a model comes from, before any is read: the
+// checkpoint, a tied tensor, an adapter, a formula, or seeded initialisation.
 
 #ifndef ESMARK_ENGINE_LOAD_ORIGINS_H_
 #define ESMARK_ENGINE_LOAD_ORIGINS_H_
@@ -21,35 +22,40 @@ namespace esmark {
 struct TensorOrigin {
   LoadReport::Origin kind = LoadReport::Origin::kFile;
 
-  // Its name in the file or, if it is in none, that of the tensor that is made.
+  // The tensor's name in the file. For one that is computed or seeded, the name
+  // under which it is generated.
   std::string source;
   const Checkpoint::Tensor* stored = nullptr;
 
-  // Equal for tensors with the same values, which are then read or made once.
+  // Tensors with the same values have the same identity, so that they are read
+  // or generated only once.
   std::string identity;
 
   const TensorChange* update = nullptr;  // What an adapter adds to it.
 };
 
-// Returns the values of a tensor. `seed` is used if it is seeded.
+// Reads or generates a tensor, and merges any adapter's update into it. `seed`
+// is used only if the tensor has to be initialised.
 HostTensor Produce(const TensorSpec& spec, const TensorOrigin& origin,
                    TensorReader& reader, uint64_t seed);
 
 class OriginFinder {
  public:
-  // `files` must outlive this. With `may_seed`, no tensor is missing.
+  // `files` must outlive this. With `may_seed`, a missing tensor is initialised
+  // from a seed instead of being an error.
   OriginFinder(const ModelFiles& files, bool may_seed)
       : files_(files),
         plan_(files.plan),
         checkpoint_(files.checkpoint),
         may_seed_(may_seed) {}
 
-  // InvalidArgument if the file has a tensor that config.json rules out, or
-  // lacks an untied one that its index lists.
+  // Returns InvalidArgument if the checkpoint has a tensor that config.json
+  // rules out, or lacks an untied tensor that its shard index lists.
   absl::Status CheckAgreement() const;
 
-  // A tensor that is missing, misshapen or not floating point is
-  // InvalidArgument. A seed is advised only for one that is `new_head`.
+  // Returns the origin of `spec`. Returns InvalidArgument if the tensor is
+  // missing, has the wrong shape or is not floating point. With `new_head`, the
+  // error for a missing tensor suggests giving a seed.
   absl::StatusOr<TensorOrigin> Find(const TensorSpec& spec,
                                     bool new_head = false);
 

@@ -25,7 +25,7 @@
 namespace esmark {
 namespace {
 
-// Takes a device, JSON, or the path of a JSON file.
+// Parses `text`, which is a device name, a JSON object, or a JSON file's path.
 absl::StatusOr<DeviceMap> ReadMap(std::string_view text) {
   if (text.starts_with('{'))
     return WithContext("the device map", DeviceMap::Parse(text));
@@ -55,13 +55,15 @@ absl::Status Gap(const TensorSpec& tensor) {
 
 const std::string* DeviceOfTensor(const TensorSpec& tensor,
                                   const ModelPlan& plan, const DeviceMap& map) {
-  // No block asks for an alias, so its key would otherwise lose to "".
+  // A key that names an alias also places the tensors tied to it. No block asks
+  // for the alias itself, so otherwise the default key "" would win.
   for (const TensorSpec& alias : plan.aliases) {
     if (absl::c_linear_search(tensor.ties, alias.name) &&
         map.Names(alias.name) && !map.Names(tensor.name))
       return map.Find(alias.name);
   }
-  // A map may have been made from the names in the file.
+  // The map's keys may be the names in the file, which can lack the base prefix
+  // or use an older spelling.
   const auto find = [&](const std::string& name) {
     return map.Find(map.Names(name) ? name : plan.Unprefixed(name));
   };
@@ -73,8 +75,9 @@ const std::string* DeviceOfTensor(const TensorSpec& tensor,
   return device;
 }
 
-// A block's own weights decide. A tied one yields to them, since accelerate
-// puts a head's decoder with the embeddings wherever the rest of that head is.
+// Returns the device of the block's untied weights, which must all agree. Tied
+// weights decide only if there are no others, because accelerate puts a head's
+// decoder with the embeddings, wherever the rest of that head is.
 absl::StatusOr<std::string> DeviceOfBlock(const BlockPlan& block,
                                           const ModelPlan& plan,
                                           const DeviceMap& map) {

@@ -12,7 +12,7 @@
 
 namespace esmark {
 
-// As the fields of EngineOptions.
+// The first four fields mean the same as in EngineOptions.
 struct PlacementRequest {
   std::string device = "cpu";
   std::string device_map;
@@ -22,14 +22,15 @@ struct PlacementRequest {
 };
 
 struct Placement {
-  DeviceMap map;  // As given. Empty if it was automatic.
+  DeviceMap map;  // The user's map. Empty if placement was automatic.
   std::vector<std::string> block_devices;  // Canonical.
   std::vector<std::string> devices;        // Those in use, in first-seen order.
   std::vector<std::string> warnings;
 };
 
-// A bad map, or several devices for a class that is not parallelizable, is
-// InvalidArgument. That outranks a device that is absent, which is Unavailable.
+// Returns the device of each block of `plan`. Returns InvalidArgument for a bad
+// map, or for several devices with a class that is not parallelizable. Only
+// after those checks does it return Unavailable for a device that is absent.
 absl::StatusOr<Placement> Place(const ModelPlan& plan,
                                 const PlacementRequest& request);
 

@@ -26,7 +26,8 @@ namespace {
 
 constexpr size_t kMostCompanionBytes = 1 << 20;
 
-// Returns the name of a matrix that a checkpoint can have under no other name.
+// Returns the name, without the base prefix, of a matrix that is neither tied
+// nor computed, and so must be in the checkpoint under that name.
 std::string DistinctiveTensor(const ModelPlan& plan) {
   for (const BlockPlan& block : plan.blocks) {
     for (const TensorSpec& spec : block.Tensors()) {
@@ -87,7 +88,8 @@ absl::Status RemoveWrapperPrefix(const ModelPlan& plan,
 
 absl::Status CheckUnusedAreHarmless(const ModelPlan& plan,
                                     const LoadReport& report) {
-  // A head that is seeded has replaced whichever the file has.
+  // If the head is initialised from a seed, it replaces the file's head, whose
+  // tensors are then expected to be unused.
   const bool seeds = !report.SeededTensors().empty();
   std::set<std::string_view> modules;
   for (const BlockPlan& block : plan.blocks) {

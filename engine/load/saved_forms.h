@@ -1,5 +1,6 @@
-// What a model's folder may hold besides the tensors that its plan asks for.
-// Whatever would change the output is applied or refused, and never ignored.
+// Handles what a model's folder may hold besides the tensors that its plan asks
+// for. Anything that would change the output is applied, rejected or warned
+// about, and never silently ignored.
 
 #ifndef ESMARK_ENGINE_LOAD_SAVED_FORMS_H_
 #define ESMARK_ENGINE_LOAD_SAVED_FORMS_H_
@@ -17,26 +18,29 @@
 
 namespace esmark {
 
+// Returns InvalidArgument if the model's own weights include LoRA tensors.
 absl::Status CheckHasNoUnmergedLora(const Checkpoint& checkpoint);
 
-// A wrapper such as Lightning or torch.compile puts its own name before every
-// key. This removes that. If several models are within, it is InvalidArgument.
+// Removes the prefix that a wrapper such as Lightning or torch.compile adds to
+// every tensor name. Returns InvalidArgument if the checkpoint holds several
+// models under different prefixes.
 absl::Status RemoveWrapperPrefix(const ModelPlan& plan, Checkpoint& checkpoint);
 
-// InvalidArgument if one of `report.unused` belongs to a part of the model that
-// runs.
+// Returns InvalidArgument if a tensor in `report.unused` belongs to a module
+// that runs, and is not excused by ModelPlan::harmless_suffixes.
 absl::Status CheckUnusedAreHarmless(const ModelPlan& plan,
                                     const LoadReport& report);
 
-// Looks at the other files of `folder`, and returns warnings. With a vocabulary
-// that is not ESM's, `model` loses its tokenizer.
+// Checks modules.json and vocab.txt in `folder`, and returns warnings. If the
+// vocabulary is not ESM's, sets the tokenizer of `model` to kNone. Returns
+// InvalidArgument if modules.json adds a Dense layer.
 absl::StatusOr<std::vector<std::string>> CheckCompanionFiles(
     const std::filesystem::path& folder, ModelDescription& model);
 
-// Such as "a, b, c and 9 more".
+// Returns a short list for a message, such as "a, b, c and 9 more".
 std::string SomeOf(absl::Span<const std::string> names);
 
-// Writes vocab.txt, if `model` has the tokenizer that it stands for.
+// Writes vocab.txt into `folder` if `model` uses ESM's tokenizer.
 absl::Status WriteVocabulary(const ModelDescription& model,
                              const std::filesystem::path& folder);
 

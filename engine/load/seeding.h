@@ -7,8 +7,9 @@
 
 namespace esmark {
 
-// Returns the tensor as transformers would initialise it. Its values depend on
-// `seed` and its name alone.
+// Returns a tensor drawn from the distribution that transformers would
+// initialise it with. The random draws depend only on `seed` and the tensor's
+// name.
 HostTensor Initialise(const TensorSpec& spec, uint64_t seed);
 
 }  // namespace esmark
