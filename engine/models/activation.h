@@ -10,7 +10,8 @@
 
 namespace esmark {
 
-// Looks up transformers' `name` for an activation, which came from `field`.
+// Returns the activation that transformers calls `name`. An unknown name is
+// recorded in `reader` as an error in the config field `field`.
 inline Activation ActivationNamed(std::string_view name, std::string_view field,
                                   ConfigReader& reader) {
   if (name == "relu") return Activation::kRelu;

@@ -18,18 +18,21 @@ using Stage = BlockPlan::Stage;
 
 constexpr double kEpsilon = 1e-5;
 
-// A learned table starts with two rows that no position uses.
+// A learned position embedding table starts with two rows that are never used.
 constexpr int kUnusedPositions = 2;
 
 struct Variant {
-  bool norm_last =
-      true;  // Otherwise norms come first, and one more ends a stack.
-  bool sinusoidal =
-      false;  // Otherwise positions are learned, and embeddings normed.
+  // True for post-norm. Otherwise the layers are pre-norm, and each stack ends
+  // with one more LayerNorm.
+  bool norm_last = true;
+  // If false, position embeddings are learned, and a LayerNorm follows the
+  // embeddings.
+  bool sinusoidal = false;
   int usual_vocabulary = 50265;
 };
 
-// All sines, and then all cosines.
+// Returns sinusoidal position embeddings. Each row has all the sines, and then
+// all the cosines.
 HostTensor Sinusoids(int positions, int width) {
   const int sines = (width + 1) / 2;
   Array table({positions, width});
@@ -44,7 +47,8 @@ HostTensor Sinusoids(int positions, int width) {
   return HostTensor(std::move(table));
 }
 
-// The encoder or the decoder. The fallbacks are those of transformers.
+// Plans the encoder or the decoder. Config fields that are not set get the same
+// defaults as in transformers.
 class Stack {
  public:
   Stack(ConfigReader& reader, Variant variant, Stage stage)
@@ -193,10 +197,10 @@ class Stack {
   int positions_;
   int vocabulary_;
   int pad_id_;
-  double deviation_;  // Of fresh weights.
+  double deviation_;  // Standard deviation for initialising weights.
   bool scaled_;
-  bool shared_;  // The two stacks' embeddings.
-  bool tied_;    // The head, to the decoder's.
+  bool shared_;  // Whether the encoder and decoder share embeddings.
+  bool tied_;    // Whether the head is tied to the decoder's embeddings.
   Activation activation_;
 };
 

@@ -1,5 +1,5 @@
-// BART, and the two families that differ from it only in their norms and
-// positions.
+// Plans BART, mBART and Marian, which differ only in their LayerNorms and
+// position embeddings.
 
 #ifndef ESMARK_ENGINE_MODELS_BART_H_
 #define ESMARK_ENGINE_MODELS_BART_H_

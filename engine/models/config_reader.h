@@ -11,12 +11,14 @@
 
 namespace esmark {
 
-// Reads the fields of transformers' config.json, where null stands for a field
-// that is not set. A bad field gives a harmless value, and the first such error
-// is kept for status().
+// Reads the fields of transformers' config.json, treating null as not set.
+// Reading an invalid field returns a placeholder value and records an error, so
+// callers can read every field and then check status(), which has the first
+// error.
 class ConfigReader {
  public:
-  // Far above ESM-2 15B, and low enough that no product of two sizes overflows.
+  // These limits are far above the sizes of ESM-2 15B, and low enough that
+  // multiplying two sizes cannot overflow.
   static constexpr int kMaxSize = 1 << 15;
   static constexpr int kMaxVocabulary = 1 << 20;
 
@@ -36,15 +38,17 @@ class ConfigReader {
 
   bool Has(const char* name) const;
 
-  // Calls `read` on the fields of an object within this one, if it is set.
+  // If the field `name` is set, calls `read` with a reader for that nested
+  // object.
   void Within(const char* name, absl::FunctionRef<void(ConfigReader&)> read);
 
-  // Returns the first of a list of texts, or "".
+  // Returns the first string in the list `name`, or "" if there is none.
   std::string FirstText(const char* name);
 
   // Returns the number of items in a list or an object.
   int Count(const char* name);
 
+  // Records `complaint` as an InvalidArgument error unless `condition` holds.
   void Require(bool condition, std::string_view complaint);
 
   const absl::Status& status() const { return status_; }

@@ -18,7 +18,8 @@ void AddFlops(const BlockSpec& block, ModelCost& cost) {
     for (const LinearSpec* linear : {&attention->query, &attention->key,
                                      &attention->value, &attention->output})
       cost.flops_per_token += FlopsPerToken(*linear);
-    // A query meets each key, and then each value.
+    // Each pair of tokens costs one query-key dot product, and one weighted sum
+    // of a value.
     cost.flops_per_pair_of_tokens += 2.0 * attention->key.weight.size(0) +
                                      2.0 * attention->value.weight.size(0);
   }
@@ -36,7 +37,7 @@ ModelCost CostOf(const ModelPlan& plan) {
   ModelCost cost;
   absl::flat_hash_set<std::string> counted;
   const auto count = [&](const TensorSpec& tensor) {
-    // What has a formula was not learned.
+    // A tensor that is computed from a formula is not a learned parameter.
     if (!tensor.compute && counted.insert(tensor.TieKey()).second)
       cost.parameters += CountElements(tensor.shape);
     return HostTensor(tensor.shape, nullptr);

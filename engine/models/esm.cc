@@ -14,7 +14,8 @@
 namespace esmark {
 namespace {
 
-// Training chose 15% of the tokens, and masked 80% of those.
+// The fraction of tokens that were not masked in training, which token dropout
+// rescales by. Training chose 15% of the tokens, and masked 80% of those.
 constexpr double kKeptInTraining = 1 - 0.15 * 0.8;
 
 constexpr char kEmbeddings[] = "esm.embeddings.word_embeddings.weight";
@@ -25,8 +26,9 @@ std::string Layer(int index) {
   return absl::StrCat("esm.encoder.layer.", index);
 }
 
-// ESM-2 was trained with these rounded to fp16. The exact values would rotate
-// position 1,023 by up to 0.16 radians too much.
+// Returns RoPE's inv_freq rounded to fp16, as it was when ESM-2 was trained.
+// With the exact values, the rotation at position 1,023 would be off by up to
+// 0.16 radians.
 HostTensor ComputeInvFreq(int head_size, double base) {
   Array inv_freq = RotaryFrequencies(head_size, base);
   for (float& value : inv_freq.values) value = RoundToFp16(value);
@@ -116,7 +118,7 @@ class Esm {
     return {
         .name = absl::StrCat(layer, ".", kInvFreq),
         .shape = {size / 2},
-        // transformers 5 stores one for all layers.
+        // transformers 5 stores a single inv_freq for all layers.
         .ties = {absl::StrCat("esm.encoder.layer.*.", kInvFreq),
                  "esm.rotary_embeddings.inv_freq"},
         .compute =
@@ -154,7 +156,8 @@ ModelPlan Outline(const EsmConfig& config, Head head) {
         "emb_layer_norm_before";
   if (!config.rotary()) {
     description.max_tokens = config.positions - config.pad_id - 1;
-    // ESM-2's files have a table of positions too, which was never trained.
+    // ESM-2's files also have a position embedding table, which was never
+    // trained. So it is inv_freq that reveals a model that uses RoPE.
     plan.ruled_out[absl::StrCat(Layer(0), ".", kInvFreq)] =
         "position_embedding_type";
   }
@@ -185,7 +188,7 @@ ModelPlan PlanEsm(ConfigReader& reader, Head head) {
                         return esm.FeedForward(source, layer);
                       }});
   }
-  // transformers shows the last layer only after the final norm.
+  // transformers reports the last layer's hidden state after the final norm.
   const std::string norm = "esm.encoder.emb_layer_norm_after";
   blocks.push_back({norm,
                     [=](TensorSource source) { return esm.Norm(source, norm); },

@@ -6,7 +6,8 @@
 
 namespace esmark {
 
-// ESM-2, ESM-1b and ESM-1v.
+// Returns the plan of an ESM-2, ESM-1b or ESM-1v model. Errors in the config
+// are recorded in `reader`.
 ModelPlan PlanEsm(ConfigReader& reader, Head head);
 
 }  // namespace esmark

@@ -5,7 +5,8 @@
 namespace esmark {
 
 EsmConfig ReadEsmConfig(ConfigReader& reader) {
-  // The fallbacks are those of transformers, which are not ESM-2's values.
+  // Fields that are not set get transformers' defaults, which differ from
+  // ESM-2's values.
   EsmConfig config = {
       .shape = {reader.Size("num_hidden_layers"), reader.Size("hidden_size"),
                 reader.Size("vocab_size")},

@@ -9,6 +9,7 @@
 
 namespace esmark {
 
+// The fields of config.json that ESM-2, ESM-1b and ESM-1v use.
 struct EsmConfig {
   bool rotary() const { return positions == 0; }
 
@@ -16,13 +17,13 @@ struct EsmConfig {
   int heads = 0;
   int inner_width = 0;
   double epsilon = 0;
-  double deviation = 0;  // Of fresh weights.
+  double deviation = 0;  // Standard deviation for initialising weights.
   int32_t pad_id = 0;
   std::optional<int32_t> dropout_mask_id;  // Set if token dropout is on.
 
-  double rotary_base = 0;   // ESM-2.
-  int positions = 0;        // ESM-1b and ESM-1v: the rows of a learned table.
-  bool norm_first = false;  // ESM-1b: the embeddings are normed.
+  double rotary_base = 0;   // ESM-2: RoPE's theta.
+  int positions = 0;        // ESM-1b and ESM-1v: learned position embeddings.
+  bool norm_first = false;  // ESM-1b: a LayerNorm follows the embeddings.
 };
 
 EsmConfig ReadEsmConfig(ConfigReader& reader);

@@ -15,7 +15,7 @@
 namespace esmark {
 namespace {
 
-// No field of config.json gives these.
+// These constants are fixed by the architecture, and are not in config.json.
 constexpr double kEsmCEpsilon = 1e-5;
 constexpr double kLayersWithUnscaledBranches = 36;
 
@@ -27,10 +27,11 @@ struct EsmCConfig {
   bool attention_bias = false;
   bool feed_forward_bias = false;
   double rotary_base = 0;
-  double deviation = 0;  // Of fresh weights.
+  double deviation = 0;  // Standard deviation for initialising weights.
 };
 
-// The defaults of transformers are the sizes of 6B, so each size must be given.
+// Reads a size under either of its names. The size is required, because
+// transformers' defaults are those of the 6B model.
 int ReadSize(ConfigReader& reader, const char* name, const char* older_name) {
   return reader.Size(!reader.Has(name) && reader.Has(older_name) ? older_name
                                                                  : name);
@@ -52,7 +53,7 @@ double ReadRotaryBase(ConfigReader& reader) {
 
 EsmCConfig ReadEsmCConfig(ConfigReader& reader) {
   const int width = ReadSize(reader, "hidden_size", "d_model");
-  // 8/3 of the width, rounded up to a multiple of 256.
+  // The default is 8/3 of the hidden size, rounded up to a multiple of 256.
   const int usual_inner_width = (8 * width + 3 * 255) / (3 * 256) * 256;
   const EsmCConfig config = {
       .shape = {ReadSize(reader, "num_hidden_layers", "n_layers"), width,
@@ -226,7 +227,7 @@ ModelPlan PlanEsmC(ConfigReader& reader, Head head) {
                         return esmc.FeedForward(source, layer);
                       }});
   }
-  // transformers shows the last layer only after the final norm.
+  // transformers reports the last layer's hidden state after the final norm.
   blocks.push_back({"esmc.norm",
                     [=](TensorSource source) {
                       return esmc.NormWithoutBias(source, "esmc.norm");

@@ -6,8 +6,9 @@
 
 namespace esmark {
 
-// ESM C, the successor of ESM-2. It differs in having QK-norm, SwiGLU, scaled
-// residual branches, an untied head, few biases and no token dropout.
+// Returns the plan of an ESM C model. Unlike its predecessor ESM-2, it has
+// QK-norm, SwiGLU, scaled residual branches, an untied head, few biases and no
+// token dropout.
 ModelPlan PlanEsmC(ConfigReader& reader, Head head);
 
 }  // namespace esmark

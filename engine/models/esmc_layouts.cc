@@ -14,13 +14,14 @@ namespace esmark {
 namespace {
 
 struct Renaming {
-  // How a stored name starts. What follows, such as "weight", is kept.
+  // The start of a name in the file. The rest, "weight" or "bias", is kept.
   std::string_view stored;
-  // What transformers has in its place: several names for stacked matrices.
+  // The replacement in transformers' naming. A matrix that stacks several
+  // projections has several names, separated by spaces.
   std::string_view criteria;
 };
 
-// The first that fits is used.
+// The first entry that matches is used.
 constexpr auto kWithinLayer = std::to_array<Renaming>({
     {"attn.layernorm_qkv.0.", "input_layernorm."},
     {"attn.layernorm_qkv.layer_norm_", "input_layernorm."},
@@ -73,7 +74,8 @@ std::vector<std::string> Rename(const auto& renamings, std::string_view prefix,
 }  // namespace
 
 std::vector<std::string> TranslateEsmCName(std::string_view name) {
-  // Each part of the name in turn is taken for the first after the prefix.
+  // A wrapper's prefix may have any length, so try matching from each
+  // dot-separated component in turn.
   for (std::string_view rest = name; !rest.empty(); rest = AfterDot(rest)) {
     const std::string_view prefix = name.substr(0, name.size() - rest.size());
     if (!absl::ConsumePrefix(&rest, "transformer.blocks.")) {
@@ -85,7 +87,8 @@ std::vector<std::string> TranslateEsmCName(std::string_view name) {
     const std::string layer = absl::StrCat(
         prefix, "layers.", rest.substr(0, rest.size() - within.size()));
     const std::vector<std::string> names = Rename(kWithinLayer, layer, within);
-    // An unknown tensor moves into its layer too, where the loader refuses it.
+    // An unknown tensor is also renamed into its layer, so that the loader
+    // rejects it instead of ignoring it.
     return names.empty() ? std::vector{absl::StrCat(layer, within)} : names;
   }
   return {};

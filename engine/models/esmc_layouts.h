@@ -11,7 +11,8 @@
 
 namespace esmark {
 
-// As ModelPlan::translate_name. Any prefix of a wrapper is kept.
+// Implements ModelPlan::translate_name for ESM C. Any prefix that a wrapper
+// added to the name is kept.
 std::vector<std::string> TranslateEsmCName(std::string_view name);
 
 }  // namespace esmark

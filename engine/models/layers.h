@@ -1,4 +1,5 @@
-// The layers of torch.nn that families share, by the name of their module.
+// Builders for the torch.nn layers that several model families use. Each
+// requests its tensors from `source`, under the module name `name`.
 
 #ifndef ESMARK_ENGINE_MODELS_LAYERS_H_
 #define ESMARK_ENGINE_MODELS_LAYERS_H_
@@ -25,7 +26,7 @@ inline NormSpec LayerNorm(TensorSource source, const std::string& name,
           source({name + ".bias", {width}, {}, name + ".beta"}), epsilon};
 }
 
-// RoPE's inv_freq, by the formula of transformers in fp32.
+// Returns RoPE's inv_freq, computed in fp32 with transformers' formula.
 inline Array RotaryFrequencies(int head_size, double base) {
   Array inv_freq({head_size / 2});
   for (int i = 0; i < head_size / 2; ++i) {
@@ -36,13 +37,15 @@ inline Array RotaryFrequencies(int head_size, double base) {
   return inv_freq;
 }
 
-// Returns `spec` tied to the others of `group`, which are tried in that order.
+// If `spec` is in `group`, ties it to the other members, which are looked up in
+// that order when the file lacks it. Otherwise returns it unchanged.
 inline TensorSpec Tied(TensorSpec spec, std::vector<std::string> group) {
   if (std::erase(group, spec.name) > 0) spec.ties = std::move(group);
   return spec;
 }
 
-// A dense layer, tanh, and a projection to the labels.
+// Returns a classifier head: a dense layer, tanh, and a projection to the
+// labels.
 inline ProjectionSpec SequenceClassifier(TensorSource source,
                                          const std::string& name, int width,
                                          int labels, double deviation) {

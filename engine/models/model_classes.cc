@@ -75,12 +75,15 @@ std::string NamesOf(absl::FunctionRef<bool(const ModelClass&)> chosen) {
   return absl::StrJoin(names, ", ");
 }
 
-// Such as "ForMaskedLM". A body alone, such as BartModel, has none.
+// Returns the task suffix of a class name, such as "ForMaskedLM". Returns ""
+// for a class without a head, such as BartModel.
 std::string_view TaskOf(std::string_view name) {
   return name.substr(std::min(name.size(), name.rfind("For")));
 }
 
-// A config may name a subclass or a bare body. The user must name a class.
+// Returns the class of `family` that `name` selects. A name from config.json
+// may be a subclass or a model without a head, so only its task suffix has to
+// match. A name from the user must be one of kClasses.
 absl::StatusOr<const ModelClass*> FindClass(const std::string& family,
                                             std::string_view name,
                                             bool from_config) {
@@ -98,7 +101,8 @@ absl::StatusOr<const ModelClass*> FindClass(const std::string& family,
     if (in_family(each) && (alike || absl::EqualsIgnoreCase(name, each.name)))
       return &each;
   }
-  // Many fine-tunes of ESM name a class of their own, and keep its head.
+  // Many fine-tuned ESM models name a custom class, but keep the masked
+  // language model's head.
   if (from_config && family == "esm") return &kClasses.front();
   return absl::InvalidArgumentError(absl::StrCat(
       "esmark cannot run it as ", DumpJson(name),
@@ -107,7 +111,8 @@ absl::StatusOr<const ModelClass*> FindClass(const std::string& family,
 
 void ReadLabels(const Json& json, ConfigReader& reader,
                 ModelDescription& model) {
-  // Without one, transformers trains a single output as a regression.
+  // Without a problem_type, transformers trains a single output as a
+  // regression.
   const bool is_one_value = model.logits == 1;
   const auto* problem = absl::c_find(
       kProblemTypes,
@@ -140,7 +145,7 @@ absl::StatusOr<ModelPlan> PlanModel(std::string_view config,
   std::string family = reader.Text("model_type", "");
   // FastESM is ESM-2 with another attention kernel.
   if (family == "fast_esm") family = "esm";
-  // ESM++ is ESM C with other code.
+  // ESM++ is another implementation of ESM C.
   if (family == "ESMplusplus") family = "esmc";
   const std::string name = architecture.empty()
                                ? reader.FirstText("architectures")

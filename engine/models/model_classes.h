@@ -19,20 +19,23 @@ struct ModelClass {
   ModelPlan (*plan)(ConfigReader&, Head);
   Head::Kind head = Head::Kind::kLanguageModel;
 
-  // Whether it may be split over devices. A class says so once tests show it.
+  // Whether the model may be split over devices. Set this only once tests show
+  // that splitting works for the class.
   bool parallelizable = false;
 };
 
-// The first of a family is its default.
+// Returns all supported classes. The first of each family is its default.
 absl::Span<const ModelClass> ModelClasses();
 
-// Plans the model that `config`, the text of a config.json, describes.
-// `architecture` and `labels` replace what it says, unless empty or zero.
+// Returns the plan of the model that `config`, the text of a config.json,
+// describes. `architecture` and `labels` override the config unless they are
+// empty or zero. Returns InvalidArgument if the config is invalid or
+// unsupported.
 absl::StatusOr<ModelPlan> PlanModel(std::string_view config,
                                     std::string_view architecture = "",
                                     int labels = 0);
 
-// InvalidArgument, unless `model` may be split over devices.
+// Returns InvalidArgument unless `model` may be split over devices.
 absl::Status CheckParallelizable(const ModelDescription& model);
 
 }  // namespace esmark

@@ -1,5 +1,6 @@
-// A model as data: which tensors it needs, and which blocks they make. There is
-// no module to construct, and so nothing to initialise.
+// Describes a model as data: a list of blocks, and the tensors that each block
+// needs. Unlike in PyTorch, no module objects are constructed, so no weights
+// have to be initialised before they are loaded.
 
 #ifndef ESMARK_ENGINE_MODELS_PLAN_H_
 #define ESMARK_ENGINE_MODELS_PLAN_H_
@@ -18,10 +19,12 @@
 
 namespace esmark {
 
+// One step of the forward pass, such as an embedding lookup, or a layer's
+// attention or feed-forward network.
 struct BlockPlan {
   enum class Stage { kEncoder, kDecoder, kHead };
 
-  // Returns what `assemble` asks for.
+  // Returns the tensors that `assemble` requests.
   std::vector<TensorSpec> Tensors() const {
     std::vector<TensorSpec> specs;
     assemble([&](const TensorSpec& spec) {
@@ -40,22 +43,25 @@ struct BlockPlan {
   // An automatic device map keeps the blocks of one module together.
   std::string module;
 
-  // Asks `source` for each tensor once, and only stores the answers. So a
-  // loader can list a model's needs before it reads anything.
+  // Builds the block. It must request each tensor from `source` once, and only
+  // store the result without reading it. That lets a loader list the tensors
+  // that a model needs before it reads any.
   std::function<BlockSpec(TensorSource source)> assemble;
 
-  // Whether the stream after this block is one of the `layers` output.
+  // Whether the hidden state after this block is one of those in the `layers`
+  // output.
   bool ends_layer = false;
   Stage stage = Stage::kEncoder;
 };
 
 struct ModelPlan {
-  // `name` without `base_prefix`.
+  // Returns `name` without `base_prefix`.
   std::string_view Unprefixed(std::string_view name) const {
     return absl::StripPrefix(name, base_prefix);
   }
 
-  // With `base_prefix` if `name` lacks it, and otherwise without.
+  // Returns `name` with `base_prefix` added if it is absent, or removed if it
+  // is present.
   std::string OtherSpelling(const std::string& name) const {
     return name.starts_with(base_prefix) ? name.substr(base_prefix.size())
                                          : base_prefix + name;
@@ -64,27 +70,29 @@ struct ModelPlan {
   ModelDescription description;
   std::vector<BlockPlan> blocks;
 
-  // A file may have this before its names, or lack it: so the checkpoints of a
-  // body alone and of a body with a head serve each other.
+  // A prefix such as "esm." that the tensor names in a file may have or lack.
+  // Accepting both makes checkpoints saved with and without a head
+  // interchangeable.
   std::string base_prefix;
 
-  // For a family whose checkpoints come in other layouts. Given a name in a
-  // file, it returns the names in transformers of the tensors that are stacked
-  // under it, in equal shares of its rows. It returns none for a name that
-  // needs no change.
+  // Set for a family whose checkpoints come in other layouts. Given a tensor's
+  // name in a file, it returns the name in transformers. Several names mean
+  // that the rows split equally among them, and none mean that the name needs
+  // no change.
   std::vector<std::string> (*translate_name)(std::string_view) = nullptr;
 
   // Names that transformers has for a tied tensor, and that no block asks for.
   std::vector<TensorSpec> aliases;
 
-  // A file with one of these tensors disagrees with that field of config.json.
+  // Tensors that the file must not have, each with the field of config.json
+  // that its presence would contradict.
   std::map<std::string, std::string> ruled_out;
 
   // The module in which a checkpoint may hold a contact head.
   std::optional<std::string> contact_head;
 
-  // If set, a file may have no tensor within a block's module that the block
-  // does not use, unless its name ends in one of these.
+  // If set, an unused tensor within a block's module is an error, unless its
+  // name ends in one of these suffixes.
   std::optional<std::vector<std::string>> harmless_suffixes;
 
   // Whether config.json names a body without a head, such as EsmModel.

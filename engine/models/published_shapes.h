@@ -1,5 +1,5 @@
-// The sizes of the published protein models, which are all that a model with
-// random weights needs.
+// The sizes of the published protein models. They are enough to build such a
+// model with random weights.
 
 #ifndef ESMARK_ENGINE_MODELS_PUBLISHED_SHAPES_H_
 #define ESMARK_ENGINE_MODELS_PUBLISHED_SHAPES_H_
@@ -12,7 +12,7 @@
 namespace esmark {
 
 struct PublishedShape {
-  // The text of config.json.
+  // Returns the text of the model's config.json.
   std::string Config() const { return write_config(*this); }
 
   std::string_view name;        // Such as "esm2-3b".

@@ -17,12 +17,12 @@ namespace {
 using Keys = AttentionKeys;
 using Stage = BlockPlan::Stage;
 
-// The bias of the scores takes memory in the square of the length.
+// The relative position bias takes memory that is quadratic in the length.
 constexpr int kMaxTokens = 8192;
 
 class T5 {
  public:
-  // The fallbacks are those of transformers.
+  // Config fields that are not set get the same defaults as in transformers.
   explicit T5(ConfigReader& reader)
       : vocabulary_(reader.Integer("vocab_size", 1,
                                    ConfigReader::kMaxVocabulary, 32128)),
@@ -38,7 +38,9 @@ class T5 {
         epsilon_(reader.Number("layer_norm_epsilon", 1e-6)),
         factor_(reader.Number("initializer_factor", 1)),
         tied_(reader.Flag("tie_word_embeddings", true)),
-        // transformers 5 always says tied, and keeps the old meaning here.
+        // transformers 5 always saves tie_word_embeddings as true. It records
+        // whether to scale the outputs, which that flag used to imply, in this
+        // field.
         scaled_(reader.Flag("scale_decoder_outputs", tied_)) {
     const std::string kind = reader.Text("feed_forward_proj", "relu");
     gated_ = kind.starts_with("gated-");
@@ -74,7 +76,8 @@ class T5 {
     const int all_heads = heads_ * head_size_;
     AttentionSpec attention = {
         .norm = Norm(source, layer + ".layer_norm"),
-        // Scores have no scale of their own: it went into the first queries.
+        // T5 does not scale attention scores. The scale is folded into the
+        // initial query weights instead.
         .query = Linear(source, name + ".q", all_heads, width_,
                         1 / std::sqrt(head_size_)),
         .key = Linear(source, name + ".k", all_heads, width_),
@@ -132,7 +135,7 @@ class T5 {
   int buckets_;
   int max_distance_;
   double epsilon_;
-  double factor_;  // Of fresh weights.
+  double factor_;  // Scales the weights when they are initialised.
   bool tied_;
   bool scaled_;
   bool gated_;

@@ -6,7 +6,8 @@
 
 namespace esmark {
 
-// T5, T5 v1.1 and Flan-T5, with their language-model head.
+// Returns the plan of a T5, T5 v1.1 or Flan-T5 model with its language-model
+// head.
 ModelPlan PlanT5(ConfigReader& reader, Head head);
 
 }  // namespace esmark

@@ -13,36 +13,37 @@
 
 namespace esmark {
 
-// What transformers would give a tensor that it had to initialise.
+// How transformers would initialise a tensor that the checkpoint lacks.
 struct Initial {
   double mean = 0;
-  double deviation = 0;  // Of a normal distribution.
+  double deviation = 0;  // The standard deviation of a normal distribution.
   std::optional<int64_t> zero_row;
 };
 
+// A tensor that a model needs, and the ways in which a loader can get it.
 struct TensorSpec {
-  // The same for all tensors that are tied to each other.
+  // Returns a key that is the same for all tensors that are tied to each other.
   const std::string& TieKey() const {
     return ties.empty() ? name
                         : std::min(name, *std::ranges::min_element(ties));
   }
 
-  std::string name;  // As transformers has it.
+  std::string name;  // Its name in transformers.
   std::vector<int64_t> shape;
   Initial initial;
 
-  // What stands in if the file lacks `name`, in order: an older spelling of it,
-  // the tensors tied to it, and a formula.
+  // If the file lacks `name`, these are tried in order: an older spelling of
+  // the name, the tensors tied to this one, and a formula.
   std::string old_name;
   std::vector<std::string> ties;
   std::function<HostTensor()> compute;
 
-  // Whether it belongs to an earlier block, and has no say in where this one
-  // runs.
+  // Whether the tensor belongs to an earlier block. If so, it does not affect
+  // which device this block runs on.
   bool borrowed = false;
 };
 
-// Gives a family the tensor that it asks for.
+// The callback through which a model's definition requests each tensor.
 using TensorSource = absl::FunctionRef<HostTensor(const TensorSpec&)>;
 
 }  // namespace esmark
