@@ -22,8 +22,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Without the first line, a folder named torch in the working directory would
-// hide the installed package.
+// A Python script that prints where torch is installed. Without its first line,
+// a folder named torch in the working directory would hide the installed
+// package.
 constexpr char kPrintTorchFolder[] = R"(
 import sys; sys.path = [each for each in sys.path if each]
 import importlib.util
@@ -82,13 +83,14 @@ absl::StatusOr<LibTorchInstallation> FindLibTorchInFolder(
     return absl::UnavailableError(
         absl::StrCat("there is no ", found.Library("torch_cpu").string()));
   }
-  // conda's Python package only links to the libraries, which find their own
-  // dependencies from where they really are.
+  // conda's Python package has only symlinks to the libraries. Use the conda
+  // prefix instead, since the libraries find their dependencies relative to
+  // their real location.
   if (const fs::path prefix = library.parent_path().parent_path();
       fs::exists(prefix / "conda-meta", error))
     found.folder = prefix;
 
-  // The header has moved over the releases.
+  // The location of the version header differs between releases.
   const fs::path headers = found.folder / "include/torch";
   const std::string macros =
       ReadOrEmpty(headers / "headeronly/version.h") +

@@ -11,7 +11,7 @@
 namespace esmark {
 
 struct LibTorchInstallation {
-  // The path of one of its shared libraries, such as "torch_cpu".
+  // Returns the path of one of its shared libraries, such as "torch_cpu".
   std::filesystem::path Library(const std::string& name) const;
 
   std::filesystem::path folder;  // It holds lib/ and include/.
@@ -20,15 +20,19 @@ struct LibTorchInstallation {
   bool is_bundled = false;       // Whether it is the program's own default.
 };
 
-// `folder` is an unpacked LibTorch, the `torch` folder of a Python package, or
-// a conda prefix. Anything else is Unavailable.
+// Returns the installation in `folder`, which may be an unpacked LibTorch, the
+// `torch` folder of a Python package, or a conda prefix. Returns Unavailable
+// for any other folder.
 absl::StatusOr<LibTorchInstallation> FindLibTorchInFolder(
     const std::filesystem::path& folder);
 
-// Takes what a user may name: such a folder, its lib/ or a library in that, a
-// Python interpreter, or its environment's folder. Python is asked where its
-// `torch` is, without importing it. A path that is none of those kinds, or does
-// not exist, is InvalidArgument.
+// Returns the installation at a path that a user gave. `path` may be a folder
+// that FindLibTorchInFolder() accepts, its lib/ folder, a library in lib/, a
+// Python interpreter, or a Python environment's folder. An interpreter is asked
+// where its `torch` is, without importing it.
+//
+// Returns InvalidArgument if `path` does not exist or is some other kind of
+// file, and Unavailable if the folder or interpreter has no LibTorch.
 absl::StatusOr<LibTorchInstallation> FindLibTorch(const std::string& path);
 
 }  // namespace esmark

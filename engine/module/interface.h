@@ -21,7 +21,8 @@ namespace esmark {
 
 enum class Dtype { kFp64, kFp32, kFp16, kBf16 };
 
-// The dtype in which LibTorch's backends meet the budget of `precision`.
+// Returns the dtype that LibTorch's backends use to stay within the error
+// budget of `precision`.
 inline Dtype DtypeFor(Precision precision) {
   if (precision == Precision::kFp64) return Dtype::kFp64;
   if (EnginePrecision(precision) == Precision::kFp32) return Dtype::kFp32;
@@ -38,8 +39,8 @@ struct TensorBackendOptions {
   int threads = 1;
 };
 
-// Devices have the canonical names of engine/device/device.h. All methods are
-// thread-safe.
+// The engine's only way to call LibTorch. Device arguments are canonical names,
+// as defined in engine/device/device.h. All methods are thread-safe.
 class LibTorchModule {
  public:
   virtual ~LibTorchModule() = default;
@@ -47,23 +48,24 @@ class LibTorchModule {
   // Starts OpenMP's runtime, which may bind the calling thread to one core.
   virtual void StartOpenMp() const = 0;
 
-  // Unimplemented if the device lacks the dtype.
+  // Creates a backend. Returns Unimplemented if the device lacks the dtype.
   virtual absl::StatusOr<std::unique_ptr<Backend>> NewBackend(
       const TensorBackendOptions& options) const = 0;
 
   // Whether a plug-in has registered an out-of-tree backend.
   virtual bool HasPlugin() const = 0;
 
-  // LibTorch's own name for a kind of device such as "cuda", if it knows it.
+  // Returns LibTorch's own name for a device type such as "cuda", or nullopt if
+  // LibTorch does not know the type.
   virtual std::optional<std::string> FindDeviceKind(
       const std::string& name) const = 0;
 
-  // The one kind of accelerator that this LibTorch supports, and how many of
-  // them the machine has.
+  // These return the one type of accelerator that this LibTorch supports, and
+  // how many of them the machine has.
   virtual std::optional<std::string> AcceleratorKind() const = 0;
   virtual int CountAccelerators() const = 0;
 
-  // As the functions of the same names in engine/device/device.h.
+  // These implement the functions of the same names in engine/device/device.h.
   virtual std::optional<int64_t> FreeBytes(const std::string& device) const = 0;
   virtual std::optional<int64_t> PeakBytes(const std::string& device) const = 0;
   virtual std::map<std::string, std::string> DescribeDevice(
@@ -71,16 +73,16 @@ class LibTorchModule {
   virtual absl::StatusOr<PeakRates> MeasurePeakRates(const std::string& device,
                                                      Dtype dtype) const = 0;
 
-  // Runs `work`, and returns the operators that took its tensors to the host.
+  // Runs `work`, and returns the operators that fell back to the CPU during it.
   virtual CpuFallbacks WatchForFallbacks(
       absl::FunctionRef<void()> work) const = 0;
 };
 
 }  // namespace esmark
 
-// The module's entry points, which the loader looks up by name. A module is
-// used only if its digest of the interface and of its own sources is the
-// program's.
+// The module's entry points, which the loader looks up by name. The digest
+// covers this interface and the module's sources. A module is used only if its
+// digest equals the one compiled into the program.
 extern "C" const char* EsmarkInterfaceDigest();
 extern "C" const esmark::LibTorchModule* EsmarkLibTorchModule();
 

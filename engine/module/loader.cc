@@ -100,7 +100,8 @@ class LibTorchLoader {
   std::mutex mutex_;
   std::string python_ = GetEnv({"ESMARK_PYTHON"}).value_or("python3");
   std::string selected_path_;
-  // The last one holds. Callers may still point at the earlier ones.
+  // The last element is the current choice. Earlier ones are kept because
+  // callers may still point to them.
   std::deque<absl::StatusOr<LibTorchInstallation>> choices_;
   std::optional<OpenedModule> opened_;
   std::filesystem::path opened_folder_;

@@ -20,11 +20,12 @@ namespace {
 constexpr std::string_view kModulePrefix = "esmark_libtorch_";
 constexpr std::string_view kModuleSuffix = ".so";
 
-// The top folder of the archive that this program is in. Code is loaded from
-// there, so a folder that merely lies near a copy of the program does not
-// count.
+// Returns the top folder of the unpacked release archive that this program runs
+// from, if any. Code is loaded from that folder, so the checks are strict: a
+// folder that merely lies near a copy of the program does not count.
 std::optional<std::filesystem::path> ArchiveFolder() {
-  // In Python, this code is a library of the archive, and not the program.
+  // Under Python, the running program is the interpreter, and this code is in
+  // the archive's libesmark.so.
   Dl_info own = {};
   dladdr(&kModulePrefix, &own);
   const std::filesystem::path library =
@@ -41,7 +42,8 @@ std::optional<std::filesystem::path> ArchiveFolder() {
   return top;
 }
 
-// Where Bazel puts //libtorch's files, if this program is among its outputs.
+// Returns the folder of //libtorch's outputs, if this program runs from Bazel's
+// output tree.
 std::optional<std::filesystem::path> BazelModuleFolder() {
   for (std::filesystem::path bin = OwnProgram(); bin.has_relative_path();
        bin = bin.parent_path()) {

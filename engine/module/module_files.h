@@ -1,4 +1,4 @@
-// Where a program keeps its LibTorch modules, and its own LibTorch.
+// Locates the LibTorch modules and the LibTorch that came with this program.
 
 #ifndef ESMARK_ENGINE_MODULE_MODULE_FILES_H_
 #define ESMARK_ENGINE_MODULE_MODULE_FILES_H_
@@ -10,22 +10,25 @@
 
 namespace esmark {
 
-// The folder of the LibTorch that came with this program, if it is still there.
-// That is the archive's own, or else the one that the program was built with.
+// Returns the folder of the LibTorch that came with this program, if it still
+// exists. In a release archive, that is the archive's copy. Otherwise it is the
+// one that the program was built with.
 std::optional<std::filesystem::path> BundledLibTorchFolder();
 
-// The folder for this program's module files: lib/esmark in an archive, and
-// libtorch in Bazel's output. A program that is in neither has none.
+// Returns the folder of this program's module files: lib/esmark in a release
+// archive, or libtorch in Bazel's output tree. Returns nullopt if the program
+// is in neither.
 std::optional<std::filesystem::path> ModuleFolder();
 
-// The module files in that folder, by their release of LibTorch.
+// Returns the module files in ModuleFolder(), keyed by LibTorch release.
 std::map<std::string, std::filesystem::path> ModuleFiles();
 
-// The release that the program was built with. Its module is also embedded in
-// the program, so that a program works wherever it is copied.
+// Returns the LibTorch release that the program was built with. The module for
+// that release is embedded in the program, so that the program works wherever
+// it is copied.
 std::string EmbeddedModuleRelease();
 
-// Such as "esmark_libtorch_2.11.so".
+// Returns a name such as "esmark_libtorch_2.11.so".
 std::string ModuleFileName(const std::string& release);
 
 }  // namespace esmark

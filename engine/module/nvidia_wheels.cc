@@ -24,9 +24,9 @@ std::vector<std::filesystem::path> NvidiaLibrariesOf(
   namespace fs = std::filesystem;
   std::error_code error;
   if (!fs::exists(libtorch.Library("torch_cuda"), error)) return {};
-  // From CUDA 13 on, most are in one folder such as nvidia/cu13. Another
-  // package may have brought those of another CUDA, so this build's own come
-  // first.
+  // From CUDA 13 on, most libraries are in one folder such as nvidia/cu13.
+  // Another package may have installed those of another CUDA version, so the
+  // folder that matches this build is searched first.
   std::vector<fs::path> files;
   for (const fs::path& wheel : fs::directory_iterator(
            libtorch.folder.parent_path() / "nvidia", error)) {

@@ -9,10 +9,11 @@
 namespace esmark {
 
 // Returns the CUDA libraries that pip installed beside `libtorch`, each after
-// those that it needs. There are none for any other kind of LibTorch.
+// its dependencies. The list is empty unless `libtorch` is a CUDA wheel.
 //
-// Python's `import torch` loads them by their paths, and so must we. Some open
-// others by their bare names, and would find an installed toolkit's or none.
+// Python's `import torch` preloads these libraries by path, and esmark must
+// too. Some of them open others by file name alone, and would otherwise find a
+// system CUDA toolkit's copy, or nothing.
 std::vector<std::filesystem::path> NvidiaLibrariesOf(
     const LibTorchInstallation& libtorch);
 

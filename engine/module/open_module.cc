@@ -82,10 +82,11 @@ void RemoveEmptyOpenMpRegistration() {
   }
 }
 
-// A module is not linked to any LibTorch, and finds its symbols among the
-// global ones. Each library is named by its path, in the order of their
-// dependencies, so that LD_LIBRARY_PATH cannot mix in a part of another
-// LibTorch. The last one brings in libtorch_cuda and its like.
+// Loads LibTorch's libraries into the global symbol scope, where the module,
+// which is not linked to any LibTorch, finds them. They are opened by full path
+// and in dependency order, so that LD_LIBRARY_PATH cannot mix in part of
+// another LibTorch. The last one brings in accelerator libraries such as
+// libtorch_cuda.
 absl::Status OpenLibTorch(const LibTorchInstallation& libtorch) {
   constexpr int kIfLoaded = RTLD_LAZY | RTLD_NOLOAD;
   const std::filesystem::path c10 = libtorch.Library("c10");
@@ -95,7 +96,8 @@ absl::Status OpenLibTorch(const LibTorchInstallation& libtorch) {
         absl::StrCat("cannot load the LibTorch in ", libtorch.folder.string(),
                      ": this process already holds another"));
   }
-  // If LibTorch really needs one that fails here, it will say so below.
+  // Failures are ignored here. If LibTorch needs the library, loading LibTorch
+  // fails below.
   for (const std::filesystem::path& library : NvidiaLibrariesOf(libtorch))
     dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
   for (const char* name : {"c10", "torch_cpu", "torch"}) {
@@ -106,7 +108,8 @@ absl::Status OpenLibTorch(const LibTorchInstallation& libtorch) {
   return absl::OkStatus();
 }
 
-// A file outranks the embedded module, since it may be a vendor's own build.
+// Opens the module for `release`. A module file takes precedence over the
+// embedded module, since it may be a vendor's own build.
 absl::StatusOr<void*> OpenModuleLibrary(const std::string& release) {
   const std::map<std::string, std::filesystem::path> files = ModuleFiles();
   std::filesystem::path path;
@@ -128,8 +131,9 @@ bool HasModuleFor(const LibTorchInstallation& libtorch) {
 
 absl::StatusOr<OpenedModule> OpenModule(const LibTorchInstallation& libtorch) {
   if (!HasModuleFor(libtorch)) return NoModuleFor(libtorch);
-  // Under OMP_PROC_BIND and its like, OpenMP binds the thread that loads or
-  // starts it to one core. Our own threads would inherit that.
+  // With settings such as OMP_PROC_BIND, OpenMP pins the thread that loads or
+  // starts it to one core. Restore the affinity afterwards, or our own threads
+  // would inherit it.
   const ScopedCpus restored;
   RemoveEmptyOpenMpRegistration();
   ABSL_RETURN_IF_ERROR(OpenLibTorch(libtorch));

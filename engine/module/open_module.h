@@ -1,3 +1,6 @@
+// Opens LibTorch and its module with dlopen(). Most callers should use
+// loader.h, which does this once for the process.
+
 #ifndef ESMARK_ENGINE_MODULE_OPEN_MODULE_H_
 #define ESMARK_ENGINE_MODULE_OPEN_MODULE_H_
 
@@ -16,11 +19,12 @@ struct OpenedModule {
 
 bool HasModuleFor(const LibTorchInstallation& libtorch);
 
-// Loads `libtorch`, and then the module for its release, and starts OpenMP.
-// Neither is ever unloaded. Every failure is Unavailable.
+// Loads `libtorch` and the module for its release, and then starts OpenMP.
+// Neither library is ever unloaded. Returns Unavailable on any failure.
 absl::StatusOr<OpenedModule> OpenModule(const LibTorchInstallation& libtorch);
 
-// A sentence on how to get a LibTorch that this program has a module for.
+// Returns a sentence that tells the user how to install a LibTorch for which
+// this program has a module.
 std::string AdviceToInstallTorch();
 
 }  // namespace esmark
