@@ -27,14 +27,15 @@
 namespace esmark {
 namespace {
 
-// LibTorch keeps an index in 8 bits, and would wrap a larger one around.
+// LibTorch stores a device index in 8 bits, so a larger one would wrap around.
 constexpr int kMaxIndex = 127;
 
 constexpr auto kUsualKinds = std::to_array<std::string_view>(
     {"cuda", "hip", "hpu", "mps", "mtia", "xla", "xpu"});
 
-// Whether it is worth loading LibTorch to ask. That takes longer than loading a
-// small model, and hundreds of megabytes.
+// Returns false if `libtorch` certainly has no accelerators. This check avoids
+// loading LibTorch just to ask, which takes longer than loading a small model
+// and uses hundreds of megabytes.
 bool MayHaveAccelerators(
     [[maybe_unused]] const LibTorchInstallation& libtorch) {
   if (LoadedLibTorch() != nullptr) return true;
@@ -50,8 +51,9 @@ bool MayHaveAccelerators(
 #endif
 }
 
-// Returns null for the CPU. An accelerator's canonical name came from LibTorch,
-// which is therefore loaded.
+// Returns the LibTorch module that handles `device`, or null for the CPU. The
+// module is already loaded, because an accelerator's canonical name came from
+// it.
 const LibTorchModule* OwnerOf(const std::string& device) {
   return device == kCpu ? nullptr : LoadedLibTorch();
 }
@@ -59,7 +61,8 @@ const LibTorchModule* OwnerOf(const std::string& device) {
 }  // namespace
 
 absl::Status LoadPlugin(const std::string& path) {
-  // A plug-in would otherwise bring in whichever LibTorch it was linked to.
+  // Load the chosen LibTorch first. Otherwise the plug-in would bring in
+  // whichever LibTorch it was linked to.
   ABSL_ASSIGN_OR_RETURN(const LibTorchModule* libtorch, LoadLibTorch());
   if (dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_GLOBAL) ==
       nullptr) {
@@ -94,7 +97,8 @@ absl::StatusOr<std::string> CanonicalDevice(std::string_view name) {
 
   const absl::StatusOr<const LibTorchModule*> loaded = LoadLibTorch();
   if (!loaded.ok()) {
-    // Installing LibTorch would not mend a typing mistake.
+    // Report the missing LibTorch only for a plausible name, since installing
+    // it would not fix a typo.
     return is_index || absl::c_linear_search(kUsualKinds, parts[0])
                ? loaded.status()
                : unknown;

@@ -1,8 +1,8 @@
-// Devices by name. A canonical name is "cpu", or a kind and an index such as
-// "cuda:0", so two names of one device compare equal.
+// Looks up and queries devices by name. A canonical name is "cpu", or a device
+// type and an index such as "cuda:0", so each device has exactly one.
 //
-// Every device but the CPU belongs to LibTorch, which these functions load only
-// when they are asked about one.
+// Every device other than the CPU is reached through LibTorch, which these
+// functions load only when they are asked about such a device.
 
 #ifndef ESMARK_ENGINE_DEVICE_DEVICE_H_
 #define ESMARK_ENGINE_DEVICE_DEVICE_H_
@@ -24,33 +24,37 @@ namespace esmark {
 inline constexpr char kCpu[] = "cpu";
 
 // Loads a vendor's out-of-tree LibTorch backend, for the rest of the process.
-// A file that is none is InvalidArgument.
+// Returns InvalidArgument if the file cannot be loaded or registers no backend.
 absl::Status LoadPlugin(const std::string& path);
 
-// Takes a name in any letter case, or the index of an accelerator. One that
-// means nothing is InvalidArgument. The device need not be present.
+// Returns the canonical form of `name`, which is a device name in any letter
+// case, or the index of an accelerator. Returns InvalidArgument if the name is
+// unknown. The device need not be present.
 absl::StatusOr<std::string> CanonicalDevice(std::string_view name);
 
-// Unavailable if LibTorch or the machine lacks `device`, which is canonical.
+// Returns Unavailable if LibTorch does not support `device`, or the machine
+// does not have it. `device` must be a canonical name.
 absl::Status CheckPresent(const std::string& device);
 
-// The canonical names of all that are present, by index. Unavailable if there
-// is no LibTorch to ask, or if one that may have some cannot be loaded.
+// Returns the canonical names of the accelerators that are present, in index
+// order. Returns Unavailable if there is no LibTorch, or if a LibTorch that may
+// support accelerators cannot be loaded.
 absl::StatusOr<std::vector<std::string>> Accelerators();
 
-// An accelerator's free memory, and the most that this process has allocated on
-// it, where its runtime tells.
+// These return an accelerator's free memory, and this process's peak allocation
+// on it. They return nullopt for the CPU, or if the device's runtime does not
+// report the value.
 std::optional<int64_t> FreeBytes(const std::string& device);
 std::optional<int64_t> PeakBytes(const std::string& device);
 
-// For the records, as far as they are told: "device_name", "device_memory",
-// "driver", "pci_bus", "fp64", and LibTorch's switches such as "tf32". Nothing
-// for the CPU.
+// Returns the properties of `device` to record in a result, as far as its
+// runtime reports them: "device_name", "device_memory", "driver", "pci_bus",
+// "fp64", and LibTorch's settings such as "tf32". The map is empty for the CPU.
 std::map<std::string, std::string> DescribeDevice(const std::string& device);
 
-// Times large matmuls in the dtype that the accelerator backend uses for
-// `precision`, and large copies. That takes a few seconds, and leaves this
-// process holding the device.
+// Measures peak rates by timing large copies, and large matmuls in the dtype
+// that the accelerator backend uses for `precision`. This takes a few seconds,
+// and the process keeps the device open afterwards.
 absl::StatusOr<PeakRates> MeasurePeakRates(const std::string& device,
                                            Precision precision);
 

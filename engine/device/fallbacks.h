@@ -7,8 +7,9 @@
 
 namespace esmark {
 
-// Operators such as "aten::addmm" that a device leaves to the CPU, by the part
-// of the model that called them: "linear", "attention" or "other".
+// The operators, such as "aten::addmm", that fell back from a device to the
+// CPU. The key is the part of the model that called them: "linear", "attention"
+// or "other".
 using CpuFallbacks = std::map<std::string, std::set<std::string>>;
 
 }  // namespace esmark

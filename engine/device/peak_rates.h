@@ -3,7 +3,8 @@
 
 namespace esmark {
 
-// The most that an accelerator does in a second, apart from any model.
+// An accelerator's measured peak rates, independent of any model. All are per
+// second.
 struct PeakRates {
   double matmul_operations = 0;
   double memory_bytes = 0;  // Read and written, in a copy on the device.

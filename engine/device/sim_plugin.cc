@@ -1,14 +1,15 @@
-// An out-of-tree LibTorch back end, as a vendor would write it. Devices sim:0
-// to sim:3 live in host memory and compute on the CPU. Like GPUs, they refuse
-// an operator whose tensors are on different devices. They have kernels for
-// linear layers and attention, and fall back for the rest.
+// A simulated accelerator, written as a vendor would write an out-of-tree
+// LibTorch backend. Devices sim:0 to sim:3 use host memory and compute on the
+// CPU. Like GPUs, they reject an operator whose tensors are on different
+// devices. They have kernels for linear layers and attention, and use
+// LibTorch's CPU fallback for the rest.
 //
-// ESMARK_SIM_LACKS makes poorer devices: it may list "kernels", "addmm", "fp64"
-// and "memory".
+// ESMARK_SIM_LACKS lists features to remove from the devices: any of "kernels",
+// "addmm", "fp64" and "memory".
 //
 // ESMARK_SIM_LOCKS names a folder, and makes each device admit one process at a
-// time, as a GPU does in exclusive-process mode. The folder gets a file for
-// each device that is used.
+// time, as a GPU does in exclusive-process mode. The folder gets a lock file
+// for each device that is used.
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -101,13 +102,14 @@ class Allocator final : public c10::Allocator {
  public:
   c10::DataPtr allocate(size_t bytes) override {
     ClaimDevice();
-    // Enough for any weight of the smallest model, and not for a long sequence.
+    // The largest allocation when ESMARK_SIM_LACKS lists "memory". It fits any
+    // weight of the smallest model, but not a long sequence's activations.
     constexpr size_t kLargestScarceBlock = 4 << 20;
     TORCH_CHECK_WITH(OutOfMemoryError,
                      bytes <= kLargestScarceBlock || !Lacks("memory"),
                      "sim cannot allocate ", bytes, " bytes");
     void* data = c10::alloc_cpu(bytes);
-    // Fresh memory reads as NaN, so that using it shows.
+    // Fill new memory with NaN, so that reading it uninitialised is noticed.
     std::fill_n(static_cast<uint8_t*>(data), bytes, 0xff);
     return {data, data, c10::free_cpu, c10::Device(kSim, current_index)};
   }
@@ -126,7 +128,8 @@ at::ScalarType Supported(std::optional<at::ScalarType> type) {
   return c10::dtype_or_default(type);
 }
 
-// Both need the guard, or every tensor would land on the current device.
+// Empty() and EmptyStrided() need the device guard. Without it, every tensor
+// would be allocated on the current device instead of the requested one.
 at::Tensor Empty(c10::IntArrayRef shape, std::optional<at::ScalarType> type,
                  std::optional<at::Layout> /*layout*/,
                  std::optional<at::Device> device,
@@ -156,7 +159,7 @@ at::Tensor OnHost(const at::Tensor& tensor) {
                              tensor.strides(), tensor.scalar_type());
 }
 
-// The one operator that may cross between devices.
+// Copying is the only operator whose tensors may be on different devices.
 at::Tensor Copy(const at::Tensor& from, const at::Tensor& to,
                 bool /*non_blocking*/) {
   if (to.numel() > 0) OnHost(to).copy_(OnHost(from));
@@ -174,13 +177,13 @@ at::Tensor CopyAndResize(const at::Tensor& from, const at::Tensor& to) {
   return Copy(from, to, /*non_blocking=*/false);
 }
 
-// Holds the operands of one operator to one device.
+// Checks that all operands of one operator are on the same device.
 class SameDevice {
  public:
   explicit SameDevice(std::string name) : name_(std::move(name)) {}
 
   void Check(const at::Tensor& tensor) {
-    // A plain number may be anywhere.
+    // A CPU scalar may be combined with tensors on any device.
     if (!tensor.defined() || (tensor.is_cpu() && tensor.dim() == 0)) return;
     TORCH_CHECK(device_.value_or(tensor.device()) == tensor.device(), name_,
                 " expected all tensors on one device, but found ",
@@ -188,7 +191,7 @@ class SameDevice {
     device_ = tensor.device();
   }
 
-  // As a kernel sees an operand: in place.
+  // Checks the operand, and returns a CPU view of its memory without copying.
   at::Tensor operator()(const at::Tensor& tensor) {
     Check(tensor);
     return tensor.defined() ? OnHost(tensor) : tensor;
@@ -209,7 +212,7 @@ at::Tensor Linear(const at::Tensor& x, const at::Tensor& weight,
   return at::linear(operand(x), operand(weight), operand(bias)).to(x.device());
 }
 
-// As on CUDA, 16-bit factors may be added to an fp32 tensor.
+// As on CUDA, a matmul of 16-bit inputs may accumulate into an fp32 tensor.
 at::Tensor& AddMatmulOut(const at::Tensor& sums, const at::Tensor& left,
                          const at::Tensor& right, at::ScalarType type,
                          const at::Scalar& beta, const at::Scalar& alpha,
@@ -238,7 +241,8 @@ at::Tensor Attention(const at::Tensor& query, const at::Tensor& key,
       .to(query.device());
 }
 
-// LibTorch's fallback would quietly gather tensors from anywhere.
+// Runs an operator on the CPU. It checks the devices first, because LibTorch's
+// fallback would silently accept tensors from different devices.
 void RunOnCpu(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   SameDevice operands(op.schema().name());
   const auto check = [&](const c10::IValue& value) {
