@@ -1,5 +1,5 @@
-// Binds threads to CPUs. Every mask that is set is read back, since a system
-// may accept one and do nothing.
+// Binds threads to CPUs. Every affinity mask is read back after it is set,
+// since a system may accept a mask and then ignore it.
 
 #ifndef ESMARK_HW_BINDING_H_
 #define ESMARK_HW_BINDING_H_
@@ -11,20 +11,22 @@
 
 namespace esmark {
 
-// False on macOS, and where hwloc is told to describe another machine.
+// Returns whether threads can be bound. They cannot on macOS, or when hwloc has
+// been told to describe another machine.
 bool CanBind();
 
-// The masks of the calling thread, and of all threads of a process together.
-// Empty where the system has none.
+// These return the affinity mask of the calling thread, and the union of the
+// masks of all threads of a process. The result is empty unless CanBind().
 CpuSet CpusOfThisThread();
 CpuSet CpusOfProcess(pid_t pid);
 
-// Both are Unimplemented unless CanBind(), and Unavailable for CPUs that the
-// system withholds.
+// These bind the calling thread, or a process and its descendants, to `cpus`.
+// They return Unimplemented unless CanBind(), and Unavailable if the system
+// does not grant exactly those CPUs.
 absl::Status BindThisThread(const CpuSet& cpus);
 absl::Status BindProcessTree(pid_t root, const CpuSet& cpus);
 
-// Gives the calling thread its present mask back at the end of the scope.
+// Restores the calling thread's current affinity mask at the end of the scope.
 class ScopedCpus {
  public:
   ScopedCpus() = default;

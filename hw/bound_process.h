@@ -14,8 +14,8 @@
 
 namespace esmark {
 
-// As Subprocess::Start(), but on `cpus` from its first instruction. Empty
-// `cpus` are the caller's.
+// Starts a process as Subprocess::Start() does, but bound to `cpus` from its
+// first instruction. If `cpus` is empty, it inherits the caller's affinity.
 inline absl::StatusOr<std::unique_ptr<Subprocess>> StartOn(
     const CpuSet& cpus, std::vector<std::string> command,
     const std::filesystem::path& log = {},

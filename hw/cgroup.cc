@@ -23,7 +23,8 @@ namespace fs = std::filesystem;
 std::optional<double> QuotaOfGroup(const fs::path& folder) {
   double quota = 0;
   double period = 0;
-  // No limit is "max" in v2, which fails to parse, and -1 in v1.
+  // A group without a quota has "max" in v2, which fails to parse, and -1 in
+  // v1.
   if (!(std::ifstream(folder / "cpu.max") >> quota >> period)) {
     std::ifstream(folder / "cpu.cfs_quota_us") >> quota;
     std::ifstream(folder / "cpu.cfs_period_us") >> period;
@@ -41,7 +42,8 @@ std::map<std::string, double> ReadStatistics(const fs::path& path) {
 }
 
 std::optional<int64_t> HeadroomOfGroup(const fs::path& folder) {
-  // In v2 and in v1. The files' cache counts as used, but is given back.
+  // Try the names of v2, then those of v1. The usage includes inactive page
+  // cache, which the kernel can reclaim, so that is subtracted.
   for (const auto& [limit_file, used_file, cache] :
        {std::array{"memory.max", "memory.current", "inactive_file"},
         {"memory.limit_in_bytes", "memory.usage_in_bytes",
@@ -61,7 +63,7 @@ bool Lists(std::string_view controllers, std::string_view controller) {
 }
 
 // Returns the path of a process's group in the v1 hierarchy of `controller`, or
-// in v2's if that is empty.
+// in the v2 hierarchy if `controller` is empty.
 std::optional<fs::path> GroupOf(const fs::path& process,
                                 std::string_view controller) {
   std::ifstream groups(process / "cgroup");
@@ -73,8 +75,8 @@ std::optional<fs::path> GroupOf(const fs::path& process,
   return std::nullopt;
 }
 
-// Returns the folders of the groups that may hold a process to `controller`,
-// each after its ancestors.
+// Returns the folders of the groups that can limit a process through
+// `controller`. Each folder comes after its ancestors.
 std::vector<fs::path> GroupFolders(const CgroupQuery& query,
                                    std::string_view controller) {
   const fs::path process =

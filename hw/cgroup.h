@@ -1,4 +1,4 @@
-// What cgroups, v1 or v2, allow a process.
+// Reads the CPU and memory limits that cgroups, v1 or v2, put on a process.
 
 #ifndef ESMARK_HW_CGROUP_H_
 #define ESMARK_HW_CGROUP_H_
@@ -14,20 +14,24 @@
 namespace esmark {
 
 struct CgroupQuery {
-  pid_t pid = 0;                     // Zero is this process.
+  pid_t pid = 0;                     // Zero means this process.
   std::filesystem::path root = "/";  // For tests.
 };
 
-// The tightest quota of its group and every ancestor, in CPUs, if there is one.
+// Returns the tightest CPU quota of the process's cgroup and its ancestors, as
+// a number of CPUs, or nullopt if none has a quota.
 std::optional<double> CpuQuota(const CgroupQuery& query = {});
 
-// For how long a quota has held its group back so far, summed over the CPUs.
+// Returns how long CPU quotas have throttled the process's cgroup so far,
+// summed over the CPUs.
 double ThrottledSeconds(const CgroupQuery& query = {});
 
-// The bytes that it may still take before it meets a limit, if there is one.
+// Returns how many more bytes the process can use before it reaches a cgroup's
+// memory limit, or nullopt if there is no limit.
 std::optional<int64_t> MemoryHeadroom(const CgroupQuery& query = {});
 
-// The CPUs to which it could widen its mask. Empty if no cgroup says.
+// Returns the process's cpuset: the CPUs to which it could widen its affinity
+// mask. The result is empty if no cgroup defines one.
 CpuSet CpusetOf(const CgroupQuery& query = {});
 
 }  // namespace esmark

@@ -1,4 +1,4 @@
-// Sets of CPUs as Linux writes them, such as "0-3,8".
+// Parses and formats sets of CPUs in Linux's list format, such as "0-3,8".
 
 #ifndef ESMARK_HW_CPU_LIST_H_
 #define ESMARK_HW_CPU_LIST_H_
@@ -9,7 +9,7 @@
 
 namespace esmark {
 
-// Text that is no such list gives no CPUs.
+// Returns an empty set if `list` is malformed.
 CpuSet ParseCpus(const std::string& list);
 std::string FormatCpus(const CpuSet& cpus);
 

@@ -69,7 +69,7 @@ void Disturbance::Add(const Disturbance& before, const Disturbance& after) {
        {&D::running_seconds, &D::waiting_seconds, &D::preemptions,
         &D::throttled_seconds, &D::cpu_seconds, &D::busy_seconds,
         &D::stolen_seconds, &D::overheatings}) {
-    // A thread that ends takes its totals with it.
+    // A total can fall, because a thread that exits is no longer counted.
     this->*total += std::max(0.0, after.*total - before.*total);
   }
 }

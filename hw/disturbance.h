@@ -1,4 +1,5 @@
-// What kept some processes from the CPUs while they worked.
+// Measures interference with running processes: waiting for a CPU, preemption,
+// throttling, and CPU time that went to others.
 
 #ifndef ESMARK_HW_DISTURBANCE_H_
 #define ESMARK_HW_DISTURBANCE_H_
@@ -9,25 +10,26 @@
 
 namespace esmark {
 
-// Running totals. Whatever the system does not tell stays zero.
+// Holds cumulative counters. A counter that the system does not report stays
+// zero.
 struct Disturbance {
-  // Of `pids`, their cgroup, and the CPUs that their threads may use. Without
-  // any, of this process.
+  // Reads the counters of `pids`, of the first one's cgroup, and of the CPUs
+  // that their threads may use. If `pids` is empty, it reads this process.
   static Disturbance Read(absl::Span<const pid_t> pids = {});
 
   // Adds what happened between two readings.
   void Add(const Disturbance& before, const Disturbance& after);
 
-  // Of the threads.
+  // These describe the processes' threads.
   double running_seconds = 0;
   double waiting_seconds = 0;
   double preemptions = 0;
   double throttled_seconds = 0;  // By a quota.
-  // Of the CPUs, whoever used them.
+  // These describe the CPUs, whichever process used them.
   double cpu_seconds = 0;
   double busy_seconds = 0;
   double stolen_seconds = 0;  // By the host of a virtual machine.
-  double overheatings = 0;
+  double overheatings = 0;    // Thermal throttling events.
 };
 
 }  // namespace esmark

@@ -5,9 +5,9 @@ namespace esmark {
 Hwloc NewHwloc() {
   hwloc_topology_t topology = nullptr;
   hwloc_topology_init(&topology);
-  // The hardware is the same whatever part of it a cpuset grants. To look at
-  // an x86 CPU, hwloc would bind this thread to each in turn, in our mask or
-  // not.
+  // Describe all of the hardware, whichever part of it a cpuset grants. Also
+  // stop hwloc from binding this thread to each x86 CPU in turn to inspect it,
+  // which it would do even for CPUs outside our affinity mask.
   hwloc_topology_set_flags(topology,
                            HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
                                HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);

@@ -1,4 +1,4 @@
-// Owners for hwloc's objects.
+// Smart pointers for hwloc's objects, and conversions to and from CpuSet.
 
 #ifndef ESMARK_HW_HWLOC_HANDLES_H_
 #define ESMARK_HW_HWLOC_HANDLES_H_
@@ -14,14 +14,15 @@ using Hwloc =
     std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
 using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
-// One that is yet to be loaded.
+// Returns a topology that is initialized but not yet loaded.
 Hwloc NewHwloc();
 
-// This machine without its devices, loaded once. Null if that failed.
+// Returns this machine's topology without its I/O devices, or null if it failed
+// to load. It is loaded only once.
 hwloc_topology_t SharedHwloc();
 
 Bitmap ToBitmap(const CpuSet& cpus);
-// A bitmap without an end gives no CPUs.
+// Returns an empty set for an infinite bitmap.
 CpuSet ToCpuSet(hwloc_const_bitmap_t bitmap);
 
 }  // namespace esmark

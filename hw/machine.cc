@@ -34,7 +34,8 @@ MachineRecord DescribeMachine() {
       absl::StrJoin(std::tie(machine.cpu, machine.packages, machine.cores,
                              machine.hardware_threads, gibibytes),
                     "/");
-  // A job's list of nodes has Slurm's names, which need not be the hosts' own.
+  // Prefer Slurm's name for the node. A job's node list uses those names, which
+  // can differ from the host names.
   machine.host = GetEnv({"SLURMD_NODENAME"}).value_or(SystemNames().nodename);
   machine.fingerprint = Sha256(hardware).substr(0, 16);
   return machine;

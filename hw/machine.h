@@ -1,3 +1,5 @@
+// Identifies this machine, and reports its operating system and free memory.
+
 #ifndef ESMARK_HW_MACHINE_H_
 #define ESMARK_HW_MACHINE_H_
 
@@ -12,11 +14,12 @@ namespace esmark {
 // Describes this machine for the records of a run.
 MachineRecord DescribeMachine();
 
-// The memory that could be had without swapping and within the cgroup's limit,
-// where the system tells.
+// Returns how much memory can be allocated without swapping or exceeding the
+// cgroup's limit, or nullopt if the system does not report it.
 std::optional<int64_t> AvailableMemoryBytes();
 
-// Such as "Linux 6.1.0 x86_64".
+// Returns the system's name, release and architecture, such as "Linux 6.1.0
+// x86_64".
 std::string OperatingSystem();
 
 }  // namespace esmark

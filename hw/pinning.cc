@@ -15,7 +15,8 @@ namespace {
 
 using Cores = std::vector<const Core*>;
 
-// Returns `cores` so that the groups of each of `levels` take turns.
+// Returns `cores` in round-robin order over the groups of the first of
+// `levels`. The remaining levels order each group in the same way.
 Cores TakeTurns(const Cores& cores, absl::Span<int Core::* const> levels) {
   if (levels.empty()) return cores;
   std::map<int, Cores> groups;

@@ -1,4 +1,4 @@
-// Plans which CPUs a number of threads should have.
+// Chooses the CPUs to which a given number of threads should be pinned.
 
 #ifndef ESMARK_HW_PINNING_H_
 #define ESMARK_HW_PINNING_H_
@@ -12,11 +12,11 @@
 namespace esmark {
 
 enum class Pinning {
-  kCompact,     // Neighbours, SMT siblings included.
-  kSpread,      // Packages take turns, and within them nodes, caches and cores.
+  kCompact,     // Neighbouring CPUs, SMT siblings included.
+  kSpread,      // Round-robin over packages, NUMA nodes, L3s and cores.
   kOnePerCore,  // Neighbouring cores, without their siblings.
   kOnePerL3,
-  kFastCores,  // One for each core of the fastest kind that is allowed.
+  kFastCores,  // One CPU on each core of the fastest allowed kind.
 };
 
 inline constexpr std::array<std::string_view, 5> kPinningNames = {
@@ -26,7 +26,8 @@ inline constexpr std::array<std::string_view, 5> kPinningNames = {
 // takes them.
 std::vector<int> PinningOrder(const Topology& topology, Pinning pinning);
 
-// The first `threads` of those, or all if there are fewer.
+// Returns the first `threads` CPUs of PinningOrder(), or all of them if there
+// are fewer.
 CpuSet PlanPinning(const Topology& topology, Pinning pinning, int threads);
 
 }  // namespace esmark

@@ -27,12 +27,12 @@ namespace fs = std::filesystem;
 
 fs::path FolderOf(pid_t pid) { return absl::StrCat("/proc/", pid); }
 
-// A process may end at any moment, and then has nothing to say.
+// Returns "" if the file cannot be read, since a process may exit at any time.
 std::string Contents(const fs::path& file) {
   return ReadFile(file).value_or("");
 }
 
-// The value of a line "NAME:\tVALUE" in a status file.
+// Returns the value of the line "NAME:\tVALUE" in a status file, or "".
 std::string Field(std::string_view status, std::string_view name) {
   for (std::string_view line : absl::StrSplit(status, '\n')) {
     if (absl::ConsumePrefix(&line, name) && absl::ConsumePrefix(&line, ":\t"))

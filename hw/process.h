@@ -1,4 +1,5 @@
-// What Linux's /proc tells of processes. Elsewhere there are none to be seen.
+// Reads the state of processes from Linux's /proc. On other systems, these
+// functions find no processes.
 
 #ifndef ESMARK_HW_PROCESS_H_
 #define ESMARK_HW_PROCESS_H_
@@ -20,7 +21,7 @@ struct ThreadState {
   pid_t id = 0;
   bool runnable = false;  // On a CPU, or waiting for one.
   CpuSet cpus;
-  // So far.
+  // Totals since the thread started.
   double running_seconds = 0;
   double waiting_seconds = 0;
   int64_t preemptions = 0;
@@ -30,17 +31,19 @@ struct ProcessState {
   pid_t id = 0;
   pid_t parent = 0;
   std::string name;
-  std::string command;  // With a NUL after each word.
+  std::string command;  // With a NUL after each argument.
   std::vector<ThreadState> threads;
 };
 
-// Those of `pids` that are alive.
+// Returns the state of each of `pids` that is alive.
 std::vector<ProcessState> ReadProcesses(absl::Span<const pid_t> pids);
 
-// As another user's process is. The two below are then empty.
+// Returns whether we lack permission to inspect the process, for example
+// because another user owns it. VariablesOf() and FilesMappedBy() then return
+// nothing.
 bool IsClosedToUs(pid_t pid);
 
-// "NAME=value", as it was started.
+// Returns the environment that the process started with, as "NAME=value".
 std::vector<std::string> VariablesOf(pid_t pid);
 std::set<std::filesystem::path> FilesMappedBy(pid_t pid);
 

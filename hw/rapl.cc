@@ -27,8 +27,9 @@ std::optional<Value> ReadAttribute(const std::filesystem::path& file) {
   return std::nullopt;
 }
 
-// Returns the name of each zone, by its id such as "0" or "0:1". AMD's are
-// called intel-rapl too. intel-rapl-mmio would count a package again.
+// Returns the name of each zone, keyed by its id, such as "0" or "0:1". AMD's
+// zones are called intel-rapl too. The intel-rapl-mmio zones are skipped
+// because they would count a package twice.
 std::map<std::string, std::string> ListZones(
     const std::filesystem::path& powercap) {
   std::map<std::string, std::string> zones;

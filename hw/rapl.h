@@ -1,5 +1,5 @@
-// The CPU's counters of energy (RAPL), through Linux's powercap files. This has
-// met only made-up files.
+// Reads the CPU's energy counters (RAPL) through Linux's powercap files. This
+// code has been tested only on fake files, never on real counters.
 
 #ifndef ESMARK_HW_RAPL_H_
 #define ESMARK_HW_RAPL_H_
@@ -16,11 +16,12 @@ namespace esmark {
 // Counts the energy of all packages and their memory. Not thread-safe.
 class RaplCounter {
  public:
-  // Returns Unavailable, with the reason, unless all of them can be read.
+  // Opens the counters. Returns Unavailable, with the reason, if there are none
+  // or if any of them cannot be read.
   static absl::StatusOr<RaplCounter> Open(
       const std::filesystem::path& powercap = "/sys/class/powercap");
 
-  // Such as "package-0" and "package-0/dram".
+  // Returns the counters' names, such as "package-0" and "package-0/dram".
   std::vector<std::string> Domains() const;
 
   // Returns the joules since Open(), or NaN once a reading has failed. A
@@ -32,7 +33,7 @@ class RaplCounter {
   struct Zone {
     std::string name;
     std::filesystem::path counter;
-    int64_t range = 0;  // These two are in microjoules.
+    int64_t range = 0;  // `range` and `last` are in microjoules.
     int64_t last = 0;
   };
 

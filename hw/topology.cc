@@ -39,7 +39,8 @@ std::vector<hwloc_obj_t> Objects(hwloc_topology_t hwloc,
   return ObjectsAt(hwloc, hwloc_get_type_depth(hwloc, type));
 }
 
-// The index of the first of `holders` that has all of `cpus`, or `otherwise`.
+// Returns the index of the first of `holders` that contains all of `cpus`, or
+// `otherwise` if none does.
 int HolderOf(hwloc_const_cpuset_t cpus, const std::vector<hwloc_obj_t>& holders,
              int otherwise) {
   const auto found = std::ranges::find_if(holders, [&](hwloc_obj_t holder) {
@@ -100,18 +101,20 @@ bool IsAccelerator(const PciDevice& pci) {
   constexpr int kCoprocessor = 0x0b40;
   constexpr int kDisplayClass = 0x03;
   constexpr int kAcceleratorClass = 0x12;
-  // A server's management chip is a VGA adapter too, but by none of these.
+  // A server's management chip is a VGA adapter too, but comes from none of
+  // these vendors.
   constexpr std::array kNvidiaAmdIntel = {kNvidia, 0x1002, kIntel};
   if (pci.class_id == kVga)
     return absl::c_linear_search(kNvidiaAmdIntel, pci.vendor_id);
-  // Intel's are the engines for cryptography within a Xeon.
+  // Intel's coprocessors are the cryptography engines inside a Xeon.
   if (pci.class_id == kCoprocessor) return pci.vendor_id != kIntel;
   return pci.class_id >> 8 == kDisplayClass ||
          pci.class_id >> 8 == kAcceleratorClass;
 }
 
-// All of NVIDIA's cards run CUDA. Another VGA adapter may be built into the
-// CPU, as is whatever Intel has on the first bus.
+// Returns whether an accelerator is meant for computing. All of NVIDIA's cards
+// run CUDA. Another vendor's VGA adapter may be integrated graphics, and any
+// Intel device on bus 0 is built into the CPU.
 bool IsForComputing(const PciDevice& pci) {
   if (pci.vendor_id == kNvidia) return true;
   return pci.class_id != kVga && !(pci.vendor_id == kIntel && pci.bus == 0);
@@ -141,7 +144,8 @@ std::string CpuModel(hwloc_topology_t hwloc) {
             package != nullptr ? package : hwloc_get_root_obj(hwloc), name)));
   };
   if (info("CPUFamilyNumber").empty()) return std::string(info("CPUModel"));
-  // Virtual machines give whole generations of CPUs one name.
+  // Add the family and model numbers, because virtual machines report the same
+  // name for whole generations of CPUs.
   return absl::StrCat(info("CPUModel"), " (family ", info("CPUFamilyNumber"),
                       ", model ", info("CPUModelNumber"), ")");
 }
@@ -196,7 +200,7 @@ int ThreadBudget() {
 }
 
 int ThreadBudgetOfTask() {
-  // It may be a list, with a number for each level of nesting.
+  // The variable may be a list, with a number for each level of nesting.
   const std::string text = GetEnv({"OMP_NUM_THREADS"}).value_or("");
   int cap = 0;
   return absl::SimpleAtoi(text.substr(0, text.find(',')), &cap) && cap > 0

@@ -1,5 +1,5 @@
-// What hwloc sees of a machine: all of its record but the host and the
-// fingerprint.
+// Reads a machine's topology with hwloc. This fills in all of a MachineRecord
+// except the host name and the fingerprint, which DescribeMachine() adds.
 
 #ifndef ESMARK_HW_TOPOLOGY_H_
 #define ESMARK_HW_TOPOLOGY_H_
@@ -11,23 +11,25 @@
 
 namespace esmark {
 
-// This machine, as far as this process's affinity mask and CPU quota allow.
+// Describes this machine, including how much of it this process's affinity mask
+// and CPU quota allow it to use.
 MachineRecord ReadThisMachine();
 
 // Returns how many threads of this process can compute at once: one for each
-// allowed core, within the CPU quota. A thread over the quota gets all of them
-// throttled.
+// allowed core, within the CPU quota. Even one thread more than the quota
+// allows gets all the threads throttled.
 int ThreadBudget();
 
-// The same as ThreadBudget(), but no more than OMP_NUM_THREADS. Schedulers and
-// pipelines set that to tell a tool its share of a machine.
+// Returns ThreadBudget(), capped at OMP_NUM_THREADS. Schedulers and pipelines
+// set that variable to tell a tool its share of a machine.
 int ThreadBudgetOfTask();
 
-// A made-up machine, on which tests try what this one is too small for.
+// Describes a simulated machine, so that tests can cover topologies larger than
+// the one that they run on.
 struct SyntheticMachine {
   std::string description;  // Such as "pack:2 core:4 pu:2", or hwloc's XML.
-  CpuSet allowed;           // Empty is all.
-  CpuSet fast;              // If any, the rest are of a slower kind.
+  CpuSet allowed;           // Empty means all CPUs.
+  CpuSet fast;              // If set, the other CPUs are of a slower kind.
   double quota = 0;
 };
 absl::StatusOr<MachineRecord> ReadMachine(const SyntheticMachine& machine);
