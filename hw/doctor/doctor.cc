@@ -45,10 +45,11 @@ constexpr absl::Duration kMachineWatch = absl::Milliseconds(400);
 constexpr absl::Duration kPause = absl::Milliseconds(80);
 constexpr absl::Duration kExitPatience = absl::Seconds(3);
 
-// Gathers findings from looks at a process tree, the first of each id.
+// Collects findings from repeated samples ("looks") of a process tree. It keeps
+// one finding of each kind from them.
 class Watch {
  public:
-  // `cpus` are what the tree could use.
+  // `cpus` are the CPUs that the tree could use.
   explicit Watch(CpuSet cpus) : cpus_(std::move(cpus)) {}
 
   bool IsOver(absl::Duration duration) const {
@@ -56,11 +57,12 @@ class Watch {
            absl::Seconds(clock_.seconds()) >= duration;
   }
 
-  // Returns whether any of `pids` is alive.
+  // Takes one sample of `pids`, and returns whether any of them is alive.
   bool Look(absl::Span<const pid_t> pids) {
     const std::vector<ProcessState> tree = ReadProcesses(pids);
     if (tree.empty()) return false;
-    // A descendant's cgroup may be for that one task.
+    // Use the first process's cgroup, since a descendant's may limit only that
+    // one task.
     const CgroupQuery cgroup = {tree.front().id};
     CpuSet cpus = CpusetOf(cgroup);
     std::erase_if(cpus, [&](int cpu) { return !cpus_.contains(cpu); });
@@ -68,7 +70,8 @@ class Watch {
         tree, {cpus.empty() ? cpus_ : cpus, CpuQuota(cgroup).value_or(0)});
     size_t threads = 0;
     for (const ProcessState& process : tree) threads += process.threads.size();
-    // Long lists of mappings are slow to read, so the processes take turns.
+    // Long lists of memory mappings are slow to read, so each sample checks
+    // only one process, in round-robin order.
     LookAtOpenMp(tree[looks_++ % tree.size()]);
     examination_.most_processes =
         std::max(examination_.most_processes, tree.size());
@@ -76,7 +79,8 @@ class Watch {
     return true;
   }
 
-  // `mishap` is what cut the watch short, if anything did.
+  // Returns the report. `mishap` says what ended the watch early, if anything
+  // did.
   DoctorReport Finish(const Disturbance& seen, double own_seconds,
                       std::string mishap = "") && {
     std::vector<Finding>& findings = examination_.findings =
@@ -132,7 +136,8 @@ absl::Status CheckCanWatch() {
              : absl::OkStatus();
 }
 
-// The descendants of `root`, without this program and what a shell left to it.
+// Returns `root` and its descendants, except for this process and any children
+// that it inherited from a shell.
 std::vector<pid_t> TreeToWatch(pid_t root) {
   std::vector<pid_t> pids = ProcessTree(root);
   std::erase_if(pids, [](pid_t pid) {
@@ -141,7 +146,7 @@ std::vector<pid_t> TreeToWatch(pid_t root) {
   return pids;
 }
 
-// Of this process, and of the children that it has reaped.
+// Returns the CPU time of this process and of the children that it has reaped.
 double UsedSeconds() {
   absl::Duration used;
   for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
@@ -153,7 +158,8 @@ double UsedSeconds() {
   return absl::ToDoubleSeconds(used);
 }
 
-// Also reaps the orphans that have ended.
+// Returns how `child` exited, or nullopt if it is still running. Also reaps any
+// orphans that have exited.
 std::optional<siginfo_t> ExitOf(pid_t child) {
   for (;;) {
     siginfo_t exit = {};
@@ -231,13 +237,14 @@ absl::StatusOr<DoctorReport> ExamineProcess(pid_t pid,
   Watch watch(every_cpu);
   Disturbance seen;
   const double used_before = UsedSeconds();
-  // A stretch at a time, since the members of the tree change.
+  // Measure one short interval at a time, since the tree's processes change.
   for (std::vector<pid_t> pids = TreeToWatch(pid);
        watch.Look(pids) && !watch.IsOver(duration); pids = TreeToWatch(pid)) {
     const Disturbance before = Disturbance::Read(pids);
     absl::SleepFor(kPause);
     const Disturbance after = Disturbance::Read(pids);
-    // A mask that changes brings other CPUs' totals with it.
+    // If an affinity mask grows, the second reading includes the totals of
+    // other CPUs. Skip an interval with such an impossible jump.
     if (after.cpu_seconds - before.cpu_seconds <
         static_cast<double>(every_cpu.size()))
       seen.Add(before, after);

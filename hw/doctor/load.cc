@@ -8,8 +8,8 @@
 namespace esmark {
 namespace {
 
-// The system counts in hundredths of a second, so less than this is no
-// evidence.
+// The kernel counts CPU time in hundredths of a second, so a shorter time than
+// this proves nothing.
 constexpr double kLeastSeconds = 0.1;
 constexpr double kNotableShare = 0.05;
 constexpr double kBusyShare = 0.25;

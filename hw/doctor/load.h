@@ -1,4 +1,4 @@
-// What the rest of the machine takes away.
+// Detects CPU time lost to throttling, to the hypervisor or to other processes.
 
 #ifndef ESMARK_HW_DOCTOR_LOAD_H_
 #define ESMARK_HW_DOCTOR_LOAD_H_
@@ -10,9 +10,9 @@
 
 namespace esmark {
 
-// `throttled` and `busy-machine`, from what was `seen` over a stretch of time.
-// Both are warnings. `own_seconds` is the CPU time that the processes under
-// watch used themselves.
+// Returns the `throttled` and `busy-machine` findings for the interference
+// `seen` over an interval. Both are warnings. `own_seconds` is the CPU time
+// that the watched processes used themselves.
 std::vector<Finding> FindLoad(const Disturbance& seen, double own_seconds);
 
 }  // namespace esmark

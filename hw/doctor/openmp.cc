@@ -20,8 +20,9 @@
 namespace esmark {
 namespace {
 
-// Wheels rename their copy, as in libgomp-a34b3233.so.1. libomptarget and
-// libompd are no runtimes.
+// Returns whether `file` is a copy of `library`. Python wheels rename their
+// copies, as in libgomp-a34b3233.so.1. A plain prefix match would also accept
+// libomptarget and libompd, which are not runtimes.
 bool IsNamed(const std::filesystem::path& file, std::string_view library) {
   const std::string name = file.filename();
   return name.starts_with(absl::StrCat(library, ".")) ||
@@ -58,7 +59,8 @@ std::optional<Finding> FindSeveralRuntimes(
     has_intel |= intel;
   }
   if (runtimes.size() < 2) return std::nullopt;
-  // That pair is known to crash and to deadlock. The others often work.
+  // LLVM's and Intel's runtimes together are known to crash and to deadlock.
+  // Other combinations often work.
   return Finding{
       "openmp-runtimes",
       has_llvm && has_intel ? Severity::kError : Severity::kWarning,
@@ -81,7 +83,8 @@ std::optional<Finding> FindBindingVariables(
     if (Binds(parts.first, value)) binding.push_back(variable);
     turned_off |= parts.first == "OMP_PROC_BIND" && value == "false";
   }
-  // Only LLVM's and Intel's own variable outranks that.
+  // Only KMP_AFFINITY, which LLVM's and Intel's runtimes read, overrides
+  // OMP_PROC_BIND=false.
   if (turned_off)
     std::erase_if(binding, [](std::string_view each) {
       return !each.starts_with("KMP_");

@@ -1,5 +1,5 @@
-// The ways in which OpenMP takes cores away. `who` names a process in the
-// message.
+// Detects OpenMP setups that keep a process from using its cores. In both
+// functions, `who` is how the finding's message refers to the process.
 
 #ifndef ESMARK_HW_DOCTOR_OPENMP_H_
 #define ESMARK_HW_DOCTOR_OPENMP_H_
@@ -15,12 +15,13 @@
 
 namespace esmark {
 
-// `openmp-runtimes`, if `mapped` holds more than one.
+// Returns an `openmp-runtimes` finding if the `mapped` files include more than
+// one OpenMP runtime.
 std::optional<Finding> FindSeveralRuntimes(
     const std::set<std::filesystem::path>& mapped, std::string_view who);
 
-// `openmp-binding`, if one of `variables` ("NAME=value") makes a runtime bind
-// the thread that starts it.
+// Returns an `openmp-binding` finding if one of `variables` ("NAME=value")
+// makes an OpenMP runtime bind the thread that initializes it.
 std::optional<Finding> FindBindingVariables(
     absl::Span<const std::string> variables, std::string_view who);
 

@@ -28,7 +28,8 @@ constexpr char kAffinityAdvice[] =
     "with os.sched_setaffinity in a DataLoader's worker_init_fn, or drop the "
     "launcher's taskset.";
 
-// Spawned workers differ by the numbers of their pipes.
+// The command lines of spawned workers differ only in their pipes' descriptor
+// numbers, so they are compared without digits.
 std::string WithoutDigits(std::string command) {
   std::erase_if(command, absl::ascii_isdigit);
   return command;
@@ -75,11 +76,13 @@ void StarvationDetector::LookAtWorkers(absl::Span<const ProcessState> tree,
   std::map<Family, std::vector<const ProcessState*>> present;
   for (const ProcessState& process : tree) {
     present[{process.parent, ""}].push_back(&process);
-    // Or an idle helper with a whole mask would hide the workers beside it.
+    // Also group by command line. Otherwise an idle helper with a full affinity
+    // mask would hide that its sibling workers are starved.
     present[{process.parent, "=" + WithoutDigits(process.command)}].push_back(
         &process);
   }
-  // Nor may a forked helper, which has their very command.
+  // A forked helper has the same command line as the workers, so also group the
+  // children that have used substantial CPU time.
   std::map<pid_t, double> busiest;
   for (const ProcessState& process : tree)
     busiest[process.parent] =
@@ -105,8 +108,8 @@ void StarvationDetector::LookAtWorkers(absl::Span<const ProcessState> tree,
     }
     FamilyHistory& history = families_[family];
     history.most_workers = std::max(history.most_workers, workers.size());
-    // The last few of many that were dealt out over the cores may well share
-    // one.
+    // When many workers were distributed over the cores, the last few to finish
+    // may share a core by chance.
     const bool stragglers = workers.size() < history.most_workers &&
                             history.most_workers > allowance.cpus.size() &&
                             workers.size() * 2 <= history.most_workers;
@@ -152,7 +155,7 @@ void StarvationDetector::LookAtThreads(absl::Span<const ProcessState> tree,
   const auto cpus = static_cast<double>(allowance.cpus.size());
   const bool by_quota = allowance.quota > 0 && allowance.quota < cpus;
   const double limit = by_quota ? allowance.quota : cpus;
-  // Nothing can be done with less than one thread.
+  // One busy thread is never too many, even under a quota of less than one CPU.
   if (static_cast<double>(busy_threads) <= std::max(limit, 1.0)) return;
   oversubscription_.Offer(
       static_cast<double>(busy_threads) / limit,

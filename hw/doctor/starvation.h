@@ -1,5 +1,5 @@
-// Finds threads that want a CPU and cannot have one, in a series of looks at a
-// process tree.
+// Finds threads that are starved of CPU time, from a series of samples
+// ("looks") of a process tree.
 
 #ifndef ESMARK_HW_DOCTOR_STARVATION_H_
 #define ESMARK_HW_DOCTOR_STARVATION_H_
@@ -18,27 +18,29 @@
 
 namespace esmark {
 
-// Its memory does not grow with the number of looks.
+// Accumulates evidence of starvation over calls to Look(). Its memory use does
+// not grow with the number of samples.
 class StarvationDetector {
  public:
-  // What the tree could use if nothing within it were amiss.
+  // The CPU resources that the tree could use if it were configured correctly.
   struct Allowance {
     CpuSet cpus;
-    double quota = 0;  // Zero is none.
+    double quota = 0;  // Zero means no quota.
   };
 
-  // A state counts once it has lasted: workers often start on their parent's
-  // CPUs, and then move.
+  // A condition counts only after this many consecutive samples, because
+  // workers often start on their parent's CPUs and then move.
   static constexpr int kLooksToLast = 4;
 
   void Look(absl::Span<const ProcessState> tree, const Allowance& allowance);
 
-  // The worst case of `worker-affinity`, and of `oversubscription`.
+  // Returns the worst `worker-affinity` finding and the worst
+  // `oversubscription` finding, where there are any.
   std::vector<Finding> findings() const;
 
  private:
-  // A parent's children: all of them, those with one command, or those that
-  // work.
+  // Identifies a group of one parent's children: all of them, those with the
+  // same command line, or those that have used substantial CPU time.
   using Family = std::pair<pid_t, std::string>;
   struct FamilyHistory {
     size_t most_workers = 0;
@@ -57,7 +59,7 @@ class StarvationDetector {
                      const Allowance& allowance);
 
   std::map<Family, FamilyHistory> families_;
-  std::map<pid_t, int> runnable_looks_;  // In a row, by thread.
+  std::map<pid_t, int> runnable_looks_;  // Consecutive, by thread id.
   Worst affinity_;
   Worst oversubscription_;
 };
