@@ -1,9 +1,10 @@
-// A stand-in for NVIDIA's libcuda.so.1 and libnvidia-ml.so.1, for tests.
+// A fake of NVIDIA's libcuda.so.1 and libnvidia-ml.so.1, for tests.
 //
-// It has a GPU for each file $ESMARK_FAKE_GPUS/N, where N is CUDA's index. Each
-// line of that is a name and a number, and a later line outranks an earlier
-// one. So a test changes a GPU by appending. A name that is absent is not
-// supported. Each line "xid N" is one event.
+// It has one GPU for each file $ESMARK_FAKE_GPUS/N, where N is the CUDA index.
+// Each line of the file holds a name and a number. A later line overrides an
+// earlier one, so a test changes a GPU by appending to its file. A query for a
+// name that is absent returns "not supported". Each line "xid N" is one Xid
+// error event.
 
 #include <array>
 #include <cstddef>
@@ -42,7 +43,7 @@ struct Event {
   uint64_t data;
 };
 
-// Addresses run the other way than CUDA's indices.
+// PCI bus numbers fall as CUDA indices rise, so that the two orders differ.
 constexpr int kHighestBus = 9;
 constexpr std::array<Gpu, 4> kGpus = {0, 1, 2, 3};
 
@@ -125,7 +126,7 @@ int nvmlDeviceGetEnforcedPowerLimit(const void* gpu, uint32_t* milliwatts) {
   return Report(gpu, "limit_milliwatts", milliwatts);
 }
 
-// It is an older driver, which lacks the newer name of this function.
+// The fake imitates an older driver, which lacks this function's newer name.
 int nvmlDeviceGetCurrentClocksThrottleReasons(const void* gpu, uint64_t* bits) {
   return Report(gpu, "reasons", bits);
 }

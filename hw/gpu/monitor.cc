@@ -34,7 +34,8 @@ constexpr auto kReasonNames = std::to_array<std::pair<uint64_t, const char*>>({
     {kDisplayClocks, "display clocks"},
 });
 
-// Returns by how much that raised the counter.
+// Raises the record's `counter` to `value` if that is higher, and returns the
+// increase.
 double KeepHighest(const char* counter, std::optional<double> value,
                    GpuRecord& record) {
   if (!value) return 0;

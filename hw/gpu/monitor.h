@@ -22,16 +22,16 @@ struct GpuActivity {
 
   double readings = 0;
   double clock_mhz = 0;  // The sum over the readings.
-  // How many readings found the clocks held down, and by what.
+  // How many readings found the clocks throttled, for each cause.
   double power_capped = 0;
   double too_hot = 0;
   double slowed_by_hardware = 0;
-  // The driver's own total, which misses nothing between two readings.
+  // The driver counts this itself, so it includes throttling between readings.
   double thermal_throttle_seconds = 0;
 };
 
 // Watches the NVIDIA GPUs of one run, and reads each ten times a second. It
-// does nothing until it is given one. All methods are thread-safe.
+// does nothing until Watch() is called. All methods are thread-safe.
 class GpuMonitor {
  public:
   GpuMonitor() = default;
@@ -43,17 +43,18 @@ class GpuMonitor {
   // Unavailable if there is no such GPU, or no NVML.
   absl::Status Watch(int index);
 
-  // Returns the most processes that compute on one GPU, and keeps that for its
-  // record. Call it only while no process of ours has one: in a container,
-  // NVML's process ids cannot be matched with ours.
+  // Returns the largest number of compute processes on any watched GPU, and
+  // saves each GPU's count in its record. Call it only while none of our
+  // processes is using a GPU: in a container, NVML's process ids cannot be
+  // matched with ours.
   int CountOtherProcesses();
 
-  // Both read the GPUs once more.
+  // Both take a fresh reading of each GPU before they return.
   GpuActivity ReadActivity();
   std::vector<GpuRecord> ReadRecords();
 
-  // Returns the running total of each GPU by its name, such as "cuda:0". It is
-  // NaN for one that does not tell.
+  // Returns the energy that each GPU has used so far, keyed by device name,
+  // such as "cuda:0". The value is NaN for a GPU that does not report energy.
   std::map<std::string, double> ReadJoules();
 
  private:
@@ -66,7 +67,7 @@ class GpuMonitor {
   void ReadUntilStopped();
   void ReadAll();  // `mutex_` must be held.
 
-  std::mutex mutex_;  // Guards the three below.
+  std::mutex mutex_;  // Guards the next three members.
   std::map<int, WatchedGpu> gpus_;
   GpuActivity activity_;
   bool stopping_ = false;

@@ -20,7 +20,8 @@
 namespace esmark {
 namespace {
 
-// The constants and structures of nvml.h, which comes only with the toolkit.
+// These constants and structures mirror NVIDIA's nvml.h, which comes only with
+// the CUDA toolkit.
 constexpr int kSuccess = 0;
 constexpr int kInsufficientSize = 7;
 constexpr int kGpuIsLost = 15;
@@ -58,7 +59,8 @@ absl::Status Require(void* library, const char* function, auto... arguments) {
   return absl::UnavailableError(absl::StrCat(function, " gave error ", status));
 }
 
-// This heeds CUDA_VISIBLE_DEVICES, which a subject inherits.
+// Returns the PCI address of a CUDA device. The lookup honours
+// CUDA_VISIBLE_DEVICES, which a subject inherits.
 absl::StatusOr<std::string> PciBusOf(int cuda_index) {
   ABSL_ASSIGN_OR_RETURN(void* const cuda, OpenDriverLibrary("libcuda.so.1"));
   int device = 0;
@@ -125,7 +127,8 @@ std::string NvmlGpu::ReadComputeMode() {
 }
 
 std::optional<int> NvmlGpu::CountComputeProcesses() {
-  // Given no room for their descriptions, it tells how many there are.
+  // When it is given no buffer for the processes, NVML returns just their
+  // count.
   uint32_t count = 0;
   const int status = Call("nvmlDeviceGetComputeRunningProcesses_v3", &count,
                           static_cast<void*>(nullptr));
@@ -169,7 +172,7 @@ std::optional<double> NvmlGpu::ReadJoules() {
 }
 
 std::set<int> NvmlGpu::TakeXids() {
-  // A sick GPU may send them without end.
+  // A failing GPU may send events endlessly.
   constexpr int kMostEvents = 1000;
   std::set<int> xids;
   for (int i = 0; reports_xids_ && i < kMostEvents; ++i) {

@@ -1,5 +1,6 @@
-// NVIDIA's management library, NVML. It comes with the driver, and is opened at
-// run time. This has met only a stand-in, and never a real driver.
+// Wraps NVIDIA's management library, NVML, which comes with the driver and is
+// loaded at run time. This code has been tested only against a fake driver,
+// never a real one.
 
 #ifndef ESMARK_HW_GPU_NVML_H_
 #define ESMARK_HW_GPU_NVML_H_
@@ -26,7 +27,7 @@ enum ThrottleReason : uint64_t {
   kDisplayClocks = 0x100,
 };
 
-// A GPU at one moment. What it does not offer is empty.
+// The state of a GPU at one moment. Values that it does not report are empty.
 struct GpuReading {
   std::optional<double> clock_mhz;
   std::optional<double> max_clock_mhz;
@@ -41,12 +42,13 @@ struct GpuReading {
   std::optional<double> uncorrected_ecc_errors;
 };
 
-// One GPU. Using it creates no CUDA context, so it leaves a GPU in
-// exclusive-process mode free. Use it from one thread at a time.
+// Queries one GPU. This class creates no CUDA context, so it does not occupy a
+// GPU that is in exclusive-process mode. Use it from one thread at a time.
 class NvmlGpu {
  public:
-  // Opens the GPU that CUDA numbers `cuda_index`. NVML's own numbers differ, so
-  // they are matched by PCI address. Every failure is Unavailable.
+  // Opens the GPU whose CUDA index is `cuda_index`. NVML numbers GPUs
+  // differently, so the GPU is found by its PCI address. Returns Unavailable on
+  // any failure.
   static absl::StatusOr<std::unique_ptr<NvmlGpu>> Open(int cuda_index);
 
   NvmlGpu(const NvmlGpu&) = delete;
@@ -56,17 +58,18 @@ class NvmlGpu {
   const std::string& pci_bus() const { return pci_bus_; }
   bool reports_xids() const { return reports_xids_; }
 
-  // Whether any call has found it fallen off the bus.
+  // Returns whether any call has found that the GPU has fallen off the bus.
   bool lost() const { return lost_; }
 
-  // These are empty if the GPU does not tell.
+  // These return an empty value if the GPU does not report one.
   std::string ReadName();
   std::string ReadComputeMode();
   std::optional<int> CountComputeProcesses();
 
   GpuReading Read();
 
-  // The total since the driver was loaded. GPUs before Volta do not tell.
+  // Returns the energy used since the driver was loaded. GPUs before Volta do
+  // not report it.
   std::optional<double> ReadJoules();
 
   // Returns the Xid errors since the last call, or since Open().
@@ -78,7 +81,8 @@ class NvmlGpu {
   // Calls a function whose first argument is the GPU, and returns its status.
   int Call(const char* function, auto... arguments);
 
-  // The same for one whose last argument receives a `Value`.
+  // Calls such a function whose last argument receives a `Value`. Returns that
+  // value, or nullopt on failure.
   template <typename Value>
   std::optional<Value> Get(const char* function, auto... arguments);
 
