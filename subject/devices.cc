@@ -30,7 +30,7 @@ absl::Status LoadAnyPlugin(const EngineOptions& options) {
 
 int CountDevicesLike(const EngineOptions& options) {
   const std::string kind = KindOfDevice(options.device);
-  // The subject will say what is wrong with a plug-in.
+  // If the plug-in fails to load, the subject will report the reason later.
   if (kind == kCpu || !LoadAnyPlugin(options).ok()) return 0;
   return static_cast<int>(std::ranges::count(
       Accelerators().value_or(std::vector<std::string>()), kind, KindOfDevice));

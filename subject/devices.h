@@ -1,4 +1,5 @@
-// The devices that this build of esmark can see, with a plug-in's.
+// Lists and names the devices that this build of esmark can see, including
+// those of a plug-in.
 
 #ifndef ESMARK_SUBJECT_DEVICES_H_
 #define ESMARK_SUBJECT_DEVICES_H_
@@ -13,21 +14,23 @@
 
 namespace esmark {
 
-// How many accelerators are of the kind of `options.device`.
+// Returns how many accelerators are of the same kind as `options.device`, or
+// zero if that is the CPU.
 int CountDevicesLike(const EngineOptions& options);
 
-// Whether `device` is "all", or a list such as "cuda:0,cuda:1".
+// Returns whether `device` is "all", or a list such as "cuda:0,cuda:1".
 bool NamesSeveralDevices(std::string_view device);
 
-// The devices that such an `options.device` stands for. "all" is the CPU and
-// every accelerator.
+// Expands `options.device` into a list of devices. "all" means the CPU and
+// every accelerator. Returns InvalidArgument if a device is named twice.
 absl::StatusOr<std::vector<std::string>> ListDevices(
     const EngineOptions& options);
 
 // Returns N if `device` is any name of cuda:N.
 std::optional<int> CudaIndexOf(const std::string& device);
 
-// Such as "cuda:2" for "cuda:0" and 2.
+// Returns the device of the same kind with another index: "cuda:0" and 2 give
+// "cuda:2".
 std::string DeviceAt(std::string_view device, int index);
 
 }  // namespace esmark

@@ -43,8 +43,10 @@ std::optional<EsmConfig> Esm2Config(const ModelDescription& description,
                                                : std::nullopt;
 }
 
-// Otherwise the goldens would fail a sound subject for a fault of the folder's.
-// The other sizes are checked against the tensors.
+// Returns whether `config` matches the pinned model's published config. With
+// any other config, the goldens would fail a correct subject because of a
+// mistake in the model's folder. Sizes not compared here are checked against
+// the tensors.
 bool IsPublishedConfig(const std::optional<EsmConfig>& config,
                        const ModelPin& pin) {
   return config && config->shape.layers == pin.layers && config->heads == 20 &&
@@ -53,7 +55,8 @@ bool IsPublishedConfig(const std::optional<EsmConfig>& config,
 
 std::string NameOf(std::string_view request, const std::string& sha256) {
   if (const ModelPin* pin = FindPinByWeights(sha256)) return pin->name;
-  // The name becomes part of ids, which filters must be able to match.
+  // The name becomes part of case and workload ids, which filters must be able
+  // to match.
   std::string name =
       std::filesystem::path(absl::StripSuffix(request, "/")).filename();
   std::ranges::replace_if(
@@ -61,7 +64,8 @@ std::string NameOf(std::string_view request, const std::string& sha256) {
   return absl::StrCat(name, "-", sha256.substr(0, 8));
 }
 
-// It is kinder to say so at once than to let the system kill the subject.
+// Returns Unavailable if the weights cannot fit in memory. An early error is
+// more helpful than letting the system kill the subject.
 absl::Status CheckFitsInMemory(const PublishedShape& shape,
                                const EngineOptions& engine) {
   if (engine.device != kCpu || !engine.device_map.empty() ||
@@ -98,7 +102,8 @@ absl::StatusOr<Model> DescribeModel(const ModelFiles& files) {
   const std::filesystem::path& folder = files.folder;
   const std::optional<EsmConfig> config =
       Esm2Config(files.plan.description, files.config);
-  // A qualification trusts no cached hash.
+  // Hash the weights again, since a qualification must not rely on a cached
+  // hash.
   ABSL_ASSIGN_OR_RETURN(const std::string sha256,
                         files.CheckedSha256(/*cache=*/std::nullopt));
   if (const ModelPin* pin = FindPinByWeights(sha256);
@@ -117,11 +122,13 @@ absl::StatusOr<Model> DescribeModel(const ModelFiles& files) {
   return model;
 }
 
-// Every subject, and the judge, then loads an ordinary checkpoint.
+// Merges the LoRA adapter into a temporary copy of the model, so that every
+// subject, and the reference that checks it, loads an ordinary checkpoint.
 absl::StatusOr<Model> MakeMergedModel(const ModelFiles& files,
                                       const EngineOptions& options) {
   ABSL_RETURN_IF_ERROR(files.CheckedSha256(/*cache=*/std::nullopt).status());
-  // Writing the model ends by checking that the adapter has not changed since.
+  // WriteMergedModel() ends by checking that the adapter has not changed, so
+  // this hash describes what was merged.
   std::string adapter_sha256 = files.adapter->Sha256();
   ABSL_ASSIGN_OR_RETURN(TempFolder folder, TempFolder::Create());
   ABSL_RETURN_IF_ERROR(WriteMergedModel(files, options, folder.path()));

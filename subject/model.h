@@ -17,44 +17,48 @@
 
 namespace esmark {
 
-// A model on disk, known by its weights.
+// A model on disk, identified by the hash of its weights.
 struct Model {
-  // A regressor counts as one.
+  // A regression model also counts as a classifier.
   bool is_classifier() const {
     return description.head != ModelDescription::Head::kLanguageModel;
   }
 
-  // Whether it takes the cases and benchmarks that name no model of their own.
+  // Returns whether the model can run the cases and benchmarks that are not
+  // tied to a particular model.
   bool fits_suites() const {
     return description.fits_suites &&
            description.tokenizer != ModelDescription::Tokenizer::kNone;
   }
 
-  // InvalidArgument if its weights are no longer those that were hashed.
+  // Returns InvalidArgument if a weight file has changed since it was hashed.
   absl::Status CheckUnchanged() const;
 
-  // The pinned name if the weights are a pinned model's, however they were
-  // given. Otherwise the folder's or repository's name and part of the hash.
+  // If the weights are those of a pinned model, this is that model's name,
+  // however the user specified it. Otherwise it is the name of the folder or
+  // repository, followed by the start of the hash.
   std::string name;
   std::filesystem::path folder;
   ModelDescription description;
-  // Of several shards, that of their hashes in a row.
+  // For a sharded checkpoint, this is the hash of the shards' concatenated
+  // hashes.
   std::string weights_sha256;
-  // The seed of the tensors that the checkpoint lacks, for the judge as for the
-  // subject.
+  // The seed for initializing tensors that the checkpoint lacks. The subject
+  // and the reference that checks it both use this seed.
   std::optional<uint64_t> init_missing;
-  // Set if `folder` holds random or merged weights, which are removed with the
-  // model's last copy.
+  // Set if `folder` holds random or merged weights. The folder is removed when
+  // the last copy of this Model is destroyed.
   std::shared_ptr<const TempFolder> temporary_folder;
-  std::string adapter_sha256;  // Of the adapter that was merged, if one was.
-  std::map<std::filesystem::path, FileVersion> versions;  // Of its weights.
+  std::string adapter_sha256;  // Set if a LoRA adapter was merged.
+  std::map<std::filesystem::path, FileVersion> versions;  // By weight file.
 };
 
-// Finds, checks and hashes a model: a name, a hub id or a folder.
+// Finds, checks and hashes a model. `request` is a name, a hub id or a folder.
 absl::StatusOr<Model> OpenModel(const std::string& request);
 
-// The same for the suites, which know ESM-2, ESM C and the pinned models.
-// It is `options.model`, or with `options.random_weights` only its shape.
+// Opens `options.model` for the test suites, and returns InvalidArgument unless
+// they support it. They support ESM-2, ESM C and the pinned models. With
+// `options.random_weights`, it generates a model of the same shape instead.
 absl::StatusOr<Model> OpenModelToTest(const SubjectOptions& options);
 
 }  // namespace esmark

@@ -14,7 +14,8 @@
 namespace esmark {
 namespace {
 
-// CLI11 would read 010 as octal.
+// Rewrites a whole number without leading zeros, since CLI11 would read 010 as
+// octal.
 std::string Decimal(const std::string& text) {
   uint64_t value = 0;
   if (!absl::SimpleAtoi(text, &value))
@@ -22,7 +23,8 @@ std::string Decimal(const std::string& text) {
   return absl::StrCat(value);
 }
 
-// Plans and results know the CPU by one name.
+// Maps spellings such as "CPU" and "cpu:0" to "cpu", the only name that plans
+// and results use for the CPU.
 std::string CpuByOneName(const std::string& device) {
   const std::string name =
       absl::AsciiStrToLower(absl::StripAsciiWhitespace(device));

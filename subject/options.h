@@ -1,3 +1,5 @@
+// The options that select a subject and a model, and their command-line flags.
+
 #ifndef ESMARK_SUBJECT_OPTIONS_H_
 #define ESMARK_SUBJECT_OPTIONS_H_
 
@@ -17,28 +19,30 @@ struct SubjectOptions {
   std::string model = "esm2-8m";
   EngineOptions engine;
 
-  // Empty for esmark's own engine; or an adapter's name, or "cmd:LINE".
+  // This is empty for esmark's own engine. Otherwise it is an adapter's name,
+  // or "cmd:LINE" to run a command line.
   std::string subject;
   std::string python = "python3";
 
-  // For each request, in seconds. Zero scales it to the work asked for.
+  // The timeout for each request, in seconds. Zero means that it scales with
+  // the work requested.
   double timeout = 0;
 
-  // Whether to take only the shape of `model`, and seed its weights.
+  // Whether to use only the shape of `model`, with seeded random weights.
   bool random_weights = false;
 };
 
-// The headings in --help of flags that most runs do not need.
+// The --help headings for flags that most runs do not need.
 inline constexpr char kHardwareFlags[] = "Hardware and libraries";
 inline constexpr char kLoadingFlags[] = "Loading the model";
 
-// The flags that the commands, the tests and the benchmarks share.
+// These add the flags that the commands, the tests and the benchmarks share.
 void AddEngineFlags(CLI::App& app, std::string& model, EngineOptions& options);
 void AddHeadFlags(CLI::App& app, EngineOptions& options);
 void AddSubjectFlags(CLI::App& app, SubjectOptions& options);
 
-// Makes `options` decide this process's LibTorch, with which the suites judge,
-// and which they pass on to esmark's own engine.
+// Selects this process's LibTorch according to `options`. The suites compute
+// their reference outputs with it, and pass it on to esmark's own engine.
 absl::Status SelectLibTorchOf(const SubjectOptions& options);
 
 }  // namespace esmark

@@ -35,9 +35,11 @@
 namespace esmark {
 namespace {
 
-// transformers' own initialisation would not do. Its biases are zero, and its
-// attention is almost uniform, so a subject could skip work without failing the
-// check of its answers. Here each matmul keeps the size of its input instead.
+// Returns the tensors to write, each with its distribution. The initialisation
+// in transformers is unsuitable: its biases are zero and its attention is
+// almost uniform, so a subject could skip work and still pass the output check.
+// Here the weights are scaled so that each matmul preserves the magnitude of
+// its input.
 std::map<std::string, TensorSpec> TensorsToStore(const ModelPlan& plan) {
   constexpr double kVectorDeviation = 0.05;
   std::map<std::string, TensorSpec> tensors;

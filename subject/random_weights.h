@@ -1,5 +1,5 @@
-// Checkpoints with the shape of a published model and seeded weights, so that a
-// machine without a network can time a model of any size.
+// Generates checkpoints with the shape of a published model and seeded random
+// weights, so that a machine without a network can time a model of any size.
 
 #ifndef ESMARK_SUBJECT_RANDOM_WEIGHTS_H_
 #define ESMARK_SUBJECT_RANDOM_WEIGHTS_H_
@@ -15,18 +15,18 @@
 
 namespace esmark {
 
-// Such as "esm2-3b-random". It stands for the model in ids and records.
+// Returns the model's name in ids and records, such as "esm2-3b-random".
 inline std::string RandomName(const PublishedShape& shape) {
   return WithRandomWeights(shape.name);
 }
 
-// Takes a shape's name, repository or RandomName(), in any letter case.
-// Anything else is InvalidArgument.
+// Returns the shape whose name, repository or RandomName() is `model`, ignoring
+// case. Returns InvalidArgument if there is none.
 absl::StatusOr<PublishedShape> FindPublishedShape(std::string_view model);
 
-// Fills `folder` as the hub would, so that any subject can load it. The weights
-// are fp16, and are the same in every run. Returns Unavailable at once if the
-// disk lacks the room.
+// Writes a model to `folder` in the hub's layout, so that any subject can load
+// it. The weights are fp16, and are the same in every run. Returns Unavailable
+// before writing anything if the disk lacks the space.
 absl::Status WriteRandomModel(const PublishedShape& shape,
                               const std::filesystem::path& folder);
 
