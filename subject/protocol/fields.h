@@ -1,4 +1,5 @@
-// Reads a field of one of the protocol's messages. Errors are InvalidArgument.
+// Reads the fields of the protocol's JSON messages. Every function returns
+// InvalidArgument for a field that is malformed, or is required and missing.
 
 #ifndef ESMARK_SUBJECT_PROTOCOL_FIELDS_H_
 #define ESMARK_SUBJECT_PROTOCOL_FIELDS_H_

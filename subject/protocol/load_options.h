@@ -1,5 +1,6 @@
-// The `options` of a `load` request that say what is loaded, and where. A
-// subject honours them if it supports "loading".
+// Converts between EngineOptions and those `options` of a `load` request that
+// say what to load and on which devices. A subject honours these options if it
+// supports "loading".
 
 #ifndef ESMARK_SUBJECT_PROTOCOL_LOAD_OPTIONS_H_
 #define ESMARK_SUBJECT_PROTOCOL_LOAD_OPTIONS_H_
@@ -10,10 +11,11 @@
 
 namespace esmark {
 
-// Those that are not at their defaults.
+// Returns the load options whose values differ from their defaults.
 Labels LoadOptionsOf(const EngineOptions& options);
 
-// The reverse. Other names are ignored.
+// Copies the load options in `labels` into `options`, and ignores other names.
+// Returns InvalidArgument if a value cannot be parsed.
 absl::Status ApplyLoadOptions(const Labels& labels, EngineOptions& options);
 
 }  // namespace esmark
