@@ -26,8 +26,8 @@ namespace {
 
 constexpr std::string_view kAdapterSuffix = "_adapter.py";
 
-// Returns what holds oneDNN, ATen and MKL to one of the engine's instruction
-// sets.
+// Returns the environment variables that cap oneDNN, ATen and MKL at one of the
+// engine's instruction sets.
 std::vector<std::string> IsaCap(std::string_view isa) {
   struct Cap {
     std::string_view isa, onednn, aten, mkl;
@@ -52,7 +52,9 @@ std::vector<std::string> IsaCap(std::string_view isa) {
   return {};
 }
 
-// Adapters are part of this binary, so that it needs no files beside it.
+// Writes the adapters to a temporary folder, and returns the program that runs
+// the one called `name`. They are embedded in this binary so that it needs no
+// files beside it.
 absl::StatusOr<Program> Adapter(const std::string& name,
                                 const SubjectOptions& options) {
   ABSL_ASSIGN_OR_RETURN(TempFolder folder, TempFolder::Create());
@@ -73,7 +75,8 @@ Program OwnCommand(const std::string& name, const SubjectOptions& options,
   const EngineOptions& engine = options.engine;
   Program program = {
       "esmark", {esmark, name}, {"ESMARK_PYTHON=" + options.python}};
-  // Naming the folder spares each start of the subject a call to Python.
+  // Passing LibTorch's folder saves the subject from calling Python to find it
+  // each time it starts.
   const absl::StatusOr<const LibTorchInstallation*> libtorch =
       SelectedLibTorch();
   for (const auto& [flag, value] :
@@ -91,7 +94,8 @@ Program OwnCommand(const std::string& name, const SubjectOptions& options,
 absl::StatusOr<Program> FindProgram(std::string_view subject,
                                     const SubjectOptions& options,
                                     const std::filesystem::path& esmark) {
-  // One that this machine lacks is still a cap.
+  // Reject only unknown names. An instruction set that this machine lacks is
+  // still valid as a cap.
   if (absl::Status known = cpu::FindIsa(options.engine.isa).status();
       absl::IsInvalidArgument(known))
     return known;

@@ -1,3 +1,5 @@
+// Turns the value of --subject into a command line that starts the subject.
+
 #ifndef ESMARK_SUBJECT_CLIENT_PROGRAM_H_
 #define ESMARK_SUBJECT_CLIENT_PROGRAM_H_
 
@@ -21,8 +23,10 @@ struct Program {
   std::shared_ptr<const TempFolder> files;  // Kept for as long as it may run.
 };
 
-// Returns the program that `subject` names: as SubjectOptions::subject, where
-// `esmark` is the path of the program that serves our own engine.
+// Returns the program that `subject` names, in the syntax of
+// SubjectOptions::subject. `esmark` is the path of the binary that serves our
+// own engine. Returns InvalidArgument for an unknown subject or instruction
+// set.
 absl::StatusOr<Program> FindProgram(std::string_view subject,
                                     const SubjectOptions& options,
                                     const std::filesystem::path& esmark);
@@ -31,8 +35,9 @@ inline bool IsOurEngine(std::string_view subject) {
   return subject.empty() || subject == "esmark";
 }
 
-// One of the commands of `esmark`, such as "serve", with the backend,
-// instruction set, LibTorch and plug-in of `options`.
+// Returns the program that runs the subcommand `name` of `esmark`, such as
+// "serve", with the backend, instruction set, LibTorch and plug-in of
+// `options`.
 Program OwnCommand(const std::string& name, const SubjectOptions& options,
                    const std::filesystem::path& esmark);
 

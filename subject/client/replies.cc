@@ -24,7 +24,8 @@ std::string Text(const Json& value) {
   return TextOf(value).substr(0, kMaxReplyTextBytes);
 }
 
-// Optional fields only describe, so an ill-formed one is left out.
+// Returns an optional field, or `empty` if it is absent or of another type.
+// Optional fields are only informational, so a malformed one is not an error.
 Json Field(const Json& reply, const char* name, const Json& empty) {
   return reply.contains(name) && reply[name].type() == empty.type()
              ? reply[name]

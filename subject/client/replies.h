@@ -17,19 +17,21 @@
 
 namespace esmark {
 
-// Reads what a subject says, none of which is trusted. A reply that breaks the
-// protocol is DataLoss.
+// These functions parse a subject's replies, and trust nothing in them. They
+// return DataLoss for a reply that breaks the protocol.
 
 inline constexpr size_t kMaxReplyTextBytes = 500;
 
-// Such as "the subject wrote no tensor y", for `what` "wrote no tensor y".
+// Returns a DataLoss error whose message is "the subject " followed by `what`,
+// such as "wrote no tensor y".
 absl::Status BadAnswer(std::string_view what);
 
 // Returns the reply to request `id`, which may be a refusal.
 absl::StatusOr<Json> ParseReply(std::string_view line, int id);
 
-// Unimplemented if the request is unsupported, InvalidArgument if the subject
-// rejects what it was `loading`, and Unknown for any other refusal.
+// Returns OK unless `reply` is a refusal. The error is Unimplemented if the
+// request is unsupported, InvalidArgument if `loading` is true and the subject
+// rejects its input, and Unknown for any other refusal.
 absl::Status CheckAccepted(const Json& reply, bool loading);
 
 // What a subject says of itself once it has loaded.
@@ -41,7 +43,7 @@ absl::StatusOr<SubjectInfo> ReadSubjectInfo(const Json& reply);
 
 absl::StatusOr<std::vector<TokenIds>> ReadIds(const Json& reply, size_t texts);
 
-// Where a subject says that its tensors came from and went.
+// A subject's report of where each tensor came from and which device holds it.
 struct Inspection {
   struct Tensor {
     std::string name;
@@ -57,7 +59,8 @@ absl::StatusOr<Inspection> ReadInspection(const Json& reply);
 
 absl::StatusOr<CpuFallbacks> ReadFallbacks(const Json& reply);
 
-// These only describe, so an ill-formed one is left out.
+// These read optional, informational fields, and treat a malformed field as
+// absent.
 std::map<std::string, double> ReadStageSeconds(const Json& reply);
 std::optional<double> ReadPeakDeviceBytes(const Json& reply);
 double ReadSkippedOperations(const Json& reply);

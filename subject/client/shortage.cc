@@ -24,7 +24,8 @@ namespace esmark {
 namespace {
 
 absl::Status CheckCanWrite(const std::filesystem::path& folder, int64_t bytes) {
-  // Only a real write meets quotas and `ulimit -f` too.
+  // Write a real file, since checking the free space would miss disk quotas and
+  // `ulimit -f`.
   constexpr int64_t kLeastBytes = 1 << 20;
   constexpr int64_t kMostBytes = 256 << 20;
   const std::filesystem::path file = folder / "room";
@@ -67,8 +68,8 @@ absl::Status CheckCanStartThreads(int threads) {
 absl::Status UnlessShortage(absl::Status failure, const Resources& needed) {
   if (!BlamesSubject(failure)) return failure;
   absl::Status shortage = CheckCanWrite(needed.folder, needed.file_bytes);
-  // A subject that says it could not start a thread may need far more than
-  // most.
+  // A subject that reports failing to start a thread may need far more threads
+  // than is typical, so check for a larger number.
   shortage.Update(CheckCanStartThreads(
       Names(failure, EAGAIN) ? 8 * needed.threads + 32 : needed.threads));
   if (!shortage.ok()) {

@@ -1,4 +1,5 @@
-// Tells a machine that has run out of disk or threads from a faulty subject.
+// Distinguishes a faulty subject from a machine that has run out of disk space
+// or threads.
 
 #ifndef ESMARK_SUBJECT_CLIENT_SHORTAGE_H_
 #define ESMARK_SUBJECT_CLIENT_SHORTAGE_H_
@@ -10,8 +11,8 @@
 
 namespace esmark {
 
-// Unavailable if a subject with `threads` threads, and the judge beside it,
-// could not start all the threads that they need.
+// Returns Unavailable if the system could not start all the threads needed by a
+// subject with `threads` threads and by the reference that checks it.
 absl::Status CheckCanStartThreads(int threads);
 
 // What a request needed of the machine.
@@ -21,8 +22,8 @@ struct Resources {
   int threads = 0;
 };
 
-// Returns a subject's `failure`, or Unavailable if a sound subject might have
-// failed too, because the machine lacks some of `needed`.
+// Returns Unavailable if the machine lacks some of `needed`, so that a correct
+// subject might have failed too. Otherwise returns the subject's `failure`.
 absl::Status UnlessShortage(absl::Status failure, const Resources& needed);
 
 }  // namespace esmark

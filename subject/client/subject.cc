@@ -53,7 +53,8 @@ absl::Duration LoadPatience(const Model& model) {
          absl::Seconds(parameters / kSlowestParametersPerSecond);
 }
 
-// The last line of a log, which after a crash tends to name the cause.
+// Returns a suffix for an error message that quotes the last line of `log`.
+// After a crash, that line tends to name the cause.
 std::string LastWords(const std::filesystem::path& log) {
   const std::string tail = ReadTail(log, kMaxReplyTextBytes);
   const std::string_view text = absl::StripAsciiWhitespace(tail);
@@ -85,7 +86,8 @@ absl::StatusOr<std::unique_ptr<Subject>> Subject::Start(Launch launch) {
 
 absl::Status Subject::Load() {
   const Stopwatch clock;
-  // What a killed subject leaves in its temporary folder goes with ours.
+  // Point TMPDIR at our folder, so that any files left by a killed subject are
+  // removed along with it.
   std::vector<std::string> variables = launch_.program.variables;
   variables.push_back("TMPDIR=" + folder_.path().string());
   ABSL_ASSIGN_OR_RETURN(process_, StartOn(launch_.cpus, launch_.program.command,
@@ -105,8 +107,8 @@ absl::Status Subject::Load() {
   record_.label = launch_.program.label;
   tunings_ = std::move(said.tunings);
 
-  // A subject ignores options that it does not know, and would pass without
-  // them.
+  // A subject ignores options that it does not know, so it could pass without
+  // having applied the load options.
   EngineOptions asked;
   ABSL_RETURN_IF_ERROR(ApplyLoadOptions(launch_.options, asked));
   if (const Labels needed = LoadOptionsOf(asked);
@@ -202,7 +204,7 @@ absl::StatusOr<std::vector<Outputs>> Subject::AskForOutputs(
   absl::Duration patience =
       kRequestPatience +
       absl::Seconds(std::round(operations / kSlowestOperationsPerSecond));
-  // A subject may have to compile another graph for them.
+  // A subject may have to compile another graph to output every layer.
   if (std::ranges::count(wanted, Output::kLayers) > 0)
     patience += LoadPatience(launch_.model);
   ABSL_ASSIGN_OR_RETURN(Arrays arrays,

@@ -35,7 +35,7 @@
 
 namespace esmark {
 
-// Everything that starting a subject takes.
+// Everything needed to start a subject.
 struct Launch {
   NumberFormat format() const {
     return open_format.empty() ? precision : open_format;
@@ -48,40 +48,45 @@ struct Launch {
   NumberFormat open_format;
   std::string device = "cpu";
   int threads = 1;
-  CpuSet cpus;  // Its affinity mask. Empty is ours.
+  CpuSet cpus;  // Its affinity mask. If empty, it inherits ours.
   Labels options;
-  std::filesystem::path log;  // For its standard error. Empty is ours.
+  std::filesystem::path log;  // Its standard error. If empty, it shares ours.
   absl::Duration timeout;     // For each request. Zero scales it to the work.
 };
 
 // Launches `program` as `options` ask.
 Launch MakeLaunch(Program program, Model model, const SubjectOptions& options);
 
-// A running subject with a model loaded. It is suspended except while a request
-// is on the clock, so it can neither work ahead nor disturb another.
+// A running subject with a model loaded. Its process is suspended except while
+// a request is being timed, so it can neither work ahead nor interfere with
+// another subject.
 //
-// Nothing that it says is trusted. Errors are Aborted for a crash,
-// DeadlineExceeded for a hang, Unimplemented for a refusal, and DataLoss or
-// Unknown for a bad answer. If the machine is out of disk or threads, they are
+// Its replies are not trusted. Methods return Aborted for a crash,
+// DeadlineExceeded for a hang, Unimplemented for an unsupported request,
+// DataLoss for a malformed answer, and Unknown for any other failure that the
+// subject reports. If the machine is out of disk space or threads, they return
 // Unavailable instead.
 class Subject {
  public:
-  // Also InvalidArgument if the program cannot be run or rejects its input.
+  // Starts the subject and has it load the model. Besides the errors above,
+  // returns InvalidArgument if the program cannot be run or rejects its input.
   static absl::StatusOr<std::unique_ptr<Subject>> Start(Launch launch);
 
   const SubjectRecord& record() const { return record_; }
 
-  // The sets of options that it suggests trying for speed.
+  // Returns the sets of options that the subject suggests trying for speed.
   const std::vector<Labels>& tunings() const { return tunings_; }
 
-  // Outputs have been checked for their shapes, and nothing else.
+  // These run the model, and return the `wanted` outputs of each input. They
+  // check only the outputs' shapes, not their values.
   absl::StatusOr<std::vector<Outputs>> Run(
       absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted,
       absl::Span<const TokenIds> decoder_sequences = {});
   absl::StatusOr<std::vector<Outputs>> RunTexts(
       absl::Span<const std::string> texts, absl::Span<const Output> wanted);
 
-  // Asks for `passes` passes over the texts, and sets it to how many were made.
+  // Asks the subject to tokenize the texts `passes` times, and returns their
+  // ids. Sets `passes` to 1 unless the subject confirms that count.
   absl::StatusOr<std::vector<TokenIds>> Tokenize(
       absl::Span<const std::string> texts, int& passes);
 
@@ -91,29 +96,32 @@ class Subject {
   absl::StatusOr<Inspection> Inspect();
   absl::StatusOr<CpuFallbacks> FindCpuFallbacks();
 
-  // From writing the last request to reading its reply. The first request,
-  // which loads, is timed from the start of the process.
+  // Returns the time from writing the last request to reading its reply. The
+  // first request, `load`, is timed from the start of the process.
   double seconds() const { return seconds_; }
 
   std::chrono::steady_clock::time_point replied_at() const {
     return replied_at_;
   }
-  // How the subject says that time was spent, if it does.
+  // Returns the subject's own breakdown of that time by stage, if it gave one.
   const std::map<std::string, double>& stage_seconds() const {
     return stage_seconds_;
   }
-  // How many of the model's operations it says that it did not have to do.
+  // Returns how many of the model's arithmetic operations the subject reports
+  // that it skipped in the last request.
   double skipped_operations() const { return skipped_operations_; }
 
   std::optional<int64_t> PeakMemoryBytes() const {
     return process_->PeakMemoryBytes();
   }
 
-  // As it last said. Zero if it never did.
+  // Returns the peak device memory that the subject last reported, or zero if
+  // it never reported any.
   double peak_device_bytes() const { return peak_device_bytes_; }
   pid_t pid() const { return process_->pid(); }
 
-  // Whether it is dead or out of step, and must be replaced.
+  // Returns whether the subject has died or its replies are out of sync with
+  // the requests, so that it must be replaced.
   bool broken() const { return broken_; }
 
  private:
