@@ -13,7 +13,12 @@
 
 namespace esmark {
 
+// Applies the `options` of a `load` request to `options`. Returns
+// InvalidArgument if a value cannot be parsed.
 absl::Status ReadOptions(const Json& request, EngineOptions& options);
+
+// Returns the outputs that the request's `want` field names, or Unimplemented
+// if a name is unknown.
 absl::StatusOr<std::vector<Output>> ReadWanted(const Json& request);
 
 }  // namespace esmark

@@ -62,8 +62,9 @@ std::vector<std::string_view> CapabilitiesOf(RequestHandler& handler) {
   return names;
 }
 
-// The reply says when the file is whole, and nobody needs it after a power cut,
-// so the time that an atomic write takes would be wasted.
+// Writes `arrays` to `path` directly. An atomic write would only waste time:
+// the reply tells the client when the file is complete, and the file need not
+// survive a power cut.
 absl::Status WriteOut(const std::string& path, const Arrays& arrays) {
   std::ofstream file(path, std::ios::binary);
   if (file << EncodeArrays(arrays) << std::flush) return absl::OkStatus();

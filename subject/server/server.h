@@ -18,11 +18,13 @@
 
 namespace esmark {
 
-// What answers the requests. Planted faults override parts of it.
+// Answers requests with an engine. Subclasses override its methods to inject
+// known faults.
 class RequestHandler {
  public:
-  // With `loads_as_asked`, any other model and options would have been honoured
-  // too.
+  // Set `loads_as_asked` if the engine is loaded with whatever model and
+  // options a request names. The server then reports that it supports
+  // "loading".
   explicit RequestHandler(Engine engine, bool loads_as_asked = false)
       : engine_(std::move(engine)), loads_as_asked_(loads_as_asked) {}
   virtual ~RequestHandler() = default;
@@ -30,7 +32,7 @@ class RequestHandler {
   Engine& engine() { return engine_; }
   bool loads_as_asked() const { return loads_as_asked_; }
 
-  // For the reply to `load`, beside the engine's own notes.
+  // Returns the notes that the reply to `load` adds to the engine's own.
   std::map<std::string, std::string>& notes() { return notes_; }
 
   virtual absl::StatusOr<std::vector<Outputs>> Run(
@@ -38,8 +40,8 @@ class RequestHandler {
     return engine_.Run(sequences, wanted);
   }
 
-  // Whether one request always gets the same bits. No accelerator is known to
-  // promise that.
+  // Returns whether the same request always gives bit-identical outputs. No
+  // accelerator is known to guarantee that.
   virtual bool repeats_bits() const { return !engine_.on_accelerator(); }
   virtual TokenIds Tokenize(std::string_view text) {
     return esmark::Tokenize(text);
@@ -56,14 +58,14 @@ using HandlerFactory =
     absl::FunctionRef<absl::StatusOr<std::unique_ptr<RequestHandler>>(
         std::string model, EngineOptions options)>;
 
-// Answers each line of `requests` through `reply`, until they end. A bad
-// request gets a refusal, and does not end the conversation.
+// Answers each line of `requests` by calling `reply`, until the stream ends. A
+// bad request gets an error reply, and serving continues.
 void Serve(std::istream& requests,
            absl::FunctionRef<void(const std::string&)> reply,
            std::string_view version, HandlerFactory load);
 
-// The same on standard input and output. Whatever else the process prints from
-// now on goes to standard error.
+// Runs Serve() on standard input and output. Anything else that the process
+// prints from then on goes to standard error.
 void ServeStandardStreams(std::string_view version, HandlerFactory load);
 
 }  // namespace esmark
