@@ -1,4 +1,4 @@
-"""Cuts a request's sequences into padded batches."""
+"""Splits a request's sequences into padded batches."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ import numpy as np
 import esmark_protocol
 
 _DEFAULT_BATCH_TOKENS = 4096
-# A sorted batch takes no sequence below this share of its longest one's length.
+# In "sorted" mode, a sequence joins a batch only if its length is at least this
+# fraction of the batch's longest sequence.
 _SORTED_FILL = 0.9
 
 
@@ -59,7 +60,8 @@ class Batcher:
         lengths = [len(sequence) for sequence in sequences]
         order = list(range(len(sequences)))
         if self._mode != "padded":
-            # Longest first: buffers grow once, and parallel streams end together.
+            # Sort longest first, so that buffers grow only once and parallel streams
+            # finish together.
             order.sort(key=lengths.__getitem__, reverse=True)
         groups: list[list[int]] = []
         longest = 0

@@ -21,7 +21,7 @@ def load_config(folder: Path) -> transformers.PretrainedConfig:
             f"this adapter cannot run model type {family!r} "
             f"with transformers {transformers.__version__}"
         )
-    # transformers would take the sizes of its largest model instead.
+    # Without this field, transformers would default to its largest model's sizes.
     if "hidden_size" not in fields:
         raise esmark_protocol.UnsupportedError(
             f"{folder} is not in the layout of transformers"
@@ -57,7 +57,7 @@ def load_model(folder: Path) -> transformers.PreTrainedModel:
 
 
 def head_of(model: transformers.PreTrainedModel) -> torch.nn.Module:
-    """Returns what maps [batch, tokens, width] to [batch, rows, logits]."""
+    """Returns the head, which maps [batch, tokens, hidden] to [batch, rows, logits]."""
     if type(model).__name__.endswith("ForSequenceClassification"):
         one_row = torch.nn.Unflatten(1, (1, model.config.num_labels))
         return torch.nn.Sequential(model.classifier, one_row).eval()

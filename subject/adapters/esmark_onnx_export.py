@@ -48,7 +48,7 @@ def export_head(model: transformers.PreTrainedModel, scratch: Path) -> Path:
 
 
 def quantize(source: Path, scratch: Path) -> Path:
-    """Writes a graph again with int8 linear layers, and returns the new file."""
+    """Writes a copy of a graph with int8 linear layers, and returns its file."""
     from onnxruntime import quantization  # Slow to import, and only int8 needs it.
 
     target = _new_file(scratch)
@@ -57,7 +57,8 @@ def quantize(source: Path, scratch: Path) -> Path:
         target,
         op_types_to_quantize=["MatMul"],
         per_channel=True,
-        # Without VNNI, sums of full 8-bit products saturate and ruin the output.
+        # Use 7-bit weights. Without VNNI, sums of full 8-bit products saturate and ruin
+        # the output.
         reduce_range=True,
         use_external_data_format=True,
         # ONNX's type inference stops at the fused attention.
@@ -78,7 +79,7 @@ def _export(
         torch.onnx.export(
             module,
             tuple(example.values()),
-            str(target),  # Only a path in a string lets it write external data.
+            str(target),  # It writes external data only if the path is a str.
             input_names=list(example),
             dynamic_axes={name: {0: "batch", 1: "tokens"} for name in example},
             opset_version=_OPSET,
@@ -88,7 +89,7 @@ def _export(
 
 
 def _fused_attention(graph: Any, qkv: list[Any], bias: Any, heads: int) -> Any:
-    """Emits ONNX Runtime's attention operator, which it does not find by itself."""
+    """Emits ONNX Runtime's fused attention, since its optimizer misses the pattern."""
 
     def reshape(x: Any, *shape: int) -> Any:
         target = graph.op("Constant", value_t=torch.tensor(shape))

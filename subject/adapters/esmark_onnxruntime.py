@@ -28,7 +28,7 @@ _TUNINGS = (
 
 
 class Runtime:
-    """The encoder and the LM head, exported apart so that the head can be skipped."""
+    """Runs the encoder and the LM head as two graphs, so the head can be skipped."""
 
     def __init__(self, settings: esmark_protocol.Settings, *, masked: bool) -> None:
         if settings.device != "cpu":
@@ -39,7 +39,7 @@ class Runtime:
             raise esmark_protocol.UnsupportedError(
                 f"the ONNX Runtime adapter has no {settings.precision}: use fp32, int8"
             )
-        # On Windows, the environment's switch does not cover every channel.
+        # On Windows, the environment variable does not turn off all telemetry.
         onnxruntime.disable_telemetry_events()
         self._precision = settings.precision
         self._masked = masked
@@ -56,7 +56,7 @@ class Runtime:
 
     @functools.cached_property
     def _encoder_with_layers(self) -> onnxruntime.InferenceSession:
-        """A graph of its own, since more outputs would slow the benchmarks."""
+        """Returns a separate graph, since extra outputs would slow the benchmarks."""
         model = esmark_checkpoint.load_model(self._folder)
         return self._open_encoder(model, layers=True)
 
@@ -67,7 +67,7 @@ class Runtime:
             graph = esmark_onnx_export.export_encoder(
                 model, Path(folder), masked=self._masked, layers=layers
             )
-            model.to("meta")  # Frees the weights, which lowers the peak of memory.
+            model.to("meta")  # Frees the weights, which lowers peak memory.
             if self._precision == "int8":
                 graph = esmark_onnx_export.quantize(graph, Path(folder))
             return _open(graph, self._threads, spin=True)
@@ -98,7 +98,7 @@ class Runtime:
         """Yields the wanted outputs of each batch, in order."""
         encoder = self._encoder_with_layers if "layers" in want else self._encoder
         compute = functools.partial(self._compute, encoder, want=want)
-        # ONNX Runtime releases the interpreter's lock while it runs.
+        # ONNX Runtime releases the GIL while it runs.
         return self._workers.map(compute, batches)
 
     def _compute(

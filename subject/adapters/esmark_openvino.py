@@ -29,7 +29,7 @@ _TUNINGS = (
 
 
 class Runtime:
-    """The encoder and the LM head, compiled apart so that the head can be skipped."""
+    """Runs the encoder and the LM head as two graphs, so the head can be skipped."""
 
     def __init__(self, settings: esmark_protocol.Settings, *, masked: bool) -> None:
         self._core = openvino.Core()
@@ -48,7 +48,7 @@ class Runtime:
 
     @functools.cached_property
     def _encoder_with_layers(self) -> openvino.CompiledModel:
-        """A graph of its own, since more outputs would slow the benchmarks."""
+        """Returns a separate graph, since extra outputs would slow the benchmarks."""
         model = esmark_checkpoint.load_model(self._folder)
         return self._compile_encoder(model, layers=True)
 
@@ -100,7 +100,7 @@ class Runtime:
         return self._head(hidden)[0]
 
     def _notes(self) -> dict[str, str]:
-        """Tells what was compiled, since OpenVINO overrides requests silently."""
+        """Returns the settings in effect, since OpenVINO silently overrides ours."""
         compiled = self._encoder.get_property("INFERENCE_PRECISION_HINT")
         names = {theirs: ours for ours, theirs in _TYPE_NAMES.items()}
         actual = names.get(compiled.get_type_name(), compiled.get_type_name())
@@ -136,7 +136,7 @@ def _properties(
             f"the OpenVINO adapter has no {precision} on this {device}"
         )
     properties: dict[str, object] = {
-        # Left alone, OpenVINO picks 16 bits wherever the device has them.
+        # By default, OpenVINO picks a 16-bit type on any device that supports one.
         "INFERENCE_PRECISION_HINT": _TYPE_NAMES[precision],
         "NUM_STREAMS": str(settings.streams()),
     }
@@ -150,11 +150,12 @@ def _properties(
 def _convert(
     module: torch.nn.Module, example: Mapping[str, torch.Tensor]
 ) -> openvino.Model:
-    """Converts a module whose inputs start with free batch and token axes."""
+    """Converts a module whose inputs start with dynamic batch and token axes."""
     inputs = tuple(example.values())
     shapes = [openvino.PartialShape([-1, -1, *x.shape[2:]]) for x in inputs]
     with esmark_traceable.tracing():
-        # The check would trace again, and meet older transformers' cached rotary table.
+        # The check would trace a second time, and in older transformers that trace
+        # would see the RoPE table that the first one cached.
         traced = torch.jit.trace(module, inputs, check_trace=False)
         return openvino.convert_model(traced, example_input=inputs, input=shapes)
 

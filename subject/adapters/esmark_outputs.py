@@ -11,8 +11,8 @@ import esmark_batching
 
 REQUIRED = ("logits", "hidden", "mean")
 
-# One batch's tensors by name, in fp32. The first axis is the row. In all but `mean`,
-# the last but one is the token, padding included.
+# One batch's tensors by name, in fp32. The first axis is the sequence. In every tensor
+# except `mean`, the second-to-last axis is the token, padding included.
 Outputs = dict[str, np.ndarray]
 
 
@@ -22,7 +22,11 @@ def from_encoder(
     want: Collection[str],
     head: Callable[[np.ndarray], np.ndarray],
 ) -> Outputs:
-    """Derives the wanted outputs from all layers if they are wanted, or the last."""
+    """Returns the wanted outputs, derived from the encoder's output.
+
+    `encoded` holds every layer's hidden state if "layers" is wanted, and otherwise
+    only the last one.
+    """
     outputs = {"layers": encoded} if "layers" in want else {}
     hidden = encoded[:, -1] if "layers" in want else encoded
     if "hidden" in want:
@@ -30,7 +34,8 @@ def from_encoder(
     if "logits" in want:
         outputs["logits"] = head(hidden)
     if "mean" in want:
-        # NumPy adds rows one by one, which in fp32 would add error to the runtime's.
+        # Sum in fp64. NumPy adds rows one by one, which in fp32 would add rounding
+        # error on top of the runtime's own.
         means = [
             hidden[row, 1 : length - 1].sum(0, dtype=np.float64) / max(length - 2, 1)
             for row, length in enumerate(batch.lengths)

@@ -1,4 +1,4 @@
-"""The subject protocol: one JSON request a line in, one JSON reply a line out.
+"""Implements the subject protocol, in which each request and reply is a JSON line.
 
 This module needs only the standard library, so that it can still answer when the
 packages that an adapter needs are missing.
@@ -17,14 +17,15 @@ from pathlib import Path
 from typing import Any, Protocol, TextIO
 
 VERSION = 1
-# Converters put whole graphs in their errors. Standard error gets the full text.
+# Errors in replies are cut to this length, because model converters put whole graphs in
+# their messages. Standard error gets the full text.
 _ERROR_LIMIT = 500
 
 Message = dict[str, Any]
 
 
 class UnsupportedError(Exception):
-    """The request is sound, but this subject cannot serve it."""
+    """The request is valid, but this subject cannot serve it."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Subject(Protocol):
 
 
 def require(*packages: str) -> None:
-    """Refuses unless all the packages are installed, without importing any."""
+    """Raises UnsupportedError if a package is not installed. Imports none of them."""
     missing = [name for name in packages if importlib.util.find_spec(name) is None]
     if missing:
         raise UnsupportedError(
@@ -76,7 +77,7 @@ def require(*packages: str) -> None:
 
 
 def keep_compiled_code_here() -> None:
-    """Has torch.compile use this folder, which outlasts a restart of the adapter."""
+    """Puts torch.compile's cache beside this file, so it survives a restart."""
     inductor_cache = Path(__file__).with_name("inductor")
     os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(inductor_cache))
 
@@ -86,7 +87,7 @@ def serve(load: Callable[[Settings], Subject]) -> None:
 
     Args:
         load: Makes the subject. It must do the heavy imports itself, so that they
-            come after standard output is set aside and telemetry is turned off.
+            come after standard output is redirected and telemetry is turned off.
     """
     replies = _reserve_standard_output()
     _stay_offline()

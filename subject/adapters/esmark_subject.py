@@ -17,13 +17,13 @@ import esmark_protocol
 
 
 class Runtime(Protocol):
-    """What differs from one adapter to the next."""
+    """The interface that each adapter implements for its inference runtime."""
 
     def __init__(self, settings: esmark_protocol.Settings, *, masked: bool) -> None:
         """Loads the model. Unless `masked`, no batch will have padding."""
 
     def describe(self) -> esmark_protocol.Message:
-        """Returns its part of the reply to `load`, `supports` and `software` too."""
+        """Returns its fields of the `load` reply, with `supports` and `software`."""
 
     def forward(
         self, batches: Sequence[esmark_batching.Batch], want: Collection[str]
@@ -73,7 +73,7 @@ class Subject:
         return {}
 
     def tokenize(self, request: esmark_protocol.Message) -> esmark_protocol.Message:
-        """Returns the ids of the texts, having worked them out `passes` times."""
+        """Tokenizes the texts `passes` times, and returns their ids."""
         passes = request.get("passes", 1)
         if not isinstance(passes, int) or passes < 1:
             raise ValueError(f"passes is {passes!r}: it must be a positive integer")
@@ -91,7 +91,7 @@ class Subject:
         return list(self._tokenizer(texts, return_attention_mask=False)["input_ids"])
 
     def _check(self, sequences: Sequence[Sequence[int]]) -> None:
-        """Stops bad ids, which some runtimes accept and which can disable a GPU."""
+        """Rejects bad ids, which some runtimes accept and which can disable a GPU."""
         valid = frozenset(range(self._vocabulary_size))
         for index, sequence in enumerate(sequences):
             if not sequence:

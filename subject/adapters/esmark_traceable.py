@@ -17,10 +17,11 @@ import esmark_protocol
 class Encoder(torch.nn.Module):  # type: ignore[misc]
     """Maps ids, and a mask if there is padding, to the last hidden state.
 
-    With `layers` it returns every hidden state, as [batch, layers + 1, tokens, width].
+    With `layers` it returns every hidden state, as [batch, layers + 1, tokens, hidden].
 
-    It calls the model's own parts. `EsmModel.forward` will not do: it branches on the
-    mask's values, which a trace freezes, and it expands the mask to length squared.
+    It calls the model's submodules directly. `EsmModel.forward` is unsuitable: it
+    branches on the mask's values, which a trace freezes, and it expands the mask to
+    tokens x tokens.
     """
 
     def __init__(self, model: transformers.PreTrainedModel, *, layers: bool) -> None:
@@ -34,11 +35,12 @@ class Encoder(torch.nn.Module):  # type: ignore[misc]
     def forward(
         self, ids: torch.Tensor, mask: torch.Tensor | None = None
     ) -> torch.Tensor:
-        """Returns [batch, tokens, width], given two [batch, tokens] tensors."""
+        """Returns [batch, tokens, hidden], given two [batch, tokens] tensors."""
         stream = self.esm.embeddings(input_ids=ids, attention_mask=mask)
         arguments = {}
         if mask is not None:
-            # Finite in every precision, yet low enough to get no attention.
+            # This bias is finite in every precision, yet negative enough that padding
+            # gets no attention.
             arguments["attention_mask"] = (mask[:, None, None, :] - 1).float() * 3e4
         # In older transformers, each layer has a rotary module of its own.
         rotary = getattr(self.esm, "rotary_embeddings", None)
@@ -85,6 +87,6 @@ def tracing() -> Iterator[None]:
 
 
 def _rotate_half(x: torch.Tensor) -> torch.Tensor:
-    """Equals transformers' own, whose negation hides the rotary from OpenVINO."""
+    """Matches transformers' version, whose negation hides RoPE from OpenVINO."""
     half = int(x.shape[-1]) // 2
     return torch.cat((x[..., half:] * -1.0, x[..., :half]), dim=-1)

@@ -23,7 +23,8 @@ _DTYPES = {
     "fp16": torch.float16,
 }
 
-# A CPU likes batches that stay in its cache, and an accelerator likes large ones.
+# A CPU is fastest with batches that fit in its cache, and an accelerator with large
+# batches.
 _CPU_TUNINGS = (
     {"batching": "single"},
     {"batching": "sorted", "batch_tokens": "1024"},
@@ -52,9 +53,10 @@ class Runtime:
         if self._precision == "tf32" and self._device.type == "cuda":
             torch.set_float32_matmul_precision("high")
         elif self._precision == "tf32":
-            self._precision = "fp32"  # No other device has it, and the notes say so.
+            self._precision = "fp32"  # Only CUDA has tf32. The notes report fp32.
         self._model = esmark_checkpoint.load_model(settings.model)
-        # Not `model.to(dtype)`: that rounds the rotary frequencies, which are buffers.
+        # Avoid `model.to(dtype)`, which would also round the buffers that hold RoPE's
+        # frequencies.
         for parameter in self._model.parameters():
             parameter.data = parameter.data.to(self._device, _DTYPES[self._precision])
         self._model.to(self._device)
@@ -72,7 +74,7 @@ class Runtime:
         torch._dynamo.config.fail_on_recompile_limit_hit = True
         padded = dataclasses.replace(settings, options={})
         batcher = esmark_batching.Batcher(padded, self._model.config.pad_token_id)
-        # The layers share one graph, which compiles far sooner than the whole.
+        # The layers share one graph, which compiles much faster than the whole model.
         for layer in esmark_checkpoint.layers_of(self._model):
             layer.compile(dynamic=True)
         # A single sequence, equal lengths and padding each need their own graph.
@@ -138,7 +140,7 @@ class Runtime:
             torch._dynamo.exc.TorchDynamoException,
             torch._dynamo.exc.FailOnRecompileLimitHit,
         ) as error:
-            # It needs a C++ compiler, and on a GPU Triton too.
+            # torch.compile needs a C++ compiler, and on a GPU Triton too.
             raise esmark_protocol.UnsupportedError(
                 f"torch.compile does not work here: {error}"
             ) from error
@@ -162,13 +164,14 @@ class Runtime:
         return inner.sum(1, dtype=torch.float32) / counts
 
     def _upload(self, values: np.ndarray) -> torch.Tensor:
-        # Only CUDA is sure to have read `values` by the time it returns.
+        # Only CUDA is sure to have read `values` by the time a non-blocking copy
+        # returns.
         on_cuda = self._device.type == "cuda"
         return torch.from_numpy(values).to(self._device, non_blocking=on_cuda)
 
 
 class CompiledRuntime(Runtime):
-    """The same, always under `torch.compile`."""
+    """A `Runtime` that always uses `torch.compile`."""
 
     _COMPILE_CHOICES = ("on",)
 
