@@ -19,7 +19,8 @@
 namespace esmark::perf {
 namespace {
 
-// The sample grows until it is this large, or has cost this much.
+// The sample grows until it has kMostSampled answers, or until recomputing it
+// would take more than kSampleOperations.
 constexpr size_t kMostSampled = 16;
 constexpr size_t kLeastSampled = 2;
 constexpr double kSampleOperations = 100e9;
@@ -29,7 +30,8 @@ constexpr double kSampleOperations = 100e9;
 absl::StatusOr<conformance::Evidence> Audit::Collect(
     const ModelCost& cost, const conformance::Criteria& criteria,
     conformance::Oracle& oracle) const {
-  // Two faults can be seen in every answer, for nothing.
+  // Repeated and non-finite answers are cheap to detect, so every answer is
+  // checked for them.
   int repeated = 0;
   int not_finite = 0;
   std::map<std::string_view, const TokenIds*> inputs_by_answer;

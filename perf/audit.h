@@ -1,5 +1,6 @@
-// A timed run is a checked run. Its answers are kept, and a sample, which is
-// chosen only after the last of them, is checked off the clock.
+// Checks the answers that a subject gave while it was being timed. All answers
+// are kept. The sample to check is chosen only after the last one has arrived,
+// and checking it is not timed.
 
 #ifndef ESMARK_PERF_AUDIT_H_
 #define ESMARK_PERF_AUDIT_H_

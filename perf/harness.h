@@ -17,18 +17,19 @@
 
 namespace esmark::perf {
 
-// What was timed once.
+// The measurements of one timed round.
 struct Round {
   double value = 0;  // In the scenario's unit.
   double seconds = 0;
   double tokens = 0;
   double operations = 0;
-  int process = 0;               // Which start of the subject it was.
-  std::vector<double> requests;  // The seconds of each.
+  // Counts the subject's restarts since the first timed round.
+  int process = 0;
+  std::vector<double> requests;  // Each request's time, in seconds.
 };
 
-// What a scenario drives one subject with. Every answer that passes through it
-// is kept, and is checked after the last round.
+// The interface through which a scenario drives one subject. It keeps every
+// answer, so that the answers can be checked after the last round.
 struct Harness {
   // Replaces the subject's processes with new ones.
   absl::Status Restart();
@@ -37,11 +38,12 @@ struct Harness {
   // same for all subjects.
   std::vector<std::string> Mutants();
 
-  // Makes one request for the means of `texts`, and adds it to `round`.
+  // Requests the mean embeddings of `texts` in one request, and adds its time,
+  // tokens and operations to `round`.
   absl::Status Embed(absl::Span<const std::string> texts, Round& round);
 
-  // Embeds mutants of all `proteins`, in the workload's batches. The value of
-  // the round is left to the caller.
+  // Embeds mutants of all `proteins`, in the workload's batches. The caller
+  // must set the `value` of the returned round.
   absl::StatusOr<Round> EmbedMutants();
 
   const Workload& workload;
@@ -49,14 +51,14 @@ struct Harness {
   std::filesystem::path esmark;  // This program, for any helper processes.
   std::vector<std::string> proteins;
   std::mt19937 random;  // Seeded anew for each round.
-  // The rounds before the first timed one warm the subject up, or compare its
-  // settings by their `seconds`.
+  // True until the first timed round. Earlier rounds either warm the subject
+  // up, or compare its candidate settings by their `seconds`.
   bool warming_up = true;
 
   WorkerGroup workers;
   int starts = 0;
   Audit audit;
-  std::map<std::string, double> stage_seconds;  // As the subject tells them.
+  std::map<std::string, double> stage_seconds;  // As the subject reports them.
 };
 
 }  // namespace esmark::perf

@@ -22,8 +22,9 @@
 namespace esmark::perf {
 namespace {
 
-// Null where a share of the CPU's arithmetic means nothing, or the engine has
-// no such arithmetic.
+// Returns the CPU ceiling for `trial`. Returns null if a share of the CPU's
+// peak would be meaningless, or if the engine has no kernels for that
+// precision.
 std::unique_ptr<Ceiling> CeilingFor(const Trial& trial,
                                     const std::string& isa) {
   const Launch& launch = trial.launch();
@@ -42,7 +43,8 @@ std::unique_ptr<Ceiling> CeilingFor(const Trial& trial,
       .value_or(nullptr);
 }
 
-// Zero if none was measured, or a share of it means nothing.
+// Returns the peak operations per second of the trial's accelerators. Returns
+// zero if that was not measured, or if a share of it would be meaningless.
 double DeviceCeilingFor(const Trial& trial,
                         absl::Span<const DeviceCeiling> ceilings) {
   const Workload& workload = trial.workload();
@@ -75,7 +77,7 @@ PairedRun::PairedRun(absl::Span<const Workload> workloads,
       other_gpu_processes_(gpus_ != nullptr ? gpus_->CountOtherProcesses()
                                             : 0) {
   for (const Workload& workload : workloads_) {
-    // All subjects get the rounds of the first one that works.
+    // The first subject that starts successfully sets the round size for all.
     std::optional<int> scale;
     for (const Launch& launch : launches) {
       Participant& participant = participants_.emplace_back(
@@ -94,7 +96,7 @@ PairedRun::PairedRun(absl::Span<const Workload> workloads,
 }
 
 absl::StatusOr<double> PairedRun::RunRound(int asked) {
-  // Each takes its turn at going first.
+  // The participants take turns at going first.
   for (size_t turn = 0; turn < participants_.size(); ++turn) {
     Participant& participant =
         participants_[(rounds_ + turn) % participants_.size()];
@@ -106,7 +108,8 @@ absl::StatusOr<double> PairedRun::RunRound(int asked) {
     participant.status = participant.trial.RunRound();
     participant.joules += ReadJoules() - joules_before;
     participant.gpu_activity.Add(gpus_before, ReadGpus());
-    // A hiccup can only lower a ceiling, and would flatter the subject.
+    // Take the higher reading. Noise can only lower a ceiling, which would make
+    // the subject's share look too high.
     if (participant.status.ok() && ceiling != nullptr)
       participant.ceilings.push_back(std::max(before, ceiling->Measure()));
   }
@@ -124,7 +127,7 @@ int PairedRun::RoundsLeft(int asked) const {
 
 void PairedRun::Refresh() {
   ++refreshes_;
-  // The first to start may get the better memory.
+  // Rotate the order, because the first to start may get better-placed memory.
   for (size_t turn = 0; turn < participants_.size(); ++turn) {
     Participant& participant =
         participants_[(refreshes_ + turn) % participants_.size()];
@@ -181,13 +184,15 @@ std::vector<PairedRun::Outcome> PairedRun::Finish() {
         .id = absl::StrCat(kAuditPrefix,
                            conformance::IdFor(workload.id, first.model.name)),
         .subject = participant.trial.launch().program.label,
-        // One that never started has not said what it lacks.
+        // A subject that never started has not declared its capabilities, so
+        // the case counts as required.
         .required =
             outcome.subject.label.empty() ||
             conformance::IsRequired(NeedsOf(workload), outcome.subject)};
     const conformance::Criteria criteria =
         conformance::CriteriaOf(participant.trial.launch());
-    // A gate stops at once if the other subject fails to start.
+    // This happens in a gate, which stops at once if the other subject fails to
+    // start.
     if (participant.trial.rounds().empty())
       participant.status.Update(absl::UnavailableError("no round was timed"));
     absl::StatusOr<conformance::Evidence> evidence =

@@ -25,18 +25,21 @@
 
 namespace esmark::perf {
 
-// Subjects at workloads in interleaved rounds, so that the machine's drift
-// falls on all alike. A participant is one subject at one workload; they are
-// numbered by workload first. One that breaks drops out, and the rest go on.
+// Times several subjects on several workloads in interleaved rounds, so that
+// the machine's drift affects them all equally.
+//
+// A participant is one subject on one workload. Participants are numbered by
+// workload first, then by subject. One that fails drops out, and the rest
+// continue.
 class PairedRun {
  public:
   struct Options {
     uint32_t seed = 0;
-    std::string isa;               // For the ceiling.
-    bool search_tunings = false;   // As for Trial::Prepare().
-    std::filesystem::path esmark;  // As for Trial.
+    std::string isa;               // The instruction set of the CPU ceiling.
+    bool search_tunings = false;   // See Trial::Prepare().
+    std::filesystem::path esmark;  // The path of this program.
     bool with_ceiling = true;
-    std::vector<DeviceCeiling> device_ceilings;  // On an accelerator.
+    std::vector<DeviceCeiling> device_ceilings;  // Used on accelerators.
     GpuMonitor* gpus = nullptr;  // May be null, and must outlive the run.
   };
 
@@ -46,41 +49,42 @@ class PairedRun {
     CaseRecord audit;
     conformance::Evidence evidence;
     std::optional<BenchmarkRecord> benchmark;  // Only if the audit passed.
-    // In each round, in operations a second.
+    // The subject's rate and the CPU ceiling in each round, in operations per
+    // second.
     std::vector<double> rates;
     std::vector<double> cpu_ceilings;
   };
 
-  // Starts and warms up all participants, which share a model.
+  // Starts and warms up all participants, which must use the same model.
   PairedRun(absl::Span<const Workload> workloads,
             absl::Span<const Launch> launches, const Options& options);
 
-  // Why a participant has dropped out, if it has.
+  // Returns the error with which a participant dropped out, or OK.
   const absl::Status& status(size_t participant) const {
     return participants_[participant].status;
   }
 
-  // What a participant said of itself, if it started.
+  // Returns the participant's description of itself, if it started.
   const SubjectRecord& subject(size_t participant) const {
     return participants_[participant].trial.subject();
   }
 
-  // Times a round of each participant that still needs one, if `asked` are
-  // wanted in all. Returns the seconds of the first one's latest round, or why
-  // it is out.
+  // Times one round of each participant that still needs one, given that the
+  // user asked for `asked` rounds in total. Returns the seconds of the first
+  // participant's latest round, or the error with which it dropped out.
   absl::StatusOr<double> RunRound(int asked = INT_MAX);
 
-  // About how many more calls of RunRound() that takes, or zero once all are
-  // done.
+  // Returns about how many more calls of RunRound(asked) are needed, or zero
+  // once all participants are done.
   int RoundsLeft(int asked) const;
 
-  // From now on, reads `meter` around each round. It must outlive the run.
+  // Reads `meter` before and after each later round. It must outlive the run.
   void MeterEnergy(EnergyMeter& meter) { energy_ = &meter; }
 
   // Gives every participant a fresh process.
   void Refresh();
 
-  // A participant's figures so far. They have not been checked.
+  // Returns a participant's figures so far. Its answers are not yet checked.
   BenchmarkRecord Standing(size_t participant) const {
     return Record(participants_[participant]);
   }
@@ -90,17 +94,17 @@ class PairedRun {
 
  private:
   struct Participant {
-    // Operations a second in each round.
+    // Returns the operations per second of each round.
     std::vector<double> Rates() const;
     int RoundsLeft(int asked) const;
 
     Trial trial;
     absl::Status status;
     std::unique_ptr<Ceiling> ceiling;
-    std::vector<double> ceilings;  // Around each round.
-    double device_ceiling = 0;     // In place of those, on an accelerator.
+    std::vector<double> ceilings;  // One for each round.
+    double device_ceiling = 0;     // Replaces `ceilings` on an accelerator.
     GpuActivity gpu_activity;      // During the rounds.
-    double joules = 0;             // The same.
+    double joules = 0;             // During the rounds.
   };
 
   GpuActivity ReadGpus() const;

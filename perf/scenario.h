@@ -27,12 +27,12 @@
 
 namespace esmark::perf {
 
-// An object serves one subject at one workload, and may keep state between
+// Each object drives one subject on one workload, and may keep state between
 // rounds.
 class Scenario {
  public:
   struct Traits {
-    std::string_view unit;  // Of a round's value.
+    std::string_view unit;  // The unit of Round::value.
     bool higher_is_better = true;
     // Whether the subject does nothing but run the model for a whole round. If
     // so, its share of the ceiling and its energy are reported.
@@ -52,21 +52,24 @@ class Scenario {
 
   virtual absl::StatusOr<Round> RunRound(Harness& harness) = 0;
 
-  // Returns about how many more rounds it needs, when the user has asked for
-  // `asked`. It is run until that is zero or less.
+  // Returns about how many more rounds are needed, given that the user asked
+  // for `asked`. Rounds are run until this returns zero or less.
   virtual int RoundsLeft(absl::Span<const Round> done, int asked) const {
     return asked - static_cast<int>(done.size());
   }
 
-  // Its own processes, which are watched for interference with the subject's.
+  // Returns the scenario's own processes. They are monitored for interference
+  // together with the subject's.
   virtual std::vector<pid_t> Helpers() const { return {}; }
 
-  // Adds what is particular to it. `record` has a sample for each of `rounds`.
+  // Adds the scenario's own figures to `record`, which already has a sample for
+  // each of `rounds`.
   virtual void Describe(absl::Span<const Round> /*rounds*/,
                         BenchmarkRecord& /*record*/) const {}
 
-  // These two check the answers, like the halves of a conformance case. `esmark
-  // verify` calls Judge() on an object that has run no round.
+  // Collect() and Judge() check the answers, like the two halves of a
+  // conformance case. `esmark verify` calls Judge() on an object that has run
+  // no round.
   virtual absl::StatusOr<conformance::Evidence> Collect(
       const Harness& harness, const conformance::Criteria& criteria,
       conformance::Oracle& oracle) const {
@@ -87,7 +90,8 @@ std::function<std::unique_ptr<Scenario>()> ScenarioFactory(
   return [=] { return std::make_unique<Kind>(arguments...); };
 }
 
-// The capability without which a subject may skip `workload`, if any.
+// Returns the capability that `workload` needs, if any. A subject that lacks it
+// may skip the workload.
 inline std::optional<Capability> NeedsOf(const Workload& workload) {
   return workload.as_text ? Capability::kTokenize
                           : workload.new_scenario()->traits().needs;

@@ -23,18 +23,18 @@ namespace esmark::perf {
 namespace {
 
 constexpr std::array kWanted = {Output::kLogits, Output::kMean};
-// Two in each quarter, however short the soak.
+// Even the shortest soak has two requests in each quarter.
 constexpr int kLeastRequests = 8;
 constexpr double kRequestSeconds = 1;
 constexpr double kMostProteins = 4096;
 constexpr size_t kKeptAnswers = 16;
-// Shared machines have slow spells of a tenth.
+// The limit allows for shared machines, which slow down by 10% at times.
 constexpr double kMostDecay = 0.15;
 
-// The outputs that were compared with their twins.
+// Accumulates the differences between pairs of outputs for the same input.
 class Twins {
  public:
-  // The distance between twins is that of their `measured` output.
+  // `measured` is the output on which the distance within a pair is computed.
   explicit Twins(Output measured) : measured_(measured) {}
 
   void Add(const Outputs& one, const Outputs& other) {
@@ -75,8 +75,8 @@ absl::StatusOr<conformance::Evidence> Soak(conformance::Session& session,
   const ModelCost& cost = session.launch().model.description.cost;
   const std::vector<std::string> mix =
       MixedRound(cost, session.launch().threads);
-  // The first is a warm-up. The second tells how much work keeps a fast device
-  // busy between two pauses for checking.
+  // The first request is a warm-up. The second shows how much work is needed to
+  // keep a fast device busy between the pauses for checking.
   for (int i = 0; i < 2; ++i) {
     ABSL_RETURN_IF_ERROR(subject->Run(TokenizeAll(mix), kWanted).status());
   }
@@ -88,7 +88,7 @@ absl::StatusOr<conformance::Evidence> Soak(conformance::Session& session,
     proteins.insert(proteins.end(), mix.begin(), mix.end());
 
   std::mt19937 random(session.seed());
-  // A classifier's logits may be near zero, where no relative error is small.
+  // A classifier's logits may be near zero, where relative errors are large.
   Twins twins(session.criteria().judges_logits() ? Output::kLogits
                                                  : Output::kMean);
   std::vector<float> request_seconds;
@@ -108,8 +108,8 @@ absl::StatusOr<conformance::Evidence> Soak(conformance::Session& session,
     }
     for (size_t i = 0; i < inputs.size(); ++i)
       twins.Add(answers[0][i], answers[1][i]);
-    // Each batch is as likely as any other to be in the sample, whose size is
-    // fixed.
+    // Reservoir sampling: the sample has a fixed size, and every batch is
+    // equally likely to be in it.
     const size_t slot = batch < kKeptAnswers ? batch : random() % (batch + 1);
     const size_t chosen = random() % inputs.size();
     kept.resize(std::min(kKeptAnswers, batch + 1));
@@ -134,9 +134,9 @@ absl::StatusOr<conformance::Evidence> Soak(conformance::Session& session,
   return evidence;
 }
 
-// By what share even the quick requests of the last quarter are slower than the
-// usual one of the first. A slow spell leaves some requests quick, and heat or
-// a leak does not.
+// Returns the share of throughput lost between the median request of the first
+// quarter and the fast requests (10th percentile) of the last. Temporary
+// interference leaves some requests fast, but overheating or a leak does not.
 double Decay(const Array& request_seconds) {
   const std::vector<float>& all = request_seconds.values;
   if (all.size() < kLeastRequests ||
@@ -150,7 +150,8 @@ double Decay(const Array& request_seconds) {
 std::vector<Check> Judge(const conformance::Evidence& evidence,
                          const conformance::Criteria& criteria,
                          double seconds) {
-  // Such a subject is held to its budget alone.
+  // A subject that is nondeterministic, and does not claim otherwise, only has
+  // to stay within its budget.
   const bool never_repeats = MostlyUnequal(evidence) &&
                              conformance::ScalarOf(evidence, "promised") == 0;
   std::vector<Check> checks = Audit::Judge(evidence, criteria);

@@ -5,10 +5,10 @@
 
 namespace esmark::perf {
 
-// Keeps the subject under full load for `seconds`. Every batch is new and is
-// run twice, so every output is checked against its twin. A sample is checked
-// against the reference backend too, and the last batches must not be much
-// slower than the first.
+// Returns a case that keeps the subject under full load for `seconds`. Every
+// batch is new and is run twice, and the two outputs are compared. A sample is
+// also checked against the reference backend, and the last batches must not be
+// much slower than the first.
 conformance::Case SoakCase(double seconds);
 
 }  // namespace esmark::perf

@@ -14,7 +14,7 @@ namespace {
 // A device is saturated once it gives this share of its best throughput.
 constexpr double kSaturatedShare = 0.9;
 
-// A point that has figures.
+// A point of the sweep that has a benchmark record.
 struct TimedPoint {
   const PairedRun::Outcome* outcome;
   BenchmarkRecord* record;
@@ -41,7 +41,7 @@ void MarkSaturation(absl::Span<const TimedPoint> points) {
   double best = 0;
   for (const TimedPoint& point : points)
     best = std::max(best, Median(Values(*point.record)));
-  // The largest batch cannot show that a larger one would gain nothing.
+  // Skip the largest batch, which cannot show that a larger one gains nothing.
   for (const auto& [outcome, record] : points.first(points.size() - 1)) {
     if (Median(Values(*record)) < kSaturatedShare * best) continue;
     record->counters["saturating_batch_size"] = outcome->workload.batch_size;

@@ -6,9 +6,10 @@
 
 namespace esmark::perf {
 
-// Adds the counters that compare one point of a sweep with the others of the
-// same subject: parallel efficiencies, and the batch size at which an
-// accelerator saturates. The points must be in the order of their plan.
+// Adds the counters that compare each point of a sweep with the same subject's
+// other points: parallel efficiencies, and the batch size at which an
+// accelerator saturates. The points must be in the order in which they were
+// planned.
 void AddSweepCounters(absl::Span<PairedRun::Outcome> sweep);
 
 }  // namespace esmark::perf

@@ -24,8 +24,9 @@ namespace {
 
 constexpr size_t kLeastBatchTokens = 16384;
 
-// A round that fills a device is long enough that its start and its last,
-// partial batch count for little. All answers are kept, so it has a limit too.
+// A round that fills a device must be long enough that its ramp-up and its
+// last, partial batch matter little. Its size is also capped, because all
+// answers are kept.
 constexpr double kFilledRoundSeconds = 0.5;
 constexpr size_t kMostProteinsPerEngine = 4096;
 constexpr int kFirstScale = 2;
@@ -40,7 +41,7 @@ Trial::Trial(const Workload& workload, Launch launch, uint32_t seed,
       scenario_(workload.new_scenario()),
       seed_(seed) {
   SetScale(workload.fills_device ? kFirstScale : harness_.launch.threads);
-  // So that a subject's own batching leaves the workload's batches whole.
+  // Raise the subject's batch limit, so that it does not split our batches.
   if (workload.batch_size > 1) {
     harness_.launch.options["batch_tokens"] = absl::StrCat(std::max(
         kLeastBatchTokens,
@@ -58,7 +59,8 @@ absl::Status Trial::GrowRounds() {
   const std::vector<std::string>& proteins = harness_.proteins;
   const size_t most =
       kMostProteinsPerEngine * workload().deployment.engines.size();
-  // A new size may be slow at first, so it takes two long rounds to stop.
+  // The first round at a new size may be slow, so stop only after two long
+  // rounds in a row.
   for (int long_rounds = 0;
        long_rounds < 2 && proteins.size() < most && scale_ < kLastScale;) {
     ABSL_ASSIGN_OR_RETURN(const Round round, WarmUp());
@@ -119,9 +121,9 @@ absl::Status Trial::Tune(const std::vector<Labels>& tunings) {
   };
   std::pair<double, size_t> best = {HUGE_VAL, 0};
   for (size_t i = 0; tunings.size() > 1 && i < tunings.size(); ++i) {
-    // One that does not work here is passed over.
+    // Skip a tuning that does not work on this machine.
     if (!adopt(tunings[i]).ok()) continue;
-    // The first is its warm-up, and noise only ever slows the others.
+    // Take the best of three: the first is a warm-up, and noise only adds time.
     for (int attempt = 0; attempt < 3; ++attempt) {
       const absl::StatusOr<Round> round = WarmUp();
       if (!round.ok()) break;
@@ -157,7 +159,8 @@ absl::StatusOr<Round> Trial::Time(int round) {
     ABSL_ASSIGN_OR_RETURN(timed, scenario_->RunRound(harness_));
   }
   if (harness_.starts != starts) {
-    // The threads of a new process have lived through nothing but this round.
+    // The round restarted the subject. The new threads' counters cover only
+    // this round, so their baseline is zero.
     pids = Processes();
     before.running_seconds = before.waiting_seconds = before.preemptions = 0;
   }

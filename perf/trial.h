@@ -17,21 +17,27 @@
 
 namespace esmark::perf {
 
-// One subject at one workload, a round at a time. Trials with one seed get the
-// same fresh mutants in the same round.
+// Runs one subject on one workload, a round at a time. Each round has new
+// mutants, and trials with the same seed get the same ones.
 class Trial {
  public:
-  // `workload` must outlive the trial. `esmark` is this program.
+  // `workload` must outlive the trial. `esmark` is the path of this program.
   Trial(const Workload& workload, Launch launch, uint32_t seed,
         std::filesystem::path esmark);
 
-  // Starts the subject and warms it up. Of the tunings that it offers for a
-  // tuned workload, the first is used; with `search`, the one that proves
-  // fastest. A workload that fills the device takes `scale`, which should be
-  // another subject's. Without one, its rounds are grown to suit this subject.
+  // Starts the subject and warms it up.
+  //
+  // For a tuned workload, the subject offers candidate settings ("tunings").
+  // With `search` the fastest is used, and otherwise the first.
+  //
+  // For a workload that `fills_device`, `scale` sets the round size, and should
+  // come from another subject's trial. Without it, the rounds grow until they
+  // suit this subject.
+  //
+  // Returns Unimplemented if the subject lacks a capability that is needed.
   absl::Status Prepare(bool search, std::optional<int> scale = std::nullopt);
 
-  // As Workload::proteins takes it.
+  // Returns the `scale` that is passed to Workload::proteins.
   int scale() const { return scale_; }
 
   // Times one more round, and adds it to rounds().
@@ -45,7 +51,7 @@ class Trial {
   absl::StatusOr<conformance::Evidence> Finish(
       const conformance::Criteria& criteria, conformance::Oracle& oracle);
 
-  // The figures so far. They have not been checked.
+  // Returns the figures so far. The answers behind them are not yet checked.
   BenchmarkRecord Record() const;
 
   const Workload& workload() const { return harness_.workload; }
@@ -71,7 +77,7 @@ class Trial {
   std::vector<Round> rounds_;
   int first_timed_start_ = 0;
 
-  // Since the end of Prepare().
+  // Totals since the end of Prepare().
   struct Totals {
     double seconds = 0;
     double peak_memory_bytes = 0;

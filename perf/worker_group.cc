@@ -34,7 +34,7 @@ absl::Status WorkerGroup::Start(const Launch& launch,
                                 const Deployment& deployment) {
   engines_.clear();
   for (const CpuSet& cpus : deployment.engines) {
-    // Or the system would make room by killing something.
+    // Stop before memory runs out, or the kernel would kill some process.
     if (!engines_.empty() &&
         first().PeakMemoryBytes().value_or(0) >
             AvailableMemoryBytes().value_or(INT64_MAX) / 2) {

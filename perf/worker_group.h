@@ -21,27 +21,31 @@ Launch Deployed(Launch launch, const Deployment& deployment);
 // The processes of one subject that share a workload. Usually there is one.
 class WorkerGroup {
  public:
-  // Replaces any that are running. More than the memory can hold is
-  // ResourceExhausted.
+  // Starts the processes, replacing any that are running. Returns
+  // ResourceExhausted if they do not all fit in memory.
   absl::Status Start(const Launch& launch, const Deployment& deployment);
 
   Subject& first() const { return *engines_.front(); }
 
-  // Returns the means of `sequences`, of which each engine takes an equal
-  // stretch. If there are `texts`, those are sent instead.
+  // Returns the mean embeddings of `sequences`, which are split evenly among
+  // the engines. If `texts` is not empty, the texts are sent instead of the
+  // token ids.
   absl::StatusOr<std::vector<Outputs>> Embed(
       absl::Span<const TokenIds> sequences,
       absl::Span<const std::string> texts = {});
 
-  // Of the last Embed(), from the first request written to the last reply read.
+  // Returns the duration of the last Embed(), from the first request written to
+  // the last reply read.
   double seconds() const { return seconds_; }
 
-  // Those of the last Embed(), in all engines.
+  // Returns how many of the model's operations the engines report having
+  // skipped in the last Embed().
   double SkippedOperations() const;
 
-  // With their descendants.
+  // Returns the engines' processes and their descendants.
   std::vector<pid_t> Processes() const;
-  // Zero where the system does not tell.
+  // Returns the sum of the engines' peak memory, or zero if the system does not
+  // report it.
   double PeakMemoryBytes() const;
 
  private:

@@ -26,7 +26,7 @@ std::vector<std::string> ProteinsFromCorpus(int count) {
 
 void SizeForDevice(Workload& workload) {
   workload.fills_device = true;
-  // Version 1 took its size from the host's threads.
+  // Version 1 sizes its rounds by the host's threads, so it is not comparable.
   workload.version = 2;
 }
 

@@ -7,7 +7,7 @@
 
 namespace esmark::perf {
 
-// Threads that want a whole CPU each for as long as this lives.
+// Runs threads that each keep one CPU busy until this object is destroyed.
 class BusyNeighbours {
  public:
   explicit BusyNeighbours(int count) {

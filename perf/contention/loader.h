@@ -1,4 +1,5 @@
-// The body of a pipeline's worker process, `esmark loader`.
+// The main loop of `esmark loader`, the worker process of the pipeline
+// benchmark.
 
 #ifndef ESMARK_PERF_CONTENTION_LOADER_H_
 #define ESMARK_PERF_CONTENTION_LOADER_H_
@@ -9,10 +10,10 @@
 
 namespace esmark::perf {
 
-// Answers each line of `requests`, which is a number of scans and the index of
-// a record. In a scan it reads and tokenizes all of `database`, which has a
-// sequence on each line. The answer is the residues that it saw, then that
-// record's ids.
+// Answers each line of `requests`, which holds a number of scans and the index
+// of a record. Each scan reads and tokenizes all of `database`, which has one
+// sequence per line. The reply is the number of residues seen, followed by the
+// token ids of that record.
 void ServeLoader(const std::filesystem::path& database, std::istream& requests,
                  std::ostream& replies);
 

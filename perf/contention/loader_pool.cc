@@ -31,7 +31,8 @@ namespace {
 
 constexpr size_t kRecords = 40'000;
 constexpr int kStepsPerRound = 3;
-// Makes a step many times as long as embedding its sequence.
+// A worker does one scan for every this many operations that embedding a
+// sequence takes. That makes the scans take much longer than the embedding.
 constexpr double kOperationsPerScan = 1e7;
 constexpr double kMostScans = 2000;
 constexpr absl::Duration kPatience = absl::Minutes(10);
@@ -76,7 +77,8 @@ absl::StatusOr<double> LoaderPool::Run(const ModelCost& cost, uint32_t seed,
           const absl::StatusOr<std::string> reply = workers_[worker]->Exchange(
               absl::StrCat(scans, " ", record), kPatience);
           if (absl::IsCancelled(reply.status())) return reply.status();
-          // That is no fault of the subject's.
+          // A broken loader is not the subject's fault, so it is an internal
+          // error.
           if (!reply.ok() || *reply != absl::StrCat(scans * residues_, " ",
                                                     absl::StrJoin(ids, " "))) {
             return absl::InternalError(absl::StrCat(

@@ -23,27 +23,28 @@
 namespace esmark::perf {
 
 // Worker processes that screen a database, and pass a few of its sequences on
-// to an engine. They have most of the work on purpose: while the engine is the
-// slow stage, starved workers cost nothing that can be measured.
+// to an engine. The workers get most of the work on purpose: if the engine were
+// the bottleneck, starving the workers of CPU would have no measurable effect.
 //
-// They are spawned, not forked, so no library's state or fork handler comes
-// with them.
+// They are spawned rather than forked, so they inherit no library's state or
+// fork handlers.
 class LoaderPool {
  public:
   using Consumer = absl::FunctionRef<absl::Status(const std::string& protein)>;
 
-  // The database is mutants of `peptides`. Empty `cpus` are the caller's.
+  // Starts `loaders` workers on a database of mutants of `peptides`. If `cpus`
+  // is empty, they inherit the caller's affinity mask.
   static absl::StatusOr<std::unique_ptr<LoaderPool>> Start(
       const std::filesystem::path& esmark, int loaders, const CpuSet& cpus,
       absl::Span<const std::string> peptides, uint32_t seed);
 
-  // Runs a round, and returns the residues that were screened. `consume` is
-  // called by one thread at a time, while the other workers go on.
+  // Runs a round, and returns the number of residues screened. `consume` is
+  // called by one thread at a time, while the other workers keep running.
   absl::StatusOr<double> Run(const ModelCost& cost, uint32_t seed,
                              Consumer consume);
 
   std::vector<pid_t> Processes() const;
-  // The workers' masks together, as the system has them now.
+  // Returns the union of the workers' current affinity masks.
   CpuSet Cpus() const;
 
  private:

@@ -15,7 +15,7 @@
 namespace esmark::perf {
 namespace {
 
-// Tasks of about half a millisecond, so that no thread idles long at the end.
+// A task takes about half a millisecond, so no thread idles long at the end.
 constexpr int kIterationsPerTask = 200'000;
 constexpr int kTasksPerThread = 200;
 
@@ -29,7 +29,7 @@ absl::StatusOr<std::unique_ptr<Ceiling>> Ceiling::Create(Precision precision,
   ABSL_ASSIGN_OR_RETURN(const cpu::Format format, found->FormatFor(precision));
   if (format == cpu::Format::kBf16Matrices)
     return absl::UnimplementedError("there is no loop for a matrix unit");
-  // The pool's threads inherit the mask.
+  // The pool's threads inherit this thread's affinity mask.
   const ScopedCpus restored;
   if (!cpus.empty()) {
     ABSL_RETURN_IF_ERROR(BindThisThread(cpus));

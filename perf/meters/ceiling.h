@@ -13,16 +13,19 @@
 
 namespace esmark::perf {
 
-// The most arithmetic that this CPU can do: a multiply-add loop that never
-// leaves the registers, with the instructions that the fast backend would use.
+// Measures this CPU's ceiling, which is its peak FLOP/s. It times a
+// multiply-add loop that works only on registers, with the instructions that
+// the fast backend would use.
 class Ceiling {
  public:
-  // An empty `isa` is the machine's best, and empty `cpus` are the caller's.
+  // An empty `isa` selects the machine's best instruction set, and empty `cpus`
+  // keep the caller's affinity mask. Returns Unimplemented if the precision
+  // would run on a matrix unit.
   static absl::StatusOr<std::unique_ptr<Ceiling>> Create(
       Precision precision, std::string_view isa, int threads,
       const CpuSet& cpus = {});
 
-  // Runs for about a tenth of a second, and returns operations a second.
+  // Runs for about a tenth of a second, and returns operations per second.
   double Measure();
 
  private:

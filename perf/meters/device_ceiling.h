@@ -1,6 +1,7 @@
-// An accelerator's ceiling. esmark measures it itself, since a subject could
-// flatter its share with a low one. It does so in a child process, because a
-// process that has used a GPU holds it until it ends.
+// Measures an accelerator's ceiling: its peak matmul rate and bandwidths.
+// esmark does this itself, because a subject could report a low ceiling to make
+// its own share look higher. It uses a child process, because a process that
+// has used a GPU holds it until it exits.
 
 #ifndef ESMARK_PERF_METERS_DEVICE_CEILING_H_
 #define ESMARK_PERF_METERS_DEVICE_CEILING_H_
@@ -16,11 +17,13 @@
 namespace esmark::perf {
 
 // Runs `esmark device-ceiling` with the device, precision, LibTorch and plug-in
-// of `options`. No subject should be alive on that device.
+// of `options`, and returns what it measured. No subject should be running on
+// that device.
 absl::StatusOr<DeviceCeiling> MeasureDeviceCeiling(
     const SubjectOptions& options, const std::filesystem::path& esmark);
 
-// That command's work. Returns its line of output, which may hold an error.
+// Implements `esmark device-ceiling`. Returns its output, a JSON line that
+// holds either the rates or an error.
 std::string AnswerDeviceCeiling(const EngineOptions& options);
 
 }  // namespace esmark::perf

@@ -16,7 +16,7 @@
 namespace esmark::perf {
 namespace {
 
-// A GPU's counter moves only every 20 to 100 ms.
+// A GPU's energy counter is updated only every 20 to 100 ms.
 constexpr std::chrono::seconds kLeastMeteredTime(1);
 constexpr std::chrono::seconds kSettlingTime(1);
 constexpr std::chrono::seconds kTimeBetweenReadings(20);
@@ -71,7 +71,7 @@ void EnergyMeter::ReadBeforeCountersWrap(const std::stop_token& stop) {
 
 void AddEnergy(double joules, double seconds, double tokens,
                BenchmarkRecord& record) {
-  // Some virtual machines have counters that never move.
+  // Some virtual machines have counters that never advance.
   if (joules > 0 && std::chrono::duration<double>(seconds) >= kLeastMeteredTime)
     record.counters["joules_per_million_tokens"] = 1e6 * joules / tokens;
 }

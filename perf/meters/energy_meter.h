@@ -14,19 +14,20 @@
 
 namespace esmark::perf {
 
-// The energy of the CPUs and of a run's GPUs together, whoever uses them.
+// Measures the total energy of the CPUs and of a run's GPUs, including what
+// other processes use.
 class EnergyMeter {
  public:
-  // Takes the GPUs that `gpus` watches now. If anything can be read, this takes
-  // two seconds to measure the idle power, so no subject may be running. `gpus`
-  // must outlive the meter. If the subjects' `device` has no counter, nothing
-  // is measured.
+  // Meters the GPUs that `gpus` is watching at this moment. If any counter is
+  // readable, the constructor takes two seconds to measure idle power, so no
+  // subject may be running. `gpus` must outlive the meter. If the subjects'
+  // `device` has no energy counter, nothing is measured.
   EnergyMeter(absl::StatusOr<RaplCounter> rapl, GpuMonitor& gpus,
               const std::string& device);
 
   const EnergyRecord& record() const { return record_; }
 
-  // Returns a running total, or NaN if there is none.
+  // Returns the cumulative energy, or NaN if nothing is being measured.
   double ReadJoules();
 
  private:
@@ -40,8 +41,8 @@ class EnergyMeter {
   std::jthread reader_;
 };
 
-// Adds the counter joules_per_million_tokens, if the rounds used `joules` over
-// enough `seconds` for the counters to resolve it.
+// Adds the counter joules_per_million_tokens to `record`, unless `joules` is
+// not positive or `seconds` is too short for the energy counters to resolve.
 void AddEnergy(double joules, double seconds, double tokens,
                BenchmarkRecord& record);
 

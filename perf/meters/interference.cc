@@ -10,9 +10,11 @@
 namespace esmark::perf {
 namespace {
 
-// What a regression gate would take for a change.
+// Interference counts above this share of the time, because a regression gate
+// would mistake that much for a real change.
 constexpr double kSpoilingShare = 0.05;
-// The driver's total can creep up on a GPU that is not hot.
+// The driver's total of thermal throttling time can creep up even on a GPU that
+// is not hot, so smaller shares are ignored.
 constexpr double kLeastThermalShare = 0.01;
 
 double Share(double part, double whole) { return whole > 0 ? part / whole : 0; }
@@ -33,7 +35,7 @@ double Waiting(const Disturbance& seen) {
 
 std::map<std::string, double> DisturbanceCounters(const Disturbance& seen,
                                                   double seconds) {
-  // A zero would claim that nothing happened.
+  // Nothing could be read. Zeros would wrongly claim there was no interference.
   if (seen.cpu_seconds == 0 && seen.running_seconds == 0) return {};
   return {{"throttled_share", Throttled(seen)},
           {"steal_share", Stolen(seen)},

@@ -1,4 +1,5 @@
-// What the rest of the machine did to a figure.
+// Detects interference with a benchmark from the rest of the machine, such as
+// steal time, CPU quotas and thermal throttling.
 
 #ifndef ESMARK_PERF_METERS_INTERFERENCE_H_
 #define ESMARK_PERF_METERS_INTERFERENCE_H_
@@ -13,17 +14,20 @@
 
 namespace esmark::perf {
 
-// For the record of a benchmark whose rounds took `seconds`.
+// Returns the interference counters for the record of a benchmark whose rounds
+// took `seconds`.
 std::map<std::string, double> DisturbanceCounters(const Disturbance& seen,
                                                   double seconds);
 
-// Says what took enough time to spoil the figure. Where the subject is
-// `crowded` on purpose, only what comes from outside the system counts.
+// Returns the causes of interference that were large enough to distort the
+// measurement. If the subject is `crowded` on purpose, the CPU quota and
+// waiting for a CPU are not counted.
 std::vector<std::string> FindInterference(const Disturbance& seen,
                                           bool crowded);
 
-// Adds the same for the GPUs to `record`. `other_processes` were on one of them
-// when the subject was started.
+// Adds the GPUs' counters and causes of interference to `record`.
+// `other_processes` is how many other processes were on a GPU when the subject
+// was started.
 void AddGpuActivity(const GpuActivity& seen, double seconds,
                     int other_processes, BenchmarkRecord& record);
 

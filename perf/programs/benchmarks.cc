@@ -1,4 +1,4 @@
-// Every workload as a Google Benchmark. An iteration is one round.
+// Runs every workload as a Google Benchmark. One iteration is one round.
 
 #include <filesystem>
 #include <iostream>
@@ -96,7 +96,8 @@ int Main(int argc, char** argv) {
         ->Iterations(rounds)
         ->Unit(benchmark::kMillisecond);
   }
-  // The stock main() would exit with 0 after an error, or with nothing run.
+  // Google Benchmark's own main() would exit with 0 after an error, or when
+  // nothing ran.
   return benchmark::RunSpecifiedBenchmarks() > 0 && sound ? EXIT_SUCCESS
                                                           : EXIT_FAILURE;
 }

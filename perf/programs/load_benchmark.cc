@@ -1,6 +1,7 @@
-// The time from a checkpoint on disk to a first output, in interleaved rounds:
-// beside a loader that initialises first and beside a plain read, and under
-// device maps of growing size.
+// Measures the time from a checkpoint on disk to the first output, in
+// interleaved rounds. One benchmark compares our loader with a loader that
+// initialises the weights first, and with a plain read of the file. Another
+// compares device maps of growing size.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -45,7 +46,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Returns the seconds that it took.
+// One of the alternatives being compared. Returns the seconds that it took.
 using Contender = std::function<absl::StatusOr<double>()>;
 
 absl::StatusOr<double> TimeToFirstOutput(
@@ -57,13 +58,15 @@ absl::StatusOr<double> TimeToFirstOutput(
   return stopwatch.seconds();
 }
 
-// As transformers once did: a layer's constructor fills its matrix, the model's
-// initialiser fills it again, and then the checkpoint overwrites it.
+// Loads a model as older versions of transformers do: a layer's constructor
+// fills its matrix, the model's initialiser fills it again, and then the
+// checkpoint overwrites it.
 absl::StatusOr<Engine> InitialiseThenOverwrite(const fs::path& folder) {
   ABSL_ASSIGN_OR_RETURN(const ModelPlan plan, ReadPlan(folder));
   ABSL_ASSIGN_OR_RETURN(std::unique_ptr<Backend> backend,
                         NewBackend(plan, "cpu", {.threads = ThreadBudget()}));
-  HostTensor table;  // Tied, and so initialised once.
+  // The embedding table is tied, so it is initialised only once.
+  HostTensor table;
   const auto overwrite = [&](const HostTensor& weight) {
     if (weight.shape().size() < 2) return weight;
     if (table.shape() == weight.shape()) return table;
@@ -124,7 +127,8 @@ bool Race(benchmark::State& state,
          absl::MakeSpan(contenders).subspan(1)) {
       samples[name + "_ratio"].push_back(samples[name + "_s"].back() / first);
     }
-    // So that none always inherits the same one's caches and free memory.
+    // Vary the order, so that no contender always inherits the caches and free
+    // memory of the same predecessor.
     std::ranges::next_permutation(turns, {},
                                   &std::pair<std::string, Contender>::first);
   }

@@ -1,6 +1,6 @@
-// What rotary adds to a forward pass of ESM-2 8M on one thread: fused into the
-// projection, as the fast backend has it, and in the plain form of separate
-// tensor operations.
+// Measures what RoPE adds to a forward pass of ESM-2 8M on one thread. It
+// compares RoPE fused into the QKV projection, as in the fast backend, with
+// RoPE as separate tensor operations.
 
 #include <array>
 #include <cstdlib>
@@ -34,7 +34,7 @@ double Seconds(absl::FunctionRef<void()> work) {
   return stopwatch.seconds();
 }
 
-// The fused projection of one layer, with and without its rotation.
+// The fused QKV projection of one layer, which can run with or without RoPE.
 class Projection {
  public:
   Projection(const Batch& batch, int width)
@@ -94,7 +94,7 @@ void Rotary(benchmark::State& state, Engine& engine) {
     if (!status.ok()) return state.SkipWithError(std::string(status.message()));
     double fused = Seconds([&] { projection.LayOutTurns(); });
     double separate = 0;
-    projection.RunWithoutRotation();  // So that both find warm caches.
+    projection.RunWithoutRotation();  // Warms the caches for both.
     for (int layer = 0; layer < layers; ++layer) {
       fused += Seconds([&] { projection.RunWithRotation(); });
       fused -= Seconds([&] { projection.RunWithoutRotation(); });

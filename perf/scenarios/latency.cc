@@ -1,5 +1,5 @@
-// Seconds for a request of one sequence, when nothing else is waiting. MLPerf
-// calls this the SingleStream scenario.
+// Measures the latency of a single-sequence request when nothing else is
+// queued. MLPerf calls this the SingleStream scenario.
 
 #include <algorithm>
 #include <array>
@@ -22,7 +22,7 @@
 namespace esmark::perf {
 namespace {
 
-// A percentile is given only if so many requests were slower.
+// A percentile is reported only if at least this many requests lie above it.
 constexpr double kLeastBeyondPercentile = 10;
 
 constexpr std::array kGatedLengths = {50, 4000};
@@ -73,7 +73,8 @@ Workload LatencyOfLength(int residues) {
           .tuned = true};
 }
 
-// Returns 1,000, and any other length that a filter ends in.
+// Returns the lengths to time besides kGatedLengths: 1,000, and any length that
+// a latency filter ends in.
 std::set<int> LengthsOnRequest(const Settings& settings) {
   std::set<int> lengths = {1000};
   for (const std::string& filter : settings.filters) {

@@ -1,5 +1,5 @@
-// Throughput on a sample of the user's proteins, and what that means for the
-// whole file.
+// Measures throughput on a sample of the user's proteins, and extrapolates the
+// time for the whole file.
 
 #include <memory>
 #include <string>
@@ -28,8 +28,9 @@ class OwnProteinsScenario final : public ThroughputScenario {
     double operations = 0;
     for (const std::string& protein : harness.proteins)
       operations += cost.Flops(protein.size() + 2);
-    // A few very long proteins can take most of a file's time and yet miss the
-    // sample, so its time is scaled by operations and not by tokens.
+    // A few very long proteins can take most of a file's time and still be
+    // absent from the sample, so extrapolate by operations rather than by
+    // tokens.
     rounds_in_file_ = sample_->Operations(cost) / operations;
     proteins_in_round_ = static_cast<double>(harness.proteins.size());
     return absl::OkStatus();

@@ -1,4 +1,4 @@
-// Residues a second, through loader processes that feed the subject.
+// Measures residues per second through loader processes that feed the subject.
 
 #include <algorithm>
 #include <cstddef>
@@ -87,7 +87,8 @@ std::vector<Workload> PipelineWorkloads(const WorkloadContext& context) {
         .first_edition = 3};
   };
   std::vector<Workload> workloads = {on_cpus("healthy", {})};
-  // The faulty OpenMP runtimes leave only the first core to every worker.
+  // Faulty OpenMP runtimes confine every worker to the first core. The
+  // "collapsed" point reproduces that.
   const std::vector<Core>& cores = context.topology.cores;
   const auto first = std::ranges::find_if(
       cores, [](const Core& core) { return !core.allowed.empty(); });

@@ -1,4 +1,4 @@
-// Each function that returns workloads, in the order in which they run.
+// Lists the functions that return workloads, in the order in which they run.
 
 ESMARK_WORKLOADS(OwnProteinWorkloads)
 ESMARK_WORKLOADS(ThroughputWorkloads)

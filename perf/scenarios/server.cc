@@ -1,6 +1,6 @@
-// The highest rate of Poisson arrivals whose tail latency stays within a bound,
-// after MLPerf's Server scenario. A request is one protein, and a round tries
-// one rate.
+// Finds the highest rate of Poisson arrivals whose tail latency stays within a
+// bound, like MLPerf's Server scenario. A request is one protein, and each
+// round tries one rate.
 
 #include <algorithm>
 #include <cstddef>
@@ -27,20 +27,21 @@
 namespace esmark::perf {
 namespace {
 
-// As in Text Embeddings Inference, a common server of encoders.
+// The same limit as in Text Embeddings Inference, a common encoder server.
 constexpr int64_t kQueueBatchTokens = 16384;
 
-// Every round of every run has the same bursts, so that only the subject
-// varies.
+// A fixed seed gives every round of every run the same bursts of arrivals, so
+// that only the subject varies.
 constexpr uint32_t kScheduleSeed = 1;
 
-// For each two threads. With 8M, that is the 400 requests that p95 needs.
+// The work per round for every two threads. With ESM-2 8M, it comes to the 400
+// requests that p95 needs.
 constexpr double kOperationsAtEachRate = 2.62e12;
 constexpr int kThreadsLikeAnAccelerator = 512;
 constexpr int kLeastArrivals = 100;
 constexpr int kMostArrivals = 4096;
 
-// A warm-up serves one in so many of the proteins.
+// A warm-up serves 1/kWarmUpFraction of the proteins.
 constexpr size_t kWarmUpFraction = 6;
 constexpr int kUsualSearchRounds = 7;
 
@@ -68,7 +69,8 @@ class ServerScenario final : public Scenario {
 
   absl::Status Prepare(Harness& harness) override {
     tail_ = Tail::SupportedBy(static_cast<int>(harness.proteins.size()));
-    // The first requests to a new process are too slow to tell its capacity.
+    // This is an extra warm-up: the first requests to a new process are too
+    // slow to show its capacity.
     return MeasureCapacity(harness).status();
   }
 
@@ -84,7 +86,7 @@ class ServerScenario final : public Scenario {
     const double tail = tail_.Of(latencies);
     search_.Add({rate, Median(latencies), tail, tail <= bound_},
                 /*could_be_hiccup=*/Median(latencies) <= bound_);
-    // Small batches may suit the subject better than the backlog did.
+    // The subject may be faster on small batches than it was on the backlog.
     search_.RaiseCapacity(static_cast<double>(texts.size()) / round.seconds);
     if (tail <= bound_) latencies_at_peak_ = std::move(latencies);
     return round;
@@ -110,7 +112,8 @@ class ServerScenario final : public Scenario {
   }
 
  private:
-  // Serves a backlog, and scales its time to all proteins.
+  // Estimates the capacity by serving some proteins that are all queued at
+  // once, and extrapolating the time to all of them.
   absl::StatusOr<Round> MeasureCapacity(Harness& harness) {
     const std::vector<std::string> all = harness.Mutants();
     const absl::Span<const std::string> some =
@@ -156,7 +159,7 @@ std::vector<std::string> ArrivingProteins(const conformance::ProteinSample* own,
 }  // namespace
 
 std::vector<Workload> ServerWorkloads(const WorkloadContext& context) {
-  // A search gives one figure in minutes, and a gate needs many.
+  // Gates skip this: a search takes minutes for one sample, and they need many.
   if (context.settings.gate) return {};
   const auto own = context.own_proteins;
   const bool on_cpu = context.on_cpu();

@@ -1,4 +1,5 @@
-// Seconds from starting the subject's process to the vector of one peptide.
+// Measures the time from starting the subject's process to receiving the
+// embedding of one peptide.
 
 #include <vector>
 

@@ -1,5 +1,5 @@
-// The scaling and contention sweeps, whose points come from the machine. All of
-// them measure throughput.
+// The scaling and contention sweeps. A sweep measures throughput at several
+// points, such as thread counts, which depend on the machine's topology.
 
 #include <algorithm>
 #include <array>
@@ -28,7 +28,7 @@ struct Sweep {
   std::string_view id;
   std::string_view title;
   std::string_view axis;
-  bool ordered = true;  // As in SweepPoint.
+  bool ordered = true;  // See SweepPoint::ordered.
 };
 
 constexpr Sweep kByThreads = {"scaling/{model}/threads", "Scaling by threads",
@@ -56,16 +56,16 @@ constexpr Sweep kBesideNeighbour = {
     "Spinning against sleeping, beside a busy neighbour",
     "Neighbour, and idle threads", /*ordered=*/false};
 
-// Half a second on one core.
+// This is about half a second of work for one core.
 constexpr double kOperationsPerWorker = 40e9;
 constexpr int kDeviceRequestResidues = 16384;
 constexpr std::array kBatchSizes = {1, 4, 16, 64};
 constexpr std::array kLengths = {32, 128, 512, 2048};
-// Each holds a copy of the model.
+// Engines are limited because each holds its own copy of the model.
 constexpr int kMostEngines = 16;
 constexpr int kMostDevices = 128;
 
-// 1, 2, 4 and so on, and `last`.
+// Returns the powers of two below `last`, and `last` itself.
 std::set<int> DoublingsTo(int last) {
   std::set<int> counts = {last};
   for (int count = 1; count < last; count *= 2) counts.insert(count);
@@ -80,7 +80,8 @@ std::vector<std::string> Repeated(const std::vector<std::string>& share,
   return proteins;
 }
 
-// The same mix of proteins for each of `workers` threads.
+// Returns a source that repeats one mix of proteins for each of `workers`
+// threads.
 ProteinSource MixedFor(int workers) {
   return [workers](const ModelCost& cost, int /*scale*/) {
     return Repeated(conformance::MixedProteins(CountFor(
@@ -95,7 +96,7 @@ ProteinSource MixedForDevices(int devices) {
   };
 }
 
-// Whole requests of `batch_size` sequences.
+// Returns a source of fragments whose count is a multiple of `batch_size`.
 ProteinSource FragmentsFor(int residues, int batch_size) {
   return [=](const ModelCost& cost, int scale) {
     const int count = CountFor(kOperationsPerWorker * scale / 2, cost, residues,
@@ -116,7 +117,7 @@ class SweepPlanner {
       : context_(context),
         topology_(context.topology),
         threads_(std::clamp(context.settings.threads, 1, kMaxThreads)),
-        // Whoever names one device does not want the others used.
+        // A user who names one device does not want the others to be used.
         devices_(absl::StrContains(context.settings.device, ':')
                      ? 0
                      : std::clamp(context.settings.devices, 0, kMostDevices)),
@@ -140,7 +141,8 @@ class SweepPlanner {
   }
 
  private:
-  // A sweep with one point for each model leaves `point` empty.
+  // Adds a point to `sweep`. `point` is empty if the sweep has one point for
+  // each model.
   Workload& Add(const Sweep& sweep, std::string_view point,
                 ProteinSource proteins, int workers = 1,
                 std::string_view serial = "") {
@@ -163,8 +165,8 @@ class SweepPlanner {
                  .first_edition = 3});
   }
 
-  // Adds a point on all threads, and the same on one thread to give it an
-  // efficiency.
+  // Adds a point that uses all threads, and a single-threaded counterpart from
+  // which its parallel efficiency is computed.
   void AddWithSerialPoint(
       const Sweep& sweep, const std::string& point,
       const std::function<ProteinSource(int threads)>& proteins, int batch_size,
@@ -187,7 +189,7 @@ class SweepPlanner {
 
   void AddThreads() {
     std::set<int> counts = DoublingsTo(threads_);
-    // Whether SMT helps.
+    // A point on all hardware threads shows whether SMT helps.
     if (threads_ == std::ssize(cores_) && topology_.quota == 0)
       counts.insert(std::min<int>(kMaxThreads, topology_.AllowedCpus().size()));
     for (const int count : counts) {
@@ -203,7 +205,8 @@ class SweepPlanner {
     Add(kByPlacement, "one-thread", MixedFor(1)).deployment = {
         .threads = 1,
         .engines = {PlanPinning(topology_, Pinning::kFastCores, 1)}};
-    // With every core taken, there would be nothing to choose.
+    // Use about half of the threads: on all cores, every placement would be the
+    // same.
     const int threads = std::max(std::min(threads_, 2), threads_ / 2);
     std::set<CpuSet> planned;
     for (size_t i = 0; i < kPinningNames.size(); ++i) {
@@ -221,7 +224,8 @@ class SweepPlanner {
     }
   }
 
-  // Whether to time a placement whose CPUs are those of an earlier one.
+  // Returns whether to time a placement that has the same CPUs as an earlier
+  // one.
   bool KeepsRepeatedPlacement(std::string_view name) const {
     return context_.edition < 4 || std::ranges::any_of(
                                        context_.settings.filters,
@@ -316,8 +320,7 @@ class SweepPlanner {
   void AddNeighbours() {
     for (const bool busy : {false, true}) {
       for (const bool spins : {true, false}) {
-        // One sequence at a time has the shortest stretches between two
-        // barriers.
+        // Single-sequence requests have the least work between two barriers.
         Workload& point = Add(kBesideNeighbour,
                               absl::StrCat(busy ? "busy-" : "quiet-",
                                            spins ? "spinning" : "sleeping"),

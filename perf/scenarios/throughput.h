@@ -6,8 +6,8 @@
 
 namespace esmark::perf {
 
-// Tokens a second, with all of a round's work on hand from its start. MLPerf
-// calls this the Offline scenario.
+// Measures tokens per second when all of a round's work is available from the
+// start. MLPerf calls this the Offline scenario.
 class ThroughputScenario : public Scenario {
  public:
   Traits traits() const override {

@@ -1,4 +1,4 @@
-// Residues a second, from text to ids.
+// Measures how many residues per second the subject tokenizes.
 
 #include <algorithm>
 #include <cstddef>
@@ -16,7 +16,7 @@
 namespace esmark::perf {
 namespace {
 
-// Long enough that carrying the ids as JSON is a small part of a round.
+// A round is long enough that sending the ids as JSON is a small part of it.
 constexpr double kTokenizerSeconds = 0.3;
 constexpr double kMostPasses = 1e5;
 

@@ -10,44 +10,49 @@
 
 namespace esmark::perf {
 
-// The percentile that a number of requests can show to be within a bound.
+// The tail-latency percentile that a given number of requests can support, and
+// how many of those requests may exceed the bound.
 struct Tail {
-  // The highest of p99 and p95 for which ten requests may be late, so that no
-  // single hiccup decides. Otherwise p90, which needs 44 requests.
+  // Returns p99, or failing that p95, if `requests` are enough for ten of them
+  // to be late, so that no single stall decides the outcome. Otherwise returns
+  // p90, which needs 44 requests.
   static Tail SupportedBy(int requests);
 
-  // The least bound that `latencies` meet. With 99% confidence, the percentile
-  // is no higher.
+  // Returns the lowest bound that `latencies` meet. With 99% confidence, the
+  // true percentile is no higher.
   double Of(std::vector<double> latencies) const;
 
   int percentile = 0;
   int most_late = 0;
 };
 
-// Finds the highest rate whose tail is within the bound, by bisection.
+// Finds, by bisection, the highest arrival rate whose tail latency is within
+// the bound.
 class PeakSearch {
  public:
-  // No queue can keep up with more than `capacity`.
+  // `capacity` is the subject's maximum throughput. No higher rate can be
+  // sustained, so it is the upper end of the search.
   explicit PeakSearch(double capacity = 0) : capacity_(capacity) {}
 
   // Returns the rate to try next, or nothing once the peak is known within 5%.
   std::optional<double> NextRate() const;
 
-  // Takes the outcome of that rate. Noise only ever slows a subject, and one
-  // unlucky try would send a bisection far astray. So a failure that a hiccup
-  // could explain is tried a second time.
+  // Records the outcome of trying NextRate(). Noise only ever slows a subject,
+  // and one unlucky try would send the bisection far astray, so a failure that
+  // a brief stall could explain is tried a second time.
   void Add(const LoadPoint& point, bool could_be_hiccup);
 
-  // For when the subject has shown that it can serve more than was thought.
+  // Raises the upper end of the search, if `capacity` is higher.
   void RaiseCapacity(double capacity) {
     capacity_ = std::max(capacity_, capacity);
   }
   double capacity() const { return capacity_; }
 
-  // Zero if no rate was within the bound.
+  // Returns the highest rate that met the bound, or zero if none did.
   double peak() const;
 
-  // By rising rate. One that was tried twice has its better outcome.
+  // Returns the points in order of rising rate. A rate that was tried twice has
+  // its better outcome.
   std::vector<LoadPoint> Curve() const;
 
  private:

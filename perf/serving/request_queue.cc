@@ -22,7 +22,7 @@ void RealQueueClock::WaitUntil(double time) {
 }
 
 std::vector<double> PoissonTimes(size_t count, double rate, uint32_t seed) {
-  // The standard distributions differ from one library to the next.
+  // Avoid std::exponential_distribution, whose values differ between libraries.
   std::mt19937 random(seed);
   std::vector<double> times(count);
   double last = 0;

@@ -1,8 +1,9 @@
 // A queue in front of a subject that answers one request at a time.
 //
-// Latency counts from when a request was due, and not from when it was sent.
-// Otherwise a stall would delay one request, and hide all those that should
-// have arrived during it. That error is known as coordinated omission.
+// Latency is measured from when a request was due, not from when it was sent.
+// Otherwise a stall would count against one request only, and not against all
+// those that should have arrived during it. That error is known as coordinated
+// omission.
 
 #ifndef ESMARK_PERF_SERVING_REQUEST_QUEUE_H_
 #define ESMARK_PERF_SERVING_REQUEST_QUEUE_H_
@@ -19,7 +20,7 @@
 
 namespace esmark::perf {
 
-// Tells seconds from the start of a schedule.
+// A clock that counts seconds from the start of an arrival schedule.
 class QueueClock {
  public:
   virtual ~QueueClock() = default;
@@ -30,10 +31,10 @@ class QueueClock {
   virtual void WaitUntil(double time) = 0;
 };
 
-// Real time from its construction, except that it sleeps through at most 10 ms
-// of a wait and skips the rest. A subject with nothing to do is suspended, so
-// no latency depends on the rest, and a light load takes no longer to measure
-// than a heavy one.
+// Counts real time from its construction, except that WaitUntil() sleeps for at
+// most 10 ms and skips the clock past the remainder. An idle subject is
+// suspended, so the skipped time cannot affect any latency, and a light load
+// takes no longer to measure than a heavy one.
 class RealQueueClock final : public QueueClock {
  public:
   double Now() override { return stopwatch_.seconds() + skipped_; }
@@ -53,12 +54,12 @@ struct Arrival {
 // scaled so that the last is at exactly count / rate.
 std::vector<double> PoissonTimes(size_t count, double rate, uint32_t seed);
 
-// Serves `count` arrivals from `first` on, as one batch.
+// Serves `count` arrivals as one batch, starting at index `first`.
 using ServeBatch = absl::FunctionRef<absl::Status(size_t first, size_t count)>;
 
-// Serves `arrivals` in their order, and returns the latency of each. A batch is
-// all that is due, up to `batch_tokens`, and one arrival at least. Nothing
-// waits for a batch to fill.
+// Serves `arrivals` in order, and returns the latency of each. A batch takes
+// every arrival that is due, up to `batch_tokens`, and always at least one. The
+// queue never waits for a batch to fill.
 absl::StatusOr<std::vector<double>> RunQueue(absl::Span<const Arrival> arrivals,
                                              int64_t batch_tokens,
                                              QueueClock& clock,
