@@ -56,7 +56,7 @@ void RemoveBundle(const std::filesystem::path& folder) {
 
 void MarkUnfinished(const std::filesystem::path& folder) {
   RemoveBundle(folder);
-  // A folder that cannot be written is reported with the result.
+  // If the folder is not writable, WriteBundle() reports that later.
   CreateFolder(folder).IgnoreError();
   WriteFileAtomically(folder / report::kUnfinishedFile,
                       "An esmark run started here, and has not finished.\n")

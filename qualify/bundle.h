@@ -1,4 +1,5 @@
-// A result folder: all that a vendor sends, and all that `verify` needs.
+// Reads and writes bundles. A bundle is a run's result folder: everything that
+// a vendor sends, and everything that `verify` needs.
 
 #ifndef ESMARK_QUALIFY_BUNDLE_H_
 #define ESMARK_QUALIFY_BUNDLE_H_
@@ -19,27 +20,29 @@ inline constexpr char kReportFile[] = "report.html";
 struct Bundle {
   void AddEvidence(const CaseRecord& record, const conformance::Evidence& more);
 
-  // Empty if the case was never judged.
+  // Returns a case's evidence, which is empty if the case was never judged.
   conformance::Evidence EvidenceOf(const CaseRecord& record) const;
 
   Result result;
-  Arrays evidence;  // By "SUBJECT'S INDEX:CASE ID:NAME".
+  Arrays evidence;  // Keyed by "SUBJECT'S INDEX:CASE ID:NAME".
   std::map<std::string, std::string> logs;  // By file name.
 };
 
-// Removes an old verdict and its evidence, which could be taken for those of a
-// new run.
+// Removes an old result and its evidence, which could be mistaken for those of
+// a new run.
 void RemoveBundle(const std::filesystem::path& folder);
 
-// Also leaves a file by which `verify` and `fleet` know a run that was killed.
+// Calls RemoveBundle(), and leaves a marker file by which `verify` and `fleet`
+// recognise a run that was killed.
 void MarkUnfinished(const std::filesystem::path& folder);
 
-// result.json is removed first and written last, so a folder that has it is
-// whole.
+// Writes `bundle` into `folder`. result.json is removed first and written last,
+// so a folder that has it is complete.
 absl::Status WriteBundle(const Bundle& bundle,
                          const std::filesystem::path& folder);
 
-// `path` is a result folder or its result.json. Logs are not read.
+// Reads the bundle at `path`, which is a result folder or its result.json. Logs
+// are not read.
 absl::StatusOr<Bundle> ReadBundle(const std::filesystem::path& path);
 
 }  // namespace esmark::qualify

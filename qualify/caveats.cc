@@ -57,7 +57,8 @@ void DeriveCaveats(Result& result) {
                       ", but says that it ran ", real->second, "."),
          "This run says nothing of its arithmetic in that precision."});
   }
-  // The matrix says nothing of an earlier edition's budgets.
+  // The table of which cases detect which faults holds only for the current
+  // edition's budgets.
   if (EditionOf(result) < kEdition) return;
   const Precision precision =
       result.settings.precision.precision().value_or(Precision::kFp32);

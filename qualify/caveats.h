@@ -5,9 +5,10 @@
 
 namespace esmark::qualify {
 
-// Sets what a reader of the verdict should know of how it was reached: the
-// blind spots, and findings such as "no-goldens" and "other-precision".
-// They follow from the other records, and replace any that are there.
+// Sets the caveats of the verdict in `result`: its blind spots (known faults
+// that the run might have missed), and findings such as "no-goldens" and
+// "other-precision". They are derived from the other records, and replace any
+// existing ones.
 void DeriveCaveats(Result& result);
 
 }  // namespace esmark::qualify

@@ -19,7 +19,8 @@
 namespace esmark::qualify {
 namespace {
 
-// A scheduler or a container may hide them, or LibTorch may lack their runtime.
+// Returns how many of the machine's accelerators LibTorch cannot see. A
+// scheduler or a container may hide them, or LibTorch may lack their runtime.
 int CountUnseenAccelerators(absl::Span<const std::string> cpu_and_seen) {
   const auto cards = std::ranges::count(ReadThisMachine().topology.accelerators,
                                         true, &AcceleratorCard::computes);
@@ -49,7 +50,7 @@ std::vector<absl::StatusOr<Bundle>> RunOnDevices(
       arrived = true;
       unready.arrive_and_wait();
     };
-    // A run that ends sooner must not keep the others waiting.
+    // A run that ends before its soak must not keep the others waiting.
     const absl::Cleanup leave = [&] {
       if (!arrived) unready.count_down();
     };

@@ -12,8 +12,8 @@
 namespace esmark::qualify {
 
 // Runs `request` on all of `devices` at once, and returns their bundles in that
-// order. Soaks start together. Unless the request names its threads, each
-// accelerator gets one, and the CPU the rest.
+// order. Soaks start together. Unless the request sets a thread count, each
+// accelerator gets one thread, and the CPU gets the rest.
 std::vector<absl::StatusOr<Bundle>> RunOnDevices(
     const RunRequest& request, absl::Span<const std::string> devices);
 

@@ -8,8 +8,9 @@
 
 namespace esmark::qualify {
 
-// Samples a run of two subjects as SampleUntilDecided() does. `on_round` gets
-// the share of `seconds` that has passed. Errors are in the run's outcomes.
+// Runs a regression gate: times the two subjects of `run` with
+// SampleUntilDecided(). `on_round` receives the share of `seconds` that has
+// passed. Errors are reported in the run's outcomes.
 void RunGate(perf::PairedRun& run, const report::ChangeRule& rule,
              double seconds, const std::function<void(double share)>& on_round);
 

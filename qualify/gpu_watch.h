@@ -11,8 +11,8 @@
 
 namespace esmark::qualify {
 
-// Decides which GPUs a run watches, and puts what they told into its result.
-// Devices of any kind but CUDA are ignored.
+// Decides which GPUs a run monitors, and adds their health records to its
+// result. Devices other than CUDA GPUs are ignored.
 class GpuWatch {
  public:
   // Watches the GPUs that `steps` will use. Call it before any subject starts.
@@ -20,12 +20,13 @@ class GpuWatch {
   // only one process.
   absl::Status Start(const Result& run, absl::Span<const Step> steps);
 
-  // Also watches those that a device map has given to `subject`.
+  // Also watches the GPUs that a device map has assigned to `subject`.
   void Follow(const SubjectRecord& subject);
 
   GpuMonitor& monitor() { return monitor_; }
 
-  // Call it once all subjects have ended.
+  // Adds the GPUs' records to `run`, and a warning if one could not be
+  // monitored. Call it once all subjects have exited.
   void Finish(Result& run);
 
  private:

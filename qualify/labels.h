@@ -9,9 +9,10 @@
 
 namespace esmark::qualify {
 
-// Gives the subjects of a finished run their labels, in all of its records.
-// Until then they have numbers, since a command tells its name only when it
-// starts. `programs` has each one's SubjectRecord::program.
+// Gives the subjects of a finished run their final labels, in all of its
+// records. Until then they are numbered, because a subject that is a command
+// reports its name only when it starts. `programs` holds each subject's
+// SubjectRecord::program.
 void LabelSubjects(const RunRequest& request,
                    absl::Span<const std::string> programs, Result& result);
 

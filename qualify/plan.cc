@@ -34,8 +34,8 @@
 namespace esmark::qualify {
 namespace {
 
-// Results of editions 1 to 3 have no field for it, and are known by these
-// digests of their suites.
+// Results of editions 1 to 3 have no edition field, so they are recognised by
+// these suite digests.
 constexpr std::array<std::string_view, 3> kEarlierSuites = {
     "089fea002b648826", "d9682141d743eae2", "a363e4f81afa98ee"};
 
@@ -56,7 +56,7 @@ absl::StatusOr<std::vector<std::string>> ListOf(std::string_view level) {
   return ids;
 }
 
-// The case that measures accuracy in a user's terms.
+// Returns the id of the case that measures accuracy on the model's task.
 const char* AccuracyCaseOf(const Settings& settings) {
   return settings.classifier ? conformance::kPredictionsCase
                              : conformance::kQualityCase;
@@ -65,7 +65,7 @@ const char* AccuracyCaseOf(const Settings& settings) {
 std::vector<std::string> BenchList(const Result& run,
                                    absl::Span<const perf::Workload> workloads) {
   std::vector<std::string> lines;
-  // A gate has to be quick, so it takes in the sweeps only on request.
+  // A gate has to be quick, so it includes the sweeps only on request.
   if (run.settings.gate && run.settings.filters.empty()) {
     for (const perf::Workload& workload : workloads) {
       if (workload.gated_by_default) lines.push_back(workload.id);
@@ -78,11 +78,13 @@ std::vector<std::string> BenchList(const Result& run,
         run.settings.filters,
         [&](const std::string& filter) { return filter.starts_with(prefix); });
   };
-  // It needs logits, which a subject that is only timed need not give.
+  // The accuracy case runs only on request, because it needs logits, which a
+  // subject that is only timed need not provide.
   if ((is_asked_for("quality") || is_asked_for("predictions")) &&
       !run.settings.open)
     lines.emplace_back(AccuracyCaseOf(run.settings));
-  // Other models are not fetched for a filter that matches them by chance.
+  // Add other models only for an explicit "scaling/" filter, so that a chance
+  // match does not download them.
   if (is_asked_for("scaling/")) {
     for (const char* model : {"esm2-8m", "esm2-35m", "esm2-150m", "esm2-650m"})
       lines.push_back(absl::StrCat("scaling/", model, "/size*"));
@@ -95,8 +97,9 @@ Step StepOf(const conformance::Case& test, const std::string& model) {
           std::make_shared<conformance::Case>(test)};
 }
 
-// A line names a pinned ESM-2 model, or leaves the choice to the user. It is a
-// case's id, or a glob of `workloads`.
+// Returns the steps for one line of a list, which is a case's id or a glob over
+// `workloads`. The line either names a pinned ESM-2 model, or uses the model
+// that the user chose.
 absl::StatusOr<std::vector<Step>> StepsFor(
     std::string line, const Settings& settings,
     absl::Span<const perf::Workload> workloads) {
@@ -177,7 +180,8 @@ absl::StatusOr<std::vector<Step>> Plan(
             ? step.test->AppliesTo(step.model, settings.classifier &&
                                                    step.model == settings.model)
             : command != "conform" && conformance::FitsSuites(step.model);
-    // A qualification is of the whole level, whatever a bundle's settings say.
+    // `qualify` ignores filters: it covers the whole level, whatever a bundle's
+    // settings say.
     if (!applies || !step.IsIn(EditionOf(run)) ||
         (command != "qualify" && !IsSelected(step, settings)) ||
         std::ranges::count(steps, step.id, &Step::id) > 0)
@@ -190,7 +194,7 @@ absl::StatusOr<std::vector<Step>> Plan(
                      step.test == nullptr);
   });
 
-  // Whatever the filter, an open benchmark gives its speed beside its error.
+  // Whatever the filter, `bench --open` reports accuracy beside speed.
   if (const conformance::Case* quality =
           conformance::FindCase(AccuracyCaseOf(settings));
       settings.open && !steps.empty() &&

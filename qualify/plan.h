@@ -1,4 +1,4 @@
-// What a run must do: the checked-in lists of qualify/levels, made concrete.
+// Expands the checked-in lists in qualify/levels into the steps of a run.
 
 #ifndef ESMARK_QUALIFY_PLAN_H_
 #define ESMARK_QUALIFY_PLAN_H_
@@ -21,16 +21,16 @@
 
 namespace esmark::qualify {
 
-// Each includes those before it.
+// Each level includes those before it.
 inline constexpr std::array<std::string_view, 3> kLevels = {"quick", "standard",
                                                             "full"};
 
 // A case or a workload, for one model.
 struct Step {
-  // The id of the case record that it leaves.
+  // Returns the id of the case record that this step produces.
   std::string CaseId() const;
 
-  // Whether `glob` matches that id or its own.
+  // Returns whether `glob` matches `id` or CaseId().
   bool Matches(const std::string& glob) const;
 
   std::optional<Capability> needs() const {
@@ -43,15 +43,14 @@ struct Step {
   }
 
   std::string id;
-  std::string model;  // Its name.
+  std::string model;  // The model's name.
   std::shared_ptr<const conformance::Case> test;
   std::shared_ptr<const perf::Workload> workload;
   bool uses_own_proteins = false;
   bool is_soak = false;
 };
 
-// Removes from `steps` those at the front for which `belongs` holds, and
-// returns them.
+// Removes the leading steps for which `belongs` is true, and returns them.
 inline absl::Span<const Step> TakeWhile(
     absl::Span<const Step>& steps,
     absl::FunctionRef<bool(const Step&)> belongs) {
@@ -61,20 +60,21 @@ inline absl::Span<const Step> TakeWhile(
   return taken;
 }
 
-// Returns the steps of `run`, from its command, settings and machine. Those of
-// one model are adjacent, but for a soak, which comes last. They are those of
-// the run's own edition. To be run, and not only judged, those of
-// `settings.fasta` need its `own_proteins`.
+// Returns the steps of `run`, given its command, settings, machine and edition.
+// Steps on the same model are adjacent, except that a soak comes last. Steps
+// that use `settings.fasta` need `own_proteins` to be run, but not to be
+// judged. Returns InvalidArgument for an unknown command or level, or for a
+// soak on an unsuitable model.
 absl::StatusOr<std::vector<Step>> Plan(
     const Result& run,
     const std::shared_ptr<const conformance::ProteinSample>& own_proteins =
         nullptr);
 
-// The edition that `run` states. Without one, it is that of the release whose
-// suite it names, or else the present one.
+// Returns the edition that `run` states. If it states none, returns the earlier
+// edition that has its suite digest, or else the current edition.
 int EditionOf(const Result& run);
 
-// A hash of the lists, the goldens and the budgets.
+// Returns a hash of the level lists, the goldens and the budgets.
 std::string SuiteDigest();
 
 }  // namespace esmark::qualify

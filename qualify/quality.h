@@ -9,15 +9,15 @@
 
 namespace esmark::qualify {
 
-// What `subject` was held to in the run of `result`. Unless that was open, the
-// subject's precision must have a budget.
+// Returns the criteria by which `subject` was judged in `result`. Unless the
+// run used --open, the subject's precision must have a budget.
 conformance::Criteria CriteriaIn(const Result& result, const ModelRecord& model,
                                  std::string_view subject);
 
-// Returns the figures that follow from the evidence of the cases quality/*.
+// Returns the figures derived from the evidence of the quality/* cases.
 std::vector<QualityRecord> DeriveQuality(const Bundle& bundle);
 
-// The same for predictions/*.
+// Returns the figures derived from the evidence of the predictions/* cases.
 std::vector<PredictionRecord> DerivePredictions(const Bundle& bundle);
 
 }  // namespace esmark::qualify

@@ -18,34 +18,38 @@ namespace esmark::qualify {
 struct RunRequest {
   std::string command;
   std::string level;                 // Empty for `bench`.
-  std::vector<std::string> filters;  // These two are as in Settings.
+  std::vector<std::string> filters;  // Globs; see Settings::filters.
   std::vector<std::string> exclusions;
   SubjectOptions options;
   std::vector<std::string> peers;  // Subjects to interleave with the first.
-  std::vector<NumberFormat> peer_precisions;  // As in Settings.
-  // Set for `bench --open`: the first subject's format, which needs no budget.
+  std::vector<NumberFormat> peer_precisions;  // See Settings.
+  // The first subject's number format in `bench --open`, where a format needs
+  // no budget. Empty otherwise.
   NumberFormat open_format;
-  bool search_tunings = false;  // Or else each subject's first is used.
-  int rounds = 6;               // The fewest that give a 95% interval.
-  std::string waivers;          // A file, or empty.
+  // If false, each subject uses the first settings that it offers.
+  bool search_tunings = false;
+  int rounds = 6;       // The fewest that give a 95% interval.
+  std::string waivers;  // A file, or empty.
 
   std::shared_ptr<const conformance::ProteinSample> own_proteins;  // Or null.
   double latency_bound = kDefaultLatencyBound;
   double soak_seconds = 0;
 
-  // What speed is judged against: stored results, or with `gate` the one peer.
+  // Speed is judged against the stored results at `baseline`, or, if `gate` is
+  // set, against the single peer.
   std::string baseline;
   bool gate = false;
   double gate_seconds = 45;  // For each workload.
   double threshold = report::kDefaultThreshold;
   bool strict = false;
 
-  int unseen_accelerators = 0;  // As in Settings.
+  int unseen_accelerators = 0;  // See Settings.
 
-  // Set while other devices have runs of their own: waits until all are ready
-  // to soak.
+  // Blocks until all devices are ready to soak. It is set only when several
+  // devices are run at once.
   std::function<void()> await_other_devices;
-  // Called, perhaps more than once, when bad input can no longer end the run.
+  // Called, perhaps more than once, when the run can no longer be rejected for
+  // bad input.
   std::function<void()> on_under_way = [] {};
 
   // The user's labels.
@@ -54,7 +58,7 @@ struct RunRequest {
   std::string commit;
   std::string testbed;
 
-  // This program.
+  // The path and the commit of this program.
   std::filesystem::path esmark;
   std::string esmark_commit;
 };

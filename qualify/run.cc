@@ -75,7 +75,8 @@ Settings SettingsOf(const RunRequest& request, const std::string& model) {
       .latency_bound = request.latency_bound};
 }
 
-// Returns the model's name in ids, where that does not depend on its weights.
+// Returns the name that the model has in ids, or nothing if the name depends on
+// its weights.
 absl::StatusOr<std::optional<std::string>> KnownName(
     const SubjectOptions& options) {
   if (options.random_weights) {
@@ -107,7 +108,8 @@ absl::StatusOr<std::vector<Program>> FindPrograms(const RunRequest& request) {
   return programs;
 }
 
-// Finds what a run would refuse, as far as that needs no subject to start.
+// Returns the error with which a run would reject the flags, as far as that can
+// be known without starting a subject.
 absl::Status CheckFlags(const RunRequest& request) {
   const EngineOptions& engine = request.options.engine;
   for (const absl::Status& status :
@@ -118,7 +120,7 @@ absl::Status CheckFlags(const RunRequest& request) {
                 NamesSeveralDevices(engine.device)
             ? ListDevices(engine).status()
             : absl::OkStatus()}) {
-    // What this machine merely lacks can still be listed.
+    // A run can be listed even if this machine lacks something that it needs.
     if (!status.ok() && !absl::IsUnavailable(status) &&
         !absl::IsUnimplemented(status))
       return status;
@@ -140,8 +142,9 @@ void WarnOfUnusedFilters(absl::Span<const Step> steps, Result& result) {
   }
 }
 
-// OpenMP ends the whole process if it cannot start a thread, and does so with
-// the exit code of a failed verdict. So threads are tried first.
+// Opens the model, after checking that threads can be started. If OpenMP cannot
+// start a thread, it ends the whole process with the exit code of a failed
+// verdict.
 absl::StatusOr<Model> OpenModelToRun(const SubjectOptions& options) {
   ABSL_RETURN_IF_ERROR(CheckInterrupt());
   ABSL_RETURN_IF_ERROR(
@@ -211,7 +214,7 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
       .testbed = request.testbed,
       .machine = DescribeMachine(),
       .software = {{"system", OperatingSystem()}, {"compiler", __VERSION__}}};
-  // It is recorded only if it really loads.
+  // Record LibTorch's version only if it really loads.
   if (LoadLibTorch().ok()) result.software["libtorch"] = LibTorchVersion();
   ABSL_ASSIGN_OR_RETURN(result.waivers, ReadWaivers(request.waivers));
   ABSL_ASSIGN_OR_RETURN(std::vector<Program> programs, FindPrograms(request));

@@ -1,4 +1,4 @@
-// A whole run of `qualify`, `conform` or `bench`.
+// Carries out a whole run of `qualify`, `conform` or `bench`.
 
 #ifndef ESMARK_QUALIFY_RUN_H_
 #define ESMARK_QUALIFY_RUN_H_
@@ -12,11 +12,13 @@
 
 namespace esmark::qualify {
 
-// Returns the ids that a run would go through. A pinned model is not fetched.
+// Returns the ids of the steps that the run would have. It does not download a
+// pinned model.
 absl::StatusOr<std::vector<std::string>> ListRun(const RunRequest& request);
 
-// Fails only on bad input, or if esmark itself does. Missing weights, a broken
-// subject and an interrupt are all records.
+// Runs `request`, and returns its bundle. Returns an error only for bad input
+// or an internal failure. Missing weights, a broken subject and an interrupt
+// are recorded in the bundle instead.
 absl::StatusOr<Bundle> Run(const RunRequest& request);
 
 }  // namespace esmark::qualify

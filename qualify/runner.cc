@@ -30,12 +30,12 @@ namespace esmark::qualify {
 
 namespace {
 
-// How many engines may be alive at once for the points of a sweep. Zero leaves
-// each point to itself.
+// Returns how many engines may run at once for the points of a sweep. Zero
+// means that each point runs alone.
 size_t EnginesThatFit(const Model& model, const Settings& settings) {
   // An accelerator may admit only one process, or have room for only one model.
   if (MayUseAccelerator(settings)) return 0;
-  // Four bytes for each weight, a process's own needs, and room to spare.
+  // Allow four bytes per weight, 256 MiB per process, and a margin of 50%.
   const double bytes =
       1.5 *
       (4 * static_cast<double>(model.description.cost.parameters) + 0x1p28);
@@ -45,8 +45,8 @@ size_t EnginesThatFit(const Model& model, const Settings& settings) {
       bytes);
 }
 
-// Takes the first of `steps`, and the further points of its sweep for which
-// there are `engines`.
+// Removes and returns the first of `steps`, with as many further points of its
+// sweep as fit within a total of `engines` processes.
 absl::Span<const Step> TakeSweep(absl::Span<const Step>& steps,
                                  size_t engines) {
   const Step& first = steps.front();
@@ -82,7 +82,8 @@ Launch Runner::LaunchOf(size_t subject, const Model& model) const {
 }
 
 absl::Status Runner::BadInput(const absl::Status& status) const {
-  // Once there are records, losing them would be worse than any exit code.
+  // Once there are records, keep going: losing them would be worse than a wrong
+  // exit code.
   if (absl::IsInvalidArgument(status) && !under_way_ &&
       bundle_.result.cases.empty())
     return status;
@@ -141,7 +142,7 @@ void Runner::Skip(absl::Span<const Step> steps, const absl::Status& cause) {
 
 absl::Status Runner::RunCases(absl::Span<const Step> steps,
                               const Model& model) {
-  // Only an open benchmark has both cases and peers.
+  // Only `bench --open` runs cases on more than one subject.
   for (size_t index = 0; index < programs_.size(); ++index) {
     ABSL_RETURN_IF_ERROR(RunCasesOn(index, steps, model));
   }
@@ -183,8 +184,8 @@ absl::Status Runner::RunCasesOn(size_t index, absl::Span<const Step> steps,
 void Runner::AddDiagnosis(conformance::Session& session,
                           const conformance::JudgedCases& judged) {
   Result& result = bundle_.result;
-  // A fault is the subject's, so naming it once is enough, and the first model
-  // is the quickest to do it with.
+  // A fault belongs to the subject, so it needs to be diagnosed only once, and
+  // the first model is the quickest for that.
   const bool any_failed = std::ranges::any_of(
       judged, [](const auto& each) { return each.second.failed; });
   const bool is_first = !std::exchange(diagnosed_, true);
@@ -207,7 +208,7 @@ void Runner::RunRounds(perf::PairedRun& run, Progress& progress) const {
   for (int left = 0; (left = run.RoundsLeft(request_.rounds)) > 0; ++done) {
     progress.Within(static_cast<double>(done) / (done + left),
                     absl::StrCat("round ", done + 1, "/", done + left));
-    // An error is in the outcomes.
+    // Errors are reported in the run's outcomes.
     run.RunRound(request_.rounds).IgnoreError();
   }
 }
@@ -243,7 +244,8 @@ absl::StatusOr<std::vector<perf::PairedRun::Outcome>> Runner::TimeTogether(
     gpus_.Follow(run.subject(i));
   }
   MarkUnderWay();
-  // Only a subject that has started can tell which GPUs a device map gave it.
+  // The meter is created this late because only a running subject can report
+  // which GPUs its device map uses.
   if (energy_ == nullptr) {
     energy_ = std::make_unique<perf::EnergyMeter>(
         RaplCounter::Open(), gpus_.monitor(), bundle_.result.settings.device);

@@ -27,8 +27,8 @@ namespace esmark::qualify {
 class Runner {
  public:
   // `bundle` must already list a subject for each of `programs`. Their standard
-  // error goes to LogName() in `logs`. `workloads` counts those of the whole
-  // run, which share a gate's chance of being wrong.
+  // error goes to LogName() in `logs`. `workloads` is the number of workloads
+  // in the whole run, over which a gate divides its false-alarm rate.
   Runner(const RunRequest& request, std::vector<Program> programs,
          std::filesystem::path logs, int workloads, GpuWatch& gpus,
          Bundle& bundle)
@@ -41,9 +41,8 @@ class Runner {
 
   static std::string LogName(size_t subject);
 
-  // Runs `steps`, which share `model`. Whatever a subject does becomes a
-  // record. The only error is bad input that showed when subjects were first
-  // started.
+  // Runs `steps`, which all use `model`. A subject's failures become records.
+  // The only error returned is bad input found when the subjects first start.
   absl::Status Run(absl::Span<const Step> steps, const Model& model);
 
   // Records that `steps` could not run.
@@ -72,12 +71,14 @@ class Runner {
   const int workloads_;
   GpuWatch& gpus_;
   Bundle& bundle_;
-  std::unique_ptr<perf::EnergyMeter> energy_;  // From the first workload on.
+  std::unique_ptr<perf::EnergyMeter> energy_;  // Created at the first workload.
   bool under_way_ = false;
   bool diagnosed_ = false;
   bool explained_failure_ = false;
   bool measured_device_ = false;
-  absl::Status hopeless_;  // Why the first subject is not worth starting again.
+  // The error with which the first subject failed to start. If it is set, the
+  // model's remaining steps are skipped.
+  absl::Status hopeless_;
 };
 
 }  // namespace esmark::qualify

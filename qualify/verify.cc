@@ -67,7 +67,8 @@ class Verifier {
   std::vector<std::string> Run(absl::Span<const Step> steps) {
     for (const ModelRecord& model : result_.models) VerifyModel(model);
     if (result_.subjects.empty()) Object("subjects", "none is named");
-    // Or a bundle could shed the cases that it failed by claiming to be old.
+    // Otherwise a bundle could drop its failed cases by claiming an old
+    // edition.
     if (EditionOf(result_) < LeastEdition())
       Object("suite", "it is older than the rest of the bundle");
     if (const int named = EditionOf({.suite = result_.suite});
@@ -132,7 +133,7 @@ class Verifier {
     return found == result_.cases.end() ? nullptr : &*found;
   }
 
-  // The first edition whose release could have written all of this.
+  // Returns the earliest edition that could have written this bundle's fields.
   int LeastEdition() const {
     const auto supports = [&](Capability capability) {
       return std::ranges::any_of(result_.subjects,
@@ -149,8 +150,9 @@ class Verifier {
     return supports(Capability::kLoading) ? 2 : 1;
   }
 
-  // Returns the record that stands for `judged`, or null. That was derived
-  // from the `source` in result.json, and not from evidence.
+  // Checks the bundle's record of a case that is derived from `source` in
+  // result.json rather than from evidence. `judged` is that case, derived
+  // again. Returns the bundle's record, or null if it is missing.
   const CaseRecord* VerifyDerived(const CaseRecord& judged,
                                   std::string_view source) {
     const CaseRecord* record = FindRecord(judged.id, judged.subject);
@@ -170,7 +172,8 @@ class Verifier {
     return record;
   }
 
-  // Or a bundle could swap the goldens for a truth of its own.
+  // Checks the model's record. Otherwise a bundle could replace the goldens
+  // with expected outputs of its own.
   void VerifyModel(const ModelRecord& model) {
     const ModelPin* pin = FindPinByWeights(model.weights_sha256);
     if (pin != FindPin(model.name) ||
@@ -179,7 +182,8 @@ class Verifier {
     }
     if (HasRandomWeights(model.name) != result_.settings.random_weights)
       Object(model.name, "the settings disagree on whether it is pretrained");
-    // Or it could shed the cases of the language-model head.
+    // A bundle could drop the language-model head's cases by claiming to be of
+    // a classifier.
     const bool is_classifier = !model.problem_type.empty();
     if (is_classifier != (result_.settings.classifier &&
                           model.name == result_.settings.model) ||

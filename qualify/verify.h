@@ -10,8 +10,10 @@
 namespace esmark::qualify {
 
 // Judges a bundle's evidence again, with this binary's case lists and budgets.
-// Returns each way in which its records say something else; none if it is
-// sound. That proves neither its timings nor where its evidence came from.
+// Returns a message for each disagreement with the bundle's records, so a
+// consistent bundle gives none. This proves neither the timings nor where the
+// evidence came from. Returns InvalidArgument for an unknown edition, or for a
+// precision that has no budget.
 absl::StatusOr<std::vector<std::string>> Verify(const Bundle& bundle);
 
 }  // namespace esmark::qualify
