@@ -8,9 +8,9 @@
 
 namespace esmark::report {
 
-// Returns the flags of the first subject's fastest point, for each sweep that
-// timed two settings or more. Of points within 2% of the fastest, the first is
-// taken, which uses the least.
+// Returns the command-line flags of the first subject's fastest point, for each
+// sweep that timed two or more settings. Among points within 2% of the fastest
+// it takes the first, which uses the fewest resources.
 std::vector<std::string> BestSettings(const Result& result);
 
 }  // namespace esmark::report

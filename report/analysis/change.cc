@@ -20,20 +20,22 @@ namespace esmark::report {
 namespace {
 
 constexpr double kFalseAlarms = 0.05;
-// No machine repeats itself better than this from one run to the next.
+// No machine drifts by less than this from one run to the next.
 constexpr double kLeastDrift = 0.01;
-// Beside the runs themselves, the guess from their rounds weighs as much as
-// this many degrees of freedom.
+// The drift that is guessed from the rounds is pooled with the variance between
+// runs, with a weight of this many degrees of freedom.
 constexpr double kWeightOfGuess = 2;
-// Pocock's correction for twenty looks.
+// Pocock's correction for twenty interim tests. It divides the false-alarm
+// rate.
 constexpr double kCostOfLooking = 7;
-// Fewer could agree by luck.
+// Fewer pairs could agree by chance.
 constexpr size_t kLeastPairs = 5;
-// Stalls hit single rounds more often than whole processes.
+// One in this many values is trimmed from each end. Rounds are trimmed more,
+// because stalls hit single rounds more often than whole processes.
 constexpr int kTrimOfRounds = 4;
 constexpr int kTrimOfRuns = 6;
 
-// Pools the scatter of several groups about their own means.
+// Computes the pooled variance of several groups about their own means.
 struct Scatter {
   void Add(const std::vector<double>& values) {
     const double mean = Mean(values);
@@ -47,7 +49,8 @@ struct Scatter {
   double freedom = 0;
 };
 
-// Timings have heavy tails: one hiccup must not decide how noisy a run was.
+// Drops the value farthest from the median, if there are at least five. Timings
+// have heavy tails, and one stall must not decide how noisy a run was.
 std::vector<double> WithoutFarthest(std::vector<double> values) {
   if (values.size() < 5) return values;
   const double median = Median(values);
@@ -56,8 +59,8 @@ std::vector<double> WithoutFarthest(std::vector<double> values) {
   return values;
 }
 
-// A mean without the outer values on each side, and its error after Yuen. It is
-// nearly as sharp as the mean, and nearly as robust as the median.
+// A trimmed mean, with its standard error by Yuen's method. It is nearly as
+// efficient as the mean, and nearly as robust as the median.
 struct TrimmedMean {
   // Drops one value in `one_in` from each end.
   TrimmedMean(std::vector<double> values, int one_in) {
@@ -74,7 +77,7 @@ struct TrimmedMean {
 
   double mean;
   double kept;
-  Scatter scatter;  // Its variance over `kept` is that of the mean.
+  Scatter scatter;  // Its variance divided by `kept` is the variance of `mean`.
 };
 
 double Margin(double variance, double freedom, double false_alarms) {
@@ -82,7 +85,7 @@ double Margin(double variance, double freedom, double false_alarms) {
   return std::sqrt(variance) * StudentQuantile(freedom, false_alarms / 2);
 }
 
-// Both are logarithms.
+// Classifies a speed ratio. `gain` and `margin` are logarithms.
 Change Decide(double gain, double margin, const ChangeRule& rule) {
   if (!std::isfinite(gain)) return {};
   const double threshold = std::log1p(rule.threshold);
@@ -171,7 +174,8 @@ Change CompareRuns(absl::Span<const BenchmarkRecord* const> base,
         (runs.squares + (guess_weight > 0 ? guess_weight * variance : 0)) /
         freedom;
   }
-  // The least drift is known, and not estimated.
+  // kLeastDrift is known rather than estimated, so its degrees of freedom are
+  // effectively infinite.
   constexpr double kCertain = 1e6;
   const double margin =
       std::max(Margin(variance * weight, freedom, false_alarms),

@@ -1,5 +1,5 @@
-// Whether one figure differs from another, by enough to matter and by more than
-// noise.
+// Decides whether a benchmark's speed has changed by enough to matter, and by
+// more than noise.
 
 #ifndef ESMARK_REPORT_ANALYSIS_CHANGE_H_
 #define ESMARK_REPORT_ANALYSIS_CHANGE_H_
@@ -16,46 +16,50 @@ namespace esmark::report {
 
 inline constexpr double kDefaultThreshold = 0.05;
 
-// A peak load is one sample, so it has no interval. It repeats within this.
+// A peak load is a single sample, so it has no confidence interval. Repeated
+// measurements agree to within this share.
 inline constexpr double kThresholdOfPeakLoad = 0.2;
 
 struct ChangeRule {
   double threshold = kDefaultThreshold;  // As a share of the shorter time.
-  int comparisons = 1;  // That share one 5% chance of a false alarm.
+  // The number of comparisons that share one 5% chance of a false alarm.
+  int comparisons = 1;
 };
 
-// Slower and faster need a ratio beyond the threshold, and an interval
-// without 1. The same needs an interval within the threshold.
+// kSlower and kFaster require a ratio beyond the threshold, and a confidence
+// interval that excludes 1. kSame requires the whole interval to lie within the
+// threshold.
 enum class Answer { kSame, kSlower, kFaster, kInconclusive };
 std::string_view Name(Answer answer);
 
 struct Change {
   Answer answer = Answer::kInconclusive;
-  // How many times as fast the new is. With too few samples, the interval is
-  // from zero to infinity.
+  // The new speed divided by the base speed, and its confidence interval. With
+  // too few samples, the interval is from zero to infinity.
   double ratio = NAN;
   double low = 0;
   double high = INFINITY;
-  double threshold = 0;  // That it was decided by.
+  double threshold = 0;  // The threshold that was applied.
 };
 
-// Such as "slower, 0.91x (0.89 to 0.93)".
+// Returns text such as "slower, 0.910x (0.890 to 0.930)".
 std::string Describe(const Change& change);
 
-// The logarithms of a record's speeds, so that more is better whatever its
-// unit. Samples that are no positive number are left out.
+// Returns the logarithms of a record's speeds, so that higher is better
+// whatever its unit. Samples that are not positive and finite are left out.
 std::vector<double> LogSpeeds(const BenchmarkRecord& record);
 
-// From separate runs: a record for each. A run counts as one observation,
-// however many rounds it has, since its rounds share the machine's mood. Until
-// there are runs enough to show it, the drift between runs is taken to be as
-// wide as the spread of their rounds.
+// Compares separate runs, given one record for each. A run counts as one
+// observation however many rounds it has, because drift affects all its rounds
+// alike. Until there are enough runs to estimate the drift between them, it is
+// assumed to be as large as the spread of their rounds.
 Change CompareRuns(absl::Span<const BenchmarkRecord* const> base,
                    absl::Span<const BenchmarkRecord* const> fresh,
                    const ChangeRule& rule);
 
-// From interleaved rounds. A pair of processes counts as one observation. The
-// interval allows for asking again after each pair.
+// Compares two records whose rounds were interleaved. A pair of processes
+// counts as one observation. The interval is corrected for sequential testing,
+// so this may be called again after each pair.
 Change ComparePaired(const BenchmarkRecord& base, const BenchmarkRecord& fresh,
                      const ChangeRule& rule);
 

@@ -1,6 +1,7 @@
-// Outliers are drawn in, and the series is cut into the flat stretches that fit
-// best, at a price for each cut. Then cuts are dropped, the weakest first,
-// until each one left is both large and significant.
+// Outliers are replaced by the local median, and the series is split into the
+// constant segments that fit best, with a penalty for each cut. Then cuts are
+// dropped, weakest first, until every remaining one is both large and
+// significant.
 
 #include "report/analysis/change_points.h"
 
@@ -20,12 +21,12 @@ namespace {
 
 constexpr size_t kShortestStretch = 3;
 constexpr size_t kMoodRuns = 3;
-// A median's variance over a mean's.
+// The ratio of a median's variance to a mean's.
 constexpr double kCostOfMedians = std::numbers::pi / 2;
 constexpr double kFalseChangePoints = 0.05;
 constexpr double kLeastNoise = 0.003;
-// Which bounds the time to a multiple of the length. Cuts that this forces are
-// dropped again.
+// Limiting a segment's length keeps the search linear in the number of runs.
+// The cuts that this forces are dropped later.
 constexpr size_t kLongestStretch = 2000;
 
 std::vector<double> Part(absl::Span<const double> values, size_t first,
@@ -33,8 +34,8 @@ std::vector<double> Part(absl::Span<const double> values, size_t first,
   return {values.begin() + first, values.begin() + end};
 }
 
-// From the steps between runs that are `lag` apart, which a few shifts leave
-// alone.
+// Estimates a run's standard deviation from the differences between runs that
+// are `lag` apart. A few change points barely affect the estimate.
 double NoiseOf(absl::Span<const double> levels, size_t lag = 1) {
   std::vector<double> steps(levels.size() - lag);
   for (size_t i = 0; i < steps.size(); ++i)
@@ -56,8 +57,8 @@ std::vector<double> WithoutOutliers(absl::Span<const double> levels,
   return tamed;
 }
 
-// Returns the bounds of the stretches, from 0 to the end, that make the squared
-// error plus `price` for each least.
+// Returns the segment boundaries, from 0 to values.size(), that minimise the
+// squared error plus `price` for each segment.
 std::vector<size_t> Partition(const std::vector<double>& values, double price) {
   std::vector<double> sums(values.size() + 1);
   std::partial_sum(values.begin(), values.end(), sums.begin() + 1);
@@ -66,7 +67,7 @@ std::vector<size_t> Partition(const std::vector<double>& values, double price) {
   for (size_t end = kShortestStretch; end < sums.size(); ++end) {
     for (size_t first = end - std::min(end, kLongestStretch);
          first + kShortestStretch <= end; ++first) {
-      // The sum of the squares is the same for every partition.
+      // The sum of squares is omitted: it is the same for every partition.
       const double sum = sums[end] - sums[first];
       best[end] =
           std::min(best[end], {best[first].first + price -
@@ -80,14 +81,14 @@ std::vector<size_t> Partition(const std::vector<double>& values, double price) {
   return bounds;
 }
 
-// The variance of a stretch's mean, times its length, if neighbours have
-// `correlation`.
+// Returns the long-run variance (the variance of a segment's mean times its
+// length) of a series whose neighbouring values have `correlation`.
 double Lasting(double variance, double correlation) {
   correlation = std::clamp(correlation, 0.0, 0.9);
   return variance * (1 + correlation) / (1 - correlation);
 }
 
-// The same, from the scatter within the stretches.
+// Estimates the long-run variance from the residuals within the segments.
 double LongRunVariance(const std::vector<double>& values,
                        const std::vector<size_t>& bounds) {
   double squares = 0;
@@ -113,14 +114,13 @@ std::vector<Shift> FindShifts(absl::Span<const double> levels,
   if (levels.size() < 2 * kShortestStretch) return {};
   const double noise = NoiseOf(levels);
   const std::vector<double> tamed = WithoutOutliers(levels, noise);
-  // The square of the deviations that no cut in any series should reach by
-  // chance.
+  // The squared z-score that no cut in any series should reach by chance.
   const double surprise =
       2 * std::log(static_cast<double>(levels.size()) *
                    std::max(1, rule.comparisons) / kFalseChangePoints);
   std::vector<size_t> bounds = Partition(tamed, surprise * noise * noise);
-  // Stretches that were fitted to the machine's moods hide them, so they are
-  // measured apart too.
+  // Segments that were fitted to the machine's drift hide that drift, so it is
+  // also estimated independently of them.
   const double wide = std::max(
       noise,
       NoiseOf(levels, std::clamp<size_t>(levels.size() / 10, 1, kMoodRuns)));

@@ -1,4 +1,5 @@
-// Where a series of runs stepped up or down, and stayed.
+// Finds change points: places where a series of runs stepped up or down and
+// stayed at the new level.
 
 #ifndef ESMARK_REPORT_ANALYSIS_CHANGE_POINTS_H_
 #define ESMARK_REPORT_ANALYSIS_CHANGE_POINTS_H_
@@ -13,11 +14,12 @@ namespace esmark::report {
 
 struct Shift {
   size_t first = 0;  // The first run at the new level.
-  double ratio = 1;  // Of the new level to the old.
+  double ratio = 1;  // The new speed divided by the old.
 };
 
-// `levels` are the logarithms of the runs' speeds, in order. A new level must
-// last for three runs. `rule.comparisons` is the number of series.
+// Returns the change points of `levels`, the logarithms of the runs' speeds in
+// order. A new level must last for three runs. `rule.comparisons` is the number
+// of series that are searched.
 std::vector<Shift> FindShifts(absl::Span<const double> levels,
                               const ChangeRule& rule);
 

@@ -16,8 +16,8 @@
 namespace esmark::report {
 namespace {
 
-// Of a subject's notes. The bus and the list of devices only say which of
-// several like ones ran.
+// The notes of a subject that do not describe software. The bus and the list of
+// devices only say which of several identical devices ran.
 constexpr std::array kNotSoftware = {"device_memory", "pci_bus", "devices"};
 
 Labels WithoutEmpty(Labels labels) {
@@ -75,7 +75,8 @@ Labels SetupOf(const Result& result) {
        {"backend", settings.backend},
        {"isa", absl::AsciiStrToLower(settings.isa)},
        {"threads", UnlessZero(settings.threads)},
-       // A benchmark names its proteins itself, and a case does not.
+       // A benchmark's record identifies its own proteins, but a case's does
+       // not.
        {"proteins",
         result.command == "conform" ? settings.fasta.sha256.substr(0, 12) : ""},
        {"rounds", settings.gate ? "short" : ""}});

@@ -1,4 +1,5 @@
-// What makes two runs alike, as fields by name.
+// Extracts, as named fields, the properties that decide whether two runs are
+// comparable.
 
 #ifndef ESMARK_REPORT_ANALYSIS_COMPARABILITY_H_
 #define ESMARK_REPORT_ANALYSIS_COMPARABILITY_H_
@@ -11,15 +12,16 @@
 
 namespace esmark::report {
 
-// A field that a result does not record is absent.
+// Returns the hardware's fields. One that `result` does not record is absent.
 Labels HardwareOf(const Result& result);
-// What changes the meaning of a figure or a case.
+// Returns the settings that change the meaning of a figure or a case.
 Labels SetupOf(const Result& result);
-// What is expected to change: drivers, libraries and builds.
+// Returns the fields that are expected to change between runs: drivers,
+// libraries and builds.
 Labels SoftwareOf(const Result& result);
 
-// Such as "threads: 2, then 4", for each field that differs. With
-// `only_shared`, a field that either lacks does not.
+// Returns text such as "threads: 2, then 4" for each field that differs. With
+// `only_shared`, a field that either side lacks is ignored.
 std::vector<std::string> Differences(const Labels& base, const Labels& fresh,
                                      bool only_shared,
                                      std::string_view between = ", then ");

@@ -40,7 +40,7 @@ ById<CaseRecord> CasesOf(absl::Span<const Result> results) {
   ById<CaseRecord> cases;
   for (const Result& result : results) {
     for (const CaseRecord& record : result.cases) {
-      // Those of speed are comparisons with something else.
+      // Speed cases are left out: they are comparisons with some other run.
       if (IsOwn(result, record.subject) && !record.id.starts_with(kSpeedPrefix))
         cases[record.id].push_back(&record);
     }
@@ -64,7 +64,7 @@ void AddDifferences(const Result& first, const Result& other,
       if (!absl::c_linear_search(all, each)) all.push_back(each);
     }
   };
-  // An earlier release recorded fewer fields of the hardware.
+  // Results from earlier releases have fewer hardware fields.
   add(Differences(HardwareOf(first), HardwareOf(other), /*only_shared=*/true),
       comparison.unlike);
   add(Differences(SetupOf(first), SetupOf(other), /*only_shared=*/false),
@@ -110,7 +110,8 @@ void CompareBenchmarks(const ById<BenchmarkRecord>& base,
   for (const auto& [id, runs] : fresh) comparison.added.push_back(id);
 }
 
-// These have new inputs in every run, so their errors do not compare.
+// Returns whether a case has new inputs in every run, so that its errors cannot
+// be compared between runs.
 bool HasFreshInputs(std::string_view id) {
   return id.starts_with(kAuditPrefix) || id.starts_with("fresh/") ||
          id.starts_with("soak/");

@@ -1,5 +1,5 @@
-// What got worse from one result to another. Either side may be several runs of
-// one build.
+// Finds what got worse from one result to another. Either side may consist of
+// several runs of one build.
 
 #ifndef ESMARK_REPORT_ANALYSIS_COMPARISON_H_
 #define ESMARK_REPORT_ANALYSIS_COMPARISON_H_
@@ -16,8 +16,9 @@ namespace esmark::report {
 
 struct ComparisonOptions {
   double threshold = kDefaultThreshold;
-  bool allow_unlike = false;  // Hardware or settings.
-  bool strict = false;        // Whether anything inconclusive is incomplete.
+  bool allow_unlike = false;  // Whether hardware or settings may differ.
+  // Whether an inconclusive benchmark makes the verdict incomplete.
+  bool strict = false;
 };
 
 struct Comparison {
@@ -38,21 +39,22 @@ struct Comparison {
   Verdict verdict = Verdict::kIncomplete;
   std::vector<Benchmark> benchmarks;
   int cases_still_passing = 0;
-  // Both fail the comparison.
+  // An entry in either of these two lists fails the comparison.
   std::vector<std::string> stopped_passing;  // Each with its reason.
   std::vector<std::string> vanished;
-  // These are only shown.
-  std::vector<std::string>
-      failing;  // In the new, without having passed in the base.
+  // The remaining fields are informational, and do not affect the verdict.
+  // `failing` has the cases that fail now, and did not pass in the base.
+  std::vector<std::string> failing;
   std::vector<std::string> added;
   std::vector<GrownError> grown_errors;
   std::vector<std::string> unlike;
   std::vector<std::string> other_software;
-  bool mixes_commits = false;  // Within one side.
+  bool mixes_commits = false;  // Whether one side has several commits.
 };
 
-// Neither side may be empty. Unlike hardware or settings are InvalidArgument,
-// unless they are allowed.
+// Compares `fresh` with `base`, neither of which may be empty. Returns
+// InvalidArgument if their hardware or settings differ, unless
+// `options.allow_unlike` is set.
 absl::StatusOr<Comparison> CompareResults(absl::Span<const Result> base,
                                           absl::Span<const Result> fresh,
                                           const ComparisonOptions& options);

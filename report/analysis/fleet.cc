@@ -26,8 +26,8 @@ namespace {
 
 constexpr double kFalseOutliers = 0.025;
 constexpr double kLeastSpread = 0.01;
-// Healthy nodes scatter with tails as heavy as Student's t has with this many
-// degrees of freedom.
+// The speeds of healthy nodes are modelled as Student's t distribution with
+// this many degrees of freedom.
 constexpr double kTailFreedom = 10;
 
 class Survey {
@@ -101,8 +101,9 @@ class Survey {
              absl::StrCat("its verdict is ", Name(result.verdict)));
   }
 
-  // One node's run says little, and a fleet has many to be corrected for.
-  // Together they show a shortfall that they share.
+  // Compares a group with the baseline, both node by node and pooled. One
+  // node's run is weak evidence, especially after correcting for the number of
+  // nodes, but pooling reveals a slowdown that they share.
   void CheckBaseline(const NodeGroup& group,
                      std::vector<std::string>& inconclusive) {
     const std::vector<BenchmarkRecord> baseline =
@@ -143,8 +144,9 @@ class Survey {
     }
   }
 
-  // A host whose driver has died still has its cards, and a sound result for
-  // its CPU.
+  // Reports hosts that lack a result for a device that most identical hosts
+  // have. A host whose driver has died still lists its cards, and still has a
+  // valid result for its CPU.
   void CheckDevices() {
     using Devices = std::set<std::string>;
     std::map<std::pair<std::string, std::string>,
@@ -181,8 +183,9 @@ class Survey {
     }
   }
 
-  // A pass at a lower level, or of a few filtered cases, says less than its
-  // twins' do. A node's results count together.
+  // Reports nodes that did not run a case that most of their group ran. A pass
+  // at a lower level, or of a few filtered cases, proves less. All of a node's
+  // results count together.
   void CheckCoverage(const NodeGroup& group) {
     struct Coverage {
       const Result* result = nullptr;
@@ -195,7 +198,7 @@ class Survey {
       Coverage& own = nodes[{result.machine.host, result.settings.device}];
       own.result = &result;
       for (const CaseRecord& record : result.cases) {
-        // These come from a baseline, and are no work of the node's.
+        // Speed cases come from a baseline, and are not work that the node ran.
         if (record.id.starts_with(kSpeedPrefix)) continue;
         if (own.cases.insert(record.id).second) ++runners[record.id];
       }
@@ -226,10 +229,10 @@ class Survey {
         if (speeds.empty()) continue;
         Figures& figures = benchmarks[{record->id, record->Series()}];
         figures.nodes.push_back(node.result);
-        // Among a thousand healthy nodes, some will have had stalls in half of
-        // their rounds.
+        // Use the upper quartile, because among a thousand healthy nodes, some
+        // will have had stalls in half of their rounds.
         figures.levels.push_back(Quantile(speeds, 0.75));
-        // A peak load has one sample, and repeats less well than a median.
+        // A peak load has one sample, and is less repeatable than a median.
         figures.spreads.push_back(record->load_curve.empty()
                                       ? RobustDeviation(speeds)
                                       : kThresholdOfPeakLoad / 2);
@@ -241,8 +244,8 @@ class Survey {
           std::min(kTailFreedom, static_cast<double>(figures.nodes.size()) + 1),
           kFalseOutliers / static_cast<double>(figures_));
       const double usual = Median(figures.levels);
-      // A few nodes may agree by luck, so the noise of their rounds counts too,
-      // the less the more they are.
+      // A few nodes may agree by chance, so the noise of their rounds sets a
+      // floor on the spread. The floor falls as the number of nodes grows.
       const double guess =
           Median(figures.spreads) *
           std::min(1.0,
@@ -261,8 +264,8 @@ class Survey {
   }
 
   void CheckBits(const NodeGroup& group) {
-    // Other software rounds in other ways, and so may another number of
-    // threads.
+    // Compare bits only between nodes with the same software and thread count,
+    // since either can change the rounding.
     using Key = std::tuple<std::string, int, size_t>;
     std::map<Labels, size_t> stacks;
     std::map<Key, std::map<std::string_view, std::vector<const Result*>>> cases;
@@ -283,8 +286,8 @@ class Survey {
         twins += nodes.size();
         most = std::max(most, nodes.size());
       }
-      // Without a clear majority, another subject may just not repeat its bits.
-      // Ours does.
+      // Without a clear majority, a third-party subject may simply be
+      // nondeterministic. Our engine is deterministic, so it is always checked.
       if (3 * most < 2 * twins && !group.configuration.contains("backend"))
         continue;
       const bool tied =

@@ -1,4 +1,4 @@
-// Which of many machines stand out.
+// Finds the machines of a fleet that stand out from the others.
 
 #ifndef ESMARK_REPORT_ANALYSIS_FLEET_H_
 #define ESMARK_REPORT_ANALYSIS_FLEET_H_
@@ -13,16 +13,18 @@
 
 namespace esmark::report {
 
-// With fewer, a group's median is no baseline.
+// With fewer nodes, a group's median is too unreliable to compare speeds with.
 inline constexpr size_t kLeastNodesForSpeed = 3;
 
 struct FleetOptions {
-  std::vector<std::string> expected;  // Hosts.
-  std::vector<Result> baseline;  // A node is held to those with its precision
-                                 // and kind of device.
+  std::vector<std::string> expected;  // Hosts that should have a result.
+  // A node is compared with the baseline results that have its precision and
+  // kind of device.
+  std::vector<Result> baseline;
   double threshold = kDefaultThreshold;
-  bool strict = false;  // Whether an inconclusive comparison with the baseline
-                        // is incomplete.
+  // Whether an inconclusive comparison with the baseline makes the verdict
+  // incomplete.
+  bool strict = false;
 };
 
 struct Fleet {
@@ -31,19 +33,20 @@ struct Fleet {
     size_t nodes = 0;
   };
   struct Outlier {
-    std::string node;  // Its host, and its device if that is no CPU.
+    std::string node;  // The host, and the device unless it is the CPU.
     // "failed", "incomplete", "slow", "other-bits", "configuration" or
     // "silent".
     std::string kind;
     std::string evidence;
   };
 
-  // Any outlier fails it, but for one that is incomplete.
+  // Any outlier makes this a failure, except one of the kind "incomplete".
   Verdict verdict = Verdict::kIncomplete;
   std::vector<Group> groups;
-  std::vector<Outlier> outliers;  // By node.
+  std::vector<Outlier> outliers;  // Sorted by node.
   bool has_baseline = false;
-  std::vector<std::string> inconclusive;  // Of a group against the baseline.
+  // The comparisons of a group with the baseline that were inconclusive.
+  std::vector<std::string> inconclusive;
 };
 
 Fleet SurveyFleet(absl::Span<const Result> results,

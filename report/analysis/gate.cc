@@ -4,8 +4,8 @@ namespace esmark::report {
 
 Change SampleUntilDecided(GateSampler& sampler, const ChangeRule& rule,
                           double seconds) {
-  // A pair of processes is one observation. This balances the noise of its
-  // rounds against the cost of starting it.
+  // A pair of processes is one observation. This duration balances the noise of
+  // its rounds against the cost of starting it.
   constexpr double kSecondsPerPair = 1.3;
   for (int pairs = 1;; ++pairs) {
     // An even number of rounds lets each go first equally often.

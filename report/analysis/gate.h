@@ -5,28 +5,30 @@
 
 namespace esmark::report {
 
-// Two builds of a subject, timed in turns.
+// What a regression gate samples from: two builds of a subject, timed in
+// alternating rounds.
 class GateSampler {
  public:
   virtual ~GateSampler() = default;
 
-  // Times a round of each. Returns false if either has dropped out.
+  // Times a round of each build. Returns false if either has dropped out.
   virtual bool RunRound() = 0;
 
-  // Gives each a fresh process.
+  // Restarts each build in a new process.
   virtual void Refresh() = 0;
 
-  // Their figures so far.
+  // Return the figures so far of the base build and of the new build.
   virtual BenchmarkRecord Base() const = 0;
   virtual BenchmarkRecord Fresh() const = 0;
 
-  // Since sampling began.
+  // Returns the time since sampling began.
   virtual double Seconds() const = 0;
 };
 
-// Runs a few short rounds with each pair of fresh processes. It stops when the
-// comparison is no longer inconclusive, when one drops out, or when another
-// pair would not fit into `seconds`.
+// Repeatedly restarts both builds and times a few short rounds of each, then
+// returns their comparison. It stops when the comparison is conclusive, when a
+// build drops out, or when another pair of processes would not fit into
+// `seconds`.
 Change SampleUntilDecided(GateSampler& sampler, const ChangeRule& rule,
                           double seconds);
 

@@ -1,4 +1,4 @@
-// Many results as series over time.
+// Turns many results into time series.
 
 #ifndef ESMARK_REPORT_ANALYSIS_HISTORY_H_
 #define ESMARK_REPORT_ANALYSIS_HISTORY_H_
@@ -15,8 +15,8 @@
 
 namespace esmark::report {
 
-// The runs of one subject on one testbed, with one kind of hardware and one set
-// of settings.
+// One line of a chart: the runs of one subject on one testbed, with one kind of
+// hardware and one set of settings.
 struct Line {
   struct Point {
     size_t run = 0;  // An index into the results.
@@ -25,20 +25,24 @@ struct Line {
   };
 
   std::vector<Point> points;
-  std::vector<Shift> shifts;  // By index into `points`.
+  std::vector<Shift> shifts;  // Their indices refer to `points`.
 };
 
 struct Series {
   enum class Kind {
     kSpeed,
-    kRatio,  // Against a peer in paired rounds. Its lines ignore the hardware.
-    kError,  // Named after a theme: the largest share of a budget it used.
+    // Speed relative to a peer in paired rounds. Its lines are not split by
+    // hardware.
+    kRatio,
+    // The largest share of a budget used by the cases of one theme, which is
+    // the first part of a case's id.
+    kError,
   };
 
   Kind kind = Kind::kSpeed;
   std::string unit;
   bool lower_is_better = false;
-  std::map<std::string, Line> lines;  // By LineOf().
+  std::map<std::string, Line> lines;  // Keyed by LineOf().
 };
 
 // Returns the parts of a line's name, such as "esmark", "fp32 on cpu",
@@ -49,8 +53,8 @@ std::vector<std::string> PartsOfLine(const Result& result,
 // Returns those parts, joined by commas.
 std::string LineOf(const Result& result, bool with_hardware = true);
 
-// Returns each series by its name. `results` are oldest first. `threshold` is
-// the least change of speed that is a change point.
+// Returns each series by its name. `results` must be oldest first. `threshold`
+// is the smallest change of speed that counts as a change point.
 std::map<std::string, Series> MakeHistory(absl::Span<const Result> results,
                                           double threshold);
 

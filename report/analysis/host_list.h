@@ -9,9 +9,9 @@
 
 namespace esmark::report {
 
-// Reads a list of hosts: one to a line, or all on one line with commas between.
-// Blank lines, `#` comments and a header such as "hostname" are skipped.
-// Anything else is InvalidArgument, with its line.
+// Parses a list of hosts, either one per line or all on one line with commas
+// between. Blank lines, `#` comments and a header such as "hostname" are
+// skipped. Anything else gives InvalidArgument with the line number.
 absl::StatusOr<std::vector<std::string>> ParseHostList(std::string_view text);
 
 }  // namespace esmark::report

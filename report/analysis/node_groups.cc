@@ -23,14 +23,14 @@ using Family = std::map<Labels, std::vector<Node>>;
 
 Labels ConfigurationOf(const Result& result) {
   Labels configuration = HardwareOf(result);
-  // It only repeats fields that can be named.
+  // The fingerprint only duplicates fields that a report can name.
   if (configuration.contains("memory_gib")) configuration.erase("fingerprint");
   configuration.merge(SetupOf(result));
   configuration.merge(SoftwareOf(result));
   return configuration;
 }
 
-// A host has a result for each of its devices, and is still one machine.
+// Counts distinct hosts, since a host has one result for each of its devices.
 size_t CountHosts(const std::vector<Node>& nodes) {
   std::set<std::string_view> hosts;
   for (const Node& node : nodes) hosts.insert(node.result->machine.host);

@@ -1,4 +1,4 @@
-// Which machines of a fleet should agree with each other.
+// Groups the machines of a fleet that should agree with each other.
 
 #ifndef ESMARK_REPORT_ANALYSIS_NODE_GROUPS_H_
 #define ESMARK_REPORT_ANALYSIS_NODE_GROUPS_H_
@@ -19,13 +19,15 @@ struct Node {
 struct NodeGroup {
   std::string name;
   Labels configuration;
-  // With those of a rare configuration that is nearest to this one.
+  // Includes the nodes whose rare configuration is closest to this one.
   std::vector<Node> nodes;
 };
 
-// Nodes with one kind of CPU and one job are a family. A configuration in it is
-// a group of its own if no other is more common, or if it has three nodes and a
-// tenth of the family: that many are a purchase, and not a fault.
+// Groups the nodes of `results`. Nodes that have the same CPU model and ran the
+// same job form a family. Within it, a configuration gets its own group if it
+// is the most common, or if it has at least three hosts and at least a tenth of
+// the family: that many are probably deliberate rather than faulty. Any other
+// node joins the group whose configuration is closest.
 std::vector<NodeGroup> GroupNodes(absl::Span<const Result> results);
 
 }  // namespace esmark::report

@@ -24,7 +24,7 @@ struct RankedWorkload {
   std::string_view group;  // Its id is group/model/point.
   std::string_view point;
   bool in_score = false;
-  int tokens = 0;  // In one request, if its figure is the seconds of that.
+  int tokens = 0;  // Tokens per request, if the figure is a latency.
 };
 
 constexpr auto kRankedWorkloads = std::to_array<RankedWorkload>({
@@ -40,7 +40,7 @@ const BenchmarkRecord* FindFigure(const RankedSubject& row,
   const std::string id = absl::StrCat(
       workload.group, "/", row.run->settings.model, "/", workload.point);
   for (const BenchmarkRecord& record : row.run->benchmarks) {
-    // A gate's rounds are a sixteenth of the workload.
+    // Gates are left out, because their rounds are a sixteenth of the workload.
     if (record.id == id && record.subject == row.subject->label &&
         !row.run->settings.gate)
       return &record;
@@ -83,7 +83,7 @@ double EmbeddingErrorOf(const Result& run, const std::string& subject) {
 
 RankedSubject DescribeForRanking(const Result& run,
                                  const SubjectRecord& subject) {
-  // Sick hardware is recorded under the first subject, but concerns them all.
+  // Hardware faults are recorded under the first subject, but apply to all.
   std::vector<CaseRecord> cases;
   if (!IsOwn(run, subject.label)) cases = HardwareCasesOf(run);
   for (const CaseRecord& record : run.cases) {
@@ -127,7 +127,7 @@ void AssignRanks(Ranking& ranking) {
   const bool any_judged = std::ranges::any_of(
       ranking.subjects,
       [](const RankedSubject& row) { return !row.run->settings.open; });
-  // Zero for one that cannot be ranked.
+  // Returns zero for a subject that cannot be ranked.
   const auto speed = [&](const RankedSubject& row) {
     if (by_score) return row.score.value_or(0);
     if (any_judged && row.run->settings.open) return 0.0;

@@ -1,4 +1,4 @@
-// Subjects, precisions or machines side by side.
+// Ranks subjects, precisions or machines by speed.
 
 #ifndef ESMARK_REPORT_ANALYSIS_RANKING_H_
 #define ESMARK_REPORT_ANALYSIS_RANKING_H_
@@ -13,37 +13,40 @@
 
 namespace esmark::report {
 
-// Rises whenever the workloads of the score change.
+// Increase this whenever the workloads of the score change.
 inline constexpr int kScoreVersion = 1;
 
 // One subject in one run.
 struct RankedSubject {
   const Result* run = nullptr;
   const SubjectRecord* subject = nullptr;
-  Verdict verdict = Verdict::kIncomplete;  // Of its own cases alone.
+  Verdict verdict = Verdict::kIncomplete;  // From its own cases only.
 
-  // The geometric mean of its tokens a second in throughput/M/mixed,
-  // latency/M/50 and latency/M/1000. It needs all three, and a pass in which
-  // accuracy was judged.
+  // The geometric mean of its tokens per second in throughput/M/mixed,
+  // latency/M/50 and latency/M/1000, where M is the model. It is set only if
+  // the subject has all three, and passed with its accuracy judged.
   std::optional<double> score;
 
-  // One for each of Ranking::columns, or null.
+  // One entry for each of Ranking::columns, null where it has no figure.
   std::vector<const BenchmarkRecord*> figures;
   const QualityRecord* quality = nullptr;
   // The figure that it is ranked by, as a rate. Zero if it has no rank.
   double speed = 0;
   // The largest relative error of an embedding that was timed, or NaN.
   double embedding_error = NAN;
-  int rank = 0;  // From 1. Zero if it did not pass, or lacks what is ranked by.
+  // Counts from 1. Zero if the subject did not pass, or lacks the figure that
+  // the ranking uses.
+  int rank = 0;
 };
 
 // The subjects that ran one model. It points into the results.
 struct Ranking {
   std::string model;
-  // The name of each benchmark that any subject has. Figures under different
-  // conditions, such as on two files, never share one.
+  // The name of each benchmark that any subject has. Figures measured under
+  // different conditions, such as on two FASTA files, never share a column.
   std::vector<std::string> columns;
-  std::string ranked_by;  // "Score", or if none has that, the first column.
+  // "Score", or the first column if no subject has a score.
+  std::string ranked_by;
   std::vector<RankedSubject>
       subjects;  // The best first, and the unranked last.
 };

@@ -26,7 +26,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Such as history/run/node/device.
+// This is enough for a layout such as history/run/node/device.
 constexpr int kMaxDepth = 3;
 
 bool IsUnfinished(const fs::path& folder) {
@@ -36,8 +36,9 @@ bool IsUnfinished(const fs::path& folder) {
           fs::exists(folder / kEvidenceFile, error));
 }
 
-// What cannot be looked into counts as a result, so that reading it fails. It
-// may be the node that failed.
+// Adds the results under `folder` to `found`. A folder that cannot be opened is
+// added too, so that reading it reports an error: it may belong to the node
+// that failed.
 void Collect(const fs::path& folder, int depth, std::vector<fs::path>& found) {
   std::error_code error;
   if (fs::exists(folder / kResultFile, error) || error) {

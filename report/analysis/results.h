@@ -1,4 +1,5 @@
-// Stored results. A folder of them is the whole database.
+// Finds and reads stored results. There is no database other than a folder of
+// them.
 
 #ifndef ESMARK_REPORT_ANALYSIS_RESULTS_H_
 #define ESMARK_REPORT_ANALYSIS_RESULTS_H_
@@ -18,37 +19,38 @@ inline constexpr char kResultFile[] = "result.json";
 inline constexpr char kEvidenceFile[] = "evidence.safetensors";
 // A run writes this when it starts, and removes it when it ends.
 inline constexpr char kUnfinishedFile[] = "unfinished.txt";
-// Which may lie among results, and is none.
+// `esmark fleet` writes this. It may lie among results, but is not one.
 inline constexpr char kFleetFile[] = "fleet.json";
 
-// Returns the results in `path`, if it is a folder of result folders or of JSON
-// files, down to three levels. Folders that cannot be opened, and those of
-// unfinished runs, count too. Otherwise
-// `path` itself.
+// Returns the result folders and JSON files in `path`, down to three levels.
+// Folders that cannot be opened, and those of unfinished runs, are included. If
+// nothing is found, returns `path` itself.
 std::vector<std::filesystem::path> FindResults(
     const std::filesystem::path& path);
 
-// `path` is a result folder or a result's file.
+// Returns the result.json in `path` if that is a folder, and otherwise `path`.
 std::filesystem::path ResultFileOf(const std::filesystem::path& path);
-// Unavailable for the folder of a run that was killed, or is still going.
+// Reads a result folder or file. Returns Unavailable for the folder of a run
+// that was killed or is still going.
 absl::StatusOr<Result> ReadResult(const std::filesystem::path& path);
 
 struct ResultSet {
   std::vector<Result> results;          // Oldest first.
   std::vector<std::string> unreadable;  // Each names its file and the cause.
-  std::vector<std::string> unfinished;  // Those that are runs without an end.
+  // The paths among `unreadable` whose runs have not finished.
+  std::vector<std::string> unfinished;
 };
 
-// Reads all that FindResults() finds, each file once. Each path gives a result
-// or an error at least.
+// Reads everything that FindResults() finds, each file once. Every path yields
+// at least one result or one error.
 ResultSet ReadResults(absl::Span<const std::string> paths);
 
-// The same where leaving one out would change an answer, so that any unreadable
-// file is InvalidArgument. Unfinished runs have no figures, and are passed
-// over.
+// Like ReadResults(), for callers whose answer would change if a result were
+// left out. Returns InvalidArgument if any file is unreadable, or if there is
+// no result. Unfinished runs have no figures, and are skipped.
 absl::StatusOr<std::vector<Result>> ReadAllResults(const std::string& path);
 
-// When a run started. The Unix epoch if it does not say.
+// Returns when a run started, or the Unix epoch if it has no valid time.
 absl::Time StartOf(const Result& result);
 
 }  // namespace esmark::report

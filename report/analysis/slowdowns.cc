@@ -12,8 +12,8 @@
 namespace esmark::report {
 namespace {
 
-// Without a change point to vouch for it, a loss must be this many times the
-// threshold, and this many standard deviations of a run.
+// A loss without a change point must exceed both kLeastThresholds times the
+// threshold and kLeastDeviations standard deviations of a run.
 constexpr double kLeastThresholds = 3;
 constexpr double kLeastDeviations = 4;
 
@@ -34,7 +34,7 @@ class SlowdownFinder {
   }
 
   std::optional<Slowdown> Step() const {
-    // Follows the speed from the last time that it was at its best.
+    // Accumulate the shifts since the speed was last at its best.
     size_t first = 0;
     double ratio = 1;
     for (const Shift& shift : line_.shifts) {
@@ -44,7 +44,8 @@ class SlowdownFinder {
       if (ratio * (1 + threshold_) > 1) ratio = 1;
     }
     if (ratio == 1) return std::nullopt;
-    // A mended line is back at its old level before that is a change point.
+    // After a fix, the speed is back at its old level before the recovery shows
+    // as a change point. Do not report such a line.
     const double old_level =
         Median(Levels(first - std::min(first, kRunsOfALevel), first));
     if (std::min(levels_[end_ - 1], levels_[end_ - 2]) >
@@ -80,7 +81,8 @@ class SlowdownFinder {
     for (size_t first = start + 1; first < end_; ++first) {
       const std::vector<double> usual = Levels(start, first);
       const std::vector<double> recent = Levels(first, end_);
-      // In a steady decline, the run before is slow too.
+      // Compare with the previous run too, so that a steady decline does not
+      // count as sudden.
       const double before = std::min(Median(usual), usual.back());
       if (before - std::ranges::max(recent) > LeastLoss(RobustDeviation(usual)))
         return Between(Slowdown::Kind::kSudden, first - 1, first,

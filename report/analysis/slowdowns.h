@@ -12,7 +12,7 @@ namespace esmark::report {
 
 struct Slowdown {
   enum class Kind {
-    kStep,     // Change points that later ones have not made up for.
+    kStep,     // Change points that later ones have not reversed.
     kGradual,  // A loss that no change point accounts for.
     kSudden,   // A drop in the last runs, too recent to be a change point.
   };
@@ -21,12 +21,12 @@ struct Slowdown {
   // The cause lies between these two runs. They are indices of results.
   size_t before = 0;
   size_t after = 0;
-  double ratio = 1;  // Of the present speed to the earlier one.
+  double ratio = 1;  // The present speed divided by the earlier one.
 };
 
-// Returns the losses of over `threshold` that `line` has at its end: at most
-// one that has lasted, and one that is sudden. `series` must be of speeds or
-// ratios. Runs before `first_run` are ignored.
+// Returns the slowdowns larger than `threshold` that persist at the end of
+// `line`: at most one lasting slowdown (a step or gradual), and one sudden one.
+// `series` must hold speeds or ratios. Runs before `first_run` are ignored.
 std::vector<Slowdown> PresentSlowdowns(const Series& series, const Line& line,
                                        size_t first_run, double threshold);
 

@@ -1,4 +1,4 @@
-// Made-up results, for tests.
+// Generates synthetic results for tests.
 
 #ifndef ESMARK_REPORT_ANALYSIS_TESTING_H_
 #define ESMARK_REPORT_ANALYSIS_TESTING_H_
@@ -14,15 +14,16 @@
 
 namespace esmark::report {
 
-// A noisy machine. A run has a level that drifts, and rounds with heavy tails
-// and now and then a stall.
+// Simulates a noisy machine. Its speed drifts from run to run, and its rounds
+// have heavy-tailed noise and occasional stalls.
 class SimulatedMachine {
  public:
   explicit SimulatedMachine(uint32_t seed, double drift = 0.015,
                             double jitter = 0.015)
       : random_(seed), drift_(drift), jitter_(jitter) {}
 
-  // The logarithm of the next run's level. Half of the last one's mood remains.
+  // Returns the logarithm of the next run's relative speed. Half of the
+  // previous run's drift carries over.
   double NextDrift() {
     return level_ = level_ / 2 + drift_ * std::sqrt(0.75) * HeavyTailed(5);
   }
@@ -32,7 +33,8 @@ class SimulatedMachine {
            (random_() % 25 == 0 ? 0.6 : 1);
   }
 
-  // A passed `qualify` of `speed` times the usual, with three benchmarks.
+  // Returns a passing `qualify` result with three benchmarks, at `speed` times
+  // the usual speed.
   Result Run(double speed = 1, const std::string& host = "host") {
     Result result = {
         .command = "qualify",
@@ -80,7 +82,7 @@ class SimulatedMachine {
   }
 
  private:
-  // With a variance of one.
+  // Draws from Student's t distribution, scaled to a variance of one.
   double HeavyTailed(double freedom) {
     return std::student_t_distribution(freedom)(random_) *
            std::sqrt((freedom - 2) / freedom);
