@@ -17,7 +17,7 @@
 namespace esmark::report {
 namespace {
 
-// A comment on a pull request has a limit, and a reader's patience a lower one.
+// Lists are cut short to stay readable, and to fit in a pull request comment.
 constexpr size_t kMostOfAKind = 20;
 
 size_t Count(const Comparison& comparison, Answer answer) {

@@ -7,9 +7,10 @@
 
 namespace esmark::report {
 
+// Returns the output of `esmark compare`, as text for a terminal.
 std::string RenderComparison(const Comparison& comparison);
 
-// For a pull request.
+// Returns the comparison in Markdown, for a comment on a pull request.
 std::string RenderComparisonMarkdown(const Comparison& comparison);
 
 }  // namespace esmark::report

@@ -8,7 +8,7 @@
 
 namespace esmark::report {
 
-// What `doctor` found, for a terminal.
+// Returns the findings of `esmark doctor` as text for a terminal.
 std::string RenderDoctorReport(const MachineRecord& machine,
                                const DoctorReport& doctor_report);
 

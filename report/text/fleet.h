@@ -7,7 +7,8 @@
 
 namespace esmark::report {
 
-// Names only the nodes that stand out.
+// Format a fleet survey for a terminal, as Markdown or as JSON. Only the nodes
+// that stand out are named.
 std::string RenderFleet(const Fleet& fleet);
 std::string RenderFleetMarkdown(const Fleet& fleet);
 std::string RenderFleetJson(const Fleet& fleet);

@@ -7,7 +7,8 @@
 
 namespace esmark::report {
 
-// A line for each tensor of `engine`'s model, and then the totals.
+// Returns the output of `esmark inspect`: a line for each tensor of `engine`'s
+// model, and then the totals.
 std::string RenderInspection(const Engine& engine);
 
 }  // namespace esmark::report

@@ -271,7 +271,7 @@ std::vector<std::string> DetailsOf(const BenchmarkRecord& record) {
 
 std::string DescribeRelativeSpeed(const Result& result,
                                   const BenchmarkRecord& record) {
-  // A gate has its own, sounder interval.
+  // A gate reports its own confidence interval, which is more rigorous.
   if (result.settings.gate || result.subjects.empty()) return "";
   for (const BenchmarkRecord* ours : PeersOf(result, record)) {
     if (!IsOwn(result, ours->subject)) continue;

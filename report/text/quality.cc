@@ -9,7 +9,7 @@
 namespace esmark::report {
 
 double PercentKept(const QualityRecord& quality) {
-  // Only fp32's own rounding noise is forgiven.
+  // The 0.01 allows only for fp32's own rounding noise.
   return std::max(0.0, std::floor(10000 * quality.ShareKept() + 0.01) / 100);
 }
 

@@ -1,4 +1,4 @@
-// How a subject's quality is written, in every format.
+// Formats a subject's quality relative to fp32, for all output formats.
 
 #ifndef ESMARK_REPORT_TEXT_QUALITY_H_
 #define ESMARK_REPORT_TEXT_QUALITY_H_
@@ -10,23 +10,25 @@
 
 namespace esmark::report {
 
-// Rounded down to two decimals, so that it cannot claim a tier that was missed.
+// Returns the percentage of fp32's quality that is kept. It is rounded down to
+// two decimals, so that it cannot claim a tier that was missed.
 double PercentKept(const QualityRecord& quality);
 
-// Such as "It keeps 99.40% of fp32's quality on esm2-8m, which meets the 99%
-// tier".
+// Returns text such as "It keeps 99.40% of fp32's quality on esm2-8m, which
+// meets the 99% tier".
 std::string DescribeShareKept(const Result& result,
                               const QualityRecord& quality);
 
-// Such as "3 of 100 predictions changed from fp32's. No probability moved by
-// more than 0.021".
+// Returns text such as "3 of 100 predictions changed from fp32's. The largest
+// change of a probability is 0.021".
 std::string DescribePredictions(const Result& result,
                                 const PredictionRecord& record);
 
-// Such as "embeddings up to 12% off", for an open benchmark. Otherwise empty.
+// Returns text such as "embeddings up to 12% off" for a record of `bench
+// --open`, and otherwise an empty string.
 std::string DescribeEmbeddingError(const BenchmarkRecord& record);
 
-// The figures beside fp32's, with a row for each measure.
+// Returns the subject's figures beside fp32's, with a row for each measure.
 Table QualityTable(const QualityRecord& quality);
 
 }  // namespace esmark::report

@@ -52,7 +52,7 @@ std::string MachineCell(const RankedSubject& row) {
 
 std::string VerdictCell(const RankedSubject& row) {
   const Result& run = *row.run;
-  // A benchmark checks a sample of its answers, which is no qualification.
+  // `bench` checks only a sample of its answers, so it is not a qualification.
   const std::string scope =
       run.command == "bench"
           ? "timed answers"
@@ -75,7 +75,7 @@ std::string FigureCell(const BenchmarkRecord* figure) {
          (figure->spoiled_by.empty() ? "" : " *");
 }
 
-// Empty for NaN.
+// Formats `value` with `count` decimals. Returns an empty string for NaN.
 std::string Decimals(int count, double value, std::string_view unit) {
   return std::isnan(value) ? "" : absl::StrFormat("%.*f%s", count, value, unit);
 }

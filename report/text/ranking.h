@@ -1,4 +1,4 @@
-// A ranking as a table, for every format.
+// The table and notes of a ranking, which all output formats share.
 
 #ifndef ESMARK_REPORT_TEXT_RANKING_H_
 #define ESMARK_REPORT_TEXT_RANKING_H_
@@ -15,7 +15,7 @@ namespace esmark::report {
 struct RankingText {
   std::string title;
   Table table;  // It has a row for each of Ranking::subjects.
-  std::vector<std::string> names;  // They tell the rows apart in a chart.
+  std::vector<std::string> names;  // A distinct label for each row, for charts.
   std::string warning;  // Set if the subjects ran in different precisions.
   std::vector<std::string> notes;
 };
@@ -29,7 +29,7 @@ std::string RankingsAsText(absl::Span<const Ranking> rankings,
 // Returns a row for each subject and figure, since the models' columns differ.
 std::string RankingsAsCsv(absl::Span<const Ranking> rankings);
 
-// Whether `result` has several subjects to rank among themselves.
+// Returns whether `result` has several subjects to rank among themselves.
 bool HasOwnRanking(const Result& result);
 
 }  // namespace esmark::report

@@ -12,7 +12,7 @@
 
 namespace esmark::report {
 
-// A verdict, with the passes told apart by how much they show.
+// A verdict in which passes are distinguished by how much they prove.
 enum class Outcome {
   kPass,
   kPartialPass,  // A filter left cases out, or a failure was waived.
@@ -23,13 +23,14 @@ enum class Outcome {
 
 Outcome OutcomeOf(const Result& result);
 
-// Such as "partial pass".
+// Returns text such as "partial pass".
 std::string_view Name(Outcome outcome);
 
-// The first words of a report, such as "PARTIAL PASS with random weights".
+// Returns the first words of a report, such as "PARTIAL PASS with random
+// weights".
 std::string Headline(const Result& result);
 
-// Such as "conform esm2-8m, level quick, only parity/*".
+// Returns text such as "conform esm2-8m, level quick, only parity/*".
 std::string DescribeScope(const Result& result);
 
 // Returns a sentence for each thing that the verdict or the figures do not

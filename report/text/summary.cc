@@ -43,8 +43,8 @@ void AddTightest(const Result& result, std::string& out) {
           out);
 }
 
-// Failures, then required cases that did not run. Those with one reason share a
-// line.
+// Lists the failures, and then the required cases that did not run. Cases with
+// the same reason share a line.
 void AddProblems(const Result& result, std::string& out) {
   std::vector<std::pair<const CaseRecord*, int>> problems;
   for (const CaseRecord& record : result.cases) {
@@ -75,7 +75,8 @@ void AddProblems(const Result& result, std::string& out) {
     AddLine("", "and more, in the report", out);
 }
 
-// What a pass does not cover.
+// Lists the skipped optional cases and the waivers, which a pass does not
+// cover.
 void AddExcused(const Result& result, std::string& out) {
   std::set<std::string_view> reasons;
   std::vector<std::string_view> waived;
@@ -111,7 +112,7 @@ void AddQuality(const Result& result, std::string& out) {
     AddLine(std::exchange(label, ""), DescribePredictions(result, record), out);
   for (const QualityRecord& quality : result.quality) {
     AddLine(std::exchange(label, ""), DescribeShareKept(result, quality), out);
-    // The report has the figures of several subjects.
+    // With more than two subjects, leave the details to the HTML report.
     if (result.subjects.size() > 2) continue;
     for (const std::vector<std::string>& row : QualityTable(quality).rows)
       AddLine(
@@ -127,7 +128,7 @@ void AddBenchmarks(const Result& result, std::string& out) {
   for (const BenchmarkRecord& record : result.benchmarks)
     width = std::max(width, std::min(60, static_cast<int>(record.id.size())));
   for (const BenchmarkRecord& record : result.benchmarks) {
-    // Level full has dozens, which are for the report.
+    // Level full has dozens of sweep points, so leave them to the HTML report.
     if (result.command == "qualify" && !record.sweep.sweep.empty()) continue;
     const std::string value = FormatValue(Median(Values(record)), record.unit);
     const std::string speedup = DescribeRelativeSpeed(result, record);

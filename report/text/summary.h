@@ -7,8 +7,8 @@
 
 namespace esmark::report {
 
-// The verdict and its reasons, for a terminal. That of `qualify` fits one
-// screen however much went wrong.
+// Returns the verdict and its reasons, for a terminal. The summary of `qualify`
+// fits on one screen, however much went wrong.
 std::string RenderSummary(const Result& result);
 
 }  // namespace esmark::report

@@ -15,7 +15,8 @@
 namespace esmark::report {
 namespace {
 
-// A longer cell pushes only its own row out of line.
+// Columns are padded to at most this width. A longer cell misaligns only its
+// own row.
 constexpr size_t kWidestColumn = 48;
 
 }  // namespace
@@ -73,8 +74,8 @@ std::string Table::ToMarkdown() const {
 }
 
 std::string EscapeMarkdown(std::string_view text) {
-  // GitHub finds mentions and addresses after it has undone escapes, so an
-  // invisible joiner breaks those.
+  // GitHub detects mentions and URLs after it has undone escapes, so those are
+  // broken up with an invisible word joiner.
   return absl::StrReplaceAll(Printable(text), {{"&", "&amp;"},
                                                {"<", "&lt;"},
                                                {">", "&gt;"},

@@ -7,8 +7,8 @@
 
 namespace esmark::report {
 
-// Rows of text, for a terminal or for Markdown. Whatever is in a cell stays
-// text.
+// Rows of text, for a terminal or for Markdown. Cells are escaped, so they
+// cannot inject control characters or markup.
 struct Table {
   // Returns a copy without the columns in which every cell is empty.
   Table WithoutEmptyColumns() const;
@@ -21,7 +21,7 @@ struct Table {
   std::vector<std::vector<std::string>> rows;
 };
 
-// Text that Markdown will show as it is.
+// Escapes `text` so that Markdown displays it literally.
 std::string EscapeMarkdown(std::string_view text);
 
 }  // namespace esmark::report
