@@ -76,7 +76,7 @@ Action DefineBench(CLI::App& app) {
                 "Another subject, to time in rounds that alternate with those "
                 "of the first. It may be repeated")
       ->type_name("SUBJECT");
-  // With --open, any name will do.
+  // Replace the shared --precision flag, since --open accepts any format name.
   app.remove_option(app.get_option("--precision"));
   auto formats = std::make_shared<FormatFlags>();
   app.add_option("--precision", formats->own,

@@ -22,17 +22,19 @@ inline int ExitCode(Verdict verdict) {
   return verdict == Verdict::kFail ? kExitFail : kExitIncomplete;
 }
 
-// The code for two outcomes together. A failure outranks all else, and an
-// error outranks work that did not run.
+// Returns the exit code for two outcomes together. A failed verdict outranks
+// everything else, and an error outranks an incomplete run.
 int WorseExit(int one, int other);
 
-// Returns the code, or else prints the error and returns the code for that.
+// Returns the exit code in `outcome`. If it holds an error, prints that and
+// returns the matching exit code.
 int ExitCodeOrComplain(const absl::StatusOr<int>& outcome);
 
 // Does a command's work once its flags are parsed, and returns the exit code.
 using Action = std::function<absl::StatusOr<int>()>;
 
-// Each describes its command and flags in `app`.
+// Each of these adds its command's description and flags to `app`, and returns
+// the action that runs the command.
 Action DefineQualify(CLI::App& app);
 Action DefineConform(CLI::App& app);
 Action DefineBench(CLI::App& app);
@@ -53,7 +55,7 @@ Action DefineContacts(CLI::App& app);
 Action DefinePredict(CLI::App& app);
 Action DefineServe(CLI::App& app);
 
-// The commit that this program was built from.
+// Returns the commit that this program was built from.
 std::string EsmarkCommit();
 
 }  // namespace esmark::cli

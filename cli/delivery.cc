@@ -35,11 +35,12 @@ namespace fs = std::filesystem;
 fs::path DefaultFolder() {
   const std::string stem = absl::FormatTime("esmark-results/%Y%m%d-%H%M%S",
                                             absl::Now(), absl::UTCTimeZone());
-  // Runs that end within one second must not share it.
+  // The pid keeps runs that start within the same second apart.
   return absl::StrCat(stem, "-", getpid());
 }
 
-// So that a long run does not end in finding that it cannot be kept.
+// Checks `folder` in advance, so that a long run does not end by failing to
+// save its result.
 absl::Status CheckWritable(const fs::path& folder) {
   fs::path existing = fs::absolute(folder);
   std::error_code error;
@@ -70,7 +71,7 @@ absl::StatusOr<int> RunEachDevice(qualify::RunRequest request,
                                   const fs::path& folder) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> devices,
                         ListDevices(request.options.engine));
-  // Also of a device that has gone since.
+  // Remove all old results, including those of devices that no longer exist.
   request.on_under_way = [&] {
     qualify::RemoveBundle(folder);
     for (const fs::path& each : report::FindResults(folder)) {

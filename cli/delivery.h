@@ -8,8 +8,8 @@
 
 namespace esmark::cli {
 
-// Runs `request`, stores its result in `folder`, or in a new one if that is
-// empty, and prints the verdict. Returns the exit code.
+// Runs `request`, stores its result in `folder`, and prints the verdict. If
+// `folder` is an empty path, a new folder is made. Returns the exit code.
 absl::StatusOr<int> RunAndDeliver(qualify::RunRequest request,
                                   std::filesystem::path folder);
 

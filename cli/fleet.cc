@@ -42,7 +42,7 @@ absl::StatusOr<int> Act(FleetFlags& flags) {
         WithContext(flags.expect, report::ParseHostList(text)));
   }
   const report::ResultSet set = report::ReadResults(flags.paths);
-  // A fleet of which no node has answered still has something to say.
+  // Even if no node has a result, missing and unfinished nodes can be reported.
   if (set.results.empty() && set.unfinished.empty() && flags.expect.empty())
     return absl::InvalidArgumentError(set.unreadable.front());
   if (!flags.baseline.empty()) {

@@ -18,7 +18,7 @@
 namespace esmark::cli {
 namespace {
 
-// CLI11's group for a flag that was given none.
+// CLI11 puts flags that have no group into this one.
 constexpr char kUngrouped[] = "OPTIONS";
 
 class HelpFormatter final : public CLI::Formatter {
@@ -53,11 +53,11 @@ class HelpFormatter final : public CLI::Formatter {
                         app->get_footer(), "\n");
   }
 
-  // Returns what stands for a flag's value: its choices, or a word.
+  // Returns the placeholder for a flag's value: its choices, or a word.
   std::string make_option_opts(const CLI::Option* option) const override {
     if (option->get_positional() || option->get_items_expected_max() == 0)
       return "";
-    // Such as "INT:INT in [1 - 9]" or "TEXT:{a,b}".
+    // CLI11's type names look like "INT:INT in [1 - 9]" or "TEXT:{a,b}".
     const std::string type = option->get_type_name();
     if (const size_t open = type.find('{'); open != type.npos)
       return " " + absl::StrReplaceAll(type.substr(open),
@@ -104,7 +104,8 @@ std::string ClosestName(std::string_view typed,
   std::string closest;
   size_t least = 3;  // Two edits allow for swapped letters.
   for (const std::string& name : names) {
-    // As with "benchmark" or "--thread".
+    // A prefix also matches, as in "benchmark" for "bench" or "--thread" for
+    // "--threads".
     const bool shares_start = lower.size() > 3 && (lower.starts_with(name) ||
                                                    name.starts_with(lower));
     const size_t distance =
@@ -116,7 +117,8 @@ std::string ClosestName(std::string_view typed,
   return closest;
 }
 
-// Returns the flags of `app`, or else its commands, that --help lists.
+// Returns the names that --help lists for `app`: its flags if `of_flags`, and
+// otherwise its commands.
 std::vector<std::string> NamesIn(const CLI::App& app, bool of_flags) {
   std::vector<std::string> names;
   for (const CLI::Option* option : app.get_options()) {

@@ -81,7 +81,7 @@ absl::StatusOr<int> RunJob(
   if (job.engine.threads == 0) job.engine.threads = ThreadBudgetOfTask();
   CatchInterrupts();
   ABSL_ASSIGN_OR_RETURN(const std::string summary, run());
-  // The first line only says what was written.
+  // --quiet drops the first line, which only says what was written.
   const std::vector<std::string_view> lines = absl::StrSplit(summary, '\n');
   for (const std::string_view line :
        absl::MakeSpan(lines).subspan(job.quiet ? 1 : 0))

@@ -16,7 +16,8 @@
 
 namespace esmark::cli {
 
-// Takes one of `names` in any letter case, and stores its place among them.
+// Adds a flag that takes one of `names` in any letter case, and stores that
+// name's index in `choice`.
 template <typename Enum>
 CLI::Option* AddChoice(CLI::App& app, const std::string& name,
                        absl::Span<const std::string_view> names, Enum& choice,
@@ -34,8 +35,8 @@ void AddJobFlags(CLI::App& app, jobs::Job& job,
                  const std::string& out_description);
 void AddResumableFlags(CLI::App& app, jobs::ResumableJob& job);
 
-// Says which model is used if the user chose none, runs the job, and prints its
-// summary.
+// Runs the job and prints its summary. If the user chose no model, it first
+// prints a notice that names the default.
 absl::StatusOr<int> RunJob(
     const CLI::App& app, jobs::Job& job,
     absl::FunctionRef<absl::StatusOr<std::string>()> run);

@@ -24,7 +24,7 @@ struct Command {
   const char* name;
   Action (*define)(CLI::App&);
   const char* group;  // Its heading in --help. If empty, it is not listed.
-  // What the exit codes 0 and 1 mean. If that is empty, 1 does not occur.
+  // What the exit codes 0 and 1 mean. If `failure` is empty, 1 does not occur.
   std::string_view success = "done";
   std::string_view failure;
 };
@@ -113,7 +113,8 @@ absl::StatusOr<int> RunCommand(int argc, char** argv) {
 }
 
 absl::StatusOr<int> Main(int argc, char** argv) {
-  // A failed write is then an error like any other, and is cleaned up after.
+  // With these signals ignored, a failed write returns an ordinary error, and
+  // the usual cleanup runs.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   ABSL_ASSIGN_OR_RETURN(const int code, RunCommand(argc, argv));

@@ -26,7 +26,8 @@ namespace {
 
 constexpr char kLabelFlags[] = "Labels for the result";
 
-// Any printed id is a valid filter, so one may be what chooses the model.
+// Selects the model that `filter` names, if any, because every printed id must
+// work as a filter.
 void TakeModelFromFilter(const std::string& filter,
                          qualify::RunRequest& request) {
   for (const ModelPin& pin : ModelPins()) {
@@ -124,7 +125,8 @@ absl::StatusOr<int> RunFlags::Act() {
                    "'parity/*'.\n";
     return ids.empty() ? kExitIncomplete : kExitPass;
   }
-  // The summary comes minutes later, and shortens long reasons.
+  // Warn now, because the summary comes minutes later and shortens long
+  // reasons.
   if (const auto libtorch = LoadLibTorch(); !libtorch.ok()) {
     std::cerr << "warning: many checks cannot run: "
               << Printable(WithFlagNames(libtorch.status().message())) << "\n";

@@ -1,4 +1,4 @@
-// What `qualify`, `conform` and `bench` share.
+// The flags and the action that `qualify`, `conform` and `bench` share.
 
 #ifndef ESMARK_CLI_RUN_FLAGS_H_
 #define ESMARK_CLI_RUN_FLAGS_H_
@@ -25,7 +25,8 @@ class RunFlags {
 
   qualify::RunRequest& request() { return request_; }
 
-  // Lists, or runs and writes the bundle.
+  // With --list, prints the ids. Otherwise carries out the run and writes its
+  // bundle. Returns the exit code.
   absl::StatusOr<int> Act();
 
  private:

@@ -1,4 +1,4 @@
-// Runs the program as users do.
+// A test fixture that runs esmark from a shell, as users do.
 
 #ifndef ESMARK_CLI_TESTING_H_
 #define ESMARK_CLI_TESTING_H_
@@ -21,9 +21,10 @@ namespace esmark::cli {
 
 class CliTest : public testing::Test {
  protected:
-  // Runs a shell line in a fresh folder, offline and with an empty hub cache.
-  // It may use $M for 8M, $SIM for the plug-in, and $FAULTY and $SICK for
-  // subjects.
+  // Runs a shell line in the test's temporary folder, offline and with an empty
+  // hub cache, and returns its exit code. The line may use $M for the --model
+  // flag of ESM-2 8M, $SIM for the --plugin flag of the simulated device, and
+  // $FAULTY and $SICK for subjects.
   int Shell(const std::string& line) {
     const std::string script = absl::StrFormat(
         "ROOT=$PWD; PATH=$ROOT:$PATH; M=--model=$ROOT/../esm2_8m; "
@@ -39,8 +40,8 @@ class CliTest : public testing::Test {
     return WEXITSTATUS(status);
   }
 
-  // The start of a line whose commands get so many GiB of heap. The address
-  // sanitizer reserves terabytes, so it gets no cap.
+  // Returns a prefix for a shell line that limits its commands to `gibibytes`
+  // of heap. AddressSanitizer reserves terabytes, so it gets no limit.
   static std::string CapMemory([[maybe_unused]] int gibibytes) {
 #ifdef __SANITIZE_ADDRESS__
     return "";

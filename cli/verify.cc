@@ -72,7 +72,7 @@ Action DefineVerify(CLI::App& app) {
       ->required();
   return [path]() -> absl::StatusOr<int> {
     std::vector<std::filesystem::path> bundles = report::FindResults(*path);
-    // A loose file has no evidence of its own.
+    // Skip loose JSON files, which have no evidence of their own.
     std::erase_if(bundles, [](const std::filesystem::path& each) {
       return report::ResultFileOf(each) == each;
     });
