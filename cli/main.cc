@@ -45,7 +45,7 @@ constexpr auto kCommands = std::to_array<Command>({
      "an error was found"},
     {"report", DefineReport, kResults},
     {"compare", DefineCompare, kResults, "nothing got worse",
-     "a benchmark got slower or vanished, or a case fails"},
+     "a benchmark got slower or vanished, or a case stopped passing"},
     {"fleet", DefineFleet, kResults, "no node stands out", "a node stands out"},
     {"verify", DefineVerify, kResults,
      "the result is a pass, and follows from its evidence",

@@ -39,7 +39,7 @@ constexpr double kShareTolerance = 0.2;
 // faults are not exactly additive.
 constexpr double kUnexplained = 0.03;
 
-double Length(const Vector& vector) {
+double L2Norm(const Vector& vector) {
   return std::sqrt(
       std::inner_product(vector.begin(), vector.end(), vector.begin(), 0.0));
 }
@@ -98,7 +98,7 @@ absl::StatusOr<std::vector<Signature>> Signatures(const Model& model,
 std::vector<FaultDescription> Explain(const Vector& error,
                                       std::vector<Signature> signatures,
                                       double rounding) {
-  const double size = Length(error);
+  const double size = L2Norm(error);
   const double acceptable =
       std::max(kUnexplained * size, std::min(rounding, size / 2));
   std::vector<Signature> taken;
@@ -106,10 +106,10 @@ std::vector<FaultDescription> Explain(const Vector& error,
   while (taken.size() < kMaxCauses && !signatures.empty()) {
     const auto best = std::ranges::min_element(
         signatures, {},
-        [&](const Signature& each) { return Length(Minus(left, each.shift)); });
+        [&](const Signature& each) { return L2Norm(Minus(left, each.shift)); });
     Vector rest = Minus(left, best->shift);
     // A further cause must explain most of what is left.
-    if (Length(left) <= acceptable && !(Length(rest) < Length(left) / 2)) break;
+    if (L2Norm(left) <= acceptable && !(L2Norm(rest) < L2Norm(left) / 2)) break;
     left = std::move(rest);
     taken.push_back(std::move(*best));
     signatures.erase(best);
@@ -118,19 +118,19 @@ std::vector<FaultDescription> Explain(const Vector& error,
     const Vector& shift = taken.back().shift;
     const double excess = ShareOf(shift, left);
     const Vector refitted = Minus(left, shift, excess);
-    if (std::abs(excess) <= kShareTolerance && Length(refitted) <= acceptable)
+    if (std::abs(excess) <= kShareTolerance && L2Norm(refitted) <= acceptable)
       left = refitted;
   }
   std::vector<FaultDescription> causes;
   for (const Signature& each : taken) {
-    if (Length(left) <= acceptable) causes.push_back(each.fault);
+    if (L2Norm(left) <= acceptable) causes.push_back(each.fault);
   }
   return causes;
 }
 
 // Returns whether, at `precision`, a fault can be identified from the last
 // hidden state alone.
-bool ShowsSignaturesAtTheEnd(Precision precision) {
+bool CanDiagnoseFromLastLayer(Precision precision) {
   return !IsBelowFp32(precision) || precision == Precision::kTf32 ||
          precision == Precision::kFp16;
 }
@@ -138,7 +138,7 @@ bool ShowsSignaturesAtTheEnd(Precision precision) {
 absl::StatusOr<std::vector<FaultDescription>> FindCauses(
     const Model& model, const Criteria& criteria, const Array& actual,
     const Array& truth) {
-  if (!ShowsSignaturesAtTheEnd(criteria.precision())) {
+  if (!CanDiagnoseFromLastLayer(criteria.precision())) {
     return absl::UnknownError(
         absl::StrCat("in ", Name(criteria.precision()),
                      ", no known fault stands out from honest rounding"));
@@ -153,7 +153,7 @@ absl::StatusOr<std::vector<FaultDescription>> FindCauses(
   const Vector error = Difference(actual, truth);
   std::vector<FaultDescription> causes =
       Explain(error, std::move(signatures),
-              Length(error) * criteria.Limit("hidden/rms") / rms);
+              L2Norm(error) * criteria.Limit("hidden/rms") / rms);
   if (causes.empty())
     return absl::UnknownError("the error fits no known fault");
   return causes;
@@ -218,7 +218,7 @@ Finding UnknownCause(const Session& session, std::string_view reason,
   return {"unknown-cause", Severity::kError,
           absl::StrCat("Cannot tell the cause for ",
                        session.launch().model.name, ": ", reason, "."),
-          !ShowsSignaturesAtTheEnd(session.criteria().precision())
+          !CanDiagnoseFromLastLayer(session.criteria().precision())
               ? "Run the same subject in fp32."
           : has_layers ? "Start from the first layer that diverges."
                        : "If the subject supports \"layers\", the first that "

@@ -36,11 +36,11 @@ void ReadCpus(const CpuSet& cpus, Disturbance& totals) {
     totals.busy_seconds += busy / ticks_per_second;
     totals.stolen_seconds += stolen / ticks_per_second;
     totals.cpu_seconds += (busy + idle + input + stolen) / ticks_per_second;
-    double overheatings = 0;
+    double thermal_throttle_events = 0;
     std::ifstream(absl::StrCat("/sys/devices/system/cpu/", name,
                                "/thermal_throttle/core_throttle_count")) >>
-        overheatings;
-    totals.overheatings += overheatings;
+        thermal_throttle_events;
+    totals.thermal_throttle_events += thermal_throttle_events;
   }
 }
 
@@ -68,7 +68,7 @@ void Disturbance::Add(const Disturbance& before, const Disturbance& after) {
   for (double D::* total :
        {&D::running_seconds, &D::waiting_seconds, &D::preemptions,
         &D::throttled_seconds, &D::cpu_seconds, &D::busy_seconds,
-        &D::stolen_seconds, &D::overheatings}) {
+        &D::stolen_seconds, &D::thermal_throttle_events}) {
     // A total can fall, because a thread that exits is no longer counted.
     this->*total += std::max(0.0, after.*total - before.*total);
   }

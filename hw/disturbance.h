@@ -28,8 +28,8 @@ struct Disturbance {
   // These describe the CPUs, whichever process used them.
   double cpu_seconds = 0;
   double busy_seconds = 0;
-  double stolen_seconds = 0;  // By the host of a virtual machine.
-  double overheatings = 0;    // Thermal throttling events.
+  double stolen_seconds = 0;           // By the host of a virtual machine.
+  double thermal_throttle_events = 0;  // Thermal throttling events.
 };
 
 }  // namespace esmark

@@ -87,7 +87,7 @@ std::vector<ProcessState> ReadProcesses(absl::Span<const pid_t> pids) {
   return processes;
 }
 
-bool IsClosedToUs(pid_t pid) {
+bool IsInaccessible(pid_t pid) {
   return !std::ifstream(FolderOf(pid) / "maps") && errno == EACCES;
 }
 

@@ -41,7 +41,7 @@ std::vector<ProcessState> ReadProcesses(absl::Span<const pid_t> pids);
 // Returns whether we lack permission to inspect the process, for example
 // because another user owns it. VariablesOf() and FilesMappedBy() then return
 // nothing.
-bool IsClosedToUs(pid_t pid);
+bool IsInaccessible(pid_t pid);
 
 // Returns the environment that the process started with, as "NAME=value".
 std::vector<std::string> VariablesOf(pid_t pid);

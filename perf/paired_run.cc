@@ -125,14 +125,14 @@ int PairedRun::RoundsLeft(int asked) const {
   return most;
 }
 
-void PairedRun::Refresh() {
+void PairedRun::RestartProcesses() {
   ++refreshes_;
   // Rotate the order, because the first to start may get better-placed memory.
   for (size_t turn = 0; turn < participants_.size(); ++turn) {
     Participant& participant =
         participants_[(refreshes_ + turn) % participants_.size()];
     if (participant.status.ok())
-      participant.status = participant.trial.Refresh();
+      participant.status = participant.trial.RestartProcesses();
   }
 }
 

@@ -82,10 +82,10 @@ class PairedRun {
   void MeterEnergy(EnergyMeter& meter) { energy_ = &meter; }
 
   // Gives every participant a fresh process.
-  void Refresh();
+  void RestartProcesses();
 
   // Returns a participant's figures so far. Its answers are not yet checked.
-  BenchmarkRecord Standing(size_t participant) const {
+  BenchmarkRecord RecordsSoFar(size_t participant) const {
     return Record(participants_[participant]);
   }
 

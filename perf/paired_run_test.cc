@@ -85,9 +85,10 @@ TEST(PairedRunTest, RoundsGrowToFillADeviceAndAreAlikeForAllSubjects) {
        conformance::LaunchOn8m({conformance::kEsmark, "serve"})},
       {});
   run.RunRound().IgnoreError();
-  const double sequences = run.Standing(0).counters.at("sequences_per_round");
+  const double sequences =
+      run.RecordsSoFar(0).counters.at("sequences_per_round");
   EXPECT_THAT(sequences, testing::AnyOf(4, 8));
-  EXPECT_EQ(run.Standing(1).counters.at("sequences_per_round"), sequences);
+  EXPECT_EQ(run.RecordsSoFar(1).counters.at("sequences_per_round"), sequences);
 }
 
 TEST(PairedRunTest, OperationsThatWereSkippedDoNotCount) {

@@ -32,10 +32,10 @@ constexpr size_t kKeptAnswers = 16;
 constexpr double kMostDecay = 0.15;
 
 // Accumulates the differences between pairs of outputs for the same input.
-class Twins {
+class RepeatedOutputs {
  public:
   // `measured` is the output on which the distance within a pair is computed.
-  explicit Twins(Output measured) : measured_(measured) {}
+  explicit RepeatedOutputs(Output measured) : measured_(measured) {}
 
   void Add(const Outputs& one, const Outputs& other) {
     ++count_;
@@ -89,8 +89,8 @@ absl::StatusOr<conformance::Evidence> Soak(conformance::Session& session,
 
   std::mt19937 random(session.seed());
   // A classifier's logits may be near zero, where relative errors are large.
-  Twins twins(session.criteria().judges_logits() ? Output::kLogits
-                                                 : Output::kMean);
+  RepeatedOutputs twins(session.criteria().judges_logits() ? Output::kLogits
+                                                           : Output::kMean);
   std::vector<float> request_seconds;
   std::vector<std::pair<TokenIds, Array>> kept;
   const Stopwatch clock;

@@ -81,7 +81,7 @@ absl::Status Trial::Restart() {
   return absl::OkStatus();
 }
 
-absl::Status Trial::Refresh() {
+absl::Status Trial::RestartProcesses() {
   ABSL_RETURN_IF_ERROR(Restart());
   return WarmUp().status();
 }

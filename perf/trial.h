@@ -45,7 +45,7 @@ class Trial {
   const std::vector<Round>& rounds() const { return rounds_; }
 
   // Replaces the subject's process with a fresh one, warmed up.
-  absl::Status Refresh();
+  absl::Status RestartProcesses();
 
   // Stops the subject, and returns the evidence on all timed rounds.
   absl::StatusOr<conformance::Evidence> Finish(

@@ -23,9 +23,9 @@ class PairedRunSampler final : public report::GateSampler {
     return run_.status(0).ok() && run_.status(1).ok();
   }
 
-  void Refresh() override { run_.Refresh(); }
-  BenchmarkRecord Base() const override { return run_.Standing(1); }
-  BenchmarkRecord Fresh() const override { return run_.Standing(0); }
+  void RestartProcesses() override { run_.RestartProcesses(); }
+  BenchmarkRecord Base() const override { return run_.RecordsSoFar(1); }
+  BenchmarkRecord Fresh() const override { return run_.RecordsSoFar(0); }
   double Seconds() const override { return clock_.seconds(); }
 
  private:

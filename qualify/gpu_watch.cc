@@ -24,7 +24,8 @@ absl::Status GpuWatch::Start(const Result& run, absl::Span<const Step> steps) {
     if (run.subjects.size() == 1 || !gpu.compute_mode.starts_with("exclusive"))
       continue;
     return absl::InvalidArgumentError(absl::StrCat(
-        "--vs keeps all subjects on the GPU so that they can take turns, but ",
+        "--vs keeps all subjects on the GPU to time them in alternating "
+        "rounds, but ",
         gpu.device, " is in ", gpu.compute_mode,
         " mode and admits only one. Run each with --subject instead, or have "
         "an administrator run `nvidia-smi --compute-mode=DEFAULT --id=",

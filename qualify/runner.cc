@@ -102,7 +102,7 @@ void Runner::Add(const CaseRecord& record,
 }
 
 absl::Status Runner::Run(absl::Span<const Step> steps, const Model& model) {
-  hopeless_ = absl::OkStatus();
+  start_failure_ = absl::OkStatus();
   while (!steps.empty()) {
     const auto alike =
         TakeWhile(steps, [first = steps.front()](const Step& step) {
@@ -111,8 +111,8 @@ absl::Status Runner::Run(absl::Span<const Step> steps, const Model& model) {
         });
     if (alike.front().is_soak && request_.await_other_devices)
       request_.await_other_devices();
-    if (!hopeless_.ok()) {
-      Skip(alike, hopeless_);
+    if (!start_failure_.ok()) {
+      Skip(alike, start_failure_);
     } else {
       ABSL_RETURN_IF_ERROR(alike.front().test != nullptr
                                ? RunCases(alike, model)
@@ -175,7 +175,7 @@ absl::Status Runner::RunCasesOn(size_t index, absl::Span<const Step> steps,
       judged[step.test->id] = {record.failed(), std::move(evidence)};
   }
   AddDiagnosis(session, judged);
-  if (index == 0) hopeless_ = session.start_status();
+  if (index == 0) start_failure_ = session.start_status();
   std::ranges::move(session.findings(),
                     std::back_inserter(bundle_.result.findings));
   return absl::OkStatus();

@@ -78,7 +78,7 @@ class Runner {
   bool measured_device_ = false;
   // The error with which the first subject failed to start. If it is set, the
   // model's remaining steps are skipped.
-  absl::Status hopeless_;
+  absl::Status start_failure_;
 };
 
 }  // namespace esmark::qualify

@@ -66,20 +66,20 @@ class Verifier {
 
   std::vector<std::string> Run(absl::Span<const Step> steps) {
     for (const ModelRecord& model : result_.models) VerifyModel(model);
-    if (result_.subjects.empty()) Object("subjects", "none is named");
+    if (result_.subjects.empty()) AddObjection("subjects", "none is named");
     // Otherwise a bundle could drop its failed cases by claiming an old
     // edition.
     if (EditionOf(result_) < LeastEdition())
-      Object("suite", "it is older than the rest of the bundle");
+      AddObjection("suite", "it is older than the rest of the bundle");
     if (const int named = EditionOf({.suite = result_.suite});
         named < kEdition && named != EditionOf(result_))
-      Object("suite", "it is not that of edition ", result_.edition);
+      AddObjection("suite", "it is not that of edition ", result_.edition);
     std::set<const CaseRecord*> planned;
     for (const Step& step : steps) {
       for (const SubjectRecord& subject : result_.subjects) {
         const CaseRecord* record = FindRecord(step.CaseId(), subject.label);
         if (record == nullptr) {
-          Object(step.CaseId(), "it is missing");
+          AddObjection(step.CaseId(), "it is missing");
         } else if (planned.insert(record).second) {
           VerifyCase(step, subject, *record);
         }
@@ -91,36 +91,37 @@ class Verifier {
       planned.insert(VerifyDerived(judged, "the hardware's records"));
     for (const CaseRecord& record : result_.cases) {
       if (!planned.contains(&record))
-        Object(record.id, "it is repeated, or is no part of this run");
+        AddObjection(record.id, "it is repeated, or is no part of this run");
     }
     if (tensors_seen_ < bundle_.evidence.size())
-      Object("evidence", "some of it belongs to no case of this run");
+      AddObjection("evidence", "some of it belongs to no case of this run");
     for (const BenchmarkRecord& benchmark : result_.benchmarks) {
       const CaseRecord* audit = FindRecord(
           absl::StrCat(kAuditPrefix, benchmark.id), benchmark.subject);
       if (audit == nullptr || audit->status != CaseStatus::kPass) {
-        Object(benchmark.id, "it has figures without checked answers");
+        AddObjection(benchmark.id, "it has figures without checked answers");
       }
     }
     if (!std::ranges::equal(result_.quality, DeriveQuality(bundle_),
                             HaveSameFigures))
-      Object("quality", "its figures do not follow from its evidence");
+      AddObjection("quality", "its figures do not follow from its evidence");
     if (!std::ranges::equal(result_.predictions, DerivePredictions(bundle_),
                             HaveSameChanges))
-      Object("predictions", "their figures do not follow from their evidence");
+      AddObjection("predictions",
+                   "their figures do not follow from their evidence");
     if (result_.settings.open && result_.command != "bench")
-      Object("settings", "only a benchmark can be open");
+      AddObjection("settings", "only a benchmark can be open");
     if (const Verdict verdict = DeriveVerdict(result_.cases);
         verdict != result_.verdict) {
-      Object("verdict", "it says ", Name(result_.verdict),
-             ", but its cases give ", Name(verdict));
+      AddObjection("verdict", "it says ", Name(result_.verdict),
+                   ", but its cases give ", Name(verdict));
     }
     return objections_;
   }
 
  private:
   template <typename... Parts>
-  void Object(std::string_view about, const Parts&... parts) {
+  void AddObjection(std::string_view about, const Parts&... parts) {
     objections_.push_back(absl::StrCat(about, ": ", parts...));
   }
 
@@ -157,7 +158,7 @@ class Verifier {
                                   std::string_view source) {
     const CaseRecord* record = FindRecord(judged.id, judged.subject);
     if (record == nullptr) {
-      Object(judged.id, "it is missing");
+      AddObjection(judged.id, "it is missing");
       return nullptr;
     }
     const bool excused = judged.failed() &&
@@ -165,8 +166,8 @@ class Verifier {
                          IsWaived(*record);
     if ((record->status != judged.status && !excused) ||
         record->required != judged.required) {
-      Object(record->id, "it says ", Name(record->status), ", but ", source,
-             " give ", Name(judged.status));
+      AddObjection(record->id, "it says ", Name(record->status), ", but ",
+                   source, " give ", Name(judged.status));
     }
     VerifyChecks(*record, judged.checks);
     return record;
@@ -178,19 +179,21 @@ class Verifier {
     const ModelPin* pin = FindPinByWeights(model.weights_sha256);
     if (pin != FindPin(model.name) ||
         (pin != nullptr && pin->name != model.name)) {
-      Object(model.name, "these are not its weights");
+      AddObjection(model.name, "these are not its weights");
     }
     if (HasRandomWeights(model.name) != result_.settings.random_weights)
-      Object(model.name, "the settings disagree on whether it is pretrained");
+      AddObjection(model.name,
+                   "the settings disagree on whether it is pretrained");
     // A bundle could drop the language-model head's cases by claiming to be of
     // a classifier.
     const bool is_classifier = !model.problem_type.empty();
     if (is_classifier != (result_.settings.classifier &&
                           model.name == result_.settings.model) ||
         (is_classifier && (pin != nullptr || result_.settings.random_weights)))
-      Object(model.name, "the records disagree on whether it is a classifier");
+      AddObjection(model.name,
+                   "the records disagree on whether it is a classifier");
     if ((model.truth == "goldens") != (pin != nullptr))
-      Object(model.name, "its truth is not the ", model.truth);
+      AddObjection(model.name, "its truth is not the ", model.truth);
   }
 
   bool IsWaived(const CaseRecord& record) const {
@@ -210,20 +213,22 @@ class Verifier {
             result_.benchmarks, [&](const BenchmarkRecord& each) {
               return each.id == step.id && each.subject == record.subject;
             })) {
-      Object(step.id, "its answers were checked, but its figures are gone");
+      AddObjection(step.id,
+                   "its answers were checked, but its figures are gone");
     }
     if (required && !record.required)
-      Object(record.id, "it is required, but marked optional");
+      AddObjection(record.id, "it is required, but marked optional");
     if (!required && !record.checks.empty())
-      Object(record.id, "it ran, but the subject is said not to support it");
+      AddObjection(record.id,
+                   "it ran, but the subject is said not to support it");
     if (record.status == CaseStatus::kWaived && !IsWaived(record)) {
-      Object(record.id, "no waiver in force names it");
+      AddObjection(record.id, "no waiver in force names it");
     }
     const conformance::Evidence evidence = bundle_.EvidenceOf(record);
     tensors_seen_ += evidence.size();
     if (evidence.empty()) {
       if (record.status == CaseStatus::kPass || !record.checks.empty())
-        Object(record.id, "it has no evidence");
+        AddObjection(record.id, "it has no evidence");
       return;
     }
     const auto model =
@@ -231,7 +236,7 @@ class Verifier {
     if (model == result_.models.end() || model->layers < 1 ||
         model->layers > ConfigReader::kMaxSize || model->width < 1 ||
         FindPinByWeights(model->weights_sha256) != FindPin(model->name)) {
-      Object(record.id, "its model is not described");
+      AddObjection(record.id, "its model is not described");
       return;
     }
     const conformance::Criteria criteria =
@@ -245,8 +250,8 @@ class Verifier {
                                    ? CaseStatus::kFail
                                    : record.status;
     if (claimed != judged.status) {
-      Object(record.id, "it says ", Name(record.status),
-             ", but its evidence gives ", Name(judged.status));
+      AddObjection(record.id, "it says ", Name(record.status),
+                   ", but its evidence gives ", Name(judged.status));
     }
     VerifyChecks(record, judged.checks);
   }
@@ -255,18 +260,19 @@ class Verifier {
                     const std::vector<Check>& actual) {
     if (!std::ranges::equal(record.checks, actual, {}, &Check::metric,
                             &Check::metric)) {
-      Object(record.id, "its checks are not those of the case");
+      AddObjection(record.id, "its checks are not those of the case");
       return;
     }
     for (size_t i = 0; i < actual.size(); ++i) {
       const Check& claimed = record.checks[i];
       if (!Agree(claimed.value, actual[i].value)) {
-        Object(record.id, claimed.metric, " is given as ", claimed.value,
-               ", but is ", actual[i].value);
+        AddObjection(record.id, claimed.metric, " is given as ", claimed.value,
+                     ", but is ", actual[i].value);
       }
       if (!Agree(claimed.limit, actual[i].limit)) {
-        Object(record.id, "the limit of ", claimed.metric, " is given as ",
-               claimed.limit, ", but is ", actual[i].limit);
+        AddObjection(record.id, "the limit of ", claimed.metric,
+                     " is given as ", claimed.limit, ", but is ",
+                     actual[i].limit);
       }
     }
   }

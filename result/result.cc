@@ -26,7 +26,8 @@ bool SubjectRecord::Supports(Capability capability) const {
 const NumberFormat& PrecisionOf(const Result& result,
                                 std::string_view subject) {
   const std::vector<NumberFormat>& peers = result.settings.peer_precisions;
-  if (IsOwn(result, subject) || peers.empty()) return result.settings.precision;
+  if (IsFirstSubject(result, subject) || peers.empty())
+    return result.settings.precision;
   const size_t index =
       std::ranges::find(result.subjects, subject, &SubjectRecord::label) -
       result.subjects.begin();
@@ -62,7 +63,7 @@ const std::string& CommitOf(const Result& result) {
              : result.subjects.front().version;
 }
 
-bool IsOwn(const Result& result, std::string_view subject) {
+bool IsFirstSubject(const Result& result, std::string_view subject) {
   return result.subjects.empty() || subject == result.subjects.front().label;
 }
 
@@ -89,10 +90,11 @@ std::vector<std::string> DevicesOf(const SubjectRecord& subject) {
   return absl::StrSplit(subject.notes.at("devices"), ", ", absl::SkipEmpty());
 }
 
-std::vector<const BenchmarkRecord*> OwnBenchmarks(const Result& result) {
+std::vector<const BenchmarkRecord*> BenchmarksOfFirstSubject(
+    const Result& result) {
   std::vector<const BenchmarkRecord*> own;
   for (const BenchmarkRecord& record : result.benchmarks) {
-    if (IsOwn(result, record.subject)) own.push_back(&record);
+    if (IsFirstSubject(result, record.subject)) own.push_back(&record);
   }
   return own;
 }

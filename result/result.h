@@ -252,8 +252,9 @@ const std::string& CommitOf(const Result& result);
 
 // Returns whether `subject` is the first subject, which is the one being
 // judged.
-bool IsOwn(const Result& result, std::string_view subject);
-std::vector<const BenchmarkRecord*> OwnBenchmarks(const Result& result);
+bool IsFirstSubject(const Result& result, std::string_view subject);
+std::vector<const BenchmarkRecord*> BenchmarksOfFirstSubject(
+    const Result& result);
 
 // Returns the other subjects' records of the same benchmark.
 std::vector<const BenchmarkRecord*> PeersOf(const Result& result,

@@ -154,13 +154,13 @@ TEST(ResultTest, EarlierSettingsAndSweepsAreUpgraded) {
 // 459, 662, 197 and 398 are the least counts in MLPerf's rule of early
 // stopping.
 TEST(StatisticsTest, ATailNeedsAsManyValuesAsInMlperf) {
-  EXPECT_EQ(MostAllowedBeyond(458, 0.99), -1);
-  EXPECT_EQ(MostAllowedBeyond(459, 0.99), 0);
-  EXPECT_EQ(MostAllowedBeyond(661, 0.99), 0);
-  EXPECT_EQ(MostAllowedBeyond(662, 0.99), 1);
-  EXPECT_EQ(MostAllowedBeyond(196, 0.9), 9);
-  EXPECT_EQ(MostAllowedBeyond(197, 0.9), 10);
-  EXPECT_EQ(MostAllowedBeyond(398, 0.95), 10);
+  EXPECT_EQ(MaxSamplesOverBound(458, 0.99), -1);
+  EXPECT_EQ(MaxSamplesOverBound(459, 0.99), 0);
+  EXPECT_EQ(MaxSamplesOverBound(661, 0.99), 0);
+  EXPECT_EQ(MaxSamplesOverBound(662, 0.99), 1);
+  EXPECT_EQ(MaxSamplesOverBound(196, 0.9), 9);
+  EXPECT_EQ(MaxSamplesOverBound(197, 0.9), 10);
+  EXPECT_EQ(MaxSamplesOverBound(398, 0.95), 10);
 }
 
 }  // namespace

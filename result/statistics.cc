@@ -81,7 +81,7 @@ double MedianRatio(const std::vector<double>& a, const std::vector<double>& b) {
   return Median(std::move(ratios));
 }
 
-int MostAllowedBeyond(int count, double share) {
+int MaxSamplesOverBound(int count, double share) {
   const boost::math::binomial beyond(count, 1 - share);
   int allowed = -1;
   while (boost::math::cdf(beyond, allowed + 1) < 0.01) ++allowed;

@@ -33,7 +33,7 @@ double StudentQuantile(double freedom, double tail);
 // may exceed a bound while still showing, with 99% confidence, that the
 // fraction `share` of the population is within it. Returns -1 if there are too
 // few samples to show that at all.
-int MostAllowedBeyond(int count, double share);
+int MaxSamplesOverBound(int count, double share);
 
 // A sample median with its 95% confidence interval. With fewer than six values
 // no such interval exists, and `low` and `high` are the minimum and maximum.

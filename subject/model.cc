@@ -39,8 +39,8 @@ std::optional<EsmConfig> Esm2Config(const ModelDescription& description,
   const Json json = ParseJson(text).value_or(Json());
   ConfigReader reader(json);
   const EsmConfig config = ReadEsmConfig(reader);
-  return config.rotary() && !config.norm_first ? std::optional(config)
-                                               : std::nullopt;
+  return config.rotary() && !config.has_embedding_norm ? std::optional(config)
+                                                       : std::nullopt;
 }
 
 // Returns whether `config` matches the pinned model's published config. With
@@ -151,8 +151,7 @@ absl::StatusOr<Model> OpenModel(const std::string& request) {
 
 absl::Status Model::CheckUnchanged() const {
   for (const auto& [path, version] : versions) {
-    if (!HaveSameContents(CurrentVersionOf(path).value_or(FileVersion()),
-                          version))
+    if (!IsSameVersion(CurrentVersionOf(path).value_or(FileVersion()), version))
       return absl::InvalidArgumentError(
           path.string() +
           " changed during the run, so the result would be of no one model");

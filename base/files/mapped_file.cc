@@ -84,7 +84,7 @@ std::optional<FileVersion> CurrentVersionOf(const std::filesystem::path& path) {
 absl::Status MappedFile::CheckNotRewritten() const {
   const std::optional<FileVersion> now = CurrentVersionOf(path_);
   const bool rewritten =
-      now && now->inode == version_.inode && !HaveSameContents(*now, version_);
+      now && now->inode == version_.inode && !IsSameVersion(*now, version_);
   if (!rewritten && !WasTruncated(bytes_)) return absl::OkStatus();
   return absl::InvalidArgumentError(path_.string() +
                                     " was written to while it was being read; "

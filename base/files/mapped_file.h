@@ -25,7 +25,7 @@ struct FileVersion {
 // Returns the version of the file at `path`, or nullopt if there is none.
 std::optional<FileVersion> CurrentVersionOf(const std::filesystem::path& path);
 
-inline bool HaveSameContents(const FileVersion& a, const FileVersion& b) {
+inline bool IsSameVersion(const FileVersion& a, const FileVersion& b) {
   return a.inode == b.inode && a.bytes == b.bytes && a.modified == b.modified;
 }
 

@@ -65,7 +65,7 @@ absl::StatusOr<WorkFile> WorkFile::Open(const std::filesystem::path& path) {
     // releasing the lock. In that case, open the path again.
     struct stat opened = {};
     if (fstat(file.descriptor_, &opened) != 0) return file.Failure();
-    if (!file.HasItsName()) continue;
+    if (!file.IsStillAtPath()) continue;
     file.size_ = opened.st_size;
     file.kept_ = false;
     return file;
@@ -148,11 +148,11 @@ absl::Status WorkFile::Truncate(int64_t size) {
 }
 
 void WorkFile::Unlink() {
-  if (HasItsName()) unlink(path_.c_str());
+  if (IsStillAtPath()) unlink(path_.c_str());
   kept_ = true;
 }
 
-bool WorkFile::HasItsName() const {
+bool WorkFile::IsStillAtPath() const {
   struct stat opened = {};
   struct stat named = {};
   return fstat(descriptor_, &opened) == 0 && stat(path_.c_str(), &named) == 0 &&
@@ -166,7 +166,7 @@ absl::Status WorkFile::Sync() {
 
 absl::Status WorkFile::Publish(const std::filesystem::path& target) {
   ABSL_RETURN_IF_ERROR(Sync());
-  if (!HasItsName())
+  if (!IsStillAtPath())
     return CannotWrite(path_.native(), "it was deleted while it was in use");
   if (std::rename(path_.c_str(), Resolved(target).c_str()) != 0)
     return Failure();

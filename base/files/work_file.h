@@ -48,13 +48,13 @@ class WorkFile {
 
   // Returns whether path() still refers to this file. Somebody may have deleted
   // it, and another process may since have created a new file there.
-  bool HasItsName() const;
+  bool IsStillAtPath() const;
 
   // Flushes the buffer and waits until the whole file is on disk.
   absl::Status Sync();
 
   // Atomically replaces `target` with this file. If `target` is a symbolic
-  // link, replaces the file that it points to. Fails unless HasItsName().
+  // link, replaces the file that it points to. Fails unless IsStillAtPath().
   absl::Status Publish(const std::filesystem::path& target);
 
  private:

@@ -191,9 +191,8 @@ std::optional<int64_t> Subprocess::PeakMemoryBytes() const {
   return std::nullopt;
 }
 
-std::optional<std::string> Subprocess::AwaitExit(
-    absl::Duration patience) const {
-  AwakeTimeout deadline(patience);
+std::optional<std::string> Subprocess::AwaitExit(absl::Duration timeout) const {
+  AwakeTimeout deadline(timeout);
   siginfo_t info = {};
   while (waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
          info.si_pid == 0) {

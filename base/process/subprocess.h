@@ -60,9 +60,9 @@ class Subprocess {
   // Keeps a child that prints without end from filling the disk.
   void TrimLongLog() const;
 
-  // Waits up to `patience` for the child to exit. Returns how it ended, or
+  // Waits up to `timeout` for the child to exit. Returns how it ended, or
   // nullopt if it is still running.
-  std::optional<std::string> AwaitExit(absl::Duration patience) const;
+  std::optional<std::string> AwaitExit(absl::Duration timeout) const;
 
   const pid_t pid_;
   const int input_;

@@ -34,7 +34,7 @@ constexpr char kUsage[] = R"(Usage: sick_subject AILMENT NUMBER [DEVICE]
 With DEVICE, it is well on any other. ESMARK_PLUGIN names a plug-in.
 )";
 
-struct Ailment {
+struct HardwareFault {
   std::string name;
   int number = 0;
 };
@@ -45,7 +45,7 @@ void FlipLowestBit(float& value) {
 
 class SickHandler final : public RequestHandler {
  public:
-  SickHandler(Engine engine, Ailment ailment, CpuSet bad_core)
+  SickHandler(Engine engine, HardwareFault ailment, CpuSet bad_core)
       : RequestHandler(std::move(engine)),
         ailment_(std::move(ailment)),
         bad_core_(std::move(bad_core)) {}
@@ -75,18 +75,18 @@ class SickHandler final : public RequestHandler {
     return outputs;
   }
 
-  bool repeats_bits() const override {
+  bool is_deterministic() const override {
     return ailment_.name != "jitter" || ailment_.number > 0;
   }
 
  private:
-  const Ailment ailment_;
+  const HardwareFault ailment_;
   const CpuSet bad_core_;
   int requests_ = 0;
 };
 
 int Main(absl::Span<char* const> arguments) {
-  Ailment ailment;
+  HardwareFault ailment;
   if (arguments.size() < 2 ||
       !absl::SimpleAtoi(arguments[1], &ailment.number)) {
     std::cerr << kUsage;

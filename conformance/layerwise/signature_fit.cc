@@ -91,8 +91,8 @@ void Sweep(Matrix& matrix, size_t pivot) {
 SignatureFit::SignatureFit(const Array& error,
                            absl::Span<const Array> signatures, int first,
                            int count)
-    : products_(signatures.size() + 1,
-                std::vector<double>(signatures.size() + 1)) {
+    : gram_matrix_(signatures.size() + 1,
+                   std::vector<double>(signatures.size() + 1)) {
   for (int layer = first; layer < first + count; ++layer)
     AddLayer(error, signatures, layer);
 }
@@ -100,14 +100,14 @@ SignatureFit::SignatureFit(const Array& error,
 void SignatureFit::AddLayer(const Array& error,
                             absl::Span<const Array> signatures, int layer) {
   const std::vector<double> weights = WeightsFor(Centred(error, layer));
-  Matrix vectors(products_.size(), weights);
+  Matrix vectors(gram_matrix_.size(), weights);
   for (size_t i = 0; i < vectors.size(); ++i) {
     const Array rows =
         Centred(i < signatures.size() ? signatures[i] : error, layer);
     std::ranges::transform(weights, rows.values, vectors[i].begin(),
                            std::multiplies());
     for (size_t j = 0; j <= i; ++j) {
-      products_[j][i] = products_[i][j] += std::transform_reduce(
+      gram_matrix_[j][i] = gram_matrix_[i][j] += std::transform_reduce(
           vectors[i].begin(), vectors[i].end(), vectors[j].begin(), 0.0);
     }
   }
@@ -115,7 +115,7 @@ void SignatureFit::AddLayer(const Array& error,
 
 SignatureFit::Solution SignatureFit::Solve(absl::Span<const int> free,
                                            absl::Span<const int> fixed) const {
-  Matrix all = products_;
+  Matrix all = gram_matrix_;
   const size_t error = all.size() - 1;
   for (const int signature : fixed) {
     for (std::vector<double>& row : all) row[error] -= row[signature];
@@ -125,7 +125,7 @@ SignatureFit::Solution SignatureFit::Solve(absl::Span<const int> free,
   std::vector<bool> swept(all.size());
   for (const int signature : free) {
     swept[signature] = all[signature][signature] >
-                       kLeastIndependence * products_[signature][signature];
+                       kLeastIndependence * gram_matrix_[signature][signature];
     if (swept[signature]) Sweep(all, signature);
   }
   Solution solution = {.unexplained =

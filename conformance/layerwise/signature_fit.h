@@ -52,7 +52,7 @@ class SignatureFit {
 
   // The Gram matrix of the weighted vectors: the signatures, and then the
   // error.
-  std::vector<std::vector<double>> products_;
+  std::vector<std::vector<double>> gram_matrix_;
 };
 
 }  // namespace esmark::conformance

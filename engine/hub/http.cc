@@ -147,7 +147,7 @@ absl::StatusOr<HttpReply> HttpHead(const HttpRequest& request) {
     // Retry a dropped connection, but not a failure to connect: without a
     // network, the caller should fall back to its cache at once.
     const bool dropped = code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR;
-    if ((code != CURLE_OK && !dropped) || !request.patient ||
+    if ((code != CURLE_OK && !dropped) || !request.retry_when_busy ||
         attempt == kAttempts) {
       return Failure(request.url, code, reply.status);
     }

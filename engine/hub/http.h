@@ -21,7 +21,7 @@ struct HttpRequest {
   // the total time, since a transfer may take hours.
   int stall_seconds = 0;
   // Whether HttpHead() waits and retries when the server is busy.
-  bool patient = true;
+  bool retry_when_busy = true;
 };
 
 struct HttpReply {

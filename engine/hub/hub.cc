@@ -202,7 +202,8 @@ absl::StatusOr<fs::path> ResolveLatest(const std::string& model,
     ABSL_RETURN_IF_ERROR(CheckIsNoMistypedPath(model));
   }
   const absl::StatusOr<std::string> latest = repository.LatestCommit(
-      /*patient=*/cached.empty() || !repository.Has(cached, "config.json"));
+      /*retry_when_busy=*/cached.empty() ||
+      !repository.Has(cached, "config.json"));
   if (!latest.ok() && cached.empty()) return latest.status();
   const std::string commit = latest.value_or(cached);
   absl::StatusOr<fs::path> folder =

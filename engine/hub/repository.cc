@@ -184,22 +184,23 @@ void Repository::SetCachedCommit(const std::string& commit) const {
   WriteFileAtomically(folder_ / "refs/main", commit).IgnoreError();
 }
 
-absl::StatusOr<std::string> Repository::LatestCommit(bool patient) const {
+absl::StatusOr<std::string> Repository::LatestCommit(
+    bool retry_when_busy) const {
   ABSL_ASSIGN_OR_RETURN(const Metadata remote,
-                        Describe("main", "config.json", patient));
+                        Describe("main", "config.json", retry_when_busy));
   return remote.commit;
 }
 
 absl::StatusOr<HttpReply> Repository::HeadOf(const std::string& url,
-                                             bool patient) const {
+                                             bool retry_when_busy) const {
   ABSL_ASSIGN_OR_RETURN(
       HttpReply reply,
-      HttpHead({url, token_, options_.metadata_seconds, patient}));
+      HttpHead({url, token_, options_.metadata_seconds, retry_when_busy}));
   if (reply.status != 401 || token_.empty()) return reply;
   // The hub rejects an expired token even for a public model.
   ABSL_ASSIGN_OR_RETURN(
       HttpReply anonymous,
-      HttpHead({url, "", options_.metadata_seconds, patient}));
+      HttpHead({url, "", options_.metadata_seconds, retry_when_busy}));
   if (anonymous.status >= 400) return reply;
   std::cerr << "warning: the hub rejects your token" << HubMessage(reply)
             << ", so it is not used\n";
@@ -213,7 +214,7 @@ absl::Status Repository::Fetch(const std::string& commit,
   const fs::path link = Snapshot(commit) / name;
   if (Exists(link)) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(const Metadata remote,
-                        Describe(commit, name, /*patient=*/true));
+                        Describe(commit, name, /*retry_when_busy=*/true));
   ABSL_RETURN_IF_ERROR(FetchBlob(Url(commit, name), remote,
                                  sha256.empty() ? remote.etag : sha256));
   ABSL_RETURN_IF_ERROR(CreateFolder(link.parent_path()));
@@ -237,7 +238,8 @@ std::string Repository::Url(const std::string& revision,
 }
 
 absl::StatusOr<Repository::Metadata> Repository::Describe(
-    const std::string& revision, const std::string& name, bool patient) const {
+    const std::string& revision, const std::string& name,
+    bool retry_when_busy) const {
   if (options_.offline) {
     return absl::UnavailableError(absl::StrCat(name, " of ", id_, " is not in ",
                                                options_.cache.string(),
@@ -251,7 +253,7 @@ absl::StatusOr<Repository::Metadata> Repository::Describe(
        i < kMaxRedirects && !reply.headers.contains("x-linked-etag") &&
        reply.redirect.starts_with(options_.endpoint + "/");
        ++i) {
-    ABSL_ASSIGN_OR_RETURN(reply, HeadOf(reply.redirect, patient));
+    ABSL_ASSIGN_OR_RETURN(reply, HeadOf(reply.redirect, retry_when_busy));
   }
   if (reply.status >= 400) {
     return absl::NotFoundError(

@@ -46,8 +46,8 @@ class Repository {
   void SetCachedCommit(const std::string& commit) const;
 
   // Asks the hub which commit `main` points to. If the hub is busy, waits and
-  // retries only if `patient` is set.
-  absl::StatusOr<std::string> LatestCommit(bool patient) const;
+  // retries only if `retry_when_busy` is set.
+  absl::StatusOr<std::string> LatestCommit(bool retry_when_busy) const;
 
   // Downloads the file `name` into the snapshot of `commit`, unless it is
   // already there. The download is checked against `sha256` or, if that is
@@ -65,8 +65,9 @@ class Repository {
   std::string Url(const std::string& revision, const std::string& name) const;
   absl::StatusOr<Metadata> Describe(const std::string& revision,
                                     const std::string& name,
-                                    bool patient) const;
-  absl::StatusOr<HttpReply> HeadOf(const std::string& url, bool patient) const;
+                                    bool retry_when_busy) const;
+  absl::StatusOr<HttpReply> HeadOf(const std::string& url,
+                                   bool retry_when_busy) const;
   absl::Status FetchBlob(const std::string& url, const Metadata& remote,
                          const std::string& hash) const;
 

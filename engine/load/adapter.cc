@@ -145,8 +145,8 @@ class Binder {
   absl::Status status_;
 };
 
-void AddProduct(const Array& b, const Array& a, double scale, bool transposed,
-                Array& sum) {
+void AddLowRankUpdate(const Array& b, const Array& a, double scale,
+                      bool transposed, Array& sum) {
   std::vector<float> product(a.columns());
   for (int64_t row = 0; row < b.rows(); ++row) {
     std::ranges::fill(product, 0);
@@ -179,8 +179,8 @@ HostTensor TensorChange::Merge(const HostTensor& tensor,
                                TensorReader& reader) const {
   Array merged = tensor.ToArray();
   if (a != nullptr)
-    AddProduct(reader.Read(*b).ToArray(), reader.Read(*a).ToArray(), scale,
-               transposed, merged);
+    AddLowRankUpdate(reader.Read(*b).ToArray(), reader.Read(*a).ToArray(),
+                     scale, transposed, merged);
   if (bias != nullptr) {
     std::ranges::transform(merged.values, reader.Read(*bias).values(),
                            merged.values.begin(), [&](float value, float more) {

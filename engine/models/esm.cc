@@ -139,7 +139,7 @@ ModelPlan Outline(const EsmConfig& config, Head head) {
                     .contact_head = "contact_head.regression"};
   ModelDescription& description = plan.description;
   description.tokenizer = ModelDescription::Tokenizer::kEsm;
-  description.fits_suites = config.rotary() && !config.norm_first;
+  description.fits_suites = config.rotary() && !config.has_embedding_norm;
   description.heads = config.heads;
   description.logits = head.kind == Head::Kind::kLanguageModel
                            ? config.shape.vocabulary
@@ -151,7 +151,7 @@ ModelPlan Outline(const EsmConfig& config, Head head) {
                             "inv_freq", "decoder.bias"};
   plan.ruled_out[Layer(config.shape.layers) + ".output.dense.weight"] =
       "num_hidden_layers";
-  if (!config.norm_first)
+  if (!config.has_embedding_norm)
     plan.ruled_out["esm.embeddings.layer_norm.weight"] =
         "emb_layer_norm_before";
   if (!config.rotary()) {
@@ -173,7 +173,7 @@ ModelPlan PlanEsm(ConfigReader& reader, Head head) {
   std::vector<BlockPlan>& blocks = plan.blocks;
   blocks.push_back({"esm.embeddings",
                     [=](TensorSource source) { return esm.Embed(source); }});
-  if (config.norm_first) {
+  if (config.has_embedding_norm) {
     blocks.push_back({"esm.embeddings", [=](TensorSource source) {
                         return esm.Norm(source, "esm.embeddings.layer_norm");
                       }});

@@ -15,7 +15,7 @@ EsmConfig ReadEsmConfig(ConfigReader& reader) {
       .epsilon = reader.Number("layer_norm_eps", 1e-12),
       .deviation = reader.Number("initializer_range", 0.02),
       .rotary_base = reader.Number("rope_theta", 1e4),
-      .norm_first = reader.Flag("emb_layer_norm_before", false),
+      .has_embedding_norm = reader.Flag("emb_layer_norm_before", false),
   };
   config.pad_id =
       reader.Integer("pad_token_id", 0, config.shape.vocabulary - 1, 1);

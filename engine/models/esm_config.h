@@ -21,9 +21,10 @@ struct EsmConfig {
   int32_t pad_id = 0;
   std::optional<int32_t> dropout_mask_id;  // Set if token dropout is on.
 
-  double rotary_base = 0;   // ESM-2: RoPE's theta.
-  int positions = 0;        // ESM-1b and ESM-1v: learned position embeddings.
-  bool norm_first = false;  // ESM-1b: a LayerNorm follows the embeddings.
+  double rotary_base = 0;  // ESM-2: RoPE's theta.
+  int positions = 0;       // ESM-1b and ESM-1v: learned position embeddings.
+  bool has_embedding_norm =
+      false;  // ESM-1b: a LayerNorm follows the embeddings.
 };
 
 EsmConfig ReadEsmConfig(ConfigReader& reader);

@@ -18,7 +18,7 @@ struct Renaming {
   std::string_view stored;
   // The replacement in transformers' naming. A matrix that stacks several
   // projections has several names, separated by spaces.
-  std::string_view criteria;
+  std::string_view replacements;
 };
 
 // The first entry that matches is used.
@@ -60,11 +60,11 @@ std::string_view AfterDot(std::string_view name) {
 std::vector<std::string> Rename(const auto& renamings, std::string_view prefix,
                                 std::string_view name) {
   std::vector<std::string> names;
-  for (const auto& [stored, criteria] : renamings) {
+  for (const auto& [stored, replacements] : renamings) {
     if (!name.starts_with(stored)) continue;
     const std::string_view kind = name.substr(stored.size());
     if (kind != "weight" && kind != "bias") continue;
-    for (const std::string_view part : absl::StrSplit(criteria, ' '))
+    for (const std::string_view part : absl::StrSplit(replacements, ' '))
       names.push_back(absl::StrCat(prefix, part, kind));
     break;
   }

@@ -93,7 +93,7 @@ class Watch {
                       std::back_inserter(findings));
     examination_.seconds = clock_.seconds();
     if (!CheckInterrupt().ok()) mishap = "was interrupted";
-    if (mishap.empty() && looks_ < StarvationDetector::kLooksToLast)
+    if (mishap.empty() && looks_ < StarvationDetector::kMinConsecutiveSamples)
       mishap = "ended too soon to be judged";
     examination_.complete = mishap.empty();
     if (!examination_.complete)
@@ -108,7 +108,7 @@ class Watch {
   void LookAtOpenMp(const ProcessState& process) {
     const std::string who =
         absl::StrFormat("Process %d (%s)", process.id, process.name);
-    if (IsClosedToUs(process.id))
+    if (IsInaccessible(process.id))
       no_access_ = {
           "no-access", Severity::kWarning,
           who + " does not let this user see its libraries or its variables.",

@@ -29,11 +29,11 @@ std::vector<Finding> FindLoad(const Disturbance& seen, double own_seconds) {
              seen.throttled_seconds),
          "Run no more busy threads than the quota has CPUs, or raise it."});
   }
-  if (seen.overheatings > 0) {
+  if (seen.thermal_throttle_events > 0) {
     findings.push_back(
         {"throttled", Severity::kWarning,
          absl::StrFormat("Cores slowed down %.0f times for heat.",
-                         seen.overheatings),
+                         seen.thermal_throttle_events),
          "Check the cooling."});
   }
   if (exceeds(seen.stolen_seconds, kNotableShare, seen.cpu_seconds)) {

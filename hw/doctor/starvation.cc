@@ -116,7 +116,7 @@ void StarvationDetector::LookAtWorkers(absl::Span<const ProcessState> tree,
     const bool starved =
         !stragglers && AreStarved(workers.size(), cpus, allowance.cpus);
     history.starved_looks = starved ? history.starved_looks + 1 : 0;
-    if (history.starved_looks < kLooksToLast) continue;
+    if (history.starved_looks < kMinConsecutiveSamples) continue;
     pids.resize(std::min<size_t>(pids.size(), 4));
     const std::string who = absl::StrFormat(
         "%d workers of process %d (%s; pids %s%s)", workers.size(),
@@ -138,7 +138,7 @@ void StarvationDetector::LookAtThreads(absl::Span<const ProcessState> tree,
     for (const ThreadState& thread : process.threads) {
       if (!thread.runnable) continue;
       runnable_looks_[thread.id] = earlier[thread.id] + 1;
-      if (runnable_looks_[thread.id] < kLooksToLast) continue;
+      if (runnable_looks_[thread.id] < kMinConsecutiveSamples) continue;
       ++busy;
       cpus.insert(thread.cpus.begin(), thread.cpus.end());
     }

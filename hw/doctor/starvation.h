@@ -30,7 +30,7 @@ class StarvationDetector {
 
   // A condition counts only after this many consecutive samples, because
   // workers often start on their parent's CPUs and then move.
-  static constexpr int kLooksToLast = 4;
+  static constexpr int kMinConsecutiveSamples = 4;
 
   void Look(absl::Span<const ProcessState> tree, const Allowance& allowance);
 

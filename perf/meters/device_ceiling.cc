@@ -26,7 +26,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PeakRates, matmul_operations, memory_bytes,
 namespace esmark::perf {
 namespace {
 
-constexpr absl::Duration kCeilingPatience = absl::Minutes(2);
+constexpr absl::Duration kCeilingTimeout = absl::Minutes(2);
 
 absl::StatusOr<PeakRates> MeasureInThisProcess(const EngineOptions& options) {
   ABSL_RETURN_IF_ERROR(SelectLibTorch(options.libtorch));
@@ -52,7 +52,7 @@ absl::StatusOr<DeviceCeiling> MeasureDeviceCeiling(
                                           std::move(program.variables)));
   ABSL_ASSIGN_OR_RETURN(
       const std::string line,
-      WithContext("its measurement", child->Exchange("", kCeilingPatience)));
+      WithContext("its measurement", child->Exchange("", kCeilingTimeout)));
   ABSL_ASSIGN_OR_RETURN(const Json reply, ParseJson(line));
   if (reply.contains("error"))
     return absl::UnavailableError(TextOf(reply["error"]));

@@ -12,7 +12,7 @@ namespace {
 
 // Interference counts above this share of the time, because a regression gate
 // would mistake that much for a real change.
-constexpr double kSpoilingShare = 0.05;
+constexpr double kInterferenceThreshold = 0.05;
 // The driver's total of thermal throttling time can creep up even on a GPU that
 // is not hot, so smaller shares are ignored.
 constexpr double kLeastThermalShare = 0.01;
@@ -41,14 +41,14 @@ std::map<std::string, double> DisturbanceCounters(const Disturbance& seen,
           {"steal_share", Stolen(seen)},
           {"waiting_share", Waiting(seen)},
           {"context_switches_per_second", Share(seen.preemptions, seconds)},
-          {"thermal_throttles", seen.overheatings}};
+          {"thermal_throttles", seen.thermal_throttle_events}};
 }
 
 std::vector<std::string> FindInterference(const Disturbance& seen,
                                           bool crowded) {
   std::vector<std::string> causes;
   const auto add = [&](double share, std::string_view what) {
-    if (share > kSpoilingShare)
+    if (share > kInterferenceThreshold)
       causes.push_back(absl::StrFormat("%s (%.0f%%)", what, 100 * share));
   };
   add(Stolen(seen), "steal time");
@@ -56,7 +56,8 @@ std::vector<std::string> FindInterference(const Disturbance& seen,
     add(Throttled(seen), "the CPU quota");
     add(Waiting(seen), "waiting for a CPU");
   }
-  if (seen.overheatings > 0) causes.emplace_back("thermal throttling");
+  if (seen.thermal_throttle_events > 0)
+    causes.emplace_back("thermal throttling");
   return causes;
 }
 

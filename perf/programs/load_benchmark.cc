@@ -111,9 +111,9 @@ bool Race(benchmark::State& state,
           const std::vector<std::pair<std::string, Contender>>& contenders,
           absl::FunctionRef<void()> prepare) {
   std::map<std::string, std::vector<double>> samples;
-  std::vector<std::pair<std::string, Contender>> turns = contenders;
+  std::vector<std::pair<std::string, Contender>> cos_sin = contenders;
   for ([[maybe_unused]] const auto iteration : state) {
-    for (const auto& [name, contender] : turns) {
+    for (const auto& [name, contender] : cos_sin) {
       prepare();
       const absl::StatusOr<double> seconds = contender();
       if (!seconds.ok()) {
@@ -129,7 +129,7 @@ bool Race(benchmark::State& state,
     }
     // Vary the order, so that no contender always inherits the caches and free
     // memory of the same predecessor.
-    std::ranges::next_permutation(turns, {},
+    std::ranges::next_permutation(cos_sin, {},
                                   &std::pair<std::string, Contender>::first);
   }
   for (const auto& [name, values] : samples)

@@ -48,18 +48,19 @@ class Projection {
     executor_.Begin(batch);
     in_ = executor_.Allocate<cpu::Word>(buffers_[0], width);
     out_ = executor_.Allocate(buffers_[1], 3 * width);
-    turns_ = executor_.Allocate(buffers_[2], layout_.size);
+    cos_sin_ = executor_.Allocate(buffers_[2], layout_.size);
   }
 
-  void LayOutTurns() { table_.LayOut(executor_.batch(), turns_); }
+  void LayOutTurns() { table_.LayOut(executor_.batch(), cos_sin_); }
 
   void RunWithoutRotation() {
     executor_.Linear(in_, linear_, cpu::StoreTo{out_});
   }
 
   void RunWithRotation() {
-    executor_.Linear(in_, linear_,
-                     cpu::RotateTo{cpu::AsFp32Operand(out_), layout_, turns_});
+    executor_.Linear(
+        in_, linear_,
+        cpu::RotateTo{cpu::AsFp32Operand(out_), layout_, cos_sin_});
   }
 
  private:
@@ -71,7 +72,7 @@ class Projection {
   std::array<cpu::Buffer, 3> buffers_;
   cpu::Operand in_;
   cpu::Tiles out_;
-  cpu::Tiles turns_;
+  cpu::Tiles cos_sin_;
 };
 
 void Rotary(benchmark::State& state, Engine& engine) {

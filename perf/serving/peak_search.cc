@@ -20,7 +20,7 @@ constexpr double kLightestLoad = 1.0 / 32;
 Tail Tail::SupportedBy(int requests) {
   Tail tail;
   for (const int percentile : {99, 95, 90}) {
-    tail = {percentile, MostAllowedBeyond(requests, percentile / 100.0)};
+    tail = {percentile, MaxSamplesOverBound(requests, percentile / 100.0)};
     if (tail.most_late >= kLeastAllowedLate) break;
   }
   return tail;

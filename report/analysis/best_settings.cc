@@ -13,7 +13,7 @@ std::vector<std::string> BestSettings(const Result& result) {
   constexpr double kAsGoodAsFastest = 0.98;
   std::vector<std::string> sweeps;
   std::map<std::string, std::vector<const BenchmarkRecord*>> candidates;
-  for (const BenchmarkRecord* record : OwnBenchmarks(result)) {
+  for (const BenchmarkRecord* record : BenchmarksOfFirstSubject(result)) {
     if (record->sweep.flags.empty()) continue;
     if (!candidates.contains(record->sweep.sweep))
       sweeps.push_back(record->sweep.sweep);

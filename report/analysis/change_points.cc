@@ -20,7 +20,7 @@ namespace esmark::report {
 namespace {
 
 constexpr size_t kShortestStretch = 3;
-constexpr size_t kMoodRuns = 3;
+constexpr size_t kDriftLag = 3;
 // The ratio of a median's variance to a mean's.
 constexpr double kCostOfMedians = std::numbers::pi / 2;
 constexpr double kFalseChangePoints = 0.05;
@@ -83,7 +83,7 @@ std::vector<size_t> Partition(const std::vector<double>& values, double price) {
 
 // Returns the long-run variance (the variance of a segment's mean times its
 // length) of a series whose neighbouring values have `correlation`.
-double Lasting(double variance, double correlation) {
+double Ar1LongRunVariance(double variance, double correlation) {
   correlation = std::clamp(correlation, 0.0, 0.9);
   return variance * (1 + correlation) / (1 - correlation);
 }
@@ -102,7 +102,7 @@ double LongRunVariance(const std::vector<double>& values,
     }
   }
   if (squares == 0) return 0;
-  return Lasting(
+  return Ar1LongRunVariance(
       squares / static_cast<double>(values.size() - bounds.size() + 1),
       products / squares);
 }
@@ -123,11 +123,13 @@ std::vector<Shift> FindShifts(absl::Span<const double> levels,
   // also estimated independently of them.
   const double wide = std::max(
       noise,
-      NoiseOf(levels, std::clamp<size_t>(levels.size() / 10, 1, kMoodRuns)));
-  const double with_moods = Lasting(wide * wide, 1 - std::pow(noise / wide, 2));
+      NoiseOf(levels, std::clamp<size_t>(levels.size() / 10, 1, kDriftLag)));
+  const double variance_with_drift =
+      Ar1LongRunVariance(wide * wide, 1 - std::pow(noise / wide, 2));
   for (;;) {
     const double variance =
-        kCostOfMedians * std::max(with_moods, LongRunVariance(tamed, bounds));
+        kCostOfMedians *
+        std::max(variance_with_drift, LongRunVariance(tamed, bounds));
     std::vector<Shift> shifts;
     std::pair<double, size_t> weakest = {1, 0};
     for (size_t i = 1; i + 1 < bounds.size(); ++i) {

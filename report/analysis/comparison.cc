@@ -30,7 +30,7 @@ using ById = std::map<std::string, std::vector<const Record*>>;
 ById<BenchmarkRecord> BenchmarksOf(absl::Span<const Result> results) {
   ById<BenchmarkRecord> benchmarks;
   for (const Result& result : results) {
-    for (const BenchmarkRecord* record : OwnBenchmarks(result))
+    for (const BenchmarkRecord* record : BenchmarksOfFirstSubject(result))
       benchmarks[record->id].push_back(record);
   }
   return benchmarks;
@@ -41,7 +41,8 @@ ById<CaseRecord> CasesOf(absl::Span<const Result> results) {
   for (const Result& result : results) {
     for (const CaseRecord& record : result.cases) {
       // Speed cases are left out: they are comparisons with some other run.
-      if (IsOwn(result, record.subject) && !record.id.starts_with(kSpeedPrefix))
+      if (IsFirstSubject(result, record.subject) &&
+          !record.id.starts_with(kSpeedPrefix))
         cases[record.id].push_back(&record);
     }
   }
@@ -104,7 +105,7 @@ void CompareBenchmarks(const ById<BenchmarkRecord>& base,
     after.insert(after.end(), before.begin(), before.end());
     for (const BenchmarkRecord* run : after) {
       if (row.note.empty() && !run->spoiled_by.empty())
-        row.note = "a run was spoiled by " + run->spoiled_by.front();
+        row.note = "a run was disturbed by " + run->spoiled_by.front();
     }
   }
   for (const auto& [id, runs] : fresh) comparison.added.push_back(id);

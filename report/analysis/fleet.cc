@@ -167,7 +167,7 @@ class Survey {
           if (2 * count > hosts.size() && !devices.contains(device))
             found_[{host, "configuration"}].push_back(
                 absl::StrCat("devices: it has no result for ", device,
-                             ", as most of its twins do"));
+                             ", as most identical nodes do"));
         }
       }
     }
@@ -211,7 +211,7 @@ class Survey {
         if (!own.cases.contains(id))
           Report(*own.result, "incomplete",
                  absl::StrCat("it did not run ", id,
-                              ", as most of its twins did"));
+                              ", as most identical nodes did"));
       }
     }
   }
@@ -224,7 +224,8 @@ class Survey {
     };
     std::map<std::pair<std::string, std::string>, Figures> benchmarks;
     for (const Node& node : group.nodes) {
-      for (const BenchmarkRecord* record : OwnBenchmarks(*node.result)) {
+      for (const BenchmarkRecord* record :
+           BenchmarksOfFirstSubject(*node.result)) {
         const std::vector<double> speeds = LogSpeeds(*record);
         if (speeds.empty()) continue;
         Figures& figures = benchmarks[{record->id, record->Series()}];
@@ -274,21 +275,22 @@ class Survey {
       const size_t stack =
           stacks.try_emplace(SoftwareOf(result), stacks.size()).first->second;
       for (const CaseRecord& record : result.cases) {
-        if (!record.digest.empty() && IsOwn(result, record.subject))
+        if (!record.digest.empty() && IsFirstSubject(result, record.subject))
           cases[{record.id, result.settings.threads, stack}][record.digest]
               .push_back(&result);
       }
     }
     for (const auto& [key, by_digest] : cases) {
-      size_t twins = 0;
+      size_t identical_nodes = 0;
       size_t most = 0;
       for (const auto& [digest, nodes] : by_digest) {
-        twins += nodes.size();
+        identical_nodes += nodes.size();
         most = std::max(most, nodes.size());
       }
       // Without a clear majority, a third-party subject may simply be
       // nondeterministic. Our engine is deterministic, so it is always checked.
-      if (3 * most < 2 * twins && !group.configuration.contains("backend"))
+      if (3 * most < 2 * identical_nodes &&
+          !group.configuration.contains("backend"))
         continue;
       const bool tied =
           std::ranges::count(by_digest, most, [](const auto& each) {
@@ -298,10 +300,10 @@ class Survey {
         for (const Result* node : nodes) {
           if (tied || nodes.size() < most)
             Report(*node, "other-bits",
-                   absl::StrCat(std::get<0>(key),
-                                " has other output bits than on ",
-                                twins - nodes.size(), " of its twins",
-                                tied ? ", and no side has a majority" : ""));
+                   absl::StrCat(
+                       std::get<0>(key), " has other output bits than on ",
+                       identical_nodes - nodes.size(), " identical nodes",
+                       tied ? ", and no side has a majority" : ""));
         }
       }
     }

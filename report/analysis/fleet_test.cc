@@ -51,7 +51,7 @@ TEST(FleetTest, NamesTheThreeBadNodesOfAThousandAndNoOther) {
   EXPECT_THAT(fleet.outliers,
               ElementsAre(FieldsAre("n17", "slow", HasSubstr("group's median")),
                           FieldsAre("n423", "other-bits",
-                                    HasSubstr("than on 699 of its twins")),
+                                    HasSubstr("than on 699 identical nodes")),
                           FieldsAre("n801", "configuration",
                                     "memory_gib: 48, where its group has 64")));
 }

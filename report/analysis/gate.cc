@@ -19,7 +19,7 @@ Change SampleUntilDecided(GateSampler& sampler, const ChangeRule& rule,
     if (change.answer != Answer::kInconclusive ||
         sampler.Seconds() * (pairs + 1) / pairs > seconds)
       return change;
-    sampler.Refresh();
+    sampler.RestartProcesses();
   }
 }
 

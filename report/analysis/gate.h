@@ -15,7 +15,7 @@ class GateSampler {
   virtual bool RunRound() = 0;
 
   // Restarts each build in a new process.
-  virtual void Refresh() = 0;
+  virtual void RestartProcesses() = 0;
 
   // Return the figures so far of the base build and of the new build.
   virtual BenchmarkRecord Base() const = 0;

@@ -29,7 +29,7 @@ void Add(History& history, const std::string& name, const Series& empty,
 
 void AddSpeeds(const Result& result, size_t run, History& history) {
   const std::string line = LineOf(result);
-  for (const BenchmarkRecord* ours : OwnBenchmarks(result)) {
+  for (const BenchmarkRecord* ours : BenchmarksOfFirstSubject(result)) {
     if (const Estimate speed = EstimateMedian(Values(*ours));
         speed.median > 0) {
       Add(history, ours->Series(),
@@ -58,7 +58,8 @@ void AddSpeeds(const Result& result, size_t run, History& history) {
 void AddErrors(const Result& result, size_t run, History& history) {
   std::map<std::string, double> worst;
   for (const CaseRecord& record : result.cases) {
-    if (!IsOwn(result, record.subject) || record.id.starts_with(kSpeedPrefix))
+    if (!IsFirstSubject(result, record.subject) ||
+        record.id.starts_with(kSpeedPrefix))
       continue;
     for (const Check& check : record.checks) {
       // A count that must be zero has no budget to use up.

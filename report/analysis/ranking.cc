@@ -85,7 +85,7 @@ RankedSubject DescribeForRanking(const Result& run,
                                  const SubjectRecord& subject) {
   // Hardware faults are recorded under the first subject, but apply to all.
   std::vector<CaseRecord> cases;
-  if (!IsOwn(run, subject.label)) cases = HardwareCasesOf(run);
+  if (!IsFirstSubject(run, subject.label)) cases = HardwareCasesOf(run);
   for (const CaseRecord& record : run.cases) {
     if (record.subject == subject.label) cases.push_back(record);
   }

@@ -78,7 +78,7 @@ class SimulatedSampler final : public GateSampler {
  public:
   SimulatedSampler(SimulatedMachine& machine, double speed)
       : machine_(machine), speed_(speed) {
-    Refresh();
+    RestartProcesses();
   }
 
   bool RunRound() override {
@@ -90,7 +90,7 @@ class SimulatedSampler final : public GateSampler {
     return true;
   }
 
-  void Refresh() override {
+  void RestartProcesses() override {
     ++process_;
     luck_of_process_ = std::exp(machine_.NextDrift());
     seconds_ += 0.6;

@@ -23,7 +23,7 @@ namespace {
 std::map<std::string, Change> CompareWithPeer(const Result& result,
                                               const ChangeRule& rule) {
   std::map<std::string, Change> changes;
-  for (const BenchmarkRecord* ours : OwnBenchmarks(result)) {
+  for (const BenchmarkRecord* ours : BenchmarksOfFirstSubject(result)) {
     for (const BenchmarkRecord* theirs : PeersOf(result, *ours))
       changes[ours->id] = ComparePaired(*theirs, *ours, rule);
   }
@@ -44,7 +44,7 @@ std::vector<BenchmarkRecord> FiguresLike(const Settings& settings,
   std::vector<BenchmarkRecord> figures;
   for (const Result& result : results) {
     if (DescribeWork(result.settings) != DescribeWork(settings)) continue;
-    for (const BenchmarkRecord* record : OwnBenchmarks(result))
+    for (const BenchmarkRecord* record : BenchmarksOfFirstSubject(result))
       figures.push_back({.id = record->id,
                          .version = record->version,
                          .subject = record->subject,
@@ -102,7 +102,7 @@ std::map<std::string, Change> CompareWithBaseline(
   for (const BenchmarkRecord& record : baseline)
     sides[{record.id, record.Series()}].first.push_back(&record);
   for (const Result* result : results) {
-    for (const BenchmarkRecord* record : OwnBenchmarks(*result))
+    for (const BenchmarkRecord* record : BenchmarksOfFirstSubject(*result))
       sides[{record->id, record->Series()}].second.push_back(record);
   }
   std::map<std::string, Change> changes;
@@ -121,8 +121,9 @@ std::vector<CaseRecord> JudgeSpeed(const Result& result) {
   if (!JudgesSpeed(result) || result.subjects.empty()) return {};
   const Settings& settings = result.settings;
   const std::string& subject = result.subjects.front().label;
-  const ChangeRule rule = {settings.threshold,
-                           static_cast<int>(OwnBenchmarks(result).size())};
+  const ChangeRule rule = {
+      settings.threshold,
+      static_cast<int>(BenchmarksOfFirstSubject(result).size())};
   std::vector<CaseRecord> cases;
   for (const auto& [id, change] :
        settings.gate

@@ -12,9 +12,10 @@ std::vector<Figure> FiguresOf(const Result& result) {
     const Estimate estimate = EstimateMedian(Values(record));
     if (!(estimate.low > 0)) continue;
     figures.push_back(
-        {absl::StrCat(
-             record.Series(), result.settings.gate ? " in a gate" : "",
-             IsOwn(result, record.subject) ? "" : " by " + record.subject),
+        {absl::StrCat(record.Series(), result.settings.gate ? " in a gate" : "",
+                      IsFirstSubject(result, record.subject)
+                          ? ""
+                          : " by " + record.subject),
          &record, estimate});
   }
   return figures;

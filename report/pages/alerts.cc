@@ -58,7 +58,7 @@ void AddFailedJobs(const NamedHistory& history, std::vector<Alert>& alerts) {
     const bool only_peers_fail =
         fails && last.subjects.size() > 1 &&
         std::ranges::none_of(last.cases, [&](const CaseRecord& record) {
-          return record.failed() && IsOwn(last, record.subject);
+          return record.failed() && IsFirstSubject(last, record.subject);
         });
     std::string doubt;
     if (runs.back() < first_recent) {
@@ -83,7 +83,7 @@ void AddZeroFigures(const NamedHistory& history, std::vector<Alert>& alerts) {
   for (const auto& [job, runs] : history.runs_by_job()) {
     if (runs.back() < first_recent) continue;
     const Result& last = history.results()[runs.back()];
-    for (const BenchmarkRecord* record : OwnBenchmarks(last)) {
+    for (const BenchmarkRecord* record : BenchmarksOfFirstSubject(last)) {
       if (Median(Values(*record)) == 0)
         alerts.push_back({Severity::kError, 0, record->Series() + " is zero",
                           absl::StrCat(history.ShortName(runs.back()), ", at ",

@@ -51,7 +51,8 @@ Json MachineCard(const Result& result) {
 }
 
 Json SpeedCard(const Result& result) {
-  const std::vector<const BenchmarkRecord*> own = OwnBenchmarks(result);
+  const std::vector<const BenchmarkRecord*> own =
+      BenchmarksOfFirstSubject(result);
   if (own.empty()) return Card("How fast", "Not measured", {});
   // A workload of its own says more than a point of a sweep.
   const auto whole = std::ranges::find_if(
@@ -76,7 +77,7 @@ Json AccuracyCard(const Result& result) {
   constexpr std::string_view kQuestion = "How accurate";
   std::string quality;
   for (const QualityRecord& record : result.quality) {
-    if (quality.empty() && IsOwn(result, record.subject))
+    if (quality.empty() && IsFirstSubject(result, record.subject))
       quality =
           absl::StrFormat("%.2f%% of fp32's quality", PercentKept(record));
   }
@@ -102,7 +103,8 @@ Json AccuracyCard(const Result& result) {
         kQuestion, "Not established",
         {Counted(unchecked, "case") + " gave no answer to judge", quality});
   if (result.settings.open) {
-    const std::vector<const BenchmarkRecord*> own = OwnBenchmarks(result);
+    const std::vector<const BenchmarkRecord*> own =
+        BenchmarksOfFirstSubject(result);
     return Card(
         kQuestion, "Not judged",
         {own.empty() ? "" : DescribeEmbeddingError(*own.front()), quality});

@@ -44,7 +44,7 @@ Table SpeedTable(const Result& result) {
     notes.push_back(
         absl::StrJoin(record.options, ", ", absl::PairFormatter("=")));
     std::erase(notes, "");
-    const bool is_reference = IsOwn(result, record.subject) &&
+    const bool is_reference = IsFirstSubject(result, record.subject) &&
                               !result.settings.gate &&
                               !PeersOf(result, record).empty();
     table.rows.push_back(

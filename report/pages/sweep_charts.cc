@@ -57,7 +57,8 @@ Json SweepChart(const Result& result, const Records& points) {
                                {"disturbed", !record->spoiled_by.empty()}});
     counts_workers &=
         record->sweep.point == absl::StrCat(CounterOf(*record, "workers"));
-    if (!IsOwn(result, record->subject) || !record->sweep.curve.empty())
+    if (!IsFirstSubject(result, record->subject) ||
+        !record->sweep.curve.empty())
       continue;
     // Where the counter is missing, these become null.
     row["ideal"] =
@@ -102,7 +103,7 @@ void AddTimeSplit(const Result& result, const Records& points, Json& sections) {
   Table table = {{axis, "Tokenizer", "Attention", "Feed-forward", "The rest"}};
   Json rows = Json::array();
   for (const BenchmarkRecord* record : points) {
-    if (!IsOwn(result, record->subject) ||
+    if (!IsFirstSubject(result, record->subject) ||
         !(CounterOf(*record, "time_in_tokenizer") > 0) ||
         !record->counters.contains("time_in_attention"))
       continue;

@@ -274,7 +274,7 @@ std::string DescribeRelativeSpeed(const Result& result,
   // A gate reports its own confidence interval, which is more rigorous.
   if (result.settings.gate || result.subjects.empty()) return "";
   for (const BenchmarkRecord* ours : PeersOf(result, record)) {
-    if (!IsOwn(result, ours->subject)) continue;
+    if (!IsFirstSubject(result, ours->subject)) continue;
     const Estimate speedup =
         EstimateMedian(Values(PairedSpeedups(record, *ours)));
     // A search for a peak load has one sample, which may be zero.

@@ -106,7 +106,7 @@ void AddNotes(const Ranking& ranking, RankingText& text) {
       add("The quality that is kept is measured by the case quality/M, which a "
           "filter must include.");
     if (const size_t unseen = row.run->blind_spots.size();
-        unseen > 0 && IsOwn(*row.run, row.subject->label))
+        unseen > 0 && IsFirstSubject(*row.run, row.subject->label))
       add(absl::StrCat("In ", row.run->settings.precision.name(), ", ",
                        Counted(unseen, "known fault"),
                        " might not have shown."));

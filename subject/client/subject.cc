@@ -42,15 +42,14 @@ namespace {
 
 // Default timeouts allow for a subject a hundred times slower than a laptop.
 constexpr absl::Duration kRequestPatience = absl::Seconds(30);
-constexpr absl::Duration kLoadPatience = absl::Seconds(120);
+constexpr absl::Duration kLoadTimeout = absl::Seconds(120);
 constexpr double kSlowestOperationsPerSecond = 1e9;
 constexpr double kSlowestParametersPerSecond = 1e6;
 
 absl::Duration LoadPatience(const Model& model) {
   const auto parameters =
       static_cast<double>(model.description.cost.parameters);
-  return kLoadPatience +
-         absl::Seconds(parameters / kSlowestParametersPerSecond);
+  return kLoadTimeout + absl::Seconds(parameters / kSlowestParametersPerSecond);
 }
 
 // Returns a suffix for an error message that quotes the last line of `log`.
@@ -130,22 +129,22 @@ absl::Status Subject::ExcuseShortage(absl::Status failure,
                         {folder_.path(), file_bytes, launch_.threads});
 }
 
-absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration patience,
+absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration timeout,
                                   int64_t file_bytes) {
-  absl::StatusOr<Json> reply = Exchange(std::move(request), patience);
+  absl::StatusOr<Json> reply = Exchange(std::move(request), timeout);
   if (reply.ok()) return reply;
   return ExcuseShortage(reply.status(), file_bytes);
 }
 
-absl::StatusOr<Json> Subject::Exchange(Json request, absl::Duration patience) {
+absl::StatusOr<Json> Subject::Exchange(Json request, absl::Duration timeout) {
   request["id"] = ++requests_;
   const std::string line = DumpJson(request);
-  if (launch_.timeout > absl::ZeroDuration()) patience = launch_.timeout;
+  if (launch_.timeout > absl::ZeroDuration()) timeout = launch_.timeout;
 
   broken_ = true;
   const Stopwatch clock;
   process_->Resume();
-  const absl::StatusOr<std::string> answer = process_->Exchange(line, patience);
+  const absl::StatusOr<std::string> answer = process_->Exchange(line, timeout);
   seconds_ = clock.seconds();
   replied_at_ = std::chrono::steady_clock::now();
   process_->Suspend();
@@ -167,15 +166,14 @@ absl::StatusOr<Json> Subject::Exchange(Json request, absl::Duration patience) {
   return reply;
 }
 
-absl::StatusOr<Arrays> Subject::AskForFile(Json request,
-                                           absl::Duration patience,
+absl::StatusOr<Arrays> Subject::AskForFile(Json request, absl::Duration timeout,
                                            int64_t file_bytes) {
   const std::filesystem::path path =
       folder_.path() / absl::StrCat("out-", requests_, ".safetensors");
   request["out"] = path.string();
   std::error_code error;
   const absl::Cleanup remover = [&] { std::filesystem::remove(path, error); };
-  ABSL_RETURN_IF_ERROR(Ask(std::move(request), patience, file_bytes).status());
+  ABSL_RETURN_IF_ERROR(Ask(std::move(request), timeout, file_bytes).status());
   absl::StatusOr<Arrays> arrays = ReadArrays(path);
   if (arrays.ok()) return arrays;
   return ExcuseShortage(BadAnswer(std::filesystem::exists(path, error)
@@ -201,15 +199,15 @@ absl::StatusOr<std::vector<Outputs>> Subject::AskForOutputs(
                             std::multiplies());
     }
   }
-  absl::Duration patience =
+  absl::Duration timeout =
       kRequestPatience +
       absl::Seconds(std::round(operations / kSlowestOperationsPerSecond));
   // A subject may have to compile another graph to output every layer.
   if (std::ranges::count(wanted, Output::kLayers) > 0)
-    patience += LoadPatience(launch_.model);
-  ABSL_ASSIGN_OR_RETURN(Arrays arrays,
-                        AskForFile(std::move(request), patience,
-                                   values * int64_t{sizeof(float)}));
+    timeout += LoadPatience(launch_.model);
+  ABSL_ASSIGN_OR_RETURN(
+      Arrays arrays,
+      AskForFile(std::move(request), timeout, values * int64_t{sizeof(float)}));
 
   std::vector<Outputs> outputs(sequences.size());
   for (size_t i = 0; i < sequences.size(); ++i) {
@@ -261,7 +259,7 @@ absl::StatusOr<Inspection> Subject::Inspect() {
 
 absl::StatusOr<CpuFallbacks> Subject::FindCpuFallbacks() {
   ABSL_ASSIGN_OR_RETURN(const Json reply,
-                        Ask({{"op", "fallbacks"}}, kLoadPatience));
+                        Ask({{"op", "fallbacks"}}, kLoadTimeout));
   return ReadFallbacks(reply);
 }
 

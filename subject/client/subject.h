@@ -132,13 +132,12 @@ class Subject {
   // `file_bytes` is about how much the subject has to write for the request.
   absl::Status ExcuseShortage(absl::Status failure, int64_t file_bytes) const;
   absl::StatusOr<nlohmann::json> Exchange(nlohmann::json request,
-                                          absl::Duration patience);
+                                          absl::Duration timeout);
   absl::StatusOr<nlohmann::json> Ask(nlohmann::json request,
-                                     absl::Duration patience,
+                                     absl::Duration timeout,
                                      int64_t file_bytes = 0);
   absl::StatusOr<Arrays> AskForFile(nlohmann::json request,
-                                    absl::Duration patience,
-                                    int64_t file_bytes);
+                                    absl::Duration timeout, int64_t file_bytes);
   absl::StatusOr<std::vector<Outputs>> AskForOutputs(
       nlohmann::json request, absl::Span<const TokenIds> sequences,
       absl::Span<const Output> wanted);

@@ -56,7 +56,7 @@ std::vector<std::string_view> CapabilitiesOf(RequestHandler& handler) {
         {kLoading, handler.loads_as_asked()},
         {kSeveralDevices, handler.loads_as_asked() && engine.on_accelerator()},
         {kFallbacks, engine.on_accelerator()},
-        {kSameBits, handler.repeats_bits()}}) {
+        {kSameBits, handler.is_deterministic()}}) {
     if (supported) names.push_back(Name(capability));
   }
   return names;

@@ -42,7 +42,7 @@ class RequestHandler {
 
   // Returns whether the same request always gives bit-identical outputs. No
   // accelerator is known to guarantee that.
-  virtual bool repeats_bits() const { return !engine_.on_accelerator(); }
+  virtual bool is_deterministic() const { return !engine_.on_accelerator(); }
   virtual TokenIds Tokenize(std::string_view text) {
     return esmark::Tokenize(text);
   }

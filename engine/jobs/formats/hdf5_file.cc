@@ -127,8 +127,8 @@ absl::StatusOr<std::string> ReadDataset(const std::filesystem::path& path,
 // Records each dataset's offset and then closes the file, because an open HDF5
 // file takes 0.6 MB of memory. The values are read on demand.
 absl::StatusOr<TensorSet> Open(const std::filesystem::path& path) {
-  const auto closed = std::make_shared<ClosedFile>(
-      ClosedFile{path, CurrentVersionOf(path).value_or(FileVersion())});
+  const auto closed = std::make_shared<ReopenedFile>(
+      ReopenedFile{path, CurrentVersionOf(path).value_or(FileVersion())});
   const auto file = std::make_unique<HighFive::File>(
       path, HighFive::File::ReadOnly, Access());
   Metadata metadata;

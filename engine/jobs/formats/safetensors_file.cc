@@ -95,7 +95,7 @@ absl::StatusOr<TensorSet> OpenSafetensors(const std::filesystem::path& path) {
       const TensorViews views,
       WithContext(path.string(), ParseSafetensors(file->bytes(), &metadata)));
   const auto closed =
-      std::make_shared<ClosedFile>(ClosedFile{path, file->version()});
+      std::make_shared<ReopenedFile>(ReopenedFile{path, file->version()});
   std::vector<StoredTensor> tensors;
   for (const auto& [name, view] : views) {
     if (view.dtype != "F32")

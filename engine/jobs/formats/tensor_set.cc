@@ -86,12 +86,12 @@ Metadata MetadataWithOrder(const TensorSet& set,
   return metadata;
 }
 
-absl::StatusOr<std::string> ClosedFile::Read(int64_t offset,
-                                             int64_t size) const {
+absl::StatusOr<std::string> ReopenedFile::Read(int64_t offset,
+                                               int64_t size) const {
   std::string bytes(size, '\0');
   std::ifstream file(path, std::ios::binary);
   if (file.seekg(offset).read(bytes.data(), size) &&
-      HaveSameContents(CurrentVersionOf(path).value_or(FileVersion()), version))
+      IsSameVersion(CurrentVersionOf(path).value_or(FileVersion()), version))
     return bytes;
   return absl::InvalidArgumentError(
       path.string() + " is cut short, or changed while it was read");

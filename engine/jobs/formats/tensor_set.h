@@ -70,7 +70,7 @@ std::string DecodeName(std::string_view name);
 
 // A file that is reopened for each read, so that thousands of them can be in
 // use without holding any open.
-struct ClosedFile {
+struct ReopenedFile {
   // Returns `size` bytes from `offset`. Returns InvalidArgument if the file is
   // too short, or has changed since `version` was recorded.
   absl::StatusOr<std::string> Read(int64_t offset, int64_t size) const;

@@ -28,9 +28,9 @@ namespace {
 
 // Collects the errors in the input, to return them as one status. If the job
 // skips invalid records, it reports each error as a notice instead.
-class Faults {
+class InputErrors {
  public:
-  explicit Faults(const Job& job) : job_(job) {}
+  explicit InputErrors(const Job& job) : job_(job) {}
 
   void Add(const std::string& fault) {
     constexpr int64_t kMostNamed = 3;
@@ -106,18 +106,18 @@ absl::Status ProteinSet::Scan(const Job& job, Spooling spooling) {
   absl::flat_hash_map<ProteinKey, int64_t> numbers;
   InputHasher hasher;
   LookalikeWarnings warnings;
-  Faults faults(job);
+  InputErrors errors(job);
   ABSL_RETURN_IF_ERROR(ForEachRecord(job, [&](int file, FastaRecord& record) {
     input_is_empty_ = false;
     if (!record.protein.ok()) {
-      faults.Add(absl::StrCat(PlaceInInput(job, file, record.line, record.id),
+      errors.Add(absl::StrCat(PlaceInInput(job, file, record.line, record.id),
                               ": ", record.protein.status().message()));
       // Stop early in these cases, since the rest may be a whole genome.
-      return record.is_too_long || faults.count() == kMostCountedFaults
-                 ? faults.ToStatus(kAdvice, /*all_were_counted=*/false)
+      return record.is_too_long || errors.count() == kMostCountedFaults
+                 ? errors.ToStatus(kAdvice, /*all_were_counted=*/false)
                  : absl::OkStatus();
     }
-    if (faults.count() > 0) return absl::OkStatus();
+    if (errors.count() > 0) return absl::OkStatus();
     warnings.Add(record.id, *record.protein);
     const std::string residues = ResidueBytes(*record.protein);
     const auto [entry, is_new] =
@@ -131,7 +131,7 @@ absl::Status ProteinSet::Scan(const Job& job, Spooling spooling) {
     return spooling == Spooling::kLater ? absl::OkStatus()
                                         : spool_.Append(residues);
   }));
-  ABSL_RETURN_IF_ERROR(faults.ToStatus(kAdvice));
+  ABSL_RETURN_IF_ERROR(errors.ToStatus(kAdvice));
   warnings.Notify(job);
   sha256_ = hasher.Finish();
   return absl::OkStatus();
@@ -184,13 +184,13 @@ absl::Status ProteinSet::DropRepeatedIds(const Job& job) {
       headers_differ
           ? "--ids header names records by their whole headers, which differ"
           : "--ids number names records by their place in the input";
-  Faults faults(job);
+  InputErrors errors(job);
   for (const auto& [repeat, first] : repeats) {
-    faults.Add(absl::StrCat(repeat->Place(job), ": duplicate id; ",
+    errors.Add(absl::StrCat(repeat->Place(job), ": duplicate id; ",
                             PlaceInInput(job, first->file, first->line),
                             " has it too"));
   }
-  ABSL_RETURN_IF_ERROR(faults.ToStatus(advice));
+  ABSL_RETURN_IF_ERROR(errors.ToStatus(advice));
   if (!repeats.empty())
     job.notify(absl::StrCat("notice: those records could be kept: ", advice));
   records_.erase(std::ranges::unique(records_, {}, &Record::id).begin(),

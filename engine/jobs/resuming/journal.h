@@ -49,7 +49,7 @@ class Journal {
   absl::StatusOr<std::string> Read(int64_t entry);
 
   // Returns whether the path still refers to this file.
-  bool HasItsName() const { return file_.HasItsName(); }
+  bool IsStillAtPath() const { return file_.IsStillAtPath(); }
   void Discard() { file_.set_kept(false); }
 
  private:

@@ -377,7 +377,7 @@ class Run {
 // again.
 absl::Status WriteDraft(const OutputFile& file, const TensorSet& set,
                         std::unique_ptr<WorkFile>& draft) {
-  if (!draft->HasItsName()) {
+  if (!draft->IsStillAtPath()) {
     ABSL_ASSIGN_OR_RETURN(WorkFile fresh, WorkFile::DraftOf(file.path));
     draft = std::make_unique<WorkFile>(std::move(fresh));
   }
@@ -427,7 +427,7 @@ absl::StatusOr<std::string> RunResumably(
   for (size_t i = files.size(); i-- > 0 && status.ok();)
     status = drafts[i]->Publish(files[i].path);
   if (!status.ok()) {
-    if (journal.finished() > 0 && journal.HasItsName())
+    if (journal.finished() > 0 && journal.IsStillAtPath())
       job.notify("what is finished is kept: the same command will resume");
     return status;
   }

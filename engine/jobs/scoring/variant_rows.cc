@@ -64,14 +64,14 @@ bool HasRowsWithin(std::string_view text) {
 
 // Distinguishes variants of the wild type from unrelated proteins, and from
 // labels such as "parent", by the share of their 3-mers that occur in it.
-class Kinship {
+class KmerSimilarity {
  public:
-  explicit Kinship(const TokenIds& wild_type) {
+  explicit KmerSimilarity(const TokenIds& wild_type) {
     for (size_t i = 0; i + 2 < wild_type.size(); ++i)
       runs_.set(RunAt(wild_type, i));
   }
 
-  bool IsKin(const TokenIds& protein) const {
+  bool IsSimilar(const TokenIds& protein) const {
     size_t shared = 0;
     for (size_t i = 0; i + 2 < protein.size(); ++i)
       shared += runs_[RunAt(protein, i)] ? 1 : 0;
@@ -130,7 +130,7 @@ class RowReader {
         sequence_column_(
             holds_sequences_ ? -1 : table.Column(kSequenceColumn).value_or(-1)),
         rows_(wild_types_.size()),
-        misfits_(wild_types_.size()) {
+        mismatches_(wild_types_.size()) {
     for (size_t i = 0; i < wild_types_.size(); ++i)
       index_by_id_[wild_types_[i].id] = i;
   }
@@ -191,9 +191,10 @@ class RowReader {
     // offset, one row in twenty matches by chance, and would get the score of
     // another site.
     for (size_t protein = 0; protein < rows_.size(); ++protein) {
-      if (misfits_[protein].size() <= rows_[protein].variants.size()) continue;
+      if (mismatches_[protein].size() <= rows_[protein].variants.size())
+        continue;
       const std::string fault =
-          absl::StrCat(faults_[misfits_[protein].front()],
+          absl::StrCat(faults_[mismatches_[protein].front()],
                        ". Most rows do not match the wild type");
       if (rows_.size() == 1)
         return absl::InvalidArgumentError(
@@ -243,7 +244,7 @@ class RowReader {
       kinship_.emplace(wild_type);
       kinship_of_ = protein;
     }
-    if (kinship_ && !kinship_->IsKin(variant.ApplyTo(wild_type)))
+    if (kinship_ && !kinship_->IsSimilar(variant.ApplyTo(wild_type)))
       Warn("sequence(s)", "have little in common with the wild type");
     if (sequence_column_ >= 0 &&
         Contradicts(cells[sequence_column_], variant, wild_type))
@@ -267,7 +268,7 @@ class RowReader {
   // type, `misfit` is the index of that wild type.
   absl::Status Refuse(std::string_view fault,
                       std::optional<size_t> misfit = std::nullopt) {
-    if (misfit) misfits_[*misfit].push_back(faults_.size());
+    if (misfit) mismatches_[*misfit].push_back(faults_.size());
     faults_.push_back(
         absl::StrFormat("line %d, row %d: %s", line_, row_count_, fault));
     if (job_.skip_invalid) return absl::OkStatus();
@@ -316,9 +317,9 @@ class RowReader {
   std::vector<VariantRows> rows_;
   std::vector<std::string> faults_;
   // For each wild type, the indexes in faults_ of rows that do not match it.
-  std::vector<std::vector<size_t>> misfits_;
+  std::vector<std::vector<size_t>> mismatches_;
   std::map<std::string_view, Warning> warnings_;
-  std::optional<Kinship> kinship_;
+  std::optional<KmerSimilarity> kinship_;
   std::optional<size_t> kinship_of_;
 };
 

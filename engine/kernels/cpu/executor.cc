@@ -17,16 +17,16 @@ namespace esmark::cpu {
 namespace {
 
 // Sums a strip of rows over `count` tokens, in their order.
-std::array<double, kFeatureMultiple> SumTokens(Tiles strip, int first,
-                                               int count) {
-  std::array<double, kFeatureMultiple> sums = {};
+std::array<double, kStripFeatures> SumTokens(Tiles strip, int first,
+                                             int count) {
+  std::array<double, kStripFeatures> sums = {};
   for (int token = first; token < first + count;) {
     const float* column = &strip.At(token, 0);
     const int end =
         std::min(first + count, RoundUp(token + 1, strip.tile_tokens));
     for (; token < end; ++token, ++column) {
-#pragma GCC unroll kFeatureMultiple
-      for (int row = 0; row < kFeatureMultiple; ++row)
+#pragma GCC unroll kStripFeatures
+      for (int row = 0; row < kStripFeatures; ++row)
         sums[row] += column[ptrdiff_t{row} * strip.tile_tokens];
     }
   }
@@ -46,7 +46,7 @@ void Executor::RunTasks(int count, ThreadPool::Task task) {
 PackedLinear Executor::Pack(absl::Span<const LinearRow> rows, int inputs,
                             Format format,
                             absl::Span<const float> input_factors) {
-  constexpr int kRowsPerTask = 8 * kFeatureMultiple;
+  constexpr int kRowsPerTask = 8 * kStripFeatures;
   const int count = static_cast<int>(rows.size());
   PackedLinear linear(inputs, count, format, geometry());
   RunTasks(DivideUp(count, kRowsPerTask), [&](int task, int /*thread*/) {
@@ -89,14 +89,14 @@ Array Executor::Read(Tiles tiles, int features) {
 
 Array Executor::ReadMeans(Tiles tiles, int features) {
   Array means({batch_->sequences(), features});
-  const int strips = DivideUp(features, kFeatureMultiple);
+  const int strips = DivideUp(features, kStripFeatures);
   RunTasks(batch_->sequences(), [&](int sequence, int /*thread*/) {
     const int first = batch_->offsets[sequence] + 1;
     const int count = batch_->length(sequence) - 2;
     for (int strip = 0; strip < strips; ++strip) {
-      const int row = strip * kFeatureMultiple;
+      const int row = strip * kStripFeatures;
       const auto sums = SumTokens(tiles.FromRow(row), first, count);
-      for (int i = 0; i < std::min(kFeatureMultiple, features - row); ++i)
+      for (int i = 0; i < std::min(kStripFeatures, features - row); ++i)
         means.row(sequence)[row + i] =
             static_cast<float>(sums[i] / std::max(count, 1));
     }

@@ -49,7 +49,7 @@ struct SwiGluTo {
 struct RotateTo {
   Operand out;
   HeadLayout layout;
-  Tiles turns;  // Rows 2i and 2i + 1 are the cosine and sine of pair i.
+  Tiles cos_sin;  // Rows 2i and 2i + 1 are the cosine and sine of pair i.
   float query_scale = 1;
 };
 
@@ -59,7 +59,7 @@ using Epilogue = std::variant<StoreTo, AddTo, GeluTo, SwiGluTo, RotateTo>;
 inline Epilogue FromTile(Epilogue epilogue, int tile) {
   std::visit([&](auto& to) { to.out = to.out.From(tile); }, epilogue);
   if (auto* rotate = std::get_if<RotateTo>(&epilogue))
-    rotate->turns = rotate->turns.From(tile);
+    rotate->cos_sin = rotate->cos_sin.From(tile);
   return epilogue;
 }
 

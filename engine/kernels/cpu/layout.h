@@ -41,7 +41,7 @@ namespace esmark::cpu {
 inline constexpr int kTileVectors = 3;
 
 // The features in a strip, which is as wide as the widest panel.
-inline constexpr int kFeatureMultiple = 8;
+inline constexpr int kStripFeatures = 8;
 
 // The inner loop of a matmul is unrolled by this many steps.
 inline constexpr int kStepMultiple = 4;
@@ -52,9 +52,7 @@ constexpr int DivideUp(int value, int divisor) {
 constexpr int RoundUp(int value, int multiple) {
   return DivideUp(value, multiple) * multiple;
 }
-constexpr int Padded(int features) {
-  return RoundUp(features, kFeatureMultiple);
-}
+constexpr int Padded(int features) { return RoundUp(features, kStripFeatures); }
 
 // The register tile of an instruction set.
 struct Geometry {

@@ -86,11 +86,11 @@ class SingleOperator {
   Array Rotary(const Array& x, const Array& inv_freq) {
     const HeadLayout layout = LayoutOfHeads(x);
     Buffer buffer;
-    const Tiles turns = executor_.Allocate(buffer, layout.size);
-    RotaryTable(inv_freq.values).LayOut(batch_, turns);
+    const Tiles cos_sin = executor_.Allocate(buffer, layout.size);
+    RotaryTable(inv_freq.values).LayOut(batch_, cos_sin);
     return Transform(
         x, ByHead(x, /*in_rotary_pairs=*/true), [&](Tiles in, Operand out) {
-          kernels_.Finish(in, vectors_, RotateTo{out, layout, turns});
+          kernels_.Finish(in, vectors_, RotateTo{out, layout, cos_sin});
         });
   }
 

@@ -25,7 +25,7 @@ class RotaryTable {
 
  private:
   std::vector<float> inv_freq_;
-  std::vector<float> turns_;  // [position][pair][cosine, sine]
+  std::vector<float> cos_sin_;  // [position][pair][cosine, sine]
 };
 
 }  // namespace esmark::cpu

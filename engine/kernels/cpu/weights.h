@@ -24,7 +24,7 @@ struct LinearRow {
 };
 
 // The constants that dequantize one output's integer accumulator.
-struct FixedPoint {
+struct WeightQuantization {
   float scale = 0;  // The quantization scale: the value of the integer 1.
   float sum = 0;    // The sum of the quantized weights.
 };
@@ -69,10 +69,10 @@ class PackedLinear {
   // These return arrays that are indexed by output.
   float* bias() { return bias_.data(); }
   const float* bias() const { return bias_.data(); }
-  FixedPoint* fixed_point(int chunk) {
+  WeightQuantization* fixed_point(int chunk) {
     return &fixed_point_[size_t{1} * chunk * outputs()];
   }
-  const FixedPoint* fixed_point(int chunk) const {
+  const WeightQuantization* fixed_point(int chunk) const {
     return &fixed_point_[size_t{1} * chunk * outputs()];
   }
 
@@ -83,7 +83,7 @@ class PackedLinear {
   int steps_;
   int chunk_steps_;
   std::vector<float> bias_;
-  std::vector<FixedPoint> fixed_point_;
+  std::vector<WeightQuantization> fixed_point_;
   Buffer buffer_;
 };
 

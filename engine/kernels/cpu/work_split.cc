@@ -42,7 +42,7 @@ void SplitLinear(int tokens, int outputs, Geometry geometry, int threads,
   const int blocks =
       DivideUp(tiles, DivideUp(kBlockTokens, geometry.tile_tokens()));
   const int most_parts = std::max(1, outputs / kMinSliceOutputs);
-  const int strips = outputs / kFeatureMultiple;
+  const int strips = outputs / kStripFeatures;
   slices.clear();
   for (int block = 0; block < blocks; ++block) {
     const int first = Boundary(tiles, blocks, block);
@@ -53,8 +53,8 @@ void SplitLinear(int tokens, int outputs, Geometry geometry, int threads,
     const int parts = std::min(wanted, most_parts);
     for (int part = 0; part < parts; ++part) {
       slices.push_back({first, end - first * kTileVectors,
-                        Boundary(strips, parts, part) * kFeatureMultiple,
-                        Boundary(strips, parts, part + 1) * kFeatureMultiple});
+                        Boundary(strips, parts, part) * kStripFeatures,
+                        Boundary(strips, parts, part + 1) * kStripFeatures});
     }
   }
 }

@@ -42,7 +42,7 @@ TEST(WorkSplitTest, LinearSlicesCoverEverythingOnce) {
   for (int trial = 0; trial < 300; ++trial) {
     const Geometry geometry = kGeometries[trial % kGeometries.size()];
     const int tokens = up_to(1000);
-    const int outputs = kFeatureMultiple * up_to(50);
+    const int outputs = kStripFeatures * up_to(50);
     SplitLinear(tokens, outputs, geometry, up_to(130), slices);
     std::vector<int> covered(size_t{1} * DivideUp(tokens, geometry.lanes) *
                              outputs);

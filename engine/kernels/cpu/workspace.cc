@@ -36,7 +36,7 @@ void CpuWorkspace::Run(const PackedAttention& attention) {
   const int rows = attention.output.operand_rows();
   const Operand qkv = executor_.Allocate<Word>(wide_buffer_, 3 * rows);
   const Operand context = executor_.Allocate<Word>(narrow_buffer_, rows);
-  const RotateTo rotate = {qkv, layout, Turns(attention.inv_freq),
+  const RotateTo rotate = {qkv, layout, CosSin(attention.inv_freq),
                            attention.query_scale};
   if (std::exchange(stream_has_few_distinct_tokens_, false)) {
     distinct_tokens_.Project(stream_, attention, rotate, executor_);
@@ -142,17 +142,17 @@ void CpuWorkspace::StartStream(
   executor_.Write(stream_, width, source);
 }
 
-Tiles CpuWorkspace::Turns(const std::vector<float>& inv_freq) {
+Tiles CpuWorkspace::CosSin(const std::vector<float>& inv_freq) {
   // Every layer has its own inv_freq, but they are equal in any real model.
   if (rotary_table_.inv_freq() != inv_freq) {
     rotary_table_ = RotaryTable(inv_freq);
     turns_are_laid_out_ = false;
   }
-  const Tiles turns =
+  const Tiles cos_sin =
       executor_.Allocate(turns_buffer_, 2 * static_cast<int>(inv_freq.size()));
   if (!std::exchange(turns_are_laid_out_, true))
-    rotary_table_.LayOut(executor_.batch(), turns);
-  return turns;
+    rotary_table_.LayOut(executor_.batch(), cos_sin);
+  return cos_sin;
 }
 
 void CpuWorkspace::AddContacts(Operand qkv, HeadLayout layout) {

@@ -51,7 +51,7 @@ class CpuWorkspace final : public Workspace {
                    absl::FunctionRef<Executor::TokenSource(int token)> source);
 
   // Returns RoPE's cosines and sines for each token of the batch.
-  Tiles Turns(const std::vector<float>& inv_freq);
+  Tiles CosSin(const std::vector<float>& inv_freq);
 
   void AddContacts(Operand qkv, HeadLayout layout);
 

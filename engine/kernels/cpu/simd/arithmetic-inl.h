@@ -76,7 +76,7 @@ struct Fp32Math {
 
 // Like Fp32Math, but with cheaper exp2 and GELU. It is used between linear
 // layers that multiply in 16 bits or fewer.
-struct RoughFp32Math : Fp32Math {
+struct ApproximateFp32Math : Fp32Math {
   static constexpr bool kExact = false;
 };
 
@@ -150,14 +150,14 @@ inline constexpr float kLeastScale = 1e-18f;
 
 // Each lane holds two int16 features, which are accumulated in int32. A dot
 // product never exceeds the product of the two vectors' L2 norms, so limiting
-// those norms to kLongestOperand and kLongestWeights rules out overflow.
+// those norms to kMaxOperandNorm and kMaxWeightNorm rules out overflow.
 struct Int16PairMath {
   using Weight = int16_t;
 
   static constexpr int kPack = 2;
   static constexpr bool kHasOffset = false;
-  static constexpr float kLongestOperand = 32700;
-  static constexpr float kLongestWeights = 65400;
+  static constexpr float kMaxOperandNorm = 32700;
+  static constexpr float kMaxWeightNorm = 65400;
 
   // `features` hold whole numbers plus kRoundingMagic.
   static HWY_INLINE Vector Pack(const Vector* features) {
@@ -212,7 +212,7 @@ template <Format kFormat>
 using OperandMath = std::conditional_t<
     FeaturesPerLane(kFormat) == 2, Bf16PairMath,
     std::conditional_t<TraitsOf(kFormat).features_per_step == 1, Fp32Math,
-                       RoughFp32Math>>;
+                       ApproximateFp32Math>>;
 
 // The Math of the matmuls in a format's linear layers.
 template <Format kFormat>

@@ -166,9 +166,9 @@ class HeadAttention {
   // Fills `weights_` for the group of keys [first, end), and adds their sum to
   // `totals`.
   template <int kVectors>
-  HWY_NOINLINE HWY_FLATTEN void Weigh(int first, int end,
-                                      const PerQuery<kVectors>& shift,
-                                      PerQuery<kVectors>& totals) {
+  HWY_NOINLINE HWY_FLATTEN void ComputeSoftmaxWeights(
+      int first, int end, const PerQuery<kVectors>& shift,
+      PerQuery<kVectors>& totals) {
     PerQuery<kVectors> sums;
     for (Vector& sum : sums.at) sum = hn::Zero(Floats());
     const Word* keys = Keys(first);
@@ -180,7 +180,7 @@ class HeadAttention {
       for (int v = 0; v < kVectors; ++v) {
         ESMARK_UNROLL
         for (Vector& score : scores.at[v]) score = hn::Add(score, shift.at[v]);
-        Softmax<Math>::Weigh(scores.at[v], rows, v, sums.at[v]);
+        Softmax<Math>::ComputeSoftmaxWeights(scores.at[v], rows, v, sums.at[v]);
       }
     }
     for (int v = 0; v < kVectors; ++v)
@@ -189,7 +189,7 @@ class HeadAttention {
 
   // Adds the weighted values of the group of keys [first, end) to `context_`.
   template <int kVectors>
-  HWY_NOINLINE HWY_FLATTEN void Mix(int first, int end) {
+  HWY_NOINLINE HWY_FLATTEN void AccumulateValues(int first, int end) {
     const Word* values = Values(first);
     for (int feature = 0; feature < size_; feature += kPanel) {
       float* context = context_ + ptrdiff_t{feature} * kTileTokens;
@@ -212,8 +212,8 @@ class HeadAttention {
       totals.at[v] = hn::Mul(shift.at[v], Splat(0));
     for (int first = 0; first < padded_length_; first += kKeysPerGroup) {
       const int end = std::min(first + kKeysPerGroup, padded_length_);
-      Weigh(first, end, shift, totals);
-      Mix<kVectors>(first, end);
+      ComputeSoftmaxWeights(first, end, shift, totals);
+      AccumulateValues<kVectors>(first, end);
     }
     return totals;
   }

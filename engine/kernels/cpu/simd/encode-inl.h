@@ -14,16 +14,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 
-// Calls `visit(features, i)` for each group of kFeatureMultiple among the first
+// Calls `visit(features, i)` for each group of kStripFeatures among the first
 // `count` features of vector `v`. `i` is the index of the group's first
 // feature.
 template <class From, class Visit>
 HWY_INLINE void ForEachGroup(const Word* rows, int v, int count,
                              const Visit& visit) {
-  for (int first = 0; first < count; first += kFeatureMultiple) {
-    Vector features[kFeatureMultiple];
+  for (int first = 0; first < count; first += kStripFeatures) {
+    Vector features[kStripFeatures];
     ESMARK_UNROLL
-    for (int i = 0; i < kFeatureMultiple; i += From::kPack) {
+    for (int i = 0; i < kStripFeatures; i += From::kPack) {
       From::Unpack(LoadAt(rows, (first + i) / From::kPack, v), &features[i]);
     }
     visit(features, first);
@@ -51,7 +51,7 @@ HWY_INLINE Quantization QuantizationOfTokens(const Word* rows, int v,
     squares[i] = least[i] = greatest[i] = hn::Zero(Floats());
   ForEachGroup<From>(rows, v, count, [&](const Vector* x, int) HWY_ATTR {
     ESMARK_UNROLL
-    for (int i = 0; i < kFeatureMultiple; ++i) {
+    for (int i = 0; i < kStripFeatures; ++i) {
       squares[i % kChains] = hn::MulAdd(x[i], x[i], squares[i % kChains]);
       least[i % kChains] = hn::Min(least[i % kChains], x[i]);
       greatest[i % kChains] = hn::Max(greatest[i % kChains], x[i]);
@@ -75,7 +75,7 @@ HWY_INLINE Quantization QuantizationOfTokens(const Word* rows, int v,
     return {scale, hn::Mul(hn::Floor(hn::Div(least[0], scale)), scale)};
   } else {
     return {
-        usable(hn::Mul(hn::Sqrt(squares[0]), Splat(1 / To::kLongestOperand))),
+        usable(hn::Mul(hn::Sqrt(squares[0]), Splat(1 / To::kMaxOperandNorm))),
         zero_or_nan};
   }
 }
@@ -83,7 +83,8 @@ HWY_INLINE Quantization QuantizationOfTokens(const Word* rows, int v,
 // Writes the first `count` features of `in` to `out`. In fixed point, the last
 // rows of `out` get the tokens' Quantization.
 template <class From, class To>
-HWY_NOINLINE void Encode(Operand in, int count, int vectors, Operand out) {
+HWY_NOINLINE void ConvertOperand(Operand in, int count, int vectors,
+                                 Operand out) {
   for (int vector = 0; vector < vectors; ++vector) {
     const Word* source = in.Row(vector / kTileVectors, 0);
     Word* target = out.Row(vector / kTileVectors, 0);
@@ -101,12 +102,12 @@ HWY_NOINLINE void Encode(Operand in, int count, int vectors, Operand out) {
     ForEachGroup<From>(source, v, count, [&](Vector* x, int first) HWY_ATTR {
       if constexpr (IsFixedPoint<To>) {
         ESMARK_UNROLL
-        for (int i = 0; i < kFeatureMultiple; ++i) {
+        for (int i = 0; i < kStripFeatures; ++i) {
           x[i] = hn::MulAdd(x[i], inverse_scale, addend);
         }
       }
       ESMARK_UNROLL
-      for (int i = 0; i < kFeatureMultiple; i += To::kPack) {
+      for (int i = 0; i < kStripFeatures; i += To::kPack) {
         StoreAt(To::Pack(&x[i]), target, (first + i) / To::kPack, v);
       }
     });

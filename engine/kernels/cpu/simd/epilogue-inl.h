@@ -79,14 +79,14 @@ HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
   Word* out = to.out.Row(tile, output / Math::kPack);
   const int width = to.layout.width();
   if (output >= 2 * width) return y.template Pack<Math>(out);
-  const float* turns = to.turns.Row(tile, output % to.layout.size);
+  const float* cos_sin = to.cos_sin.Row(tile, output % to.layout.size);
   const Vector scale = Splat(output < width ? to.query_scale : 1);
   ESMARK_UNROLL
   for (int v = 0; v < kVectors; ++v) {
     ESMARK_UNROLL
     for (int row = 0; row < kPanel; row += 2) {
-      const Vector cos = LoadAt(turns, row, v);
-      const Vector sin = LoadAt(turns, row + 1, v);
+      const Vector cos = LoadAt(cos_sin, row, v);
+      const Vector sin = LoadAt(cos_sin, row + 1, v);
       const Vector first = hn::Mul(y.at[v][row], scale);
       const Vector second = hn::Mul(y.at[v][row + 1], scale);
       const Vector pair[] = {hn::NegMulAdd(second, sin, hn::Mul(first, cos)),

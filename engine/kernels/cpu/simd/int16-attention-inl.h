@@ -57,7 +57,7 @@ class Magnitudes {
   }
   HWY_INLINE Vector ScaleForSum(float limit) const {
     const Vector scale = hn::Max(hn::Mul(sum_, Splat(1 / limit)),
-                                 ScaleForMax(Int16PairMath::kLongestOperand));
+                                 ScaleForMax(Int16PairMath::kMaxOperandNorm));
     return hn::MulAdd(sum_, Splat(0), scale);
   }
 
@@ -280,8 +280,8 @@ class Int16HeadAttention {
   // weights, which take half as many rows. The padding keys, up to `padded`,
   // get weights of zero.
   template <int kVectors>
-  HWY_NOINLINE HWY_FLATTEN void Weigh(int count, int padded,
-                                      Queries<kVectors>& queries) {
+  HWY_NOINLINE HWY_FLATTEN void ComputeSoftmaxWeights(
+      int count, int padded, Queries<kVectors>& queries) {
     Word* rows = scores_;
     for (int v = 0; v < kVectors; ++v) {
       for (int key = count; key < padded; ++key)
@@ -337,8 +337,8 @@ class Int16HeadAttention {
 
   // Adds the weighted values of the `count` keys from `first` on to `context_`.
   template <int kVectors>
-  HWY_NOINLINE HWY_FLATTEN void Mix(int first, int count,
-                                    const Queries<kVectors>& queries) {
+  HWY_NOINLINE HWY_FLATTEN void AccumulateValues(
+      int first, int count, const Queries<kVectors>& queries) {
     const Word* values = values_ + ptrdiff_t{first} * steps_;
     const float* scales = value_scales_ + first / kKeysPerGroup * size_;
     for (int feature = 0; feature < size_; feature += kPanel) {
@@ -371,8 +371,9 @@ class Int16HeadAttention {
     for (int first = 0; first < task_.length; first += kKeysPerGroup) {
       const int padded = std::min(kKeysPerGroup, padded_length_ - first);
       Score<kVectors>(first, padded);
-      Weigh(std::min(padded, task_.length - first), padded, queries);
-      Mix(first, padded, queries);
+      ComputeSoftmaxWeights(std::min(padded, task_.length - first), padded,
+                            queries);
+      AccumulateValues(first, padded, queries);
     }
     for (int v = 0; v < kVectors; ++v) {
       const TokenWindow out = Window(task_.out, first_query + v * kLanes);

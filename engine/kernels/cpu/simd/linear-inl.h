@@ -27,7 +27,7 @@ struct PanelWeights {
   const Word* words;
   int steps;
   const void* next;  // The next packed panel, to prefetch.
-  const FixedPoint* fixed_point;
+  const WeightQuantization* fixed_point;
   const float* bias;
 };
 
@@ -45,7 +45,7 @@ HWY_INLINE Accumulators<kVectors> MultiplyTile(const PanelWeights& weights,
     if constexpr (IsFixedPoint<Math>) {
       // With x = scale * integer + offset, the product is
       // scale * (w . integers) + offset * (the sum of w).
-      const FixedPoint& weight = weights.fixed_point[row];
+      const WeightQuantization& weight = weights.fixed_point[row];
       const Word* scales = in.Row(tile, in.rows - kQuantizationRows);
       sum = hn::Mul(hn::ConvertTo(Floats(), As<int32_t>(sum)),
                     LoadAt(scales, 0, v));
@@ -129,7 +129,7 @@ class LinearLayer {
     } else {
       const int count = std::min(linear_.Steps(chunk) * Products::kPack,
                                  Padded(linear_.inputs()) - first);
-      Encode<Operands, Products>(in, count, task_.vectors, encoded_);
+      ConvertOperand<Operands, Products>(in, count, task_.vectors, encoded_);
       return encoded_;
     }
   }

@@ -21,11 +21,11 @@ template <class Term>
 HWY_INLINE Vector MeanOfRows(const float* rows, int v, int width,
                              const Term& term) {
   // Several partial sums hide the adder's latency, and round less.
-  Vector sums[kFeatureMultiple];
+  Vector sums[kStripFeatures];
   ESMARK_UNROLL
   for (Vector& sum : sums) sum = hn::Zero(Floats());
   int row = 0;
-  while (row + kFeatureMultiple <= width) {
+  while (row + kStripFeatures <= width) {
     ESMARK_UNROLL
     for (Vector& sum : sums) {
       sum = hn::Add(sum, term(LoadAt(rows, row++, v)));

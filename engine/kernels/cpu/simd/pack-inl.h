@@ -26,7 +26,7 @@ namespace esmark::cpu::HWY_NAMESPACE {
 
 // Rounds `count` weights, a whole number of vectors, to fixed point in place.
 template <class Math>
-HWY_INLINE FixedPoint ToFixedPoint(float* weights, int count) {
+HWY_INLINE WeightQuantization ToFixedPoint(float* weights, int count) {
   using Weight = Math::Weight;
   Vector largest = hn::Zero(Floats());
   Vector squares = hn::Zero(Floats());
@@ -38,7 +38,7 @@ HWY_INLINE FixedPoint ToFixedPoint(float* weights, int count) {
   const float length = std::sqrt(hn::ReduceSum(Floats(), squares));
   float scale = hn::ReduceMax(Floats(), largest) / hwy::LimitsMax<Weight>();
   if constexpr (Math::kPack == 2)
-    scale = std::max(scale, length / Math::kLongestWeights);
+    scale = std::max(scale, length / Math::kMaxWeightNorm);
   // A weight that is not finite makes the scale NaN, and so the output too.
   scale = std::max(scale, kLeastScale) + 0 * length;
 

@@ -41,8 +41,9 @@ struct Softmax {
 
   // Stores the weights of a panel of `scores` as vector `v` of an operand's
   // `rows`, and adds them to `total`.
-  static HWY_INLINE void Weigh(Vectors<kPanel>& scores, Word* rows, int v,
-                               Vector& total) {
+  static HWY_INLINE void ComputeSoftmaxWeights(Vectors<kPanel>& scores,
+                                               Word* rows, int v,
+                                               Vector& total) {
     Exponentiate(scores);
     if constexpr (Math::kPack == 1) {
       ESMARK_UNROLL
@@ -91,8 +92,9 @@ struct Softmax<Bf16PairMath> {
   static constexpr float kScoreScale = Exp2Table::kEntries;
   static constexpr float kScoreOffset = 127 * kScoreScale;
 
-  static HWY_INLINE void Weigh(Vectors<kPanel>& scores, Word* rows, int v,
-                               Vector& total) {
+  static HWY_INLINE void ComputeSoftmaxWeights(Vectors<kPanel>& scores,
+                                               Word* rows, int v,
+                                               Vector& total) {
     ESMARK_UNROLL
     for (int row = 0; row < kPanel; row += 2) {
       const Vector pairs = Exponentiate(scores[row], scores[row + 1]);
