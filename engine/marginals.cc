@@ -42,6 +42,10 @@ TokenIds Window(const TokenIds& protein, int start, int size) {
 
 absl::Status MaskedPasses::Add(const TokenIds& protein, int token,
                                Receiver receive) {
+  ABSL_RETURN_IF_ERROR(CheckPredictsResidues(engine_.description()));
+  if (token < 0 || token >= std::ssize(protein))
+    return absl::InvalidArgumentError(
+        "the token to mask is not in the protein");
   const int size = WindowTokens(engine_.description());
   const int start =
       CentredWindow(token, static_cast<int>(protein.size()), size);
@@ -74,6 +78,7 @@ absl::Status MaskedPasses::Flush() {
 absl::StatusOr<std::vector<LogProbabilities>> UnmaskedMarginals(
     const Engine& engine, const TokenIds& protein,
     const ScoreOptions& options) {
+  ABSL_RETURN_IF_ERROR(CheckPredictsResidues(engine.description()));
   const int size = WindowTokens(engine.description());
   const std::vector<int> starts =
       OverlappingWindows(static_cast<int>(protein.size()), size);

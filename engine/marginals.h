@@ -13,8 +13,9 @@
 //       protein, 2, [&](const LogProbabilities& row) { second = row; }));
 //   ABSL_RETURN_IF_ERROR(passes.Flush());
 //
-// The model must have ESM's vocabulary and a language-model head, which nothing
-// here checks. Errors are those of the Engine and of ScoreOptions::progress.
+// A model without ESM's vocabulary or a language-model head gives
+// InvalidArgument. Other errors are those of the Engine and of
+// ScoreOptions::progress.
 
 #ifndef ESMARK_ENGINE_MARGINALS_H_
 #define ESMARK_ENGINE_MARGINALS_H_

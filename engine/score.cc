@@ -110,8 +110,16 @@ absl::StatusOr<std::vector<double>> ScoreVariants(
     const Engine& engine, const TokenIds& wild_type,
     absl::Span<const Variant> variants, const ScoreOptions& options) {
   ABSL_RETURN_IF_ERROR(CheckPredictsResidues(engine.description()));
-  for (const Variant& variant : variants)
+  for (const Variant& variant : variants) {
     ABSL_RETURN_IF_ERROR(CheckScorable(variant, options.method));
+    for (const auto& [token, id] : variant.substitutions) {
+      if (token < 1 || token > ResidueCount(wild_type) || id < 0 ||
+          id >= std::ssize(kVocabulary))
+        return absl::InvalidArgumentError(
+            "a variant was made from another wild type, or has no valid "
+            "residue");
+    }
+  }
   if (options.method == Method::kPseudoLikelihood)
     return PseudoLikelihoods(engine, wild_type, variants, options);
   ABSL_ASSIGN_OR_RETURN(

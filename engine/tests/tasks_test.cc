@@ -18,6 +18,7 @@
 #include "engine/embed.h"
 #include "engine/engine.h"
 #include "engine/kernels/cpu/isa.h"
+#include "engine/marginals.h"
 #include "engine/proteins/windows.h"
 #include "engine/score.h"
 #include "engine/testing/tiny_model.h"
@@ -187,6 +188,21 @@ TEST(ContactsTest, TheCpuKernelMatchesTheReferenceOnEveryIsaAndThreadCount) {
   // Masks alone give NaN, which must not turn into a probability.
   sequences = {TokenIds(5, kMaskId)};
   EXPECT_TRUE(std::isnan(contacts({})[0].at(Output::kContacts).values[0]));
+}
+
+TEST(ScoreTest, RefusesASiteOutsideTheWildType) {
+  const Engine engine = Must(Engine::Load(kWeights));
+  const TokenIds protein = Tokenize("MKT");
+  const ScoreOptions options;
+  for (const int token : {-1, 0, 4, 900}) {
+    const Variant variant = {.substitutions = {{token, 5}}};
+    EXPECT_TRUE(absl::IsInvalidArgument(
+        ScoreVariants(engine, protein, {variant}).status()));
+  }
+  EXPECT_TRUE(
+      ScoreVariants(engine, protein, {{.substitutions = {{3, 5}}}}).ok());
+  MaskedPasses passes(engine, options, 1);
+  EXPECT_TRUE(absl::IsInvalidArgument(passes.Add(protein, 5, {})));
 }
 
 TEST(ScoreTest, MakesOnePassForEachDistinctSite) {
