@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 import h5py
 import numpy
-from conftest import esmark
+from conftest import ROOT, esmark
 from safetensors import safe_open
 from safetensors.numpy import load_file
 
@@ -33,3 +33,16 @@ def test_both_formats_open_in_one_line(tmp_path):
     assert others == metadata
     assert metadata["model"] == "esm2-8m"
     assert metadata["revision"] == "c731040fcd8d73dceaa04b0a8e6329b345b0f5df"
+
+
+def test_a_released_npz_file_is_what_embed_still_writes(tmp_path):
+    fasta = tmp_path / "in.fasta"
+    fasta.write_text(">sp|P62593|BLAT_ECOLX\nMSIQHFRVALIP\n>a/1-20\nMKTAYIAK\n")
+    esmark("embed", fasta, "-o", tmp_path / "out.npz")
+    released = numpy.load(ROOT / "qualify/released/edition-4/embeddings.npz")
+    fresh = numpy.load(tmp_path / "out.npz")
+    assert fresh.files == released.files
+    assert list(fresh["ids"]) == list(released["ids"])
+    numpy.testing.assert_allclose(
+        fresh["embeddings"], released["embeddings"], atol=1e-4
+    )

@@ -1,5 +1,7 @@
 // What releases have stored must open whole. Never edit or remove a sample.
 
+#include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <string>
 #include <vector>
@@ -31,7 +33,8 @@ std::string ReleasedSample(const std::string& name) {
 
 TEST(ReleasedTest, AResultLosesNoValue) {
   for (const std::string folder :
-       {"edition-2", "edition-2-bench", "edition-3", "edition-3-waived"}) {
+       {"edition-2", "edition-2-bench", "edition-3", "edition-3-waived",
+        "edition-4", "edition-4-bench", "edition-4-conform"}) {
     SCOPED_TRACE(folder);
     const std::string text = ReleasedSample(folder + "/result.json");
     const Result result = Must(ParseResult(text));
@@ -44,7 +47,8 @@ TEST(ReleasedTest, AResultLosesNoValue) {
 }
 
 TEST(ReleasedTest, BundlesVerify) {
-  for (const std::string folder : {"edition-2-bench", "edition-3-waived"}) {
+  for (const std::string folder : {"edition-2-bench", "edition-3-waived",
+                                   "edition-4-bench", "edition-4-conform"}) {
     EXPECT_THAT(Must(Verify(Must(ReadBundle("qualify/released/" + folder)))),
                 IsEmpty());
   }
@@ -73,6 +77,35 @@ TEST(ReleasedTest, EmbeddingsOpen) {
                 values.size() * sizeof(float));
     EXPECT_FLOAT_EQ(values.front(), -0.020074204F);
     EXPECT_FLOAT_EQ(values.back(), 0.23491761F);
+  }
+}
+
+TEST(ReleasedTest, EveryKindOfTensorFileOpens) {
+  struct TensorFile {
+    std::string name;
+    std::string content;
+    std::vector<int64_t> shape;
+    float last_but_one;  // As h5py reads it.
+  };
+  for (const TensorFile& sample : std::vector<TensorFile>{
+           {"contacts", "contacts", {12, 12}, 2.8993195e-15F},
+           {"embeddings", "embeddings", {320}, 0.21487646F},
+           {"logits", "logits", {12, 33}, -16.208122F},
+           {"shard", "embeddings", {320}, 0.21487646F}}) {
+    for (const std::string format : {".h5", ".safetensors"}) {
+      SCOPED_TRACE(sample.name + format);
+      const jobs::TensorSet set = Must(jobs::OpenTensorFile(
+          "qualify/released/edition-4/" + sample.name + format));
+      EXPECT_THAT(set.metadata, Contains(Pair("content", sample.content)));
+      const size_t last = set.size - 1;
+      EXPECT_EQ(set.id(last), "sp|P62593|BLAT_ECOLX");
+      ASSERT_EQ(set.shape(last), sample.shape);
+      const std::string bytes = Must(set.bytes(last));
+      float value = 0;
+      std::memcpy(&value, &bytes[bytes.size() - 2 * sizeof(float)],
+                  sizeof(float));
+      EXPECT_FLOAT_EQ(value, sample.last_but_one);
+    }
   }
 }
 
