@@ -46,7 +46,7 @@ constexpr absl::Duration kLoadTimeout = absl::Seconds(120);
 constexpr double kSlowestOperationsPerSecond = 1e9;
 constexpr double kSlowestParametersPerSecond = 1e6;
 
-absl::Duration LoadPatience(const Model& model) {
+absl::Duration LoadTimeout(const Model& model) {
   const auto parameters =
       static_cast<double>(model.description.cost.parameters);
   return kLoadTimeout + absl::Seconds(parameters / kSlowestParametersPerSecond);
@@ -99,7 +99,7 @@ absl::Status Subject::Load() {
                              {"device", launch_.device},
                              {"threads", launch_.threads},
                              {"options", launch_.options}},
-                            LoadPatience(launch_.model)));
+                            LoadTimeout(launch_.model)));
   seconds_ = clock.seconds();
   ABSL_ASSIGN_OR_RETURN(SubjectInfo said, ReadSubjectInfo(reply));
   record_ = std::move(said.record);
@@ -204,7 +204,7 @@ absl::StatusOr<std::vector<Outputs>> Subject::AskForOutputs(
       absl::Seconds(std::round(operations / kSlowestOperationsPerSecond));
   // A subject may have to compile another graph to output every layer.
   if (std::ranges::count(wanted, Output::kLayers) > 0)
-    timeout += LoadPatience(launch_.model);
+    timeout += LoadTimeout(launch_.model);
   ABSL_ASSIGN_OR_RETURN(
       Arrays arrays,
       AskForFile(std::move(request), timeout, values * int64_t{sizeof(float)}));
