@@ -175,6 +175,16 @@ TEST(RenderTest, TheSummaryIsNeverCutWithinAWord) {
   }
 }
 
+TEST(RenderTest, ALowPrecisionComesWithTheArithmeticThatReallyRan) {
+  Result result = SimulatedMachine(1).Run();
+  result.subjects[0].notes = {{"isa", "avx2"},
+                              {"arithmetic", "int16 products"}};
+  EXPECT_THAT(RenderSummary(result), HasSubstr("(avx2), fp32 on cpu"));
+  result.settings.precision = Precision::kInt8;
+  EXPECT_THAT(RenderSummary(result),
+              HasSubstr("(avx2, int16 products), int8 on cpu"));
+}
+
 TEST(RenderTest, ValuesKeepThreeDigits) {
   EXPECT_EQ(FormatValue(8123, "tokens/s"), "8.12 k tokens/s");
   EXPECT_EQ(FormatValue(999.9, "tokens/s"), "1.00 k tokens/s");

@@ -90,7 +90,7 @@ std::string Advice(const Comparison& comparison) {
   if (Count(comparison, Answer::kInconclusive) == 0) return "";
   return "\nTo settle what is inconclusive, give a folder of several runs for "
          "each side,\nor interleave the two builds with `esmark bench "
-         "--gate`.\n";
+         "--gate --vs OLD`.\n";
 }
 
 }  // namespace

@@ -123,6 +123,10 @@ std::string DescribeSubject(const Result& result) {
     for (const char* name : {"backend", "isa"}) {
       if (subject.notes.contains(name)) notes.push_back(subject.notes.at(name));
     }
+    // A low precision names a budget, within which the arithmetic may be finer.
+    if (result.settings.precision != Precision::kFp32 &&
+        subject.notes.contains("arithmetic"))
+      notes.push_back(subject.notes.at("arithmetic"));
     if (!notes.empty())
       absl::StrAppend(&text, " (", absl::StrJoin(notes, ", "), ")");
     text += ", ";

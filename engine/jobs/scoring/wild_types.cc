@@ -44,7 +44,7 @@ absl::StatusOr<WildTypes> ReadWildTypes(const ScoreJob& job) {
       records.other_ids.insert(record.id);
       if (hint.empty() && absl::StrContainsIgnoreCase(record.id, job.id))
         hint =
-            absl::StrCat("; give the whole id, as in --id '", record.id, "'");
+            absl::StrCat("; give the exact id, as in --id '", record.id, "'");
       return absl::OkStatus();
     }
     const auto refuse = [&](std::string_view cause) {
