@@ -1,6 +1,7 @@
 // Once the workspace fits the work, the engine asks the system for nothing
 // more.
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,7 +21,21 @@
 
 namespace {
 std::atomic<int64_t> allocations = 0;
+std::atomic<int64_t> mappings = 0;
 }  // namespace
+
+// The fast backend's buffers are mapped, so operator new does not see them.
+#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
+#define ESMARK_COUNTS_MAPPINGS
+// NOLINTNEXTLINE(readability-*): This is the C library's function.
+extern "C" void* mmap(void* address, size_t bytes, int protection, int flags,
+                      int file, off_t offset) noexcept {
+  ++mappings;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<void*>(
+      syscall(SYS_mmap, address, bytes, protection, flags, file, offset));
+}
+#endif
 
 [[gnu::noinline]] void* operator new(size_t bytes,
                                      const std::nothrow_t& /*tag*/) noexcept {
@@ -67,6 +82,21 @@ TEST(SteadyStateTest, NoLayerAllocates) {
   // The count does see a backend that allocates.
   const EngineOptions plain = {.backend = "reference", .threads = 1};
   EXPECT_GT(AllocationsInARun(9, plain), AllocationsInARun(1, plain));
+}
+
+TEST(SteadyStateTest, OnlyTheFirstRunMapsBuffers) {
+#ifndef ESMARK_COUNTS_MAPPINGS
+  GTEST_SKIP() << "mmap() is not counted in this build";
+#endif
+  const TinyModel model;
+  const Engine engine = Must(Engine::Load(model.Save(), {.threads = 2}));
+  const auto mappings_in_a_run = [&] {
+    const int64_t before = mappings;
+    Must(engine.Run({TokenIds(900, 5), TokenIds(31, 6)}, {Output::kMean}));
+    return mappings - before;
+  };
+  EXPECT_GT(mappings_in_a_run(), 0);
+  EXPECT_EQ(mappings_in_a_run(), 0);
 }
 
 TEST(SteadyStateTest, MemoryStaysLevelOverTenThousandSequences) {
