@@ -34,13 +34,14 @@ MEASURE = """(svg) => {
   });
   const ticks = all(svg.classList.contains("marks") ? ".role-axis-label text" : "text");
   return {
-    ticks: ticks.map((each) => ({...box(each), at: place(each, each.getAttribute("x"))[0]})),
+    ticks: ticks.map(
+      (each) => ({...box(each), at: place(each, each.getAttribute("x"))[0]})),
     lines: all(".mark-line path, polyline").map(
       (line) => vertices(line).map(([x, y]) => place(line, x, y))),
     dots: all(".role-mark.mark-symbol path").map((each) => place(each)),
     rules: all(".role-mark.mark-rule line").map((each) => place(each)),
     boxes: all(".role-mark.mark-rect path").map(box),
-    words: all("text").filter((each) => each.textContent && each.getAttribute("opacity") !== "0").map(box),
+    words: all("text:not([opacity='0'], :empty)").map(box),
   };
 }"""
 

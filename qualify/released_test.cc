@@ -38,7 +38,8 @@ TEST(ReleasedTest, AResultLosesNoValue) {
     SCOPED_TRACE(folder);
     const std::string text = ReleasedSample(folder + "/result.json");
     const Result result = Must(ParseResult(text));
-    EXPECT_EQ(result.cases.size(), Must(Plan(result)).size());
+    EXPECT_EQ(result.cases.size(),
+              Must(Plan(result)).size() * result.subjects.size());
     const Json stored = Json::parse(text).flatten();
     const Json again = Json::parse(SerializeResult(result)).flatten();
     for (const auto& [path, value] : stored.items())
