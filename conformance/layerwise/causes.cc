@@ -24,12 +24,6 @@ using Causes = std::vector<FaultDescription>;
 
 constexpr size_t kMostFaults = 3;
 
-// A fault is named if its share (fitted coefficient) is this close to 1 and it
-// is visible enough. Of the correct implementations that set the budgets, none
-// gives a visible share above 0.35.
-constexpr double kMostShareError = 0.4;
-constexpr double kLeastFaultVisibility = 0.06;
-
 // The effects of faults are not exactly additive, so they may leave this
 // fraction of the error unexplained.
 constexpr double kMostLeftByFaults = 0.03;
@@ -62,6 +56,7 @@ bool IsExplained(const LocalErrors& local, const Array& rest, int layer,
 // faults in `chosen`, with the `rounding` effects fitted alongside. Returns
 // nullopt if none fits. All are indices of signatures in `fit`.
 std::optional<int> NextFault(const SignatureFit& fit,
+                             const SignatureFit& later_layers,
                              absl::Span<const int> candidates,
                              const std::vector<int>& rounding,
                              const std::vector<int>& chosen) {
@@ -74,8 +69,8 @@ std::optional<int> NextFault(const SignatureFit& fit,
     std::vector<int> fixed = chosen;
     fixed.push_back(candidate);
     const double left = fit.Solve(rounding, fixed).unexplained;
-    if (std::abs(share.value - 1) <= kMostShareError &&
-        share.visibility >= kLeastFaultVisibility && left < least_left) {
+    if (left < least_left &&
+        ShowsFault(share, later_layers.Solve(free, chosen).shares.back())) {
       best = candidate;
       least_left = left;
     }
@@ -106,12 +101,13 @@ absl::StatusOr<Causes> TakeKnownFaults(const LocalErrors& local, Array& error) {
 
   const auto layers = static_cast<int>(error.shape[0]);
   const SignatureFit fit(error, signatures, 0, layers);
+  const SignatureFit later_layers(error, signatures, 2, layers - 2);
   std::vector<int> chosen;
   Causes causes;
   Array rest = error;
   while (chosen.size() < kMostFaults) {
     const std::optional<int> next =
-        NextFault(fit, candidates, rounding, chosen);
+        NextFault(fit, later_layers, candidates, rounding, chosen);
     if (!next) break;
     std::erase(candidates, *next);
     chosen.push_back(*next);

@@ -88,6 +88,20 @@ void Sweep(Matrix& matrix, size_t pivot) {
 
 }  // namespace
 
+bool ShowsFault(const Share& share, const Share& later) {
+  // Of the correct implementations that set the budgets, none gives a visible
+  // share above 0.35.
+  constexpr double kMostShareError = 0.4;
+  constexpr double kLeastVisibility = 0.06;
+  // The first layer has only about 20 distinct inputs, so its rounding errors
+  // repeat instead of averaging out, and can resemble a faint signature.
+  const double least = later.visibility >= kLeastVisibility
+                           ? kLeastVisibility
+                           : 2 * kLeastVisibility;
+  return std::abs(share.value - 1) <= kMostShareError &&
+         share.visibility >= least;
+}
+
 SignatureFit::SignatureFit(const Array& error,
                            absl::Span<const Array> signatures, int first,
                            int count)

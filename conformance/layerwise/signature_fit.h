@@ -22,6 +22,10 @@ struct Share {
   double visibility = 0;
 };
 
+// Returns whether a fault is to be named. `share` is from a fit of all layers,
+// and `later` from a fit without the embedding and the first layer.
+bool ShowsFault(const Share& share, const Share& later);
+
 // A weighted least-squares fit of one error to a set of signatures.
 class SignatureFit {
  public:

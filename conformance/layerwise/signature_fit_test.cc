@@ -68,6 +68,15 @@ TEST(SignatureFitTest, AShiftOfAllTokensIsNoError) {
               1, 1e-4);
 }
 
+// The shares are those of real runs.
+TEST(SignatureFitTest, AFaintSignatureInTheFirstLayerAloneIsNoFault) {
+  // A correct bf16 runtime on 35M, fitted to tiny-epsilon.
+  EXPECT_FALSE(ShowsFault({0.66, 0.075}, {-6.43, 0.003}));
+  // That fault in fp16, and tanh GELU in bf16.
+  EXPECT_TRUE(ShowsFault({0.79, 0.181}, {-0.04, 0.021}));
+  EXPECT_TRUE(ShowsFault({0.94, 0.112}, {0.94, 0.128}));
+}
+
 }  // namespace
 
 }  // namespace esmark::conformance
