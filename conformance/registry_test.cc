@@ -83,19 +83,30 @@ TEST(RegistryTest, OneWrongElementOfAnyTokenFails) {
   }
 }
 
-// Each `edit` is a script for sed, which changes requests on their way in.
+// The faulty subject is our own engine, with sed editing its requests or its
+// replies.
 TEST(RegistryTest, TheRulesOfLoadingFailASubjectThatBreaksThem) {
-  const std::map<std::string, std::string> edits = {
-      {"loading/missing-tensor",
-       R"(s/"options":{}/"options":{"init_missing":"5"}/)"},
-      {"map/refusals", R"(s/"device_map"/"ignored"/)"},
-      {"map/split", R"(s/layer\.1/layer.10/)"},
-      {"gating/refusals", R"(s/"model_parallel"/"ignored"/)"},
-      {"family/t5", R"(s/"decoder_ids":\[\[0,/"decoder_ids":[[1,/)"},
+  const std::string serve =
+      absl::StrCat(kEsmark, " serve --plugin ", kSimPlugin);
+  const auto edit_requests = [&](const char* script) {
+    return absl::StrCat("sed -u '", script, "' | ", serve);
   };
-  for (const auto& [id, edit] : edits) {
-    const std::string script = absl::StrCat("sed -u '", edit, "' | ", kEsmark,
-                                            " serve --plugin ", kSimPlugin);
+  const auto edit_replies = [&](const char* script) {
+    return absl::StrCat(serve, " | sed -u '", script, "'");
+  };
+  const std::map<std::string, std::string> subjects = {
+      {"loading/missing-tensor",
+       edit_requests(R"(s/"options":{}/"options":{"init_missing":"5"}/)")},
+      {"loading/tied-aliases", edit_replies(R"(s/"tied"/"seeded"/g)")},
+      {"loading/bad-files", edit_replies("s/HTML/something/")},
+      {"map/one-read-each", edit_replies(R"(s/"tensor_reads":/&1/)")},
+      {"map/refusals", edit_requests(R"(s/"device_map"/"ignored"/)")},
+      {"map/split", edit_requests(R"(s/layer\.1/layer.10/)")},
+      {"gating/refusals", edit_requests(R"(s/"model_parallel"/"ignored"/)")},
+      {"family/t5",
+       edit_requests(R"(s/"decoder_ids":\[\[0,/"decoder_ids":[[1,/)")},
+  };
+  for (const auto& [id, script] : subjects) {
     Session session(OnSim({"/bin/sh", "-c", script}), /*seed=*/1);
     const CaseRecord record = RunById(id, session);
     EXPECT_EQ(record.status, CaseStatus::kFail) << id;

@@ -284,6 +284,31 @@ TEST_P(FastBackendTest, GeluFollowsErfEverywhere) {
   }
 }
 
+// Tolerance() bounds the worst element, which in int8 is too loose to reveal a
+// small bias. Rounding errors cancel over many outputs, but a bias does not.
+TEST_P(FastBackendTest, LinearHasNeitherGainNorOffset) {
+  Arrays inputs = {{"x", RandomArray({200, 96}, 64, 1)},
+                   {"weight", RandomArray({200, 96}, 64, 2)},
+                   {"bias", Array({200})}};
+  // Like the outputs of GELU, these features have a positive mean.
+  for (float& value : inputs["x"].values) value += 32;
+  const TinyModel model;
+  const Array actual = Must(Fast(model).RunOperator("linear", inputs));
+  const Array exact = Must(Exact(model).RunOperator("linear", inputs));
+  double sum_of_errors = 0;
+  double error_along_exact = 0;
+  double sum_of_squares = 0;
+  for (size_t i = 0; i < exact.values.size(); ++i) {
+    const double error = actual.values[i] - exact.values[i];
+    sum_of_errors += error;
+    error_along_exact += error * exact.values[i];
+    sum_of_squares += std::pow(exact.values[i], 2);
+  }
+  const auto count = static_cast<double>(exact.values.size());
+  EXPECT_NEAR(error_along_exact / sum_of_squares, 0, 1e-3);
+  EXPECT_NEAR(sum_of_errors / std::sqrt(count * sum_of_squares), 0, 1e-3);
+}
+
 // Equal features times equal weights give the largest sum that fixed point must
 // hold.
 TEST_P(FastBackendTest, LinearHoldsTheLargestSumsAndAnyScale) {
@@ -301,16 +326,17 @@ TEST_P(FastBackendTest, LinearHoldsTheLargestSumsAndAnyScale) {
 }
 
 TEST_P(FastBackendTest, LinearDoesNotHideWhatIsNotFinite) {
-  for (const char* spoilt : {"x", "weight"}) {
+  for (const char* damaged : {"x", "weight"}) {
     for (const float value : {NAN, INFINITY}) {
       Arrays inputs = {{"x", RandomArray({2, 30}, 1, 1)},
                        {"weight", RandomArray({2, 30}, 1, 2)},
                        {"bias", Array({2})}};
-      inputs[spoilt].values[7] = value;
+      inputs[damaged].values[7] = value;
       const Array y = Must(Fast(TinyModel()).RunOperator("linear", inputs));
       EXPECT_FALSE(std::isfinite(y.values.front()))
-          << spoilt << " has " << value;
-      EXPECT_TRUE(std::isfinite(y.values.back())) << spoilt << " has " << value;
+          << damaged << " has " << value;
+      EXPECT_TRUE(std::isfinite(y.values.back()))
+          << damaged << " has " << value;
     }
   }
 }
@@ -323,13 +349,13 @@ TEST_P(FastBackendTest, GeluAndAttentionDoNotHideNan) {
     x.values[0] = nan;
     EXPECT_TRUE(
         std::isnan(Must(engine.RunOperator("gelu", {{"x", x}})).values[0]));
-    for (const char* spoilt : {"query", "key"}) {
+    for (const char* damaged : {"query", "key"}) {
       const Array sound = RandomArray({5, 1, 16}, 1, 1);
       Arrays inputs = {{"query", sound}, {"key", sound}, {"value", sound}};
-      inputs[spoilt].values[0] = nan;
+      inputs[damaged].values[0] = nan;
       EXPECT_FALSE(std::isfinite(
           Must(engine.RunOperator("attention", inputs)).values[0]))
-          << spoilt;
+          << damaged;
     }
   }
 }
