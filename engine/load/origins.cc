@@ -28,8 +28,8 @@ absl::Status CheckFits(const TensorView& view, const TensorSpec& spec) {
                      FormatShape(spec.shape)));
   }
   if (IsFloatingPoint(view)) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("weights must be fp32, fp16 or bf16, not ", view.dtype));
+  return absl::InvalidArgumentError(absl::StrCat(
+      "weights must be fp64, fp32, fp16 or bf16, not ", view.dtype));
 }
 
 // Returns a key that is equal for views of the same values. In a pickle, tied

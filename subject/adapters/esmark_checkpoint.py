@@ -44,15 +44,22 @@ def load_model(folder: Path) -> transformers.PreTrainedModel:
         local_files_only=True,
         use_safetensors=True,
         output_loading_info=True,
+        ignore_mismatched_sizes=True,
     )
-    # transformers fills absent weights at random, and only warns.
+    # transformers fills missing and misshapen weights at random, and only warns.
     missing = sorted(
         name
         for name in report["missing_keys"]
         if "contact_head" not in name and not name.endswith("inv_freq")
     )
     if missing:
-        raise ValueError(f"{folder} lacks tensors, such as {missing[0]}")
+        raise esmark_protocol.BadInputError(
+            f"{folder} lacks tensors, such as {missing[0]}"
+        )
+    if report["mismatched_keys"]:
+        raise esmark_protocol.BadInputError(
+            f"{folder} has tensors whose shapes contradict its config.json"
+        )
     return model.eval().requires_grad_(False)
 
 

@@ -28,6 +28,10 @@ class UnsupportedError(Exception):
     """The request is valid, but this subject cannot serve it."""
 
 
+class BadInputError(ValueError):
+    """The user's model is at fault, and not the subject."""
+
+
 @dataclasses.dataclass(frozen=True)
 class Settings:
     """What a `load` request asks for."""
@@ -115,6 +119,9 @@ class _Connection:
             return {"id": request_id, "ok": True, **self._dispatch(request)}
         except UnsupportedError as error:
             return _refusal(request_id, str(error), unsupported=True)
+        except BadInputError as error:
+            refusal = _refusal(request_id, str(error), unsupported=False)
+            return {**refusal, "bad_input": True}
         except Exception as error:
             traceback.print_exc()
             text = f"{type(error).__name__}: {error}"
