@@ -16,7 +16,7 @@ Action DefineEmbed(CLI::App& app) {
   AddJobFlags(app, *job,
               "A .npz file with one matrix in the order of the input, or a "
               ".safetensors or .h5 file with a tensor for each record");
-  AddChoice(app, "--pool", jobs::kPoolNames, job->pool,
+  AddChoice(app, "--pool", kPoolNames, job->pool,
             "How a protein's residues make one vector. none keeps a row for "
             "each. Default: mean");
   app.add_option(

@@ -40,7 +40,7 @@ Action DefineScore(CLI::App& app) {
                  "AUROC if it has two classes")
       ->type_name("COLUMN")
       ->needs(table);
-  AddChoice(app, "--method", jobs::kMethodNames, job->options.method,
+  AddChoice(app, "--method", kMethodNames, job->options.method,
             "Default: masked-marginals. Only pseudo-likelihood scores "
             "insertions and deletions")
       ->transform([](const std::string& name) {

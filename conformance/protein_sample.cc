@@ -29,16 +29,6 @@ namespace {
 
 constexpr size_t kMostKeptProteins = 4096;
 
-// Returns the residues as one letter each. A mask becomes X, since benchmarks
-// mutate one letter at a time.
-std::string LettersOf(const TokenIds& protein) {
-  std::string letters;
-  for (const int32_t id :
-       absl::MakeSpan(protein).subspan(1, ResidueCount(protein)))
-    letters += id == kMaskId ? 'X' : kVocabulary[id].front();
-  return letters;
-}
-
 absl::Status CheckRunsWhole(const FastaRecord& record) {
   ABSL_RETURN_IF_ERROR(record.protein.status());
   if (std::ssize(*record.protein) <= kMaxSequenceTokens)

@@ -21,6 +21,7 @@
 #ifndef ESMARK_ENGINE_EMBED_H_
 #define ESMARK_ENGINE_EMBED_H_
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -53,6 +54,10 @@ struct EmbedOptions {
   bool logits = false;  // Whether to fill Embedding::logits too.
   Long long_proteins = Long::kWhole;
 };
+
+// The names of the values of EmbedOptions::Pool, in order.
+inline constexpr std::array<std::string_view, 4> kPoolNames = {"mean", "cls",
+                                                               "max", "none"};
 
 // The result for one protein. The arrays have no rows for the cls and eos
 // tokens.

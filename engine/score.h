@@ -17,6 +17,7 @@
 #ifndef ESMARK_ENGINE_SCORE_H_
 #define ESMARK_ENGINE_SCORE_H_
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -53,6 +54,10 @@ struct ScoreOptions {
   // scoring stops and returns that error.
   std::function<absl::Status(int64_t done, int64_t all)> progress;
 };
+
+// The names of the values of ScoreOptions::Method, in order.
+inline constexpr std::array<std::string_view, 3> kMethodNames = {
+    "masked-marginals", "wild-type-marginals", "pseudo-likelihood"};
 
 // Returns the score of each of `variants`, in order. A variant is a
 // substitution ("A24G"), several of them ("A24G:L30P"), "WT" for the wild type,

@@ -117,8 +117,7 @@ absl::Status EmbedTask(const Engine& engine, const Json& request,
   EmbedOptions options = {.layers =
                               request.at("layers").get<std::vector<int>>()};
   ABSL_ASSIGN_OR_RETURN(
-      options.pool, Choice<EmbedOptions::Pool>(request, "pool",
-                                               {"mean", "cls", "max", "none"}));
+      options.pool, Choice<EmbedOptions::Pool>(request, "pool", kPoolNames));
   ABSL_ASSIGN_OR_RETURN(options.long_proteins,
                         Choice<EmbedOptions::Long>(
                             request, "long", {"whole", "window", "truncate"}));
@@ -170,9 +169,7 @@ absl::Status ScoreTask(const Engine& engine, const Json& request,
     return absl::InvalidArgumentError("<mask> cannot be scored");
   ABSL_ASSIGN_OR_RETURN(
       const auto method,
-      Choice<ScoreOptions::Method>(
-          request, "method",
-          {"masked-marginals", "wild-type-marginals", "pseudo-likelihood"}));
+      Choice<ScoreOptions::Method>(request, "method", kMethodNames));
   ScoreOptions options = WithProgress(method, answer);
   options.offset = request.at("offset").get<int>();
   auto variants = request.at("variants").get<std::vector<std::string>>();

@@ -52,6 +52,11 @@ struct CaseRecord {
   }
   // Returns whether the case was required but was skipped.
   bool missed() const { return status == CaseStatus::kSkip && required; }
+  // Returns whether it is an optional comparison of speed that had no answer.
+  bool inconclusive() const {
+    return status == CaseStatus::kSkip && !required &&
+           id.starts_with(kSpeedPrefix);
+  }
 
   std::string id;
   std::string subject;

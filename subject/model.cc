@@ -16,7 +16,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "base/text/format_bytes.h"
+#include "base/text/format.h"
 #include "base/text/json.h"
 #include "engine/device/device.h"
 #include "engine/hub/pins.h"

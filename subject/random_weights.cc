@@ -26,7 +26,7 @@
 #include "base/files/file.h"
 #include "base/half.h"
 #include "base/process/interrupt.h"
-#include "base/text/format_bytes.h"
+#include "base/text/format.h"
 #include "engine/checkpoint/safetensors.h"
 #include "engine/load/normal_values.h"
 #include "engine/load/saved_forms.h"

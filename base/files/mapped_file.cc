@@ -20,7 +20,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "base/files/truncation_guard.h"
-#include "base/text/format_bytes.h"
+#include "base/text/format.h"
 
 namespace esmark {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "base/text/format_duration.h"
+#include "base/text/format.h"
 
 namespace esmark {
 namespace {

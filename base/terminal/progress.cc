@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "base/text/format_duration.h"
+#include "base/text/format.h"
 
 namespace esmark {
 namespace {

@@ -39,15 +39,10 @@ float ProbabilityAt(std::string_view bytes, int residues, int i, int j) {
 }
 
 // A token such as <mask> is shown as X.
-char LetterOf(int32_t id) {
-  return kVocabulary[id].size() == 1 ? kVocabulary[id].front() : 'X';
-}
-
 ContactPicture::Map MapOf(std::string_view id, const TokenIds& protein,
                           int residues, std::string_view bytes) {
-  ContactPicture::Map map = {std::string(id)};
-  for (int token = 1; token <= residues; ++token)
-    map.sequence += LetterOf(protein[token]);
+  ContactPicture::Map map = {std::string(id),
+                             LettersOf(protein).substr(0, residues)};
   for (int i = 0; i < residues; ++i) {
     for (int j = i + 1; j < residues; ++j) {
       const float probability = ProbabilityAt(bytes, residues, i, j);

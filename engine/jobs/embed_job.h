@@ -14,9 +14,6 @@
 
 namespace esmark::jobs {
 
-inline constexpr std::array<std::string_view, 4> kPoolNames = {"mean", "cls",
-                                                               "max", "none"};
-
 struct EmbedJob : ResumableJob {
   EmbedOptions::Pool pool = EmbedOptions::Pool::kMean;
   // Such as "last", "all", "0,3,-1" or "30-33".

@@ -23,6 +23,7 @@
 #include "base/process/interrupt.h"
 #include "base/terminal/meter.h"
 #include "base/text/csv.h"
+#include "base/text/format.h"
 #include "engine/jobs/input/protein_set.h"
 #include "engine/proteins/protein_model.h"
 
@@ -120,9 +121,8 @@ absl::StatusOr<std::string> RunTableJob(
       long_policy == LongPolicy::kTruncate ? trained : kMaxResidues, proteins,
       write));
   ABSL_RETURN_IF_ERROR(output.Finish());
-  const size_t count = proteins.records().size();
-  return absl::StrCat(job.out.string(), ": ", task.content, " for ", count,
-                      count == 1 ? " record" : " records", ", by ",
+  return absl::StrCat(job.out.string(), ": ", task.content, " for ",
+                      Counted(proteins.records().size(), "record"), ", by ",
                       ModelName(job), ", ", task.remark,
                       engine.report().SeededTensors().empty()
                           ? ""

@@ -21,6 +21,7 @@
 #include "base/files/file.h"
 #include "base/sha256.h"
 #include "base/status.h"
+#include "base/text/format.h"
 #include "base/text/json.h"
 #include "engine/load/adapter_config.h"
 #include "engine/load/config.h"
@@ -291,7 +292,7 @@ absl::Status Adapter::Bind(const ModelPlan& plan) {
   if (!left.empty()) {
     return absl::InvalidArgumentError(absl::StrCat(
         checkpoint_.path().string(), " has tensors that do not fit ",
-        architecture, " of transformers: ", SomeOf(left),
+        architecture, " of transformers: ", FirstFew(left),
         ". If the base is right, save the model after PEFT's "
         "merge_and_unload()"));
   }

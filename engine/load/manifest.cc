@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/text/format.h"
 #include "engine/load/saved_forms.h"
 
 namespace esmark {
@@ -106,7 +107,7 @@ void WarnOfSeededTensors(LoadReport& report) {
     report.warnings.push_back(
         "the output depends on tensors that are seeded, and were never "
         "trained: " +
-        SomeOf(seeded));
+        FirstFew(seeded));
 }
 
 // Warns about keys of the device map that match no tensor. Such a key may be a

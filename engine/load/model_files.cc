@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
+#include "base/text/format.h"
 #include "base/text/json.h"
 #include "engine/hub/hub.h"
 #include "engine/hub/pins.h"
@@ -53,7 +54,7 @@ absl::Status CheckHasHead(const ModelFiles& files) {
       absl::StrCat(files.checkpoint.path().string(),
                    " is a body without a head, so it gives embeddings but no "
                    "logits. It lacks ",
-                   SomeOf(missing)));
+                   FirstFew(missing)));
 }
 
 bool HasWeights(const std::filesystem::path& folder) {

@@ -18,6 +18,7 @@
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
 #include "base/files/file.h"
+#include "base/text/format.h"
 #include "engine/load/device_map.h"
 #include "engine/text/tokenizer.h"
 
@@ -40,15 +41,6 @@ std::string DistinctiveTensor(const ModelPlan& plan) {
 
 }  // namespace
 
-std::string SomeOf(absl::Span<const std::string> names) {
-  constexpr size_t kMostNamed = 3;
-  return absl::StrCat(
-      absl::StrJoin(names.subspan(0, kMostNamed), ", "),
-      names.size() > kMostNamed
-          ? absl::StrCat(" and ", names.size() - kMostNamed, " more")
-          : "");
-}
-
 absl::Status CheckHasNoUnmergedLora(const Checkpoint& checkpoint) {
   std::vector<std::string> names;
   for (const auto& [name, tensor] : checkpoint.tensors()) {
@@ -59,7 +51,7 @@ absl::Status CheckHasNoUnmergedLora(const Checkpoint& checkpoint) {
   return absl::InvalidArgumentError(
       absl::StrCat("it has LoRA tensors that are not merged, and does not say "
                    "how to scale them: ",
-                   SomeOf(names),
+                   FirstFew(names),
                    ". Save it after PEFT's merge_and_unload(), or save the "
                    "adapter by itself"));
 }
@@ -81,9 +73,9 @@ absl::Status RemoveWrapperPrefix(const ModelPlan& plan,
   if (prefixes.size() == 1) checkpoint.RemovePrefix(prefixes.front());
   if (prefixes.size() <= 1) return absl::OkStatus();
   std::ranges::sort(prefixes);
-  return absl::InvalidArgumentError(
-      absl::StrCat("it holds several models, under the prefixes ",
-                   SomeOf(prefixes), "; save the one that you want by itself"));
+  return absl::InvalidArgumentError(absl::StrCat(
+      "it holds several models, under the prefixes ", FirstFew(prefixes),
+      "; save the one that you want by itself"));
 }
 
 absl::Status CheckUnusedAreHarmless(const ModelPlan& plan,
@@ -111,7 +103,7 @@ absl::Status CheckUnusedAreHarmless(const ModelPlan& plan,
   if (strays.empty()) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(
       "it has tensors that would change the output, and that ",
-      plan.description.architecture, " does not have: ", SomeOf(strays)));
+      plan.description.architecture, " does not have: ", FirstFew(strays)));
 }
 
 absl::StatusOr<std::vector<std::string>> CheckCompanionFiles(

@@ -37,9 +37,6 @@ absl::Status CheckUnusedAreHarmless(const ModelPlan& plan,
 absl::StatusOr<std::vector<std::string>> CheckCompanionFiles(
     const std::filesystem::path& folder, ModelDescription& model);
 
-// Returns a short list for a message, such as "a, b, c and 9 more".
-std::string SomeOf(absl::Span<const std::string> names);
-
 // Writes vocab.txt into `folder` if `model` uses ESM's tokenizer.
 absl::Status WriteVocabulary(const ModelDescription& model,
                              const std::filesystem::path& folder);

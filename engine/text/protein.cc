@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -75,6 +76,13 @@ std::optional<int32_t> IdOfLetter(char letter) {
   const int32_t id =
       static_cast<uint8_t>(kIdOfLetter[static_cast<uint8_t>(letter)]);
   return id == 0 ? std::nullopt : std::optional(id);
+}
+
+std::string LettersOf(const TokenIds& protein) {
+  std::string letters;
+  for (int token = 1; token <= ResidueCount(protein); ++token)
+    letters += protein[token] == kMaskId ? "X" : kVocabulary[protein[token]];
+  return letters;
 }
 
 absl::Status ProteinReader::Add(std::string_view text) {

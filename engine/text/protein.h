@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -26,6 +27,9 @@ inline int ResidueCount(const TokenIds& protein) {
 // Returns the token id of a residue's letter in either case, or nullopt for any
 // other character. ESM's vocabulary has every letter except J.
 std::optional<int32_t> IdOfLetter(char letter);
+
+// Returns the residues of `protein`, one letter each. A mask becomes X.
+std::string LettersOf(const TokenIds& protein);
 
 // Reads a protein that may span several lines. Letter case and white space are
 // ignored, a final * or . is dropped, and <mask> is one residue. Any other

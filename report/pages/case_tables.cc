@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "base/text/format.h"
 #include "report/pages/page.h"
 #include "report/text/phrases.h"
 #include "report/text/table.h"

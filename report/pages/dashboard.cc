@@ -12,6 +12,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
+#include "base/text/format.h"
 #include "base/text/json.h"
 #include "report/analysis/history.h"
 #include "report/pages/alerts.h"

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/text/format.h"
 #include "report/analysis/speed.h"
 #include "report/pages/case_tables.h"
 #include "report/text/phrases.h"
@@ -141,10 +142,7 @@ std::string AdviceAfterFailure(const Result& result) {
 
 std::string NextStep(const Result& result) {
   if (result.verdict == Verdict::kPass &&
-      std::ranges::any_of(result.cases, [](const CaseRecord& record) {
-        return record.id.starts_with(kSpeedPrefix) &&
-               record.status == CaseStatus::kSkip && !record.required;
-      }))
+      std::ranges::any_of(result.cases, &CaseRecord::inconclusive))
     return absl::StrCat("A comparison of speed was inconclusive. Give ",
                         result.settings.gate ? "a longer --gate-time"
                                              : "a baseline of several runs",

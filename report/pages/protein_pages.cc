@@ -13,6 +13,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/text/format.h"
 #include "base/text/json.h"
 #include "report/pages/page.h"
 #include "report/text/phrases.h"

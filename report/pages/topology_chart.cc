@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "base/text/format_bytes.h"
+#include "base/text/format.h"
 
 namespace esmark::report {
 namespace {

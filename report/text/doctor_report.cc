@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/text/format.h"
 #include "base/text/printable.h"
 #include "hw/cpu_list.h"
 
@@ -32,8 +33,8 @@ std::string RenderDoctorReport(const MachineRecord& machine,
                    topology.quota > 0
                        ? absl::StrFormat(", with a quota of %g", topology.quota)
                        : "",
-                   "; esmark takes ", machine.usable_threads,
-                   machine.usable_threads == 1 ? " thread" : " threads"));
+                   "; esmark takes ",
+                   Counted(machine.usable_threads, "thread")));
   if (doctor_report.most_processes > 0)
     add("watched",
         absl::StrFormat("for %.1f s; most processes: %d, most threads: %d",

@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "base/text/format.h"
 #include "base/text/json.h"
 #include "base/text/printable.h"
 #include "report/text/table.h"
@@ -23,9 +24,9 @@ std::string FleetHeadline(const Fleet& fleet) {
   for (const Fleet::Outlier& outlier : fleet.outliers)
     nodes.insert(outlier.node);
   return absl::StrCat(
-      absl::AsciiStrToUpper(Name(fleet.verdict)), ": ", results,
-      results == 1 ? " result in " : " results in ", fleet.groups.size(),
-      fleet.groups.size() == 1 ? " group; " : " groups; ",
+      absl::AsciiStrToUpper(Name(fleet.verdict)), ": ",
+      Counted(results, "result"), " in ", Counted(fleet.groups.size(), "group"),
+      "; ",
       nodes.empty()
           ? "no node stands out"
           : absl::StrCat(nodes.size(), nodes.size() == 1 ? " node stands out"

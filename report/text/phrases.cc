@@ -13,7 +13,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/types/span.h"
-#include "base/text/format_duration.h"
+#include "base/text/format.h"
 #include "result/statistics.h"
 
 namespace esmark::report {
@@ -133,8 +133,7 @@ std::string DescribeSubject(const Result& result) {
   }
   const Settings& settings = result.settings;
   return absl::StrCat(text, settings.precision.name(), " on ", devices, ", ",
-                      settings.threads,
-                      settings.threads == 1 ? " thread" : " threads",
+                      Counted(settings.threads, "thread"),
                       settings.random_weights ? ", random weights" : "",
                       settings.open ? ", accuracy not judged" : "");
 }
@@ -257,8 +256,7 @@ std::string FormatCounter(const BenchmarkRecord& record,
 
 std::string DescribeProteinFile(const ProteinFileRecord& file) {
   if (file.empty()) return "";
-  return absl::StrCat(file.name, ": ", file.proteins,
-                      file.proteins == 1 ? " protein, " : " proteins, ",
+  return absl::StrCat(file.name, ": ", Counted(file.proteins, "protein"), ", ",
                       file.residues, " residues");
 }
 
@@ -297,19 +295,6 @@ std::string DescribeRelativeSpeed(const Result& result,
                            result.settings.precision.name()));
   }
   return "";
-}
-
-std::string FirstFew(const std::vector<std::string>& names) {
-  constexpr size_t kMost = 3;
-  return absl::StrCat(
-      absl::StrJoin(absl::MakeSpan(names).subspan(0, kMost), ", "),
-      names.size() > kMost
-          ? absl::StrCat(" and ", names.size() - kMost, " more")
-          : "");
-}
-
-std::string Counted(size_t count, std::string_view noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
 }  // namespace esmark::report

@@ -91,12 +91,6 @@ std::vector<std::string> DetailsOf(const BenchmarkRecord& record);
 std::string DescribeRelativeSpeed(const Result& result,
                                   const BenchmarkRecord& record);
 
-// Returns text such as "a, b, c and 12 more".
-std::string FirstFew(const std::vector<std::string>& names);
-
-// Returns text such as "1 case" or "3 cases".
-std::string Counted(size_t count, std::string_view noun);
-
 }  // namespace esmark::report
 
 #endif  // ESMARK_REPORT_TEXT_PHRASES_H_

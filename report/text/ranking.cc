@@ -15,6 +15,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/types/span.h"
 #include "base/text/csv.h"
+#include "base/text/format.h"
 #include "base/text/printable.h"
 #include "report/text/phrases.h"
 #include "report/text/quality.h"
@@ -47,7 +48,7 @@ std::string MachineCell(const RankedSubject& row) {
           ? row.subject->device_name
           : run.machine.cpu,
       run.settings.isa.empty() ? "" : " with " + run.settings.isa, ", ",
-      run.settings.threads, run.settings.threads == 1 ? " thread" : " threads");
+      Counted(run.settings.threads, "thread"));
 }
 
 std::string VerdictCell(const RankedSubject& row) {

@@ -11,6 +11,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/text/format.h"
 #include "report/text/phrases.h"
 
 namespace esmark::report {
@@ -27,7 +28,7 @@ void AddUncheckedCases(const Result& result,
     if (record.status != CaseStatus::kSkip) continue;
     if (record.required) {
       missed.push_back(record.id);
-    } else if (record.id.starts_with(kSpeedPrefix)) {
+    } else if (record.inconclusive()) {
       undecided.push_back(record.id);
     } else {
       ++unsupported;
@@ -54,8 +55,9 @@ void AddDisturbedFigures(const Result& result,
     if (!record.spoiled_by.empty()) ids.insert(record.id);
   }
   if (!ids.empty())
-    caveats.push_back(absl::StrCat("The machine was disturbed while it timed ",
-                                   FirstFew({ids.begin(), ids.end()}), "."));
+    caveats.push_back(
+        absl::StrCat("The machine was disturbed while it timed ",
+                     FirstFew(std::vector(ids.begin(), ids.end())), "."));
 }
 
 }  // namespace

@@ -70,9 +70,13 @@ absl::Status CheckFitsSafetensors(const TensorSet& set) {
 
 absl::Status WriteSafetensors(const TensorSet& set, WorkFile& file) {
   Metadata metadata = MetadataWithOrder(set, &NameInSafetensors);
-  // Omit the input order if it would push the header over the size limit.
-  if (!HeaderBytes(set, metadata).ok()) metadata = set.metadata;
-  ABSL_ASSIGN_OR_RETURN(const uint64_t length, HeaderBytes(set, metadata));
+  absl::StatusOr<uint64_t> header_bytes = HeaderBytes(set, metadata);
+  if (!header_bytes.ok()) {
+    // Omit the input order, which pushes the header over the size limit.
+    metadata = set.metadata;
+    header_bytes = HeaderBytes(set, metadata);
+  }
+  ABSL_ASSIGN_OR_RETURN(const uint64_t length, header_bytes);
   ABSL_RETURN_IF_ERROR(
       file.Append({reinterpret_cast<const char*>(&length), sizeof(length)}));
   ABSL_RETURN_IF_ERROR(ForEachPieceOfHeader(

@@ -24,7 +24,7 @@
 #include "base/process/interrupt.h"
 #include "base/status.h"
 #include "base/terminal/meter.h"
-#include "base/text/format_bytes.h"
+#include "base/text/format.h"
 #include "engine/jobs/formats/tensor_file.h"
 #include "engine/jobs/input/protein_set.h"
 #include "engine/jobs/resuming/journal.h"
@@ -224,9 +224,9 @@ class Run {
 
   std::string Summary() const {
     return absl::StrFormat(
-        "%s: %s of %d record%s (%d distinct), by %s%s", job_.out.string(),
-        files_.front().content, proteins_.records().size(),
-        proteins_.records().size() == 1 ? "" : "s", entries_.size(),
+        "%s: %s of %s (%d distinct), by %s%s", job_.out.string(),
+        files_.front().content, Counted(proteins_.records().size(), "record"),
+        entries_.size(),
         metadata_.at("model") +
             (metadata_.contains("adapter_sha256") ? " with its adapter" : ""),
         job_.shard ? ", as shard " + job_.shard->ToString() : "");

@@ -30,6 +30,7 @@
 #include "base/status.h"
 #include "base/terminal/meter.h"
 #include "base/text/csv.h"
+#include "base/text/format.h"
 #include "engine/jobs/scoring/measurements.h"
 #include "engine/jobs/scoring/variant_rows.h"
 #include "engine/jobs/scoring/wild_types.h"
@@ -230,8 +231,8 @@ ScorePicture PictureOf(const ScoreJob& job, const WildType& wild_type,
   }
   if (others > 0) {
     picture.remarks.push_back(absl::StrCat(
-        "The map shows only single substitutions, which leaves out ", others,
-        others == 1 ? " variant" : " variants"));
+        "The map shows only single substitutions, which leaves out ",
+        Counted(others, "variant")));
     job.notify("notice: " + picture.remarks.back());
   }
   return picture;

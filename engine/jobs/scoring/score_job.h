@@ -16,9 +16,6 @@
 
 namespace esmark::jobs {
 
-inline constexpr std::array<std::string_view, 3> kMethodNames = {
-    "masked-marginals", "wild-type-marginals", "pseudo-likelihood"};
-
 struct ScoreJob : Job {
   // If set, only the FASTA record with this id is used as a wild type.
   std::string id;
