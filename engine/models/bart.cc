@@ -1,5 +1,3 @@
-#include "engine/models/bart.h"
-
 #include <cmath>
 #include <functional>
 #include <string>
@@ -8,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/models/activation.h"
+#include "engine/models/families.h"
 #include "engine/models/layers.h"
 
 namespace esmark {

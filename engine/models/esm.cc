@@ -1,5 +1,3 @@
-#include "engine/models/esm.h"
-
 #include <cmath>
 #include <optional>
 #include <string>
@@ -9,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/half.h"
 #include "engine/models/esm_config.h"
+#include "engine/models/families.h"
 #include "engine/models/layers.h"
 
 namespace esmark {
@@ -21,10 +20,7 @@ constexpr double kKeptInTraining = 1 - 0.15 * 0.8;
 constexpr char kEmbeddings[] = "esm.embeddings.word_embeddings.weight";
 constexpr char kDecoder[] = "lm_head.decoder.weight";
 constexpr char kInvFreq[] = "attention.self.rotary_embeddings.inv_freq";
-
-std::string Layer(int index) {
-  return absl::StrCat("esm.encoder.layer.", index);
-}
+constexpr char kLayerPrefix[] = "esm.encoder.layer.";
 
 // Returns RoPE's inv_freq rounded to fp16, as it was when ESM-2 was trained.
 // With the exact values, the rotation at position 1,023 would be off by up to
@@ -87,7 +83,7 @@ class Esm {
     };
   }
 
-  BlockSpec Top(TensorSource source, Head head) const {
+  BlockSpec OutputHead(TensorSource source, Head head) const {
     if (head.kind == Head::Kind::kSequenceClassifier) {
       return SequenceClassifier(source, "classifier", width_, head.labels,
                                 config_.deviation);
@@ -119,7 +115,7 @@ class Esm {
         .name = absl::StrCat(layer, ".", kInvFreq),
         .shape = {size / 2},
         // transformers 5 stores a single inv_freq for all layers.
-        .ties = {absl::StrCat("esm.encoder.layer.*.", kInvFreq),
+        .ties = {absl::StrCat(kLayerPrefix, "*.", kInvFreq),
                  "esm.rotary_embeddings.inv_freq"},
         .compute =
             [size, base = config_.rotary_base] {
@@ -134,23 +130,18 @@ class Esm {
 };
 
 ModelPlan Outline(const EsmConfig& config, Head head) {
-  ModelPlan plan = {.description = {.shape = config.shape},
-                    .base_prefix = "esm.",
-                    .contact_head = "contact_head.regression"};
+  ModelPlan plan = {
+      .description = DescribeEncoder(config.shape, config.heads, head),
+      .base_prefix = "esm.",
+      .contact_head = "contact_head.regression"};
   ModelDescription& description = plan.description;
   description.tokenizer = ModelDescription::Tokenizer::kEsm;
   description.fits_suites = config.rotary() && !config.has_embedding_norm;
-  description.heads = config.heads;
-  description.logits = head.kind == Head::Kind::kLanguageModel
-                           ? config.shape.vocabulary
-                           : head.labels;
-  if (head.kind == Head::Kind::kSequenceClassifier)
-    description.pooling = ModelDescription::Pooling::kFirstToken;
 
   plan.harmless_suffixes = {"position_ids", "position_embeddings.weight",
                             "inv_freq", "decoder.bias"};
-  plan.ruled_out[Layer(config.shape.layers) + ".output.dense.weight"] =
-      "num_hidden_layers";
+  plan.ruled_out[absl::StrCat(kLayerPrefix, config.shape.layers,
+                              ".output.dense.weight")] = "num_hidden_layers";
   if (!config.has_embedding_norm)
     plan.ruled_out["esm.embeddings.layer_norm.weight"] =
         "emb_layer_norm_before";
@@ -158,7 +149,7 @@ ModelPlan Outline(const EsmConfig& config, Head head) {
     description.max_tokens = config.positions - config.pad_id - 1;
     // ESM-2's files also have a position embedding table, which was never
     // trained. So it is inv_freq that reveals a model that uses RoPE.
-    plan.ruled_out[absl::StrCat(Layer(0), ".", kInvFreq)] =
+    plan.ruled_out[absl::StrCat(kLayerPrefix, "0.", kInvFreq)] =
         "position_embedding_type";
   }
   return plan;
@@ -178,16 +169,7 @@ ModelPlan PlanEsm(ConfigReader& reader, Head head) {
                         return esm.Norm(source, "esm.embeddings.layer_norm");
                       }});
   }
-  for (int i = 0; i < config.shape.layers; ++i) {
-    blocks.back().ends_layer = true;
-    const std::string layer = Layer(i);
-    blocks.push_back({layer, [=](TensorSource source) {
-                        return esm.Attention(source, layer);
-                      }});
-    blocks.push_back({layer, [=](TensorSource source) {
-                        return esm.FeedForward(source, layer);
-                      }});
-  }
+  AddEncoderLayers(esm, kLayerPrefix, plan);
   // transformers reports the last layer's hidden state after the final norm.
   const std::string norm = "esm.encoder.emb_layer_norm_after";
   blocks.push_back({norm,
@@ -196,7 +178,8 @@ ModelPlan PlanEsm(ConfigReader& reader, Head head) {
   blocks.push_back(
       {.module =
            head.kind == Head::Kind::kLanguageModel ? "lm_head" : "classifier",
-       .assemble = [=](TensorSource source) { return esm.Top(source, head); },
+       .assemble =
+           [=](TensorSource source) { return esm.OutputHead(source, head); },
        .stage = BlockPlan::Stage::kHead});
   return plan;
 }

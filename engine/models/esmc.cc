@@ -1,5 +1,3 @@
-#include "engine/models/esmc.h"
-
 #include <cmath>
 #include <iterator>
 #include <optional>
@@ -9,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/models/activation.h"
 #include "engine/models/esmc_layouts.h"
+#include "engine/models/families.h"
 #include "engine/models/layers.h"
 #include "engine/text/tokenizer.h"
 
@@ -140,7 +139,7 @@ class EsmC {
     };
   }
 
-  BlockSpec Top(TensorSource source, Head head) const {
+  BlockSpec OutputHead(TensorSource source, Head head) const {
     if (head.kind == Head::Kind::kSequenceClassifier) {
       return SequenceClassifier(source, "classifier", width_, head.labels,
                                 config_.deviation);
@@ -184,19 +183,14 @@ class EsmC {
 };
 
 ModelPlan OutlineOfEsmC(const EsmCConfig& config, Head head) {
-  ModelPlan plan = {.description = {.shape = config.shape},
-                    .base_prefix = "esmc.",
-                    .translate_name = TranslateEsmCName};
+  ModelPlan plan = {
+      .description = DescribeEncoder(config.shape, config.heads, head),
+      .base_prefix = "esmc.",
+      .translate_name = TranslateEsmCName};
   ModelDescription& description = plan.description;
   description.tokenizer = ModelDescription::Tokenizer::kEsmResidues;
   description.trained_tokens = 2048;
   description.fits_suites = true;
-  description.heads = config.heads;
-  description.logits = head.kind == Head::Kind::kLanguageModel
-                           ? config.shape.vocabulary
-                           : head.labels;
-  if (head.kind == Head::Kind::kSequenceClassifier)
-    description.pooling = ModelDescription::Pooling::kFirstToken;
   plan.harmless_suffixes = {"inv_freq", "_extra_state"};
   plan.ruled_out[absl::StrCat("esmc.layers.", config.shape.layers,
                               ".mlp.down_proj.weight")] = "num_hidden_layers";
@@ -217,16 +211,7 @@ ModelPlan PlanEsmC(ConfigReader& reader, Head head) {
   std::vector<BlockPlan>& blocks = plan.blocks;
   blocks.push_back({"esmc.embed_tokens",
                     [=](TensorSource source) { return esmc.Embed(source); }});
-  for (int i = 0; i < config.shape.layers; ++i) {
-    blocks.back().ends_layer = true;
-    const std::string layer = absl::StrCat("esmc.layers.", i);
-    blocks.push_back({layer, [=](TensorSource source) {
-                        return esmc.Attention(source, layer);
-                      }});
-    blocks.push_back({layer, [=](TensorSource source) {
-                        return esmc.FeedForward(source, layer);
-                      }});
-  }
+  AddEncoderLayers(esmc, "esmc.layers.", plan);
   // transformers reports the last layer's hidden state after the final norm.
   blocks.push_back({"esmc.norm",
                     [=](TensorSource source) {
@@ -235,7 +220,8 @@ ModelPlan PlanEsmC(ConfigReader& reader, Head head) {
                     /*ends_layer=*/true});
   blocks.push_back(
       {.module = HeadModule(head),
-       .assemble = [=](TensorSource source) { return esmc.Top(source, head); },
+       .assemble =
+           [=](TensorSource source) { return esmc.OutputHead(source, head); },
        .stage = BlockPlan::Stage::kHead});
   return plan;
 }

@@ -1,5 +1,5 @@
-// Builders for the torch.nn layers that several model families use. Each
-// requests its tensors from `source`, under the module name `name`.
+// The parts that several model families have in common. A function that builds
+// a torch.nn layer requests its tensors from `source`, under the module `name`.
 
 #ifndef ESMARK_ENGINE_MODELS_LAYERS_H_
 #define ESMARK_ENGINE_MODELS_LAYERS_H_
@@ -51,6 +51,37 @@ inline ProjectionSpec SequenceClassifier(TensorSource source,
                                          int labels, double deviation) {
   return {Linear(source, name + ".dense", width, width, deviation),
           Linear(source, name + ".out_proj", labels, width, deviation)};
+}
+
+// Returns the description of an encoder with `heads` attention heads in each
+// layer. A sequence classifier reads the cls token.
+inline ModelDescription DescribeEncoder(ModelShape shape, int heads,
+                                        Head head) {
+  using enum ModelDescription::Pooling;
+  return {.shape = shape,
+          .heads = heads,
+          .logits = head.kind == Head::Kind::kLanguageModel ? shape.vocabulary
+                                                            : head.labels,
+          .pooling = head.kind == Head::Kind::kSequenceClassifier ? kFirstToken
+                                                                  : kNone};
+}
+
+// Appends an attention block and a feed-forward block for each layer to `plan`,
+// which already has its embedding. `family` assembles them, given the name of
+// the layer, which is `prefix` followed by its index.
+template <typename Family>
+void AddEncoderLayers(const Family& family, const char* prefix,
+                      ModelPlan& plan) {
+  for (int i = 0; i < plan.description.shape.layers; ++i) {
+    plan.blocks.back().ends_layer = true;
+    const std::string layer = prefix + std::to_string(i);
+    plan.blocks.push_back({layer, [=](TensorSource source) {
+                             return family.Attention(source, layer);
+                           }});
+    plan.blocks.push_back({layer, [=](TensorSource source) {
+                             return family.FeedForward(source, layer);
+                           }});
+  }
 }
 
 }  // namespace esmark

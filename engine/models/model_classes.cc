@@ -17,11 +17,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/types/span.h"
 #include "base/text/json.h"
-#include "engine/models/bart.h"
 #include "engine/models/cost.h"
-#include "engine/models/esm.h"
-#include "engine/models/esmc.h"
-#include "engine/models/t5.h"
+#include "engine/models/families.h"
 
 namespace esmark {
 namespace {

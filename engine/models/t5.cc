@@ -1,5 +1,3 @@
-#include "engine/models/t5.h"
-
 #include <cmath>
 #include <optional>
 #include <string>
@@ -9,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "engine/models/activation.h"
+#include "engine/models/families.h"
 #include "engine/models/layers.h"
 
 namespace esmark {
