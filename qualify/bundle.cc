@@ -14,7 +14,7 @@
 #include "base/files/file.h"
 #include "engine/checkpoint/safetensors.h"
 #include "report/analysis/results.h"
-#include "report/exports/junit.h"
+#include "report/exports/exports.h"
 #include "report/pages/report.h"
 #include "result/result_json.h"
 

@@ -7,7 +7,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "report/analysis/testing.h"
-#include "report/exports/junit.h"
+#include "report/exports/exports.h"
 #include "report/pages/report.h"
 #include "report/text/phrases.h"
 #include "report/text/ranking.h"

@@ -14,7 +14,7 @@
 #include "absl/strings/str_join.h"
 #include "base/files/file.h"
 #include "base/testing.h"
-#include "engine/jobs/formats/safetensors_file.h"
+#include "engine/jobs/formats/file_formats.h"
 #include "engine/jobs/formats/tensor_file.h"
 #include "engine/jobs/merge_job.h"
 #include "engine/testing/tiny_model.h"

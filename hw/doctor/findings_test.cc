@@ -1,3 +1,5 @@
+#include "hw/doctor/findings.h"
+
 #include <filesystem>
 #include <optional>
 #include <set>
@@ -7,8 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "hw/doctor/load.h"
-#include "hw/doctor/openmp.h"
 #include "hw/doctor/starvation.h"
 
 namespace esmark {

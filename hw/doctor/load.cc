@@ -1,9 +1,8 @@
-#include "hw/doctor/load.h"
-
 #include <algorithm>
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "hw/doctor/findings.h"
 
 namespace esmark {
 namespace {

@@ -1,5 +1,3 @@
-#include "hw/doctor/openmp.h"
-
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -16,6 +14,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/types/span.h"
+#include "hw/doctor/findings.h"
 
 namespace esmark {
 namespace {

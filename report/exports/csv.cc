@@ -1,4 +1,4 @@
-#include "report/exports/csv.h"
+#include "base/text/csv.h"
 
 #include <algorithm>
 #include <map>
@@ -11,10 +11,10 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "base/text/csv.h"
 #include "base/text/printable.h"
 #include "report/analysis/history.h"
 #include "report/analysis/results.h"
+#include "report/exports/exports.h"
 #include "report/exports/figures.h"
 #include "report/text/scope.h"
 

@@ -1,5 +1,3 @@
-#include "report/exports/junit.h"
-
 #include <algorithm>
 #include <cstddef>
 #include <map>
@@ -12,6 +10,7 @@
 #include "absl/types/span.h"
 #include "base/text/json.h"
 #include "report/exports/export_files.h"
+#include "report/exports/exports.h"
 #include "report/text/phrases.h"
 #include "report/text/scope.h"
 #include "report/text/template.h"

@@ -1,5 +1,3 @@
-#include "report/exports/markdown.h"
-
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -10,6 +8,7 @@
 #include "absl/types/span.h"
 #include "report/analysis/history.h"
 #include "report/analysis/speed.h"
+#include "report/exports/exports.h"
 #include "report/text/phrases.h"
 #include "report/text/quality.h"
 #include "report/text/scope.h"

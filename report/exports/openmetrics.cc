@@ -1,5 +1,3 @@
-#include "report/exports/openmetrics.h"
-
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -13,6 +11,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/text/printable.h"
 #include "report/analysis/results.h"
+#include "report/exports/exports.h"
 #include "report/exports/figures.h"
 #include "report/text/phrases.h"
 #include "report/text/scope.h"

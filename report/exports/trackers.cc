@@ -1,5 +1,3 @@
-#include "report/exports/trackers.h"
-
 #include <string>
 #include <vector>
 
@@ -9,6 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/text/json.h"
 #include "base/text/printable.h"
+#include "report/exports/exports.h"
 #include "report/exports/figures.h"
 #include "report/text/phrases.h"
 #include "report/text/scope.h"

@@ -1,10 +1,9 @@
-#include "report/pages/error_map_chart.h"
-
 #include <algorithm>
 #include <cstddef>
 #include <vector>
 
 #include "report/pages/page.h"
+#include "report/pages/report_charts.h"
 
 namespace esmark::report {
 

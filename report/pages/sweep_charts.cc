@@ -1,5 +1,3 @@
-#include "report/pages/sweep_charts.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -13,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "report/pages/page.h"
+#include "report/pages/report_charts.h"
 #include "report/text/phrases.h"
 #include "report/text/table.h"
 #include "result/statistics.h"

@@ -1,5 +1,3 @@
-#include "report/pages/topology_chart.h"
-
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
@@ -10,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/text/format.h"
+#include "report/pages/report_charts.h"
 
 namespace esmark::report {
 namespace {

@@ -1,5 +1,3 @@
-#include "engine/jobs/formats/hdf5_file.h"
-
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -17,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
+#include "engine/jobs/formats/file_formats.h"
 #include "highfive/H5File.hpp"
 #include "highfive/H5Utility.hpp"
 

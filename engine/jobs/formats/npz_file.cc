@@ -1,5 +1,3 @@
-#include "engine/jobs/formats/npz_file.h"
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +19,7 @@
 #include "absl/types/span.h"
 #include "base/status.h"
 #include "base/text/json.h"
+#include "engine/jobs/formats/file_formats.h"
 
 // zlib's own header may be in this translation unit too.
 #define MINIZ_NO_ZLIB_COMPATIBLE_NAMES

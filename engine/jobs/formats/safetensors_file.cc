@@ -1,5 +1,3 @@
-#include "engine/jobs/formats/safetensors_file.h"
-
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -20,6 +18,7 @@
 #include "base/status.h"
 #include "base/text/json.h"
 #include "engine/checkpoint/safetensors.h"
+#include "engine/jobs/formats/file_formats.h"
 
 namespace esmark::jobs {
 namespace {

@@ -9,9 +9,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "engine/jobs/formats/hdf5_file.h"
-#include "engine/jobs/formats/npz_file.h"
-#include "engine/jobs/formats/safetensors_file.h"
+#include "engine/jobs/formats/file_formats.h"
 #include "engine/jobs/job.h"
 
 namespace esmark::jobs {

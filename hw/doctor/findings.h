@@ -1,16 +1,19 @@
-// Detects OpenMP setups that keep a process from using its cores. In both
-// functions, `who` is how the finding's message refers to the process.
+// The doctor's checks that need only one reading of a process or of the
+// machine. Where there is a `who`, it is how the finding's message refers to
+// the process.
 
-#ifndef ESMARK_HW_DOCTOR_OPENMP_H_
-#define ESMARK_HW_DOCTOR_OPENMP_H_
+#ifndef ESMARK_HW_DOCTOR_FINDINGS_H_
+#define ESMARK_HW_DOCTOR_FINDINGS_H_
 
 #include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/types/span.h"
+#include "hw/disturbance.h"
 #include "result/result.h"
 
 namespace esmark {
@@ -25,6 +28,11 @@ std::optional<Finding> FindSeveralRuntimes(
 std::optional<Finding> FindBindingVariables(
     absl::Span<const std::string> variables, std::string_view who);
 
+// Returns the `throttled` and `busy-machine` findings for the interference
+// `seen` over an interval. Both are warnings. `own_seconds` is the CPU time
+// that the watched processes used themselves.
+std::vector<Finding> FindLoad(const Disturbance& seen, double own_seconds);
+
 }  // namespace esmark
 
-#endif  // ESMARK_HW_DOCTOR_OPENMP_H_
+#endif  // ESMARK_HW_DOCTOR_FINDINGS_H_
