@@ -126,7 +126,7 @@ Action DefineBench(CLI::App& app) {
       return absl::InvalidArgumentError("--vs-label is empty");
     if (flags->request().gate && flags->request().peers.size() != 1)
       return absl::InvalidArgumentError("--gate takes one --vs");
-    return flags->Act();
+    return flags->Execute();
   };
 }
 

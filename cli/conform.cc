@@ -13,7 +13,7 @@ Action DefineConform(CLI::App& app) {
   flags->AddFilterAndList();
   flags->AddFasta(
       "Also check the subject on these proteins, as parity/MODEL/custom");
-  return [flags] { return flags->Act(); };
+  return [flags] { return flags->Execute(); };
 }
 
 }  // namespace esmark::cli

@@ -33,7 +33,7 @@ struct FleetFlags {
   report::FleetOptions options;
 };
 
-absl::StatusOr<int> Act(FleetFlags& flags) {
+absl::StatusOr<int> Execute(FleetFlags& flags) {
   if (!flags.expect.empty()) {
     ABSL_ASSIGN_OR_RETURN(const std::string text,
                           ReadFile(flags.expect, kMaxHostListBytes));
@@ -93,7 +93,7 @@ Action DefineFleet(CLI::App& app) {
       ->type_name("FOLDER");
   AddThreshold(app, flags->options.threshold);
   AddStrict(app, flags->options.strict);
-  return [flags] { return Act(*flags); };
+  return [flags] { return Execute(*flags); };
 }
 
 }  // namespace esmark::cli

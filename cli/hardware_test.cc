@@ -24,7 +24,7 @@ using ::testing::Not;
 
 class HardwareTest : public CliTest {
  protected:
-  static bool HasTwoCores() { return CanBind() && ThreadBudget() >= 2; }
+  static bool HasTwoCores() { return CanBind() && UsableThreads() >= 2; }
 
   const TinyModel model_ = TinyModel(16, 1, 16, 1);
   const std::string tiny_ = " --model " + model_.Save() + " ";

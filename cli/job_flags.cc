@@ -78,7 +78,8 @@ absl::StatusOr<int> RunJob(
     job.notify(
         "notice: this uses esm2-8m, the smallest model. --model esm2-650m is "
         "much better, and slower");
-  if (job.engine.threads == 0) job.engine.threads = ThreadBudgetOfTask();
+  if (job.engine.threads == 0)
+    job.engine.threads = UsableThreadsWithinOmpLimit();
   CatchInterrupts();
   ABSL_ASSIGN_OR_RETURN(const std::string summary, run());
   // --quiet drops the first line, which only says what was written.

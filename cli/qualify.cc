@@ -25,7 +25,7 @@ Action DefineQualify(CLI::App& app) {
       ->group(baseline->get_group())
       ->needs(baseline);
   AddStrict(app, request.strict)->group(baseline->get_group())->needs(baseline);
-  return [flags] { return flags->Act(); };
+  return [flags] { return flags->Execute(); };
 }
 
 }  // namespace esmark::cli

@@ -106,7 +106,7 @@ void RunFlags::AddRounds() {
       ->check(CLI::Range(1, 10000));
 }
 
-absl::StatusOr<int> RunFlags::Act() {
+absl::StatusOr<int> RunFlags::Execute() {
   ABSL_RETURN_IF_ERROR(SelectLibTorchOf(request_.options));
   std::erase(request_.filters, "");
   for (const std::string& filter : request_.filters) {

@@ -27,7 +27,7 @@ class RunFlags {
 
   // With --list, prints the ids. Otherwise carries out the run and writes its
   // bundle. Returns the exit code.
-  absl::StatusOr<int> Act();
+  absl::StatusOr<int> Execute();
 
  private:
   absl::Status ReadOwnProteins();

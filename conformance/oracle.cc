@@ -30,7 +30,7 @@ absl::StatusOr<std::vector<Outputs>> Oracle::Run(
   return engine_->Run(sequences, wanted);
 }
 
-absl::StatusOr<std::vector<Outputs>> Oracle::Arbitrate(
+absl::StatusOr<std::vector<Outputs>> Oracle::RunInFp64UnlessAgreed(
     absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted,
     Agrees agrees) {
   ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> truth, Run(sequences, wanted));

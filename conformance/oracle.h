@@ -41,7 +41,7 @@ class Oracle {
   // good and returns the fp64 outputs. On a few sensitive proteins fp32 is
   // itself off by a whole budget, so it is trusted to pass a subject but not to
   // fail one.
-  absl::StatusOr<std::vector<Outputs>> Arbitrate(
+  absl::StatusOr<std::vector<Outputs>> RunInFp64UnlessAgreed(
       absl::Span<const TokenIds> sequences, absl::Span<const Output> wanted,
       Agrees agrees);
 

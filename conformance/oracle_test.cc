@@ -18,7 +18,7 @@ TEST(OracleTest, ADisagreementIsSettledInFp64) {
       Must(exact.Run(sequences, {Output::kHidden}));
   Session session(LaunchOn8m({}), /*seed=*/1);
   const auto arbitrate = [&](bool agrees) {
-    return Must(session.oracle().Arbitrate(
+    return Must(session.oracle().RunInFp64UnlessAgreed(
         sequences, {Output::kHidden},
         [=](absl::Span<const Outputs>) { return agrees; }));
   };

@@ -63,7 +63,8 @@ absl::StatusOr<const SubjectRecord*> Session::record() {
   return &record_.value();
 }
 
-absl::StatusOr<std::unique_ptr<Subject>> Session::StartInstead(Launch launch) {
+absl::StatusOr<std::unique_ptr<Subject>> Session::StartExclusive(
+    Launch launch) {
   StopSubject();
   return Subject::Start(std::move(launch));
 }

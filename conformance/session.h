@@ -44,7 +44,7 @@ class Session {
 
   // Starts a process that the caller owns. The session's own subject is stopped
   // first, because a device may admit only one process, or fit only one model.
-  absl::StatusOr<std::unique_ptr<Subject>> StartInstead(Launch launch);
+  absl::StatusOr<std::unique_ptr<Subject>> StartExclusive(Launch launch);
 
   // Stops the subject. The next call of subject() starts it again.
   void StopSubject() {

@@ -46,7 +46,7 @@ TEST_F(BindingTest, OneCpuGivesOneThreadUntilTheScopeEnds) {
     EXPECT_THAT(MasksIn(getpid()),
                 testing::ElementsAre(CpuSet{*all_.rbegin()}));
     EXPECT_EQ(ReadThisMachine().topology.AllowedCpus(), CpuSet{*all_.rbegin()});
-    EXPECT_EQ(ThreadBudget(), 1);
+    EXPECT_EQ(UsableThreads(), 1);
   }
   EXPECT_THAT(MasksIn(getpid()), testing::ElementsAre(all_));
 }

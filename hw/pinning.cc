@@ -17,14 +17,14 @@ using Cores = std::vector<const Core*>;
 
 // Returns `cores` in round-robin order over the groups of the first of
 // `levels`. The remaining levels order each group in the same way.
-Cores TakeTurns(const Cores& cores, absl::Span<int Core::* const> levels) {
+Cores RoundRobin(const Cores& cores, absl::Span<int Core::* const> levels) {
   if (levels.empty()) return cores;
   std::map<int, Cores> groups;
   for (const Core* core : cores) groups[core->*levels.front()].push_back(core);
   std::multimap<size_t, const Core*> by_turn;
   for (const auto& [index, group] : groups) {
     size_t turn = 0;
-    for (const Core* core : TakeTurns(group, levels.subspan(1)))
+    for (const Core* core : RoundRobin(group, levels.subspan(1)))
       by_turn.emplace(turn++, core);
   }
   Cores order;
@@ -43,7 +43,7 @@ std::vector<int> PinningOrder(const Topology& topology, Pinning pinning) {
     fastest = std::max(fastest, core.kind);
   }
   if (pinning == Pinning::kSpread || pinning == Pinning::kOnePerL3)
-    cores = TakeTurns(cores, {&Core::package, &Core::node, &Core::l3});
+    cores = RoundRobin(cores, {&Core::package, &Core::node, &Core::l3});
 
   std::vector<int> order;
   std::vector<int> siblings;

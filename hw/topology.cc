@@ -195,17 +195,17 @@ MachineRecord ReadThisMachine() {
                                                               : nullptr);
 }
 
-int ThreadBudget() {
+int UsableThreads() {
   return SummarizeForThisProcess(SharedHwloc()).usable_threads;
 }
 
-int ThreadBudgetOfTask() {
+int UsableThreadsWithinOmpLimit() {
   // The variable may be a list, with a number for each level of nesting.
   const std::string text = GetEnv({"OMP_NUM_THREADS"}).value_or("");
   int cap = 0;
   return absl::SimpleAtoi(text.substr(0, text.find(',')), &cap) && cap > 0
-             ? std::min(cap, ThreadBudget())
-             : ThreadBudget();
+             ? std::min(cap, UsableThreads())
+             : UsableThreads();
 }
 
 absl::StatusOr<MachineRecord> ReadMachine(const SyntheticMachine& machine) {

@@ -18,11 +18,11 @@ MachineRecord ReadThisMachine();
 // Returns how many threads of this process can compute at once: one for each
 // allowed core, within the CPU quota. Even one thread more than the quota
 // allows gets all the threads throttled.
-int ThreadBudget();
+int UsableThreads();
 
-// Returns ThreadBudget(), capped at OMP_NUM_THREADS. Schedulers and pipelines
+// Returns UsableThreads(), capped at OMP_NUM_THREADS. Schedulers and pipelines
 // set that variable to tell a tool its share of a machine.
-int ThreadBudgetOfTask();
+int UsableThreadsWithinOmpLimit();
 
 // Describes a simulated machine, so that tests can cover topologies larger than
 // the one that they run on.

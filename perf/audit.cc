@@ -61,8 +61,9 @@ absl::StatusOr<conformance::Evidence> Audit::Collect(
                    conformance::MeanEvidence(inputs, actual, truth), criteria),
                &Check::passed);
   };
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> truth,
-                        oracle.Arbitrate(inputs, {Output::kMean}, agrees));
+  ABSL_ASSIGN_OR_RETURN(
+      const std::vector<Outputs> truth,
+      oracle.RunInFp64UnlessAgreed(inputs, {Output::kMean}, agrees));
   conformance::Evidence evidence =
       conformance::MeanEvidence(inputs, actual, truth);
   evidence["repeated"] = conformance::Scalar(repeated);

@@ -178,7 +178,7 @@ absl::Status ScoreTask(const Engine& engine, const Json& request,
   std::vector<size_t> unscored;
   for (size_t i = 0; i < variants.size(); ++i) {
     const absl::StatusOr<NamedVariant> name = ParseVariantName(variants[i]);
-    if (!name.ok() || !name->has_hgvs_prefix || name->obstacle.empty())
+    if (!name.ok() || !name->has_hgvs_prefix || name->unscorable_reason.empty())
       continue;
     unscored.push_back(i);
     variants[i] = "WT";
@@ -236,12 +236,13 @@ absl::StatusOr<Engine> LoadForPython(const Json& request, Answer& answer) {
   SetFallbackPython(request.at("python").get<std::string>());
   ABSL_ASSIGN_OR_RETURN(
       Engine engine,
-      Engine::Load(request.at("model").get<std::string>(),
-                   {.precision = *known,
-                    .backend = request.at("backend").get<std::string>(),
-                    .device = request.at("device").get<std::string>(),
-                    .threads = threads != 0 ? threads : ThreadBudgetOfTask(),
-                    .adapter = request.at("adapter").get<std::string>()}));
+      Engine::Load(
+          request.at("model").get<std::string>(),
+          {.precision = *known,
+           .backend = request.at("backend").get<std::string>(),
+           .device = request.at("device").get<std::string>(),
+           .threads = threads != 0 ? threads : UsableThreadsWithinOmpLimit(),
+           .adapter = request.at("adapter").get<std::string>()}));
   const ModelDescription& model = engine.description();
   std::vector<std::string> labels;
   for (int label = 0; model.head != ModelDescription::Head::kLanguageModel &&

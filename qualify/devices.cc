@@ -33,7 +33,7 @@ int CountUnseenAccelerators(absl::Span<const std::string> cpu_and_seen) {
 std::vector<absl::StatusOr<Bundle>> RunOnDevices(
     const RunRequest& request, absl::Span<const std::string> devices) {
   const int cpu_threads =
-      std::max(1, ThreadBudget() - static_cast<int>(devices.size()) + 1);
+      std::max(1, UsableThreads() - static_cast<int>(devices.size()) + 1);
   std::latch unready(std::ssize(devices));
   std::vector<absl::StatusOr<Bundle>> bundles(devices.size());
   RunConcurrently(devices.size(), [&](size_t i) -> absl::Status {

@@ -34,7 +34,7 @@ absl::Status GpuWatch::Start(const Result& run, absl::Span<const Step> steps) {
   return absl::OkStatus();
 }
 
-void GpuWatch::Follow(const SubjectRecord& subject) {
+void GpuWatch::WatchDevicesOf(const SubjectRecord& subject) {
   for (const std::string& device : DevicesOf(subject)) Watch(device);
 }
 

@@ -21,7 +21,7 @@ class GpuWatch {
   absl::Status Start(const Result& run, absl::Span<const Step> steps);
 
   // Also watches the GPUs that a device map has assigned to `subject`.
-  void Follow(const SubjectRecord& subject);
+  void WatchDevicesOf(const SubjectRecord& subject);
 
   GpuMonitor& monitor() { return monitor_; }
 

@@ -158,7 +158,7 @@ absl::Status Runner::RunCasesOn(size_t index, absl::Span<const Step> steps,
   MarkUnderWay();
   if (subject.ok()) {
     bundle_.result.subjects[index] = (*subject)->record();
-    gpus_.Follow((*subject)->record());
+    gpus_.WatchDevicesOf((*subject)->record());
   }
 
   Progress progress = StartProgress(
@@ -241,7 +241,7 @@ absl::StatusOr<std::vector<perf::PairedRun::Outcome>> Runner::TimeTogether(
                        .gpus = &gpus_.monitor()});
   for (size_t i = 0; i < launches.size(); ++i) {
     ABSL_RETURN_IF_ERROR(BadInput(run.status(i)));
-    gpus_.Follow(run.subject(i));
+    gpus_.WatchDevicesOf(run.subject(i));
   }
   MarkUnderWay();
   // The meter is created this late because only a running subject can report

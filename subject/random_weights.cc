@@ -28,8 +28,8 @@
 #include "base/process/interrupt.h"
 #include "base/text/format.h"
 #include "engine/checkpoint/safetensors.h"
+#include "engine/load/checkpoint_extras.h"
 #include "engine/load/normal_values.h"
-#include "engine/load/saved_forms.h"
 #include "engine/models/model_classes.h"
 
 namespace esmark {

@@ -41,7 +41,7 @@ namespace esmark {
 namespace {
 
 constexpr size_t kMaxReplyBytes = size_t{64} << 20;
-constexpr absl::Duration kExitPatience = absl::Seconds(3);
+constexpr absl::Duration kExitTimeout = absl::Seconds(3);
 constexpr int kPollMilliseconds = 100;
 
 // Several threads may start children at once. This mutex keeps a new child from
@@ -109,7 +109,7 @@ Subprocess::~Subprocess() {
   close(input_);
   if (!owes_reply_) {
     Resume();
-    AwaitExit(kExitPatience);
+    AwaitExit(kExitTimeout);
   }
   // The child is not yet reaped, so its pid cannot have been reused by another
   // process group.
@@ -153,7 +153,7 @@ absl::StatusOr<std::string> Subprocess::Exchange(std::string_view line,
     const ssize_t received = read(output_, chunk.data(), chunk.size());
     if (received <= 0) {
       return absl::AbortedError(
-          AwaitExit(kExitPatience).value_or("closed its standard output"));
+          AwaitExit(kExitTimeout).value_or("closed its standard output"));
     }
     reply.append(chunk.data(), received);
     end = reply.find('\n', reply.size() - received);

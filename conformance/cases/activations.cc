@@ -24,9 +24,9 @@ namespace {
 absl::StatusOr<Array> RunOperatorInFp64(const std::string& name,
                                         const Arrays& inputs) {
   ABSL_ASSIGN_OR_RETURN(const LibTorchModule* libtorch, LoadLibTorch());
-  ABSL_ASSIGN_OR_RETURN(
-      const std::unique_ptr<Backend> backend,
-      libtorch->NewBackend({.dtype = Dtype::kFp64, .threads = ThreadBudget()}));
+  ABSL_ASSIGN_OR_RETURN(const std::unique_ptr<Backend> backend,
+                        libtorch->NewBackend({.dtype = Dtype::kFp64,
+                                              .threads = UsableThreads()}));
   absl::StatusOr<Array> output;
   ABSL_RETURN_IF_ERROR(backend->Guard([&] {
     output = RunNamedOperator(*backend->NewWorkspace(), name, inputs);
@@ -53,7 +53,7 @@ absl::StatusOr<OperatorSample> SampleOperator(
   ABSL_ASSIGN_OR_RETURN(
       Engine engine,
       Engine::LoadOnto(
-          EditBlocks(judge->NewRecordingBackend(calls, ThreadBudget()),
+          EditBlocks(judge->NewRecordingBackend(calls, UsableThreads()),
                      first_layer),
           model.folder, {.init_missing = model.init_missing}));
   ABSL_RETURN_IF_ERROR(engine.Run({ids}, {}).status());

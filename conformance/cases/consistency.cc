@@ -14,7 +14,7 @@
 #include "conformance/cases/evidence.h"
 #include "conformance/corpus.h"
 #include "conformance/golden/sketch.h"
-#include "conformance/layerwise/teacher.h"
+#include "conformance/layerwise/teacher_forcing.h"
 
 namespace esmark::conformance {
 namespace {
@@ -71,7 +71,8 @@ absl::StatusOr<Evidence> CollectLogits(Session& session) {
   ABSL_ASSIGN_OR_RETURN(
       const std::vector<Outputs> outputs,
       session.Run(sequences, {Output::kHidden, Output::kLogits}));
-  ABSL_ASSIGN_OR_RETURN(Teacher teacher, Teacher::Load(session.launch().model));
+  ABSL_ASSIGN_OR_RETURN(TeacherForcing teacher,
+                        TeacherForcing::Load(session.launch().model));
   Array truth;
   for (size_t i = 0; i < sequences.size(); ++i) {
     ABSL_ASSIGN_OR_RETURN(

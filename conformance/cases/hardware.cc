@@ -74,7 +74,7 @@ absl::StatusOr<Evidence> RunOnEachCore(Session& session) {
   Launch launch = session.launch();
   launch.threads = 1;
   ABSL_ASSIGN_OR_RETURN(const auto subject,
-                        session.StartInstead(std::move(launch)));
+                        session.StartExclusive(std::move(launch)));
   const std::vector<TokenIds> input = TokenizeAll(Fragments(1, 100));
   const std::vector<int> cpus =
       PinningOrder(ReadThisMachine().topology, Pinning::kOnePerCore);

@@ -63,7 +63,7 @@ Run OnOtherThreads(Session& session, const std::vector<TokenIds>& sequences) {
   Launch launch = session.launch();
   launch.threads = launch.threads == 1 ? 2 : 1;
   ABSL_ASSIGN_OR_RETURN(const auto other,
-                        session.StartInstead(std::move(launch)));
+                        session.StartExclusive(std::move(launch)));
   return other->Run(sequences, kWanted);
 }
 
@@ -140,9 +140,9 @@ Case FreshMutants() {
       return Compare(sketch, SketchOf(truth, Output::kHidden)).rms <=
              session.criteria().Limit("hidden/rms");
     };
-    ABSL_ASSIGN_OR_RETURN(
-        const auto truth,
-        session.oracle().Arbitrate(mutants, {Output::kHidden}, agrees));
+    ABSL_ASSIGN_OR_RETURN(const auto truth,
+                          session.oracle().RunInFp64UnlessAgreed(
+                              mutants, {Output::kHidden}, agrees));
     return Evidence{{"actual", sketch},
                     {"truth", SketchOf(truth, Output::kHidden)}};
   };

@@ -27,7 +27,7 @@ constexpr char kEsm[] = "esm-token-classifier";  // It has 11 layers.
 
 // The state that a Rule's `collect` works with. Each fact is recorded in the
 // evidence as 1 if it holds, and as 0 if not.
-struct Probing {
+struct RuleContext {
   absl::Status Refusal(const std::string& fact, Labels options,
                        std::string_view cause) {
     ABSL_ASSIGN_OR_RETURN(const int refused,
@@ -60,7 +60,7 @@ struct Probing {
 struct Rule {
   std::string id;
   std::string model;
-  absl::Status (*collect)(Probing&);
+  absl::Status (*collect)(RuleContext&);
   std::vector<std::string> facts;
   std::vector<std::string>
       parities;  // Labels of outputs that must match the golden.
@@ -73,9 +73,9 @@ Case LoadingCase(const Rule& rule) {
   const auto collect = [=](Session& session) -> absl::StatusOr<Evidence> {
     ABSL_ASSIGN_OR_RETURN(const SmallModel model,
                           SmallModel::Create(rule.model));
-    Probing probing = {session, model};
-    ABSL_RETURN_IF_ERROR(rule.collect(probing));
-    return std::move(probing.evidence);
+    RuleContext context = {session, model};
+    ABSL_RETURN_IF_ERROR(rule.collect(context));
+    return std::move(context.evidence);
   };
   const auto judge = [=](const Evidence& evidence, const Criteria& criteria) {
     std::vector<Check> checks;
@@ -102,73 +102,73 @@ std::string OriginOf(const Inspection& inspection, std::string_view name) {
   return found == inspection.tensors.end() ? "" : found->origin;
 }
 
-absl::Status MissingTensor(Probing& probing) {
-  Arrays tensors = probing.model.Tensors();
+absl::Status MissingTensor(RuleContext& context) {
+  Arrays tensors = context.model.Tensors();
   tensors.erase("classifier.weight");
-  ABSL_RETURN_IF_ERROR(probing.model.Write(EncodeArrays(tensors)));
+  ABSL_RETURN_IF_ERROR(context.model.Write(EncodeArrays(tensors)));
   ABSL_RETURN_IF_ERROR(
-      probing.Refusal("refused_by_name", {}, "classifier.weight"));
+      context.Refusal("refused_by_name", {}, "classifier.weight"));
   ABSL_ASSIGN_OR_RETURN(const Inspection inspection,
-                        probing.Load("", {{"init_missing", "1"}}));
-  probing.Note("seeded_alone",
+                        context.Load("", {{"init_missing", "1"}}));
+  context.Note("seeded_alone",
                OriginOf(inspection, "classifier.weight") == "seeded" &&
                    std::ranges::count(inspection.tensors, "seeded",
                                       &Inspection::Tensor::origin) == 1);
   return absl::OkStatus();
 }
 
-absl::Status TiedAliases(Probing& probing) {
+absl::Status TiedAliases(RuleContext& context) {
   bool tied = true;
   for (const std::string alias : {"model.encoder.embed_tokens",
                                   "model.decoder.embed_tokens", "lm_head"}) {
-    Arrays tensors = probing.model.Tensors();
+    Arrays tensors = context.model.Tensors();
     tensors[alias + ".weight"] =
         tensors.extract("model.shared.weight").mapped();
-    ABSL_RETURN_IF_ERROR(probing.model.Write(EncodeArrays(tensors)));
-    ABSL_ASSIGN_OR_RETURN(const Inspection inspection, probing.Load(alias));
+    ABSL_RETURN_IF_ERROR(context.model.Write(EncodeArrays(tensors)));
+    ABSL_ASSIGN_OR_RETURN(const Inspection inspection, context.Load(alias));
     tied &= OriginOf(inspection, alias + ".weight") == "file" &&
             OriginOf(inspection, "model.shared.weight") == "tied";
   }
-  probing.Note("reported_as_tied", tied);
+  context.Note("reported_as_tied", tied);
   return absl::OkStatus();
 }
 
-absl::Status BadFiles(Probing& probing) {
-  const std::string sound = EncodeArrays(probing.model.Tensors());
-  ABSL_RETURN_IF_ERROR(probing.model.Write(sound.substr(0, sound.size() - 1)));
+absl::Status BadFiles(RuleContext& context) {
+  const std::string sound = EncodeArrays(context.model.Tensors());
+  ABSL_RETURN_IF_ERROR(context.model.Write(sound.substr(0, sound.size() - 1)));
   ABSL_RETURN_IF_ERROR(
-      probing.Refusal("truncation_refused", {}, "model.safetensors"));
+      context.Refusal("truncation_refused", {}, "model.safetensors"));
   ABSL_RETURN_IF_ERROR(
-      probing.model.Write("<html><body>Sign in</body></html>"));
-  return probing.Refusal("page_refused", {}, "HTML");
+      context.model.Write("<html><body>Sign in</body></html>"));
+  return context.Refusal("page_refused", {}, "HTML");
 }
 
-absl::Status OneReadEach(Probing& probing) {
+absl::Status OneReadEach(RuleContext& context) {
   std::vector<std::string> entries;
-  for (const auto& [name, tensor] : probing.model.Tensors()) {
+  for (const auto& [name, tensor] : context.model.Tensors()) {
     entries.push_back(absl::StrFormat(
         R"("%s": "%s")", name, entries.size() % 2 == 0 ? "cpu" : "cpu:0"));
   }
   ABSL_ASSIGN_OR_RETURN(
       const Inspection inspection,
-      probing.Load("mapped",
+      context.Load("mapped",
                    {{"device_map", "{" + absl::StrJoin(entries, ",") + "}"}}));
-  probing.Note(
+  context.Note(
       "read_once",
       inspection.tensor_reads + inspection.unused.size() == entries.size());
-  probing.Note("one_device", inspection.devices.size() == 1);
+  context.Note("one_device", inspection.devices.size() == 1);
   return absl::OkStatus();
 }
 
-absl::Status BadMaps(Probing& probing) {
+absl::Status BadMaps(RuleContext& context) {
   std::string map =
       R"({"esm.embeddings": "cpu", "esm.encoder.emb_layer_norm_after": "cpu", "classifier": "cpu")";
   // "layer.1" does not cover "layer.10".
   for (int layer = 0; layer < 10; ++layer)
     absl::StrAppend(&map, R"(, "esm.encoder.layer.)", layer, R"(": "cpu")");
-  ABSL_RETURN_IF_ERROR(probing.Refusal(
+  ABSL_RETURN_IF_ERROR(context.Refusal(
       "gap_refused", {{"device_map", map + "}"}}, "esm.encoder.layer.10"));
-  return probing.Refusal(
+  return context.Refusal(
       "disk_refused", {{"device_map", R"({"": "cpu", "classifier": "disk"})"}},
       "disk");
 }
@@ -183,17 +183,17 @@ absl::StatusOr<std::string> AcceleratorUnderTest(Session& session) {
   return devices.empty() ? "0" : DumpJson(devices.front());
 }
 
-absl::Status Split(Probing& probing) {
+absl::Status Split(RuleContext& context) {
   ABSL_ASSIGN_OR_RETURN(const std::string accelerator,
-                        AcceleratorUnderTest(probing.session));
+                        AcceleratorUnderTest(context.session));
   const std::string map =
       absl::StrFormat(R"({"esm.encoder.layer.1": %s, "": "cpu"})", accelerator);
   ABSL_ASSIGN_OR_RETURN(const Inspection inspection,
-                        probing.Load("split", {{"device_map", map}}));
+                        context.Load("split", {{"device_map", map}}));
   const std::vector<std::string>& devices = inspection.devices;
   const bool ordered = devices.size() == 2 && devices[1] == "cpu";
-  probing.Note("first_seen_order", ordered);
-  probing.Note(
+  context.Note("first_seen_order", ordered);
+  context.Note(
       "longest_prefix",
       ordered && !inspection.tensors.empty() &&
           std::ranges::all_of(inspection.tensors, [&](const Inspection::Tensor&
@@ -205,16 +205,16 @@ absl::Status Split(Probing& probing) {
   return absl::OkStatus();
 }
 
-absl::Status Gating(Probing& probing) {
+absl::Status Gating(RuleContext& context) {
   // Empty the weights file, since the refusals must not depend on the weights.
-  ABSL_RETURN_IF_ERROR(probing.model.Write(""));
-  const std::string& name = probing.model.golden().architecture;
+  ABSL_RETURN_IF_ERROR(context.model.Write(""));
+  const std::string& name = context.model.golden().architecture;
   ABSL_RETURN_IF_ERROR(
-      probing.Refusal("flag_refused", {{"model_parallel", "true"}}, name));
-  ABSL_RETURN_IF_ERROR(probing.Refusal("others_named",
+      context.Refusal("flag_refused", {{"model_parallel", "true"}}, name));
+  ABSL_RETURN_IF_ERROR(context.Refusal("others_named",
                                        {{"model_parallel", "true"}},
                                        "T5ForConditionalGeneration"));
-  return probing.Refusal("map_refused",
+  return context.Refusal("map_refused",
                          {{"device_map", R"({"": "cpu", "model.decoder": 0})"}},
                          "EsmForMaskedLM");
 }

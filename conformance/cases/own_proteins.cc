@@ -103,8 +103,9 @@ absl::StatusOr<Evidence> CollectOwnProteins(const ProteinSample& sample,
                          session.criteria()),
         &Check::passed);
   };
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> truth,
-                        session.oracle().Arbitrate(inputs, kOutputs, agrees));
+  ABSL_ASSIGN_OR_RETURN(
+      const std::vector<Outputs> truth,
+      session.oracle().RunInFp64UnlessAgreed(inputs, kOutputs, agrees));
   if (!agrees(truth))
     session.findings().push_back(WorstProtein(proteins, actual, truth));
   if (std::ssize(proteins) < sample.record().proteins) {

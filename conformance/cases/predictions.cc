@@ -16,7 +16,7 @@
 #include "conformance/cases/cases.h"
 #include "conformance/cases/evidence.h"
 #include "conformance/corpus.h"
-#include "conformance/layerwise/teacher.h"
+#include "conformance/layerwise/teacher_forcing.h"
 #include "engine/predict.h"
 
 namespace esmark::conformance {
@@ -49,7 +49,8 @@ absl::Status AddHeadEvidence(Session& session, Evidence& evidence) {
   ABSL_ASSIGN_OR_RETURN(
       const std::vector<Outputs> outputs,
       session.Run(proteins, {Output::kHidden, Output::kLogits}));
-  ABSL_ASSIGN_OR_RETURN(Teacher teacher, Teacher::Load(session.launch().model));
+  ABSL_ASSIGN_OR_RETURN(TeacherForcing teacher,
+                        TeacherForcing::Load(session.launch().model));
   std::mt19937 random;
   for (size_t i = 0; i < proteins.size(); ++i) {
     const Array& hidden = outputs[i].at(Output::kHidden);

@@ -61,7 +61,7 @@ absl::StatusOr<std::unique_ptr<Subject>> SmallModel::TryToStart(
   Launch launch = session.launch();
   launch.model = {.folder = folder_.path(), .description = description_};
   launch.options = std::move(options);
-  return session.StartInstead(std::move(launch));
+  return session.StartExclusive(std::move(launch));
 }
 
 absl::StatusOr<int> SmallModel::Refuses(Session& session, Labels options,

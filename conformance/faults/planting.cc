@@ -30,7 +30,7 @@ absl::StatusOr<std::unique_ptr<RequestHandler>> Plant(
     const Fault& fault, const std::string& model,
     const EngineOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const JudgeModule* judge, LoadJudgeModule());
-  const int threads = options.threads > 0 ? options.threads : ThreadBudget();
+  const int threads = options.threads > 0 ? options.threads : UsableThreads();
   ABSL_ASSIGN_OR_RETURN(
       Engine engine,
       Engine::LoadOnto(

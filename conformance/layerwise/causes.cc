@@ -65,12 +65,13 @@ std::optional<int> NextFault(const SignatureFit& fit,
   for (const int candidate : candidates) {
     std::vector<int> free = rounding;
     free.push_back(candidate);
-    const Share share = fit.Solve(free, chosen).shares.back();
+    const Coefficient fitted = fit.Solve(free, chosen).coefficients.back();
     std::vector<int> fixed = chosen;
     fixed.push_back(candidate);
     const double left = fit.Solve(rounding, fixed).unexplained;
     if (left < least_left &&
-        ShowsFault(share, later_layers.Solve(free, chosen).shares.back())) {
+        ShowsFault(fitted,
+                   later_layers.Solve(free, chosen).coefficients.back())) {
       best = candidate;
       least_left = left;
     }

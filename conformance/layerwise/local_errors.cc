@@ -28,7 +28,8 @@ absl::StatusOr<LocalErrors> LocalErrors::Measure(Session& session) {
   ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
                         session.Run({ProteinForLayers()}, {Output::kLayers}));
   Array& actual = outputs.front().at(Output::kLayers);
-  ABSL_ASSIGN_OR_RETURN(Teacher teacher, Teacher::Load(session.launch().model));
+  ABSL_ASSIGN_OR_RETURN(TeacherForcing teacher,
+                        TeacherForcing::Load(session.launch().model));
   ABSL_ASSIGN_OR_RETURN(Array truth,
                         teacher.Layers(ProteinForLayers(), actual));
   return LocalErrors(session, std::move(teacher), std::move(actual),
@@ -38,8 +39,8 @@ absl::StatusOr<LocalErrors> LocalErrors::Measure(Session& session) {
 Array LocalErrors::Error() const { return Subtract(actual_, truth_); }
 
 absl::StatusOr<Array> LocalErrors::SignatureOf(std::string_view fault) const {
-  ABSL_ASSIGN_OR_RETURN(Teacher faulty,
-                        Teacher::Load(session_->launch().model, fault));
+  ABSL_ASSIGN_OR_RETURN(TeacherForcing faulty,
+                        TeacherForcing::Load(session_->launch().model, fault));
   ABSL_ASSIGN_OR_RETURN(Array layers,
                         faulty.Layers(ProteinForLayers(), actual_));
   return Subtract(std::move(layers), truth_);
@@ -81,9 +82,9 @@ std::vector<double> MissingShares(const Array& error,
     return std::vector<double>(all.size(), NAN);
   std::vector<double> shares;
   shares.reserve(all.size());
-  for (const Share& share : solution.shares)
-    shares.push_back(share.visibility >= kLeastHeadVisibility ? share.value
-                                                              : 0);
+  for (const Coefficient& fitted : solution.coefficients)
+    shares.push_back(fitted.visibility >= kLeastHeadVisibility ? fitted.value
+                                                               : 0);
   return shares;
 }
 

@@ -13,7 +13,7 @@
 #include "absl/types/span.h"
 #include "base/array.h"
 #include "conformance/layerwise/signature_fit.h"
-#include "conformance/layerwise/teacher.h"
+#include "conformance/layerwise/teacher_forcing.h"
 #include "conformance/session.h"
 
 namespace esmark::conformance {
@@ -40,7 +40,7 @@ class LocalErrors {
   absl::StatusOr<std::vector<Array>> DeadHeadSignatures();
 
  private:
-  LocalErrors(const Session& session, Teacher teacher, Array actual,
+  LocalErrors(const Session& session, TeacherForcing teacher, Array actual,
               Array truth)
       : session_(&session),
         teacher_(std::move(teacher)),
@@ -48,7 +48,7 @@ class LocalErrors {
         truth_(std::move(truth)) {}
 
   const Session* session_;
-  Teacher teacher_;
+  TeacherForcing teacher_;
   Array actual_;
   Array truth_;
 };

@@ -88,18 +88,18 @@ void Sweep(Matrix& matrix, size_t pivot) {
 
 }  // namespace
 
-bool ShowsFault(const Share& share, const Share& later) {
+bool ShowsFault(const Coefficient& coefficient, const Coefficient& later) {
   // Of the correct implementations that set the budgets, none gives a visible
-  // share above 0.35.
-  constexpr double kMostShareError = 0.4;
+  // coefficient above 0.35.
+  constexpr double kMostCoefficientError = 0.4;
   constexpr double kLeastVisibility = 0.06;
   // The first layer has only about 20 distinct inputs, so its rounding errors
   // repeat instead of averaging out, and can resemble a faint signature.
   const double least = later.visibility >= kLeastVisibility
                            ? kLeastVisibility
                            : 2 * kLeastVisibility;
-  return std::abs(share.value - 1) <= kMostShareError &&
-         share.visibility >= least;
+  return std::abs(coefficient.value - 1) <= kMostCoefficientError &&
+         coefficient.visibility >= least;
 }
 
 SignatureFit::SignatureFit(const Array& error,
@@ -145,10 +145,11 @@ SignatureFit::Solution SignatureFit::Solve(absl::Span<const int> free,
   Solution solution = {.unexplained =
                            std::sqrt(std::max(all[error][error], 0.0))};
   for (const int signature : free) {
-    Share& share = solution.shares.emplace_back();
+    Coefficient& coefficient = solution.coefficients.emplace_back();
     if (!swept[signature]) continue;
-    share = {all[signature][error],
-             1 / std::sqrt(-all[signature][signature]) / solution.unexplained};
+    coefficient = {
+        all[signature][error],
+        1 / std::sqrt(-all[signature][signature]) / solution.unexplained};
   }
   return solution;
 }

@@ -14,7 +14,7 @@
 namespace esmark::conformance {
 
 // The fitted coefficient of one signature in an error.
-struct Share {
+struct Coefficient {
   // Near 0 without the fault, and near 1 with it.
   double value = 0;
   // The norm of the signature divided by that of the unexplained error. If this
@@ -22,16 +22,16 @@ struct Share {
   double visibility = 0;
 };
 
-// Returns whether a fault is to be named. `share` is from a fit of all layers,
-// and `later` from a fit without the embedding and the first layer.
-bool ShowsFault(const Share& share, const Share& later);
+// Returns whether a fault is to be named. `coefficient` is from a fit of all
+// layers, and `later` from a fit without the embedding and the first layer.
+bool ShowsFault(const Coefficient& coefficient, const Coefficient& later);
 
 // A weighted least-squares fit of one error to a set of signatures.
 class SignatureFit {
  public:
   struct Solution {
-    std::vector<Share> shares;  // One for each free signature.
-    double unexplained = 0;     // The norm of the residual.
+    std::vector<Coefficient> coefficients;  // One for each free signature.
+    double unexplained = 0;                 // The norm of the residual.
   };
 
   // All arrays are [layers, tokens, features], and only the `count` layers from
@@ -46,7 +46,7 @@ class SignatureFit {
   // Subtracts the signatures in `fixed` with a coefficient of 1, and fits those
   // in `free` to the remainder by least squares. Both hold indices of
   // signatures. A signature that is zero, or is a linear combination of earlier
-  // ones, gets a Share of zeros.
+  // ones, gets a Coefficient of zeros.
   Solution Solve(absl::Span<const int> free,
                  absl::Span<const int> fixed = {}) const;
 

@@ -27,12 +27,12 @@ TEST(SignatureFitTest, RecoversSharesThroughLargerNoise) {
   for (int trial = 0; trial < 20; ++trial) {
     const std::vector<Array> signatures = {Noise(0.3, random),
                                            Noise(0.3, random)};
-    const double share = trial / 10.0 - 0.5;
-    const Array error = Plus(Noise(1, random), signatures[1], share);
+    const double coefficient = trial / 10.0 - 0.5;
+    const Array error = Plus(Noise(1, random), signatures[1], coefficient);
     const auto solution = SignatureFit(error, signatures, 0, 2).Solve({0, 1});
-    EXPECT_NEAR(solution.shares[0].value, 0, 0.12);
-    EXPECT_NEAR(solution.shares[1].value, share, 0.12);
-    EXPECT_NEAR(solution.shares[1].visibility, 0.3, 0.02);
+    EXPECT_NEAR(solution.coefficients[0].value, 0, 0.12);
+    EXPECT_NEAR(solution.coefficients[1].value, coefficient, 0.12);
+    EXPECT_NEAR(solution.coefficients[1].visibility, 0.3, 0.02);
   }
 }
 
@@ -42,7 +42,7 @@ TEST(SignatureFitTest, AFixedSignatureIsSubtractedAtItsFullSize) {
   const SignatureFit fit(Plus(signatures[0], signatures[1], 0.25), signatures,
                          1, 1);
   const auto solution = fit.Solve({1}, {0});
-  EXPECT_NEAR(solution.shares[0].value, 0.25, 1e-5);
+  EXPECT_NEAR(solution.coefficients[0].value, 0.25, 1e-5);
   EXPECT_LT(solution.unexplained, 1e-5 * fit.Solve({}).unexplained);
 }
 
@@ -54,9 +54,9 @@ TEST(SignatureFitTest, ZeroAndRepeatedSignaturesGetNoShare) {
   const auto solution =
       SignatureFit(Plus(Noise(0.01, random), signature, 1), signatures, 0, 2)
           .Solve({0, 1, 2});
-  EXPECT_EQ(solution.shares[0].visibility, 0);
-  EXPECT_NEAR(solution.shares[1].value, 1, 0.01);
-  EXPECT_EQ(solution.shares[2].visibility, 0);
+  EXPECT_EQ(solution.coefficients[0].visibility, 0);
+  EXPECT_NEAR(solution.coefficients[1].value, 1, 0.01);
+  EXPECT_EQ(solution.coefficients[2].visibility, 0);
 }
 
 TEST(SignatureFitTest, AShiftOfAllTokensIsNoError) {
@@ -64,11 +64,12 @@ TEST(SignatureFitTest, AShiftOfAllTokensIsNoError) {
   const std::vector<Array> signatures = {Noise(1, random)};
   Array error = signatures[0];
   for (size_t i = 0; i < error.values.size(); i += 64) error.values[i] += 50;
-  EXPECT_NEAR(SignatureFit(error, signatures, 0, 2).Solve({0}).shares[0].value,
-              1, 1e-4);
+  EXPECT_NEAR(
+      SignatureFit(error, signatures, 0, 2).Solve({0}).coefficients[0].value, 1,
+      1e-4);
 }
 
-// The shares are those of real runs.
+// The coefficients are those of real runs.
 TEST(SignatureFitTest, AFaintSignatureInTheFirstLayerAloneIsNoFault) {
   // A correct bf16 runtime on 35M, fitted to tiny-epsilon.
   EXPECT_FALSE(ShowsFault({0.66, 0.075}, {-6.43, 0.003}));

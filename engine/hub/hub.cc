@@ -48,7 +48,7 @@ bool IsHubId(std::string_view model) {
 }
 
 // Returns the error for a fair-esm checkpoint, which suggests a hub id instead.
-absl::Status PointToHub(const fs::path& file) {
+absl::Status FairEsmError(const fs::path& file) {
   std::string name(
       absl::StripSuffix(file.stem().string(), "-contact-regression"));
   const bool published =
@@ -65,7 +65,7 @@ absl::StatusOr<fs::path> ResolveFolder(const fs::path& path,
                                        ConfigCheck check) {
   std::error_code error;
   if (!fs::is_directory(path, error)) {
-    if (path.extension() == ".pt") return PointToHub(path);
+    if (path.extension() == ".pt") return FairEsmError(path);
     if (path.extension() == ".pth") {
       return absl::InvalidArgumentError(absl::StrCat(
           path.string(),
@@ -78,7 +78,7 @@ absl::StatusOr<fs::path> ResolveFolder(const fs::path& path,
   }
   if (!fs::exists(path / "config.json", error)) {
     for (const fs::path& file : fs::directory_iterator(path, error)) {
-      if (file.extension() == ".pt") return PointToHub(file);
+      if (file.extension() == ".pt") return FairEsmError(file);
     }
   }
   ABSL_RETURN_IF_ERROR(check(fs::absolute(path)));

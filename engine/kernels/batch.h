@@ -42,7 +42,7 @@ struct Batch {
 
   // Returns the fraction of the tokens of sequence `index`, including cls and
   // eos, that are `id`.
-  double Share(int index, int32_t id) const {
+  double FractionOf(int index, int32_t id) const {
     return static_cast<double>(std::ranges::count(sequence(index), id)) /
            length(index);
   }

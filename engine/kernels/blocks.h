@@ -46,8 +46,8 @@ struct TokenDropout {
   void Scales(const Batch& batch, std::vector<float>& scales) const {
     scales.clear();
     for (int i = 0; i < batch.sequences(); ++i) {
-      const auto scale =
-          static_cast<float>(kept_in_training / (1 - batch.Share(i, mask_id)));
+      const auto scale = static_cast<float>(kept_in_training /
+                                            (1 - batch.FractionOf(i, mask_id)));
       // A sequence that has only masks gets NaN, as in transformers.
       for (const int32_t id : batch.sequence(i))
         scales.push_back(id == mask_id ? 0 * scale : scale);

@@ -24,9 +24,9 @@
 #include "base/text/format.h"
 #include "base/text/json.h"
 #include "engine/load/adapter_config.h"
+#include "engine/load/checkpoint_extras.h"
 #include "engine/load/config.h"
 #include "engine/load/device_map.h"
-#include "engine/load/saved_forms.h"
 
 namespace esmark {
 namespace {

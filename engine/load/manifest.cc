@@ -14,7 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/text/format.h"
-#include "engine/load/saved_forms.h"
+#include "engine/load/checkpoint_extras.h"
 
 namespace esmark {
 namespace {

@@ -15,8 +15,8 @@
 #include "base/status.h"
 #include "base/text/json.h"
 #include "engine/checkpoint/safetensors.h"
+#include "engine/load/checkpoint_extras.h"
 #include "engine/load/manifest.h"
-#include "engine/load/saved_forms.h"
 
 namespace esmark {
 

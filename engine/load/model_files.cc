@@ -19,8 +19,8 @@
 #include "base/text/json.h"
 #include "engine/hub/hub.h"
 #include "engine/hub/pins.h"
+#include "engine/load/checkpoint_extras.h"
 #include "engine/load/config.h"
-#include "engine/load/saved_forms.h"
 
 namespace esmark {
 namespace {

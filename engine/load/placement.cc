@@ -47,7 +47,7 @@ absl::StatusOr<DeviceMap> ReadMap(std::string_view text) {
   return map;
 }
 
-absl::Status Gap(const TensorSpec& tensor) {
+absl::Status UncoveredTensorError(const TensorSpec& tensor) {
   return absl::InvalidArgumentError(
       absl::StrCat("the device map does not cover ", tensor.name,
                    "; add its module, or \"\" for all the rest"));
@@ -90,7 +90,7 @@ absl::StatusOr<std::string> DeviceOfBlock(const BlockPlan& block,
   const std::string* chosen = DeviceOfTensor(tensors.front(), plan, map);
   for (const TensorSpec& tensor : tensors) {
     const std::string* device = DeviceOfTensor(tensor, plan, map);
-    if (device == nullptr) return Gap(tensor);
+    if (device == nullptr) return UncoveredTensorError(tensor);
     if (tensor.ties.empty() && *device != *chosen) {
       return absl::InvalidArgumentError(
           absl::StrCat("the device map puts ", tensors.front().name, " on ",

@@ -66,7 +66,7 @@ absl::StatusOr<std::unique_ptr<ModelRunner>> ModelRunner::Load(
     std::unique_ptr<Backend> backend) {
   auto runner = absl::WrapUnique(new ModelRunner());
   ABSL_RETURN_IF_ERROR(WithoutExceptions([&] {
-    if (options.threads == 0) options.threads = ThreadBudget();
+    if (options.threads == 0) options.threads = UsableThreads();
     return runner->FindAndLoad(model, options, std::move(backend));
   }));
   runner->batch_tokens_ = options.batch_tokens;

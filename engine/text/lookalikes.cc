@@ -23,7 +23,7 @@ absl::Span<const int32_t> Residues(const TokenIds& protein, size_t skipped,
       .subspan(skipped, count);
 }
 
-std::string Spelled(absl::Span<const int32_t> ids) {
+std::string TokensAsText(absl::Span<const int32_t> ids) {
   std::string letters;
   for (const int32_t id : ids) letters += kVocabulary[id];
   return letters;
@@ -87,13 +87,13 @@ bool IsPlaceholder(const TokenIds& protein) {
   constexpr int kMostLetters = 50;
   if (ResidueCount(protein) < 4 || ResidueCount(protein) > kMostLetters)
     return false;
-  return SpellsAbsence(Spelled(Residues(protein, 0, kMostLetters)),
+  return SpellsAbsence(TokensAsText(Residues(protein, 0, kMostLetters)),
                        /*has_denial=*/false);
 }
 
 int LeadingThreeLetterCodes(const TokenIds& protein) {
   size_t codes = 0;
-  while (LetterOfCode(Spelled(Residues(protein, 3 * codes, 3)))) ++codes;
+  while (LetterOfCode(TokensAsText(Residues(protein, 3 * codes, 3)))) ++codes;
   return static_cast<int>(codes);
 }
 
@@ -109,7 +109,7 @@ std::optional<std::string_view> Lookalike(const TokenIds& protein) {
   if (const int codes = LeadingThreeLetterCodes(protein);
       codes >= 3 && 3 * codes == ResidueCount(protein))
     return "three-letter codes. ESM reads every letter as a residue";
-  if (const std::string start = Spelled(Residues(protein, 0, 4));
+  if (const std::string start = TokensAsText(Residues(protein, 0, 4));
       start == "NA" || start == "NAN")
     return "the mark of a missing value, but is read as a peptide";
   return std::nullopt;

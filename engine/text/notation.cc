@@ -42,7 +42,7 @@ class ChangeParser {
   bool Parse() {
     if (rest_.starts_with('*') || rest_.starts_with("ter")) {
       return rest_.find_first_of("0123456789") != std::string_view::npos &&
-             Block("a change of the stop codon");
+             MarkUnscorable("a change of the stop codon");
     }
     const std::optional<Mutation> first = ConsumePlace();
     const bool is_range = Consume("_");
@@ -61,8 +61,8 @@ class ChangeParser {
     return absl::ConsumePrefix(&rest_, word);
   }
 
-  bool Block(std::string_view obstacle) {
-    name_.obstacle = obstacle;
+  bool MarkUnscorable(std::string_view unscorable_reason) {
+    name_.unscorable_reason = unscorable_reason;
     return true;
   }
 
@@ -114,9 +114,10 @@ class ChangeParser {
     has_codes_ |= std::ranges::any_of(inserted, absl::ascii_isupper) &&
                   std::ranges::any_of(inserted, absl::ascii_islower);
     if (has_codes_ && absl::StrContains(rest_, "fs"))
-      return Block("a frameshift");
+      return MarkUnscorable("a frameshift");
     while (!rest_.empty()) {
-      if (AtStop() && (has_codes_ || rest_.size() == 1)) return Block(kStop);
+      if (AtStop() && (has_codes_ || rest_.size() == 1))
+        return MarkUnscorable(kStop);
       const std::optional<int32_t> id = ConsumeResidue();
       if (!id) break;
       splice.inserted.push_back(*id);
@@ -128,10 +129,10 @@ class ChangeParser {
   }
 
   bool ParseSubstitution() {
-    if (AtStop()) return Block(kStop);
-    if (absl::StrContains(rest_, "fs")) return Block("a frameshift");
-    if (absl::StrContains(rest_, "ext")) return Block("an extension");
-    if (rest_ == "?") return Block("an unknown effect");
+    if (AtStop()) return MarkUnscorable(kStop);
+    if (absl::StrContains(rest_, "fs")) return MarkUnscorable("a frameshift");
+    if (absl::StrContains(rest_, "ext")) return MarkUnscorable("an extension");
+    if (rest_ == "?") return MarkUnscorable("an unknown effect");
     const std::optional<int32_t> id = ConsumeResidue();
     if (!id || !rest_.empty()) return false;
     name_.mutations.back().to = *id;
@@ -197,7 +198,7 @@ absl::StatusOr<NamedVariant> ParseVariantName(std::string_view text) {
     has_change = true;
     if (part == "=" || part == "_sy") continue;  // MaveDB writes "_sy".
     if (name.has_hgvs_prefix && (part == "?" || part == "0")) {
-      name.obstacle = "no known protein";
+      name.unscorable_reason = "no known protein";
     } else if (!ChangeParser(
                     part, text.substr(part.data() - lower.data(), part.size()),
                     name)
@@ -215,9 +216,9 @@ absl::StatusOr<NamedVariant> ParseVariantName(std::string_view text) {
 
 absl::StatusOr<Variant> VariantOfName(const NamedVariant& name,
                                       const TokenIds& wild_type, int offset) {
-  if (!name.obstacle.empty()) {
+  if (!name.unscorable_reason.empty()) {
     return absl::InvalidArgumentError(absl::StrCat(
-        "it has ", name.obstacle, ", which the model cannot score"));
+        "it has ", name.unscorable_reason, ", which the model cannot score"));
   }
   ABSL_ASSIGN_OR_RETURN(Variant substituted,
                         VariantOf(name.mutations, wild_type, offset));

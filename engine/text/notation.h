@@ -31,7 +31,7 @@ struct NamedVariant {
   std::vector<Mutation> mutations;
   std::vector<Splice> splices;
   // Why the model cannot score the variant, such as "a stop". Empty if it can.
-  std::string_view obstacle;
+  std::string_view unscorable_reason;
   bool has_hgvs_prefix = false;  // Whether the name has the prefix "p.".
 };
 
@@ -41,7 +41,7 @@ absl::StatusOr<NamedVariant> ParseVariantName(std::string_view text);
 
 // Returns the variant of `wild_type` that `name` describes. `offset` is the
 // number of the wild type's first residue. Returns InvalidArgument if the name
-// does not match the wild type, or if `name.obstacle` is set.
+// does not match the wild type, or if `name.unscorable_reason` is set.
 absl::StatusOr<Variant> VariantOfName(const NamedVariant& name,
                                       const TokenIds& wild_type, int offset);
 

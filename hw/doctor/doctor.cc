@@ -42,9 +42,9 @@ namespace {
 
 constexpr absl::Duration kMachineWatch = absl::Milliseconds(400);
 constexpr absl::Duration kPause = absl::Milliseconds(80);
-constexpr absl::Duration kExitPatience = absl::Seconds(3);
+constexpr absl::Duration kExitTimeout = absl::Seconds(3);
 
-// Collects findings from repeated samples ("looks") of a process tree. It keeps
+// Collects findings from repeated samples of a process tree. It keeps
 // one finding of each kind from them.
 class Watch {
  public:
@@ -57,7 +57,7 @@ class Watch {
   }
 
   // Takes one sample of `pids`, and returns whether any of them is alive.
-  bool Look(absl::Span<const pid_t> pids) {
+  bool Sample(absl::Span<const pid_t> pids) {
     const std::vector<ProcessState> tree = ReadProcesses(pids);
     if (tree.empty()) return false;
     // Use the first process's cgroup, since a descendant's may limit only that
@@ -65,23 +65,23 @@ class Watch {
     const CgroupQuery cgroup = {tree.front().id};
     CpuSet cpus = CpusetOf(cgroup);
     std::erase_if(cpus, [&](int cpu) { return !cpus_.contains(cpu); });
-    starvation_.Look(
+    starvation_.Sample(
         tree, {cpus.empty() ? cpus_ : cpus, CpuQuota(cgroup).value_or(0)});
     size_t threads = 0;
     for (const ProcessState& process : tree) threads += process.threads.size();
     // Long lists of memory mappings are slow to read, so each sample checks
     // only one process, in round-robin order.
-    LookAtOpenMp(tree[looks_++ % tree.size()]);
+    CheckOpenMp(tree[samples_++ % tree.size()]);
     examination_.most_processes =
         std::max(examination_.most_processes, tree.size());
     examination_.most_threads = std::max(examination_.most_threads, threads);
     return true;
   }
 
-  // Returns the report. `mishap` says what ended the watch early, if anything
+  // Returns the report. `problem` says what ended the watch early, if anything
   // did.
   DoctorReport Finish(const Disturbance& seen, double own_seconds,
-                      std::string mishap = "") && {
+                      std::string problem = "") && {
     std::vector<Finding>& findings = examination_.findings =
         starvation_.findings();
     for (const std::optional<Finding>& finding :
@@ -91,20 +91,21 @@ class Watch {
     std::ranges::move(FindLoad(seen, own_seconds),
                       std::back_inserter(findings));
     examination_.seconds = clock_.seconds();
-    if (!CheckInterrupt().ok()) mishap = "was interrupted";
-    if (mishap.empty() && looks_ < StarvationDetector::kMinConsecutiveSamples)
-      mishap = "ended too soon to be judged";
-    examination_.complete = mishap.empty();
+    if (!CheckInterrupt().ok()) problem = "was interrupted";
+    if (problem.empty() &&
+        samples_ < StarvationDetector::kMinConsecutiveSamples)
+      problem = "ended too soon to be judged";
+    examination_.complete = problem.empty();
     if (!examination_.complete)
       findings.push_back(
           {"cut-short", Severity::kWarning,
-           absl::StrCat("The program ", mishap, "."),
+           absl::StrCat("The program ", problem, "."),
            "Watch it while it does its work, for half a second at least."});
     return std::move(examination_);
   }
 
  private:
-  void LookAtOpenMp(const ProcessState& process) {
+  void CheckOpenMp(const ProcessState& process) {
     const std::string who =
         absl::StrFormat("Process %d (%s)", process.id, process.name);
     if (IsInaccessible(process.id))
@@ -124,7 +125,7 @@ class Watch {
   std::optional<Finding> runtimes_;
   std::optional<Finding> binding_;
   std::optional<Finding> no_access_;
-  size_t looks_ = 0;
+  size_t samples_ = 0;
   DoctorReport examination_;
 };
 
@@ -170,7 +171,7 @@ std::optional<siginfo_t> ExitOf(pid_t child) {
 
 void Stop(pid_t child) {
   kill(child, SIGTERM);
-  const absl::Time deadline = absl::Now() + kExitPatience;
+  const absl::Time deadline = absl::Now() + kExitTimeout;
   while (!ExitOf(child) && absl::Now() < deadline) absl::SleepFor(kPause);
   KillOrphans();
 }
@@ -238,7 +239,7 @@ absl::StatusOr<DoctorReport> ExamineProcess(pid_t pid,
   const double used_before = UsedSeconds();
   // Measure one short interval at a time, since the tree's processes change.
   for (std::vector<pid_t> pids = TreeToWatch(pid);
-       watch.Look(pids) && !watch.IsOver(duration); pids = TreeToWatch(pid)) {
+       watch.Sample(pids) && !watch.IsOver(duration); pids = TreeToWatch(pid)) {
     const Disturbance before = Disturbance::Read(pids);
     absl::SleepFor(kPause);
     const Disturbance after = Disturbance::Read(pids);
@@ -263,7 +264,7 @@ absl::StatusOr<DoctorReport> ExamineCommand(std::vector<std::string> command,
                         Spawn(std::move(command), {.output = STDERR_FILENO}));
   std::optional<siginfo_t> exit;
   while (!(exit = ExitOf(child)) && !watch.IsOver(duration)) {
-    watch.Look(TreeToWatch(getpid()));
+    watch.Sample(TreeToWatch(getpid()));
     absl::SleepFor(kPause);
   }
   if (!exit) Stop(child);

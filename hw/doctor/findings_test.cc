@@ -40,13 +40,13 @@ std::vector<std::string> Ids(const std::vector<Finding>& findings) {
   return ids;
 }
 
-// Each of `phases` lasts for `looks`, on four CPUs.
+// Each of `phases` lasts for `samples`, on four CPUs.
 std::vector<Finding> Watch(const std::vector<Tree>& phases, double quota = 0,
-                           int looks = 5) {
+                           int samples = 5) {
   StarvationDetector detector;
   for (const Tree& tree : phases) {
-    for (int look = 0; look < looks; ++look)
-      detector.Look(tree, {{0, 1, 2, 3}, quota});
+    for (int sample = 0; sample < samples; ++sample)
+      detector.Sample(tree, {{0, 1, 2, 3}, quota});
   }
   return detector.findings();
 }
@@ -79,7 +79,7 @@ TEST(StarvationTest, AnIdleHelperDoesNotHideTheWorkers) {
 
 TEST(StarvationTest, APassingStateIsNoFinding) {
   const Tree crowd = Workers(std::vector(8, CpuSet{0}), /*busy=*/true);
-  EXPECT_THAT(Watch({crowd, {}, crowd}, 0, /*looks=*/3), IsEmpty());
+  EXPECT_THAT(Watch({crowd, {}, crowd}, 0, /*samples=*/3), IsEmpty());
   EXPECT_THAT(Ids(Watch({crowd})),
               ElementsAre("worker-affinity", "oversubscription"));
 }

@@ -65,13 +65,13 @@ void StarvationDetector::Worst::Offer(double ratio, Finding candidate) {
   if (ratio > shortage) *this = {ratio, std::move(candidate)};
 }
 
-void StarvationDetector::Look(absl::Span<const ProcessState> tree,
-                              const Allowance& allowance) {
-  LookAtWorkers(tree, allowance);
-  LookAtThreads(tree, allowance);
+void StarvationDetector::Sample(absl::Span<const ProcessState> tree,
+                                const Allowance& allowance) {
+  SampleWorkers(tree, allowance);
+  SampleThreads(tree, allowance);
 }
 
-void StarvationDetector::LookAtWorkers(absl::Span<const ProcessState> tree,
+void StarvationDetector::SampleWorkers(absl::Span<const ProcessState> tree,
                                        const Allowance& allowance) {
   std::map<Family, std::vector<const ProcessState*>> present;
   for (const ProcessState& process : tree) {
@@ -115,8 +115,8 @@ void StarvationDetector::LookAtWorkers(absl::Span<const ProcessState> tree,
                             workers.size() * 2 <= history.most_workers;
     const bool starved =
         !stragglers && AreStarved(workers.size(), cpus, allowance.cpus);
-    history.starved_looks = starved ? history.starved_looks + 1 : 0;
-    if (history.starved_looks < kMinConsecutiveSamples) continue;
+    history.starved_samples = starved ? history.starved_samples + 1 : 0;
+    if (history.starved_samples < kMinConsecutiveSamples) continue;
     pids.resize(std::min<size_t>(pids.size(), 4));
     const std::string who = absl::StrFormat(
         "%d workers of process %d (%s; pids %s%s)", workers.size(),
@@ -127,9 +127,9 @@ void StarvationDetector::LookAtWorkers(absl::Span<const ProcessState> tree,
   }
 }
 
-void StarvationDetector::LookAtThreads(absl::Span<const ProcessState> tree,
+void StarvationDetector::SampleThreads(absl::Span<const ProcessState> tree,
                                        const Allowance& allowance) {
-  std::map<pid_t, int> earlier = std::exchange(runnable_looks_, {});
+  std::map<pid_t, int> earlier = std::exchange(runnable_samples_, {});
   size_t busy_threads = 0;
   size_t busy_processes = 0;
   for (const ProcessState& process : tree) {
@@ -137,8 +137,8 @@ void StarvationDetector::LookAtThreads(absl::Span<const ProcessState> tree,
     CpuSet cpus;
     for (const ThreadState& thread : process.threads) {
       if (!thread.runnable) continue;
-      runnable_looks_[thread.id] = earlier[thread.id] + 1;
-      if (runnable_looks_[thread.id] < kMinConsecutiveSamples) continue;
+      runnable_samples_[thread.id] = earlier[thread.id] + 1;
+      if (runnable_samples_[thread.id] < kMinConsecutiveSamples) continue;
       ++busy;
       cpus.insert(thread.cpus.begin(), thread.cpus.end());
     }

@@ -1,5 +1,5 @@
 // Finds threads that are starved of CPU time, from a series of samples
-// ("looks") of a process tree.
+// of a process tree.
 
 #ifndef ESMARK_HW_DOCTOR_STARVATION_H_
 #define ESMARK_HW_DOCTOR_STARVATION_H_
@@ -18,8 +18,8 @@
 
 namespace esmark {
 
-// Accumulates evidence of starvation over calls to Look(). Its memory use does
-// not grow with the number of samples.
+// Accumulates evidence of starvation over calls to Sample(). Its memory use
+// does not grow with the number of samples.
 class StarvationDetector {
  public:
   // The CPU resources that the tree could use if it were configured correctly.
@@ -32,7 +32,7 @@ class StarvationDetector {
   // workers often start on their parent's CPUs and then move.
   static constexpr int kMinConsecutiveSamples = 4;
 
-  void Look(absl::Span<const ProcessState> tree, const Allowance& allowance);
+  void Sample(absl::Span<const ProcessState> tree, const Allowance& allowance);
 
   // Returns the worst `worker-affinity` finding and the worst
   // `oversubscription` finding, where there are any.
@@ -44,7 +44,7 @@ class StarvationDetector {
   using Family = std::pair<pid_t, std::string>;
   struct FamilyHistory {
     size_t most_workers = 0;
-    int starved_looks = 0;
+    int starved_samples = 0;
   };
   struct Worst {
     void Offer(double ratio, Finding candidate);
@@ -53,13 +53,13 @@ class StarvationDetector {
     Finding finding;
   };
 
-  void LookAtWorkers(absl::Span<const ProcessState> tree,
+  void SampleWorkers(absl::Span<const ProcessState> tree,
                      const Allowance& allowance);
-  void LookAtThreads(absl::Span<const ProcessState> tree,
+  void SampleThreads(absl::Span<const ProcessState> tree,
                      const Allowance& allowance);
 
   std::map<Family, FamilyHistory> families_;
-  std::map<pid_t, int> runnable_looks_;  // Consecutive, by thread id.
+  std::map<pid_t, int> runnable_samples_;  // Consecutive, by thread id.
   Worst affinity_;
   Worst oversubscription_;
 };

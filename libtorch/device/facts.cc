@@ -26,7 +26,7 @@ using Facts = std::map<std::string, std::string>;
 // Returns the result of `ask`, or nullopt if it throws. A device backend throws
 // for any query that it does not support.
 template <typename Ask>
-std::optional<std::invoke_result_t<Ask>> IfOffered(Ask ask) {
+std::optional<std::invoke_result_t<Ask>> IfSupportedByDevice(Ask ask) {
   try {
     return ask();
   } catch (const c10::Error&) {
@@ -61,7 +61,7 @@ void AskCudaDriver(int index, Facts& facts) {
 }  // namespace
 
 bool HasFp64(const std::string& device) {
-  return IfOffered([&] {
+  return IfSupportedByDevice([&] {
            return at::empty({1},
                             at::device(c10::Device(device)).dtype(at::kDouble));
          })
@@ -74,7 +74,7 @@ Facts DescribeDevice(const std::string& device) {
   facts["device_name"] =
       c10::DeviceTypeName(parsed.type(), /*lower_case=*/true);
   facts["fp64"] = HasFp64(device) ? "yes" : "no";
-  if (const auto memory = IfOffered(
+  if (const auto memory = IfSupportedByDevice(
           [&] { return at::accelerator::getMemoryInfo(parsed.index()); })) {
     facts["device_memory"] = absl::StrFormat(
         "%.1f GiB", static_cast<double>(memory->second) * 0x1p-30);
@@ -84,14 +84,14 @@ Facts DescribeDevice(const std::string& device) {
 }
 
 std::optional<int64_t> FreeBytes(const std::string& device) {
-  return IfOffered([&]() -> int64_t {
+  return IfSupportedByDevice([&]() -> int64_t {
     return at::accelerator::getMemoryInfo(c10::Device(device).index()).first;
   });
 }
 
 std::optional<int64_t> PeakBytes(const std::string& device) {
   const c10::Device parsed(device);
-  return IfOffered([&] {
+  return IfSupportedByDevice([&] {
     return at::accelerator::getDeviceStats(parsed.index())
         .allocated_bytes.front()
         .peak;

@@ -20,7 +20,7 @@ Tensor EmbedWithShare(const Ops& ops, const DeviceEmbed& embed,
   Tensor x = ops.Embed(embed, batch);
   for (int i = 0; i < batch.sequences(); ++i) {
     x.narrow(0, batch.offsets[i], batch.length(i))
-        .mul_((1 - batch.Share(i, kMaskId)) / (1 - share(i)));
+        .mul_((1 - batch.FractionOf(i, kMaskId)) / (1 - share(i)));
   }
   return x;
 }
@@ -29,7 +29,7 @@ Tensor PaddedShare(const Ops& ops, const DeviceEmbed& embed,
                    const Batch& batch) {
   const int longest = batch.longest();
   return EmbedWithShare(ops, embed, batch, [&](int i) {
-    return batch.Share(i, kMaskId) * batch.length(i) / longest;
+    return batch.FractionOf(i, kMaskId) * batch.length(i) / longest;
   });
 }
 

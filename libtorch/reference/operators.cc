@@ -82,7 +82,7 @@ at::Tensor ReferenceOperators::Embed(const DeviceEmbed& embed,
     x.masked_fill_(ids.eq(mask_id).unsqueeze(1), 0);
     for (int i = 0; i < batch.sequences(); ++i) {
       x.narrow(0, batch.offsets[i], batch.length(i))
-          .mul_(kept_in_training / (1 - batch.Share(i, mask_id)));
+          .mul_(kept_in_training / (1 - batch.FractionOf(i, mask_id)));
     }
   }
   if (!embed.positions) return x;

@@ -17,18 +17,20 @@ constexpr double kInterferenceThreshold = 0.05;
 // is not hot, so smaller shares are ignored.
 constexpr double kLeastThermalShare = 0.01;
 
-double Share(double part, double whole) { return whole > 0 ? part / whole : 0; }
+double Fraction(double part, double whole) {
+  return whole > 0 ? part / whole : 0;
+}
 
 double Throttled(const Disturbance& seen) {
-  return Share(seen.throttled_seconds,
-               seen.running_seconds + seen.throttled_seconds);
+  return Fraction(seen.throttled_seconds,
+                  seen.running_seconds + seen.throttled_seconds);
 }
 double Stolen(const Disturbance& seen) {
-  return Share(seen.stolen_seconds, seen.cpu_seconds);
+  return Fraction(seen.stolen_seconds, seen.cpu_seconds);
 }
 double Waiting(const Disturbance& seen) {
-  return Share(seen.waiting_seconds,
-               seen.running_seconds + seen.waiting_seconds);
+  return Fraction(seen.waiting_seconds,
+                  seen.running_seconds + seen.waiting_seconds);
 }
 
 }  // namespace
@@ -40,7 +42,7 @@ std::map<std::string, double> DisturbanceCounters(const Disturbance& seen,
   return {{"throttled_share", Throttled(seen)},
           {"steal_share", Stolen(seen)},
           {"waiting_share", Waiting(seen)},
-          {"context_switches_per_second", Share(seen.preemptions, seconds)},
+          {"context_switches_per_second", Fraction(seen.preemptions, seconds)},
           {"thermal_throttles", seen.thermal_throttle_events}};
 }
 

@@ -64,7 +64,7 @@ absl::StatusOr<double> TimeToFirstOutput(
 absl::StatusOr<Engine> InitialiseThenOverwrite(const fs::path& folder) {
   ABSL_ASSIGN_OR_RETURN(const ModelPlan plan, ReadPlan(folder));
   ABSL_ASSIGN_OR_RETURN(std::unique_ptr<Backend> backend,
-                        NewBackend(plan, "cpu", {.threads = ThreadBudget()}));
+                        NewBackend(plan, "cpu", {.threads = UsableThreads()}));
   // The embedding table is tied, so it is initialised only once.
   HostTensor table;
   const auto overwrite = [&](const HostTensor& weight) {
@@ -107,13 +107,14 @@ void DropFromCache(const fs::path& path) {
 }
 
 // Reports each contender's median seconds, and its median ratio to the first.
-bool Race(benchmark::State& state,
-          const std::vector<std::pair<std::string, Contender>>& contenders,
-          absl::FunctionRef<void()> prepare) {
+bool TimeInterleaved(
+    benchmark::State& state,
+    const std::vector<std::pair<std::string, Contender>>& contenders,
+    absl::FunctionRef<void()> prepare) {
   std::map<std::string, std::vector<double>> samples;
-  std::vector<std::pair<std::string, Contender>> cos_sin = contenders;
+  std::vector<std::pair<std::string, Contender>> order = contenders;
   for ([[maybe_unused]] const auto iteration : state) {
-    for (const auto& [name, contender] : cos_sin) {
+    for (const auto& [name, contender] : order) {
       prepare();
       const absl::StatusOr<double> seconds = contender();
       if (!seconds.ok()) {
@@ -129,7 +130,7 @@ bool Race(benchmark::State& state,
     }
     // Vary the order, so that no contender always inherits the caches and free
     // memory of the same predecessor.
-    std::ranges::next_permutation(cos_sin, {},
+    std::ranges::next_permutation(order, {},
                                   &std::pair<std::string, Contender>::first);
   }
   for (const auto& [name, values] : samples)
@@ -144,7 +145,7 @@ bool SkipInit(benchmark::State& state, const std::string& model, bool cold) {
     return false;
   }
   const fs::path weights = *folder / "model.safetensors";
-  return Race(
+  return TimeInterleaved(
       state,
       {{"skip_init",
         [&] {
@@ -172,11 +173,11 @@ bool DeviceMaps(benchmark::State& state, int width) {
           [&] { return Engine::Load(folder, {.device_map = text}); });
     };
   };
-  return Race(state,
-              {{"entries_570", loader(small, true)},
-               {"one_device", loader(small, false)},
-               {"entries_5700", loader(large, true)}},
-              [] {});
+  return TimeInterleaved(state,
+                         {{"entries_570", loader(small, true)},
+                          {"one_device", loader(small, false)},
+                          {"entries_5700", loader(large, true)}},
+                         [] {});
 }
 
 int Main(int argc, char** argv) {

@@ -47,7 +47,7 @@ bool Names(const absl::Status& failure, int error) {
 
 absl::Status CheckCanStartThreads(int threads) {
   // LibTorch keeps two pools of threads, and runtimes have a few helpers.
-  const int needed = 2 * (threads + ThreadBudget()) + 4;
+  const int needed = 2 * (threads + UsableThreads()) + 4;
   absl::Status status;
   std::latch release(1);
   std::vector<std::thread> started;
@@ -65,7 +65,7 @@ absl::Status CheckCanStartThreads(int threads) {
   return status;
 }
 
-absl::Status UnlessShortage(absl::Status failure, const Resources& needed) {
+absl::Status BlameShortageIfAny(absl::Status failure, const Resources& needed) {
   if (!BlamesSubject(failure)) return failure;
   absl::Status shortage = CheckCanWrite(needed.folder, needed.file_bytes);
   // A subject that reports failing to start a thread may need far more threads

@@ -24,7 +24,7 @@ struct Resources {
 
 // Returns Unavailable if the machine lacks some of `needed`, so that a correct
 // subject might have failed too. Otherwise returns the subject's `failure`.
-absl::Status UnlessShortage(absl::Status failure, const Resources& needed);
+absl::Status BlameShortageIfAny(absl::Status failure, const Resources& needed);
 
 }  // namespace esmark
 

@@ -54,7 +54,7 @@ absl::Duration LoadTimeout(const Model& model) {
 
 // Returns a suffix for an error message that quotes the last line of `log`.
 // After a crash, that line tends to name the cause.
-std::string LastWords(const std::filesystem::path& log) {
+std::string QuoteLastLogLine(const std::filesystem::path& log) {
   const std::string tail = ReadTail(log, kMaxReplyTextBytes);
   const std::string_view text = absl::StripAsciiWhitespace(tail);
   return text.empty() ? ""
@@ -70,7 +70,7 @@ Launch MakeLaunch(Program program, Model model, const SubjectOptions& options) {
           .model = std::move(model),
           .precision = engine.precision,
           .device = engine.device,
-          .threads = engine.threads > 0 ? engine.threads : ThreadBudget(),
+          .threads = engine.threads > 0 ? engine.threads : UsableThreads(),
           .options = LoadOptionsOf(engine),
           .timeout = absl::Seconds(options.timeout)};
 }
@@ -123,17 +123,17 @@ absl::Status Subject::Load() {
   return absl::OkStatus();
 }
 
-absl::Status Subject::ExcuseShortage(absl::Status failure,
-                                     int64_t file_bytes) const {
-  return UnlessShortage(std::move(failure),
-                        {folder_.path(), file_bytes, launch_.threads});
+absl::Status Subject::BlameShortage(absl::Status failure,
+                                    int64_t file_bytes) const {
+  return BlameShortageIfAny(std::move(failure),
+                            {folder_.path(), file_bytes, launch_.threads});
 }
 
 absl::StatusOr<Json> Subject::Ask(Json request, absl::Duration timeout,
                                   int64_t file_bytes) {
   absl::StatusOr<Json> reply = Exchange(std::move(request), timeout);
   if (reply.ok()) return reply;
-  return ExcuseShortage(reply.status(), file_bytes);
+  return BlameShortage(reply.status(), file_bytes);
 }
 
 absl::StatusOr<Json> Subject::Exchange(Json request, absl::Duration timeout) {
@@ -150,11 +150,11 @@ absl::StatusOr<Json> Subject::Exchange(Json request, absl::Duration timeout) {
   process_->Suspend();
   if (absl::IsCancelled(answer.status())) return answer.status();
   if (!answer.ok()) {
-    return absl::Status(
-        answer.status().code(),
-        absl::StrCat(
-            "the subject ", answer.status().message(),
-            absl::IsAborted(answer.status()) ? LastWords(launch_.log) : ""));
+    return absl::Status(answer.status().code(),
+                        absl::StrCat("the subject ", answer.status().message(),
+                                     absl::IsAborted(answer.status())
+                                         ? QuoteLastLogLine(launch_.log)
+                                         : ""));
   }
 
   ABSL_ASSIGN_OR_RETURN(Json reply, ParseReply(*answer, requests_));
@@ -176,11 +176,11 @@ absl::StatusOr<Arrays> Subject::AskForFile(Json request, absl::Duration timeout,
   ABSL_RETURN_IF_ERROR(Ask(std::move(request), timeout, file_bytes).status());
   absl::StatusOr<Arrays> arrays = ReadArrays(path);
   if (arrays.ok()) return arrays;
-  return ExcuseShortage(BadAnswer(std::filesystem::exists(path, error)
-                                      ? absl::StrCat("wrote a bad file: ",
-                                                     arrays.status().message())
-                                      : "replied without writing its file"),
-                        file_bytes);
+  return BlameShortage(BadAnswer(std::filesystem::exists(path, error)
+                                     ? absl::StrCat("wrote a bad file: ",
+                                                    arrays.status().message())
+                                     : "replied without writing its file"),
+                       file_bytes);
 }
 
 absl::StatusOr<std::vector<Outputs>> Subject::AskForOutputs(

@@ -130,7 +130,7 @@ class Subject {
 
   absl::Status Load();
   // `file_bytes` is about how much the subject has to write for the request.
-  absl::Status ExcuseShortage(absl::Status failure, int64_t file_bytes) const;
+  absl::Status BlameShortage(absl::Status failure, int64_t file_bytes) const;
   absl::StatusOr<nlohmann::json> Exchange(nlohmann::json request,
                                           absl::Duration timeout);
   absl::StatusOr<nlohmann::json> Ask(nlohmann::json request,

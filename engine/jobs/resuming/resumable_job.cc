@@ -39,8 +39,8 @@
 namespace esmark::jobs {
 namespace {
 
-std::filesystem::path Beside(std::filesystem::path path,
-                             std::string_view suffix) {
+std::filesystem::path WithSuffix(std::filesystem::path path,
+                                 std::string_view suffix) {
   return path.concat(suffix);
 }
 
@@ -306,7 +306,7 @@ class Run {
       needed += BytesBefore(files_.size(), record.protein);
     std::error_code error;
     const uintmax_t free =
-        std::filesystem::space(Beside(job_.out, kJournalSuffix), error)
+        std::filesystem::space(WithSuffix(job_.out, kJournalSuffix), error)
             .available;
     if (error || std::cmp_greater_equal(free, needed)) return;
     job_.notify(absl::StrFormat(
@@ -393,7 +393,7 @@ absl::StatusOr<std::string> RunResumably(
   std::vector<std::filesystem::path> taken = InputsOf(job);
   std::vector<std::unique_ptr<WorkFile>> drafts;
   ABSL_ASSIGN_OR_RETURN(Journal journal,
-                        Journal::Open(Beside(job.out, kJournalSuffix)));
+                        Journal::Open(WithSuffix(job.out, kJournalSuffix)));
   for (const OutputFile& file : files) {
     ABSL_RETURN_IF_ERROR(CheckNotOverwritten(file.path, taken));
     if (job.shard) {
@@ -404,7 +404,7 @@ absl::StatusOr<std::string> RunResumably(
     drafts.push_back(std::make_unique<WorkFile>(std::move(draft)));
   }
   ABSL_ASSIGN_OR_RETURN(WorkFile spool,
-                        WorkFile::Open(Beside(job.out, kSpoolSuffix)));
+                        WorkFile::Open(WithSuffix(job.out, kSpoolSuffix)));
   ABSL_ASSIGN_OR_RETURN(
       ProteinSet proteins,
       ProteinSet::Read(job, std::move(spool), SpoolingOf(job)));

@@ -162,7 +162,7 @@ class RowReader {
         holds_sequences_ ? NamedVariant() : ParseVariantName(cell);
     if (!name.ok()) return Refuse(name.status().message());
     // HGVS tables list every measured variant, so these rows are not errors.
-    if (name->has_hgvs_prefix && !name->obstacle.empty()) {
+    if (name->has_hgvs_prefix && !name->unscorable_reason.empty()) {
       Warn("row(s)", "have a stop, a frameshift or the like, and get no score");
       return absl::OkStatus();
     }
@@ -171,7 +171,7 @@ class RowReader {
                          : VariantOfName(*name, wild_type, job_.options.offset);
     if (!variant.ok()) {
       const bool is_misfit =
-          name->obstacle.empty() &&
+          name->unscorable_reason.empty() &&
           !VariantOf(name->mutations, wild_type, job_.options.offset).ok();
       return Refuse(variant.status().message(),
                     is_misfit ? protein : std::nullopt);

@@ -166,8 +166,8 @@ void Executor::NormalizeQk(const PackedQkNorm& norm, Tiles qkv, Format format,
     fp32.Normalize(norm.query, queries, vectors, AsFp32Operand(queries));
     fp32.Normalize(norm.key, keys, vectors, AsFp32Operand(keys));
     if (epilogue)
-      isa_.KernelsFor(format).Finish(queries, vectors,
-                                     FromTile(*epilogue, tile));
+      isa_.KernelsFor(format).ApplyEpilogue(queries, vectors,
+                                            FromTile(*epilogue, tile));
   });
 }
 

@@ -157,7 +157,8 @@ class Kernels {
   virtual void LookUp(const LookupTask& task) const = 0;
 
   // Applies `epilogue` to all rows of `y`, without a matmul.
-  virtual void Finish(Tiles y, int vectors, const Epilogue& epilogue) const = 0;
+  virtual void ApplyEpilogue(Tiles y, int vectors,
+                             const Epilogue& epilogue) const = 0;
 
   virtual void Attend(const AttentionTask& task) const = 0;
 

@@ -79,7 +79,7 @@ class SingleOperator {
 
   Array Gelu(const Array& x) {
     return Transform(x, InOrder(x.columns()), [&](Tiles in, Operand out) {
-      kernels_.Finish(in, vectors_, GeluTo{out});
+      kernels_.ApplyEpilogue(in, vectors_, GeluTo{out});
     });
   }
 
@@ -90,7 +90,7 @@ class SingleOperator {
     RotaryTable(inv_freq.values).LayOut(batch_, cos_sin);
     return Transform(
         x, ByHead(x, /*in_rotary_pairs=*/true), [&](Tiles in, Operand out) {
-          kernels_.Finish(in, vectors_, RotateTo{out, layout, cos_sin});
+          kernels_.ApplyEpilogue(in, vectors_, RotateTo{out, layout, cos_sin});
         });
   }
 

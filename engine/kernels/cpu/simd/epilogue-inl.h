@@ -1,8 +1,8 @@
 // Applies a linear layer's epilogue while its accumulators are still in
 // registers.
 //
-// Each Finish() takes the panel that starts at `output`, for one tile. Math is
-// the arithmetic of the operands that it writes.
+// Each ApplyEpilogue() takes the panel that starts at `output`, for one tile.
+// Math is the arithmetic of the operands that it writes.
 
 #if defined(ESMARK_ENGINE_KERNELS_CPU_SIMD_EPILOGUE_INL_H_) == \
     defined(HWY_TARGET_TOGGLE)
@@ -22,14 +22,14 @@ HWY_BEFORE_NAMESPACE();
 namespace esmark::cpu::HWY_NAMESPACE {
 
 template <class Math, int kVectors>
-HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
-                       const StoreTo& to) {
+HWY_INLINE void ApplyEpilogue(Accumulators<kVectors>& y, int tile, int output,
+                              const StoreTo& to) {
   y.Store(to.out.Row(tile, output));
 }
 
 template <class Math, int kVectors>
-HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
-                       const AddTo& to) {
+HWY_INLINE void ApplyEpilogue(Accumulators<kVectors>& y, int tile, int output,
+                              const AddTo& to) {
   float* out = to.out.Row(tile, output);
   const Vector scale = Splat(to.scale);
   y.ForEach([&](Vector& sum, int row, int v) HWY_ATTR {
@@ -38,8 +38,8 @@ HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
 }
 
 template <class Math, int kVectors>
-HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
-                       const GeluTo& to) {
+HWY_INLINE void ApplyEpilogue(Accumulators<kVectors>& y, int tile, int output,
+                              const GeluTo& to) {
   Word* out = to.out.Row(tile, output / Math::kPack);
   ESMARK_UNROLL
   for (int v = 0; v < kVectors; ++v) {
@@ -53,8 +53,8 @@ HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
 }
 
 template <class Math, int kVectors>
-HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
-                       const SwiGluTo& to) {
+HWY_INLINE void ApplyEpilogue(Accumulators<kVectors>& y, int tile, int output,
+                              const SwiGluTo& to) {
   constexpr int kResults = kPanel / 2;
   Word* out = to.out.Row(tile, output / 2 / Math::kPack);
   ESMARK_UNROLL
@@ -74,8 +74,8 @@ HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
 }
 
 template <class Math, int kVectors>
-HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
-                       const RotateTo& to) {
+HWY_INLINE void ApplyEpilogue(Accumulators<kVectors>& y, int tile, int output,
+                              const RotateTo& to) {
   Word* out = to.out.Row(tile, output / Math::kPack);
   const int width = to.layout.width();
   if (output >= 2 * width) return y.template Pack<Math>(out);
@@ -98,10 +98,10 @@ HWY_INLINE void Finish(Accumulators<kVectors>& y, int tile, int output,
   }
 }
 
-// Prefetches the memory that Finish() will write, which is likely to be out of
-// cache or in another core's cache.
+// Prefetches the memory that ApplyEpilogue() will write, which is likely to be
+// out of cache or in another core's cache.
 template <class Math, class To>
-HWY_INLINE void PrepareToFinish(int tile, int output, const To& to) {
+HWY_INLINE void PrefetchForEpilogue(int tile, int output, const To& to) {
   constexpr int kPack =
       std::is_same_v<decltype(to.out), Operand> ? Math::kPack : 1;
   constexpr int kSumsPerWord = std::is_same_v<To, SwiGluTo> ? 2 * kPack : kPack;
@@ -115,12 +115,12 @@ HWY_INLINE void PrepareToFinish(int tile, int output, const To& to) {
 // Applies the epilogue to the panel that starts at `output`, reading its values
 // from the first rows of `y`.
 template <class Math, class To>
-HWY_NOINLINE void FinishFromMemory(Tiles y, int vectors, int output,
-                                   const To& to) {
+HWY_NOINLINE void ApplyEpilogueFromMemory(Tiles y, int vectors, int output,
+                                          const To& to) {
   ForEachTile(vectors, [&]<int kVectors>(int tile) HWY_ATTR {
     Accumulators<kVectors> sums;
     sums.Load(y.Row(tile, 0));
-    Finish<Math>(sums, tile, output, to);
+    ApplyEpilogue<Math>(sums, tile, output, to);
   });
 }
 

@@ -51,11 +51,12 @@ class SimdKernels final : public Kernels {
     LookUpTiles<Operands>(task);
   }
 
-  void Finish(Tiles y, int vectors, const Epilogue& epilogue) const override {
+  void ApplyEpilogue(Tiles y, int vectors,
+                     const Epilogue& epilogue) const override {
     for (int row = 0; row < y.rows; row += kPanel) {
       std::visit(
           [&](const auto& to) {
-            FinishFromMemory<Operands>(y.FromRow(row), vectors, row, to);
+            ApplyEpilogueFromMemory<Operands>(y.FromRow(row), vectors, row, to);
           },
           epilogue);
     }

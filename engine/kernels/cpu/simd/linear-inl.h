@@ -68,11 +68,11 @@ HWY_NOINLINE HWY_FLATTEN void MultiplyPanel(const PanelWeights& weights,
                                             Tiles earlier, int output,
                                             const To& to) {
   ForEachTile(vectors, [&]<int kVectors>(int tile) HWY_ATTR {
-    PrepareToFinish<Operands>(tile, output, to);
+    PrefetchForEpilogue<Operands>(tile, output, to);
     Accumulators<kVectors> sums =
         MultiplyTile<Products, kVectors>(weights, in, tile);
     if (earlier.data != nullptr) sums.Add(earlier.Row(tile, 0));
-    Finish<Operands>(sums, tile, output, to);
+    ApplyEpilogue<Operands>(sums, tile, output, to);
   });
 }
 
@@ -194,8 +194,8 @@ class LinearLayer {
     for (int row = 0; IsLast(chunk) && row < count; row += kPanel) {
       std::visit(
           [&](const auto& to) {
-            FinishFromMemory<Operands>(sums.FromRow(row), task_.vectors,
-                                       first + row, to);
+            ApplyEpilogueFromMemory<Operands>(sums.FromRow(row), task_.vectors,
+                                              first + row, to);
           },
           task_.epilogue);
     }

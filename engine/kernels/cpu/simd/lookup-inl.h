@@ -49,7 +49,7 @@ void LookUpTiles(const LookupTask& task) {
   ForEachTile(task.vectors, [&]<int kVectors>(int tile) HWY_ATTR {
     for (int output = 0; output < task.table.rows; output += kPanel) {
       Accumulators<kVectors> y = LookUpPanel<kVectors>(task, tile, output);
-      Finish<Math>(y, tile, output, task.epilogue);
+      ApplyEpilogue<Math>(y, tile, output, task.epilogue);
     }
   });
 }

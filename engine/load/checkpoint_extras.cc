@@ -1,4 +1,4 @@
-#include "engine/load/saved_forms.h"
+#include "engine/load/checkpoint_extras.h"
 
 #include <algorithm>
 #include <cstddef>

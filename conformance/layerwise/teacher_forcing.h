@@ -2,8 +2,8 @@
 // the subject's own input to that part. Errors then do not add up from one
 // layer to the next, so a fault stands out against one layer's rounding.
 
-#ifndef ESMARK_CONFORMANCE_LAYERWISE_TEACHER_H_
-#define ESMARK_CONFORMANCE_LAYERWISE_TEACHER_H_
+#ifndef ESMARK_CONFORMANCE_LAYERWISE_TEACHER_FORCING_H_
+#define ESMARK_CONFORMANCE_LAYERWISE_TEACHER_FORCING_H_
 
 #include <memory>
 #include <string_view>
@@ -19,12 +19,12 @@ namespace esmark::conformance {
 
 // Runs the reference backend in fp32 with teacher forcing. It needs LibTorch,
 // and takes one request at a time.
-class Teacher {
+class TeacherForcing {
  public:
   // Loads `model`. `fault` is empty, or names one of the JudgeModule's faults
   // or rounding effects to plant.
-  static absl::StatusOr<Teacher> Load(const Model& model,
-                                      std::string_view fault = "");
+  static absl::StatusOr<TeacherForcing> Load(const Model& model,
+                                             std::string_view fault = "");
 
   // Takes a subject's Output::kLayers for `ids`, and returns an array of the
   // same shape in which each layer is computed from the subject's previous
@@ -44,7 +44,7 @@ class Teacher {
     int next_layer = 0;
   };
 
-  Teacher(std::unique_ptr<Request> request, Engine engine)
+  TeacherForcing(std::unique_ptr<Request> request, Engine engine)
       : request_(std::move(request)), engine_(std::move(engine)) {}
 
   static Block Forced(const BlockSpec& spec, Block block, Request& request);
@@ -56,4 +56,4 @@ class Teacher {
 
 }  // namespace esmark::conformance
 
-#endif  // ESMARK_CONFORMANCE_LAYERWISE_TEACHER_H_
+#endif  // ESMARK_CONFORMANCE_LAYERWISE_TEACHER_FORCING_H_

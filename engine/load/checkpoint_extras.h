@@ -2,8 +2,8 @@
 // for. Anything that would change the output is applied, rejected or warned
 // about, and never silently ignored.
 
-#ifndef ESMARK_ENGINE_LOAD_SAVED_FORMS_H_
-#define ESMARK_ENGINE_LOAD_SAVED_FORMS_H_
+#ifndef ESMARK_ENGINE_LOAD_CHECKPOINT_EXTRAS_H_
+#define ESMARK_ENGINE_LOAD_CHECKPOINT_EXTRAS_H_
 
 #include <filesystem>
 #include <string>
@@ -43,4 +43,4 @@ absl::Status WriteVocabulary(const ModelDescription& model,
 
 }  // namespace esmark
 
-#endif  // ESMARK_ENGINE_LOAD_SAVED_FORMS_H_
+#endif  // ESMARK_ENGINE_LOAD_CHECKPOINT_EXTRAS_H_

@@ -1,4 +1,4 @@
-#include "conformance/layerwise/teacher.h"
+#include "conformance/layerwise/teacher_forcing.h"
 
 #include <memory>
 #include <string_view>
@@ -18,14 +18,14 @@
 
 namespace esmark::conformance {
 
-absl::StatusOr<Teacher> Teacher::Load(const Model& model,
-                                      std::string_view fault) {
+absl::StatusOr<TeacherForcing> TeacherForcing::Load(const Model& model,
+                                                    std::string_view fault) {
   ABSL_ASSIGN_OR_RETURN(const JudgeModule* judge, LoadJudgeModule());
   auto request = std::make_unique<Request>();
   std::unique_ptr<Backend> backend = WrapBlocks(
       fault.empty()
-          ? judge->NewRewiredBackend(request->wiring, ThreadBudget())
-          : judge->NewFaultyBackend(fault, Precision::kFp32, ThreadBudget()),
+          ? judge->NewRewiredBackend(request->wiring, UsableThreads())
+          : judge->NewFaultyBackend(fault, Precision::kFp32, UsableThreads()),
       [&request = *request](Backend& inner, const BlockSpec& spec,
                             Workspace& workspace) -> absl::StatusOr<Block> {
         ABSL_ASSIGN_OR_RETURN(Block block, inner.Prepare(spec, workspace));
@@ -34,10 +34,11 @@ absl::StatusOr<Teacher> Teacher::Load(const Model& model,
   ABSL_ASSIGN_OR_RETURN(
       Engine engine, Engine::LoadOnto(std::move(backend), model.folder,
                                       JudgeOptions(model, Precision::kFp32)));
-  return Teacher(std::move(request), std::move(engine));
+  return TeacherForcing(std::move(request), std::move(engine));
 }
 
-Block Teacher::Forced(const BlockSpec& spec, Block block, Request& request) {
+Block TeacherForcing::Forced(const BlockSpec& spec, Block block,
+                             Request& request) {
   const bool starts_layer = std::holds_alternative<AttentionSpec>(spec);
   const bool is_head = std::holds_alternative<HeadSpec>(spec) ||
                        std::holds_alternative<ProjectionSpec>(spec);
@@ -53,19 +54,20 @@ Block Teacher::Forced(const BlockSpec& spec, Block block, Request& request) {
   };
 }
 
-absl::StatusOr<Array> Teacher::Layers(const TokenIds& ids, const Array& layers,
-                                      HeadWiring wiring) {
+absl::StatusOr<Array> TeacherForcing::Layers(const TokenIds& ids,
+                                             const Array& layers,
+                                             HeadWiring wiring) {
   *request_ = {.layers = &layers, .wiring = std::move(wiring)};
   return Run(ids, Output::kLayers);
 }
 
-absl::StatusOr<Array> Teacher::Logits(const TokenIds& ids,
-                                      const Array& hidden) {
+absl::StatusOr<Array> TeacherForcing::Logits(const TokenIds& ids,
+                                             const Array& hidden) {
   *request_ = {.hidden = &hidden};
   return Run(ids, Output::kLogits);
 }
 
-absl::StatusOr<Array> Teacher::Run(const TokenIds& ids, Output output) {
+absl::StatusOr<Array> TeacherForcing::Run(const TokenIds& ids, Output output) {
   ABSL_RETURN_IF_ERROR(CheckInterrupt());
   ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
                         engine_.Run({ids}, {output}));
