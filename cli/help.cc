@@ -117,17 +117,19 @@ std::string ClosestName(std::string_view typed,
   return closest;
 }
 
-// Returns the names that --help lists for `app`: its flags if `of_flags`, and
-// otherwise its commands.
-std::vector<std::string> NamesIn(const CLI::App& app, bool of_flags) {
+std::vector<std::string> FlagsOf(const CLI::App& app) {
   std::vector<std::string> names;
   for (const CLI::Option* option : app.get_options()) {
-    if (of_flags && option->nonpositional())
-      names.push_back(option->get_name());
+    if (option->nonpositional()) names.push_back(option->get_name());
   }
+  return names;
+}
+
+// Leaves out the hidden commands, which have no group.
+std::vector<std::string> CommandsOf(const CLI::App& app) {
+  std::vector<std::string> names;
   for (const CLI::App* command : app.get_subcommands({})) {
-    if (!of_flags && !command->get_group().empty())
-      names.push_back(command->get_name());
+    if (!command->get_group().empty()) names.push_back(command->get_name());
   }
   return names;
 }
@@ -149,7 +151,8 @@ std::string DescribeUsageError(const CLI::App* app, const CLI::Error& error) {
         extras.front().substr(0, extras.front().find('='));
     const bool is_flag = typed.starts_with('-');
     if (is_flag || commands.empty()) {
-      const std::string closest = ClosestName(typed, NamesIn(command, is_flag));
+      const std::string closest =
+          ClosestName(typed, is_flag ? FlagsOf(command) : CommandsOf(command));
       message = absl::StrCat(
           "there is no ", is_flag ? "flag " : "command ", typed, ".",
           closest.empty() ? "" : " Did you mean " + closest + "?");

@@ -32,6 +32,7 @@ struct WeightSource {
 };
 
 // Returns a block that reads and prepares its weights each time that it runs.
+// A block cannot return a status, so a failure is thrown to the ModelRunner.
 Block StreamedBlock(const BlockPlan& block,
                     const std::shared_ptr<const WeightSource>& source,
                     const EngineOptions& options, Backend& backend) {

@@ -61,8 +61,8 @@ class ChangeParser {
     return absl::ConsumePrefix(&rest_, word);
   }
 
-  bool MarkUnscorable(std::string_view unscorable_reason) {
-    name_.unscorable_reason = unscorable_reason;
+  bool MarkUnscorable(std::string_view reason) {
+    name_.unscorable_reason = reason;
     return true;
   }
 

@@ -93,13 +93,16 @@ absl::Status ProteinReader::Add(std::string_view text) {
     return absl::InvalidArgumentError(kPlaceholderComplaint);
   while (!text.empty()) {
     const char next = text.front();
+    // Several * may end a protein, but only one '.' may.
+    const bool is_stop =
+        (next == '*' && stop_ != '.') || (next == '.' && !stopped());
     if (const std::optional<int32_t> id = IdOfLetter(next); id && !stopped()) {
       AddLetter(next, *id);
       text.remove_prefix(1);
     } else if (absl::ascii_isspace(next)) {
       starts_with_word_ |= ids_.size() == 1 + kCodeLetters;
       text.remove_prefix(1);
-    } else if (next == '*' ? stop_ != '.' : next == '.' && !stopped()) {
+    } else if (is_stop) {
       stop_ = next;
       text.remove_prefix(1);
     } else if (!stopped() && ConsumeMask(text)) {

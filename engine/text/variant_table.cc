@@ -165,26 +165,29 @@ absl::StatusOr<VariantTable> VariantTable::Parse(
   table.title_ = text.substr(0, found.text.data() - text.data());
   table.separator_ = found.separator;
   ABSL_RETURN_IF_ERROR(table.rows_.Next(table.header_).status());
-  // A column named "mutation" may hold only the new residue.
-  std::string chosen;
-  int most_variants = -1;
-  for (const std::string& name : columns) {
-    if (!HasColumn(table.header_, name)) continue;
-    const absl::StatusOr<int> index = table.Column(name);
-    if (!index.ok() && most_variants > 0) continue;
-    ABSL_RETURN_IF_ERROR(index.status());
-    const int variants = static_cast<int>(
-        absl::c_count_if(table.FirstCells(*index), [](const std::string& cell) {
-          return LooksLikeVariant(cell) && !IsWildType(cell);
-        }));
-    if (most_variants < 0 || (most_variants == 0 && variants > 0 &&
-                              !absl::StrContains(chosen, "sequence"))) {
-      chosen = name;
-      most_variants = variants;
-    }
-  }
-  ABSL_ASSIGN_OR_RETURN(table.variant_column_, table.Column(chosen));
+  ABSL_ASSIGN_OR_RETURN(table.variant_column_,
+                        table.ChooseVariantColumn(columns));
   return table;
+}
+
+absl::StatusOr<int> VariantTable::ChooseVariantColumn(
+    absl::Span<const std::string> names) const {
+  const auto is_mutant = [](const std::string& cell) {
+    return LooksLikeVariant(cell) && !IsWildType(cell);
+  };
+  std::optional<int> first;
+  for (const std::string& name : names) {
+    if (!HasColumn(header_, name)) continue;
+    ABSL_ASSIGN_OR_RETURN(const int index, Column(name));
+    // A column of sequences is used as it is. Another one, such as "mutation",
+    // may turn out to hold only the new residue.
+    if ((!first && absl::StrContains(name, "sequence")) ||
+        absl::c_any_of(FirstCells(index), is_mutant))
+      return index;
+    first = first.value_or(index);
+  }
+  if (first) return *first;
+  return Column(names.front());
 }
 
 std::vector<std::string> VariantTable::FirstCells(int column) const {

@@ -60,6 +60,11 @@ class VariantTable {
  private:
   explicit VariantTable(CsvReader rows) : rows_(rows) {}
 
+  // Returns the first of the columns `names` that holds variants, or else the
+  // first of them that the table has.
+  absl::StatusOr<int> ChooseVariantColumn(
+      absl::Span<const std::string> names) const;
+
   CsvReader rows_;  // Positioned after the header.
   std::vector<std::string> header_;
   int variant_column_ = 0;

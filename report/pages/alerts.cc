@@ -16,14 +16,17 @@
 namespace esmark::report {
 namespace {
 
-// Both count back from the newest run. A line that has been silent for so long
-// may be retired, and a slowdown that is so old has been accepted.
-constexpr absl::Duration kSilence = absl::Hours(30 * 24);
-constexpr absl::Duration kMemory = absl::Hours(90 * 24);
+// These ages count back from the newest run. A job that has not run for this
+// long may have been retired.
+constexpr absl::Duration kMaxIdleTime = absl::Hours(30 * 24);
+// An older slowdown is taken to have been accepted.
+constexpr absl::Duration kMaxSlowdownAge = absl::Hours(90 * 24);
 
 struct Alert {
   Severity severity;
-  double ratio;  // Of a slowdown, and otherwise 0. The smallest comes first.
+  // The ratio of speeds for a slowdown, and otherwise 0. Alerts are sorted by
+  // it.
+  double ratio;
   std::string what;
   std::string details;
 };
@@ -36,17 +39,18 @@ size_t FirstRunWithin(absl::Span<const Result> results, absl::Duration age) {
 
 void AddFailedJobs(const NamedHistory& history, std::vector<Alert>& alerts) {
   const absl::Span<const Result> results = history.results();
-  const size_t first_recent = FirstRunWithin(results, kSilence);
-  // Hosted runners change their hardware, which starts another job.
-  std::map<NamedHistory::Job, size_t> last_on_any_hardware;
-  const auto last_like = [&](const NamedHistory::Job& job,
-                             size_t run) -> size_t& {
-    return last_on_any_hardware[{LineOf(results[run], /*with_hardware=*/false),
-                                 job.second}];
+  const size_t first_recent = FirstRunWithin(results, kMaxIdleTime);
+  // When a hosted runner's hardware changes, its runs count as another job. So
+  // also find each job's last run on any hardware.
+  const auto without_hardware = [&](const NamedHistory::Job& job, size_t run) {
+    return NamedHistory::Job(LineOf(results[run], /*with_hardware=*/false),
+                             job.second);
   };
-  for (const auto& [job, runs] : history.runs_by_job())
-    last_like(job, runs.back()) =
-        std::max(last_like(job, runs.back()), runs.back());
+  std::map<NamedHistory::Job, size_t> last_on_any_hardware;
+  for (const auto& [job, runs] : history.runs_by_job()) {
+    size_t& last = last_on_any_hardware[without_hardware(job, runs.back())];
+    last = std::max(last, runs.back());
+  }
 
   for (const auto& [job, runs] : history.runs_by_job()) {
     const Result& last = results[runs.back()];
@@ -60,26 +64,28 @@ void AddFailedJobs(const NamedHistory& history, std::vector<Alert>& alerts) {
         std::ranges::none_of(last.cases, [&](const CaseRecord& record) {
           return record.failed() && IsFirstSubject(last, record.subject);
         });
-    std::string doubt;
+    const size_t latest =
+        last_on_any_hardware.at(without_hardware(job, runs.back()));
+    std::string remark;
     if (runs.back() < first_recent) {
-      doubt = absl::StrCat(" It has not run since ", last.started.substr(0, 10),
-                           ".");
-    } else if (results[last_like(job, runs.back())].verdict == Verdict::kPass) {
-      doubt = " A later run passed on other hardware.";
+      remark = absl::StrCat(" It has not run since ",
+                            last.started.substr(0, 10), ".");
+    } else if (results[latest].verdict == Verdict::kPass) {
+      remark = " A later run passed on other hardware.";
     }
     alerts.push_back(
-        {fails && doubt.empty() ? Severity::kError : Severity::kWarning, 0,
+        {fails && remark.empty() ? Severity::kError : Severity::kWarning, 0,
          absl::StrCat(only_peers_fail ? "A peer of " : "",
                       history.ShortName(runs.back()),
                       fails ? " fails " : " is incomplete in ", job.second),
          absl::StrCat("It began at ", LabelOfRun(results[runs[since]]),
-                      ". Cases: ", DescribeProblems(last), ".", doubt)});
+                      ". Cases: ", DescribeProblems(last), ".", remark)});
   }
 }
 
 // A series leaves out a figure of zero, such as a peak load that no rate meets.
 void AddZeroFigures(const NamedHistory& history, std::vector<Alert>& alerts) {
-  const size_t first_recent = FirstRunWithin(history.results(), kSilence);
+  const size_t first_recent = FirstRunWithin(history.results(), kMaxIdleTime);
   for (const auto& [job, runs] : history.runs_by_job()) {
     if (runs.back() < first_recent) continue;
     const Result& last = history.results()[runs.back()];
@@ -94,15 +100,15 @@ void AddZeroFigures(const NamedHistory& history, std::vector<Alert>& alerts) {
 
 void AddSlowdowns(const NamedHistory& history, double threshold,
                   std::vector<Alert>& alerts) {
-  const size_t first_recent = FirstRunWithin(history.results(), kSilence);
-  const size_t first_remembered = FirstRunWithin(history.results(), kMemory);
+  const size_t first_recent = FirstRunWithin(history.results(), kMaxIdleTime);
+  const size_t oldest_run = FirstRunWithin(history.results(), kMaxSlowdownAge);
   for (const auto& [name, series] : history.series()) {
     for (const auto& [label, line] : series.lines) {
       if (series.kind == Series::Kind::kError ||
           line.points.back().run < first_recent)
         continue;
       for (const auto& [kind, before, after, ratio] :
-           PresentSlowdowns(series, line, first_remembered, threshold)) {
+           PresentSlowdowns(series, line, oldest_run, threshold)) {
         const bool is_sudden = kind == Slowdown::Kind::kSudden;
         alerts.push_back(
             {is_sudden ? Severity::kWarning : Severity::kError, ratio,

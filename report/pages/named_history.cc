@@ -22,8 +22,8 @@ NamedHistory::NamedHistory(absl::Span<const Result> results, double threshold)
     const std::vector<std::string> parts = PartsOfLine(results[run]);
     for (const std::string& part : std::set(parts.begin(), parts.end()))
       ++runs_with_part_[part];
-    runs_by_job_[{LineOf(results[run]), DescribeScope(results[run])}].push_back(
-        run);
+    runs_by_job_[{absl::StrJoin(parts, ", "), DescribeScope(results[run])}]
+        .push_back(run);
   }
 }
 
