@@ -69,7 +69,7 @@ TEST_F(CliTest, InspectsAModelAndRefusesWhatCannotWork) {
   EXPECT_EQ(
       Shell("esmark conform $M --device-map '{\"esm\": \"cpu\"}' --out r"), 2);
   EXPECT_THAT(Read("stderr"), HasSubstr("does not cover lm_head"));
-  // A subject that would ignore the map earns no pass.
+  // A subject that would ignore the device map must not pass.
   EXPECT_EQ(Shell("esmark conform $M --device-map cpu --subject \"$FAULTY "
                   "none\" --out r"),
             3);
@@ -88,7 +88,7 @@ TEST_F(CliTest, AFailureIsDiagnosedAndCanBeWaived) {
       WriteFileAtomically(folder_.path() / "w.toml",
                           "[[waiver]]\nid = 'parity/esm2-8m/layers'\nreason = "
                           "'Known'\nexpires = 2999-01-01"));
-  // With its only case waived, the run has shown nothing.
+  // Its only case is waived, so the run has checked nothing.
   EXPECT_EQ(Shell(run + " --waivers w.toml"), 3);
   EXPECT_THAT(Read("stdout"), HasSubstr("0 passed, 0 failed, 1 waived"));
 }

@@ -1,5 +1,5 @@
-// What NVML tells during a run, against a stand-in for NVIDIA's driver. The
-// subject computes on the CPU whichever device it is asked for.
+// Tests what a run records from NVML, using a fake NVIDIA driver. The subject
+// computes on the CPU whichever device it is asked for.
 
 #include <string>
 #include <utility>
@@ -38,8 +38,8 @@ class GpuHealthTest : public CliTest {
         done | esmark serve --device cpu)");
   }
 
-  // Runs `command` on cuda:1, which starts healthy but for `before`. It has had
-  // errors long ago. Each request runs the shell line `during`.
+  // Runs `command` on cuda:1. The GPU has only old errors, apart from what
+  // `before` sets up. The shell line `during` runs at each request.
   int Run(const std::string& command, const std::string& during = "",
           const std::string& before = "") {
     Write("gpus/1",
@@ -105,7 +105,7 @@ TEST_F(GpuHealthTest, HeatAndOtherProcessesMarkAFigure) {
     return ResultIn("r").benchmarks.at(0).spoiled_by;
   };
   EXPECT_THAT(marks("", "reasons 32"), Contains(HasSubstr("thermal")));
-  // Between two readings, so that only the driver's total shows it.
+  // It happens between two readings, so only the driver's total shows it.
   EXPECT_THAT(marks("echo thermal_ns $(wc -c <gpus/1)000000 >>gpus/1", ""),
               Contains(HasSubstr("thermal")));
   EXPECT_THAT(marks("", "reasons 128"), Contains(HasSubstr("slowdown")));

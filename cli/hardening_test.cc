@@ -27,7 +27,7 @@ class HardeningTest : public CliTest {
 };
 
 TEST_F(HardeningTest, InputPastALimitIsRefusedUnderAMemoryCap) {
-  // Files of NULs that take no room.
+  // These are sparse files, so they take no disk space.
   ASSERT_EQ(
       Shell("truncate -s 8G huge.json; printf '>a\\n' >line.fasta; truncate -s "
             "8G line.fasta; "
@@ -82,8 +82,8 @@ TEST_F(HardeningTest, AFailedWriteLeavesTheOldFileAndNoDraft) {
   for (const std::string command :
        {"score in.fasta $M -o old.csv", "report r -o old.html",
         "merge part.h5 -o old.h5", "merge part.h5 -o old.safetensors"}) {
-    // As on a full disk, a file stops growing: here at 1,024 bytes. With less,
-    // OpenMP would leave an empty file behind, on which other programs crash.
+    // Limit files to 1,024 bytes, to simulate a full disk. With a lower limit,
+    // OpenMP would leave an empty file behind, which crashes other programs.
     EXPECT_EQ(Shell("ulimit -f 2; esmark " + command), 4) << command;
     EXPECT_THAT(Read("stderr"), HasSubstr("File too large")) << command;
     EXPECT_EQ(Files(), before) << command;
@@ -117,7 +117,7 @@ TEST_F(HardeningTest, AFolderThatCannotBeWrittenIsNamed) {
 }
 
 TEST_F(HardeningTest, AClosedPipeLosesNoResultAndLeavesNoChild) {
-  // The reader is gone before esmark starts.
+  // The pipe's reader exits before esmark starts.
   const std::string closed =
       "mkfifo pipe; true <pipe & exec 3>pipe; wait; rm pipe; ";
   EXPECT_EQ(

@@ -1,5 +1,5 @@
-// Devices, threads and sick machines, through the program. A tiny model serves
-// wherever the weights do not matter.
+// Tests devices, threads and faulty hardware through the command line. A tiny
+// model is used wherever the weights do not matter.
 
 #include <algorithm>
 #include <string>
@@ -120,8 +120,8 @@ TEST_F(HardwareTest, OneFlippedBitOnOneCoreFailsAndNamesIt) {
 }
 
 TEST_F(HardwareTest, ASoakOfAllDevicesFindsTheOneWithAFlippedBit) {
-  // The sixth request of the soak's own process. Its effect on any other case
-  // is far within budget.
+  // Corrupt the sixth request of the soak's own process. The error is far too
+  // small for any other case to fail.
   EXPECT_EQ(Shell("esmark qualify $SIM --device cpu,sim:3 --soak 0.1s --rounds "
                   "1 --subject \"$SICK flip 6 sim:3\" --out r" +
                   tiny_),
@@ -163,8 +163,8 @@ TEST_F(HardwareTest, AllDevicesAreIncompleteIfLibTorchCannotSeeAGpu) {
   EXPECT_EQ(Shell(run + "--device cpu"), 0);
 }
 
-TEST_F(HardwareTest, WhereThreadsCannotBeBoundItCarriesOnAndSaysSo) {
-  // hwloc binds nothing on a machine that it was told to imagine.
+TEST_F(HardwareTest, WhereThreadsCannotBeBoundItContinuesAndSaysSo) {
+  // hwloc does not bind threads when its topology is synthetic.
   const std::string imagined = "HWLOC_SYNTHETIC='core:2 pu:1' esmark ";
   EXPECT_EQ(
       Shell(imagined + "conform --level standard --filter 'cores/*'" + tiny_),

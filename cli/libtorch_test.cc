@@ -16,8 +16,8 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-// A copy of the program in bin/, beside an empty lib/esmark, is as the slim
-// archive. The Python that it may ask has no torch.
+// Imitates the slim archive with a copy of the program in bin/ and an empty
+// lib/esmark. The Python that it falls back on has no torch.
 class WithoutLibTorchTest : public CliTest {
  protected:
   void SetUp() override {
@@ -58,7 +58,7 @@ TEST_F(WithoutLibTorchTest, WhatNeedsItIsIncompleteAndSaysWhatToInstall) {
   EXPECT_THAT(Read("stdout"), advises);
   EXPECT_EQ(ResultIn("out").verdict, Verdict::kIncomplete);
   EXPECT_FALSE(ResultIn("out").software.contains("libtorch"));
-  // No speed is reported that could not be checked.
+  // A speed is not reported unless its answers could be checked.
   EXPECT_EQ(Slim("bench $M --filter 'latency/*/50' --rounds 1 --out out"), 3);
   EXPECT_EQ(Slim("conform $M --filter 'parity/*' --device all --out all"), 3);
   for (const std::string typo :
@@ -75,7 +75,8 @@ TEST_F(WithoutLibTorchTest, AReleaseWithoutAModuleSaysHowToBuildOne) {
   EXPECT_THAT(Read("stderr"), AllOf(HasSubstr("no module for its release 9.8"),
                                     HasSubstr("build //libtorch:module")));
 
-  // Its devices are not passed over in silence, and it is not recorded as used.
+  // Its devices must not be ignored silently, and a result must not record it
+  // as the LibTorch in use.
   Write("future/lib/libtorch_hip" + std::string(kSharedLibrarySuffix), "");
   EXPECT_EQ(Slim("inspect $M --device-map auto --libtorch future"), 3);
   ASSERT_EQ(
@@ -95,7 +96,8 @@ TEST_F(WithoutLibTorchTest, ANamedLibTorchIsUsedAndRecorded) {
   EXPECT_EQ(result.software.at("libtorch"), ours.version);
   EXPECT_EQ(result.subjects.front().software.at("libtorch"), ours.version);
 
-  // A module file outranks the embedded module, and must be this version's.
+  // A module file takes precedence over the embedded module, so it must come
+  // from this version of esmark.
   ASSERT_EQ(
       Shell("cp $ESMARK_PLUGIN lib/esmark/" + ModuleFileName(ours.release)), 0);
   EXPECT_EQ(Slim("inspect $M --backend reference" + flag), 3);

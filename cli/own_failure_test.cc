@@ -30,7 +30,7 @@ TEST_F(OwnFailureTest, TheJudgeSeedsMissingTensorsAsTheSubjectDoes) {
       "m/model.safetensors",
       absl::StrReplaceAll(Must(ReadFile("../esm2_8m/model.safetensors")),
                           {{"lm_head.dense.weight", "lm_head.dense.absent"}}));
-  // The judge's own copy of the model gives the truth of these cases.
+  // These cases get their expected values from esmark's own copy of the model.
   EXPECT_EQ(Shell("cp $ROOT/../esm2_8m/config.json m; esmark conform --model m "
                   "--init-missing 7 --filter '*/logits'"),
             0)

@@ -75,8 +75,8 @@ TEST_F(ProteinsTest, AFullDiskOnlyInterrupts) {
   for (const std::string format : {".safetensors", ".h5"}) {
     const std::string embed = "esmark embed in.fasta" + tiny_ + " -o ";
     ASSERT_EQ(Shell(absl::StrCat(embed, "whole", format)), 0);
-    // In blocks of 512 bytes. The journal meets the first, and the output the
-    // second.
+    // The limits are in blocks of 512 bytes. The journal exceeds the first, and
+    // the output exceeds the second.
     for (const int limit : {200, 700}) {
       EXPECT_EQ(
           Shell(absl::StrCat("ulimit -f ", limit, "; ", embed, "out", format)),
@@ -159,8 +159,8 @@ TEST_F(ProteinsTest, ScoreTakesNoWordForAPeptide) {
             0);
   EXPECT_THAT(Read("out.tsv"),
               HasSubstr("Wild type\tK2R\t0.000000\nnone\tK2R\t\n"));
-  // Nor does a column's name make it one of sequences, and a replicate is drawn
-  // once.
+  // A column's name alone does not make it a column of sequences. A replicate
+  // is drawn only once.
   ASSERT_EQ(
       Shell("esmark score wt.fasta $M --variants t.csv --column "
             "consequence -o map.html && grep -o 'cells&quot;:[^&]*' map.html"),

@@ -50,7 +50,7 @@ TEST_F(QualityTest, AnOpenBenchmarkMeasuresWhatAClosedOneFails) {
   EXPECT_LT(result.quality.at(0).ShareKept(), result.quality.at(1).ShareKept());
   EXPECT_EQ(Shell("esmark verify r"), 0);
 
-  // It cannot be passed off as a run that was held to a budget.
+  // verify must not accept it as a run that was judged against a budget.
   result.settings.open = false;
   result.settings.precision = Precision::kFp32;
   Write("r/result.json", SerializeResult(result));

@@ -1,4 +1,4 @@
-// Each command that has threads of its own, for --config=tsan. A race in any
+// Runs each command that starts threads, for --config=tsan. A data race in any
 // process ends that process, and so changes the exit code.
 
 #include <string>

@@ -27,7 +27,7 @@ class RegressionTest : public CliTest {
 };
 
 TEST_F(RegressionTest, TheGateUsesFreshProcessesAndItsVerdictCanBeVerified) {
-  // Twenty times the time is no matter of noise.
+  // Noise cannot explain a slowdown by a factor of twenty.
   ASSERT_EQ(
       Shell("esmark bench $M --filter 'latency/*/50' --subject \"$SICK slow "
             "2000\" --vs 'cmd:esmark serve' --gate --gate-time 5m --out r"),
@@ -163,7 +163,7 @@ TEST_F(RegressionTest, AFleetNamesOnlyWhatStandsOut) {
   EXPECT_THAT(Read("stdout"),
               AllOf(HasSubstr("delta  silent"), Not(HasSubstr("alpha"))));
   EXPECT_THAT(Read("out/fleet.json"), HasSubstr("\"silent\""));
-  // A loop of links keeps even root out.
+  // Not even root can read a loop of symbolic links.
   EXPECT_EQ(Shell("mkdir f/shut; ln -s result.json f/shut; esmark fleet f"), 3);
   ASSERT_EQ(Shell("rm -r f/shut"), 0);
   Write("f/broken/result.json", "");

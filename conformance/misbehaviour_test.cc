@@ -15,7 +15,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-// Request 1 loads, and each case here makes one more.
+// Request 1 loads the model, and each case here sends one more request.
 constexpr char kCase[] = "mask/{model}/none";
 
 Session SessionOf(const std::string& script,

@@ -14,7 +14,7 @@ namespace esmark {
 namespace {
 
 // The corpus has the fuzzer's seeds, and an input for each fault that it found.
-TEST(FuzzTargetsTest, BearTheCorpusAndEveryCutOfIt) {
+TEST(FuzzTargetsTest, SurviveTheCorpusAndItsTruncations) {
   for (const auto& [name, target] : FuzzTargets()) {
     int inputs = 0;
     for (const auto& file : std::filesystem::directory_iterator(

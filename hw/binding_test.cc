@@ -1,5 +1,5 @@
-// On the real machine, with masks read back from /proc and not through the
-// binder.
+// Tests binding on the real machine. Affinity masks are read back from /proc,
+// and not through the code under test.
 
 #include "hw/binding.h"
 

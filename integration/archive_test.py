@@ -1,4 +1,4 @@
-"""What the archives take from the machine that builds them."""
+"""Checks which libraries the archives copy from the machine that builds them."""
 
 import subprocess
 import sys

@@ -47,7 +47,7 @@ def test_the_first_screen_of_a_report_has_the_answers(
 
 
 def test_pages_can_be_read_under_the_policy_of_jenkins(history, browser):
-    """It blocks scripts and styles."""
+    """Jenkins blocks scripts and styles."""
     policy = "sandbox; default-src 'none'; img-src 'self'; style-src 'self';"
 
     def text_of(results):

@@ -13,7 +13,8 @@ import re
 import pytest
 from conftest import ROOT, esmark, write_history
 
-# Would end a string, an expression, a script or an attribute, or name a prototype.
+# This text would end a string, an expression, a script or an attribute, or name a
+# JavaScript prototype.
 NAME = 'a\\"+x+"</script><b>\'{{1}}'
 UBIQUITIN = (
     "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
@@ -93,7 +94,7 @@ class Chart:
         for a, b in itertools.combinations(self.words, 2):
             across = min(a["right"], b["right"]) - max(a["left"], b["left"])
             down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
-            # A box is higher than its letters.
+            # A label's bounding box is taller than its letters.
             assert across < 1 or down < 5, (a["text"], b["text"])
 
 

@@ -1,4 +1,4 @@
-"""These tests meet esmark with real outside programs. They need bazel-bin/esmark."""
+"""Fixtures that test bazel-bin/esmark together with real outside programs."""
 
 import copy
 import json

@@ -1,4 +1,4 @@
-"""Each export, read by the program that it is for, or held to its published form."""
+"""Checks each export with the program that reads it, or against its schema."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""The doctor on the real faults, and on their healthy twins."""
+"""Runs the doctor on real faults, and on the same programs without the fault."""
 
 import json
 import os
@@ -31,7 +31,7 @@ list(torch.utils.data.DataLoader(Slow(), num_workers=2, worker_init_fn=start))
 
 def findings(*command, code):
     found = json.loads(esmark("doctor", "--json", "--", *command, code=code))
-    # These are about the machine that the test happens to run on.
+    # These findings depend on the machine that the test happens to run on.
     return {each["id"] for each in found["findings"]} - {"busy-machine", "throttled"}
 
 

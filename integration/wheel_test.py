@@ -147,7 +147,7 @@ def test_the_command_and_the_module_give_one_matrix(bare):
 
 
 def test_ctrl_c_stops_a_call_and_leaves_the_model_usable(bare):
-    # Only a running Python thread can send it, so the GIL must be free too.
+    # A Python thread sends the signal, so this also shows that the GIL is released.
     printed = bare.run("""
         import esmark, os, signal, threading
         signal.signal(signal.SIGINT, signal.default_int_handler)

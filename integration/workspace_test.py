@@ -7,7 +7,7 @@ from conftest import ROOT
 
 
 def test_its_program_and_its_conformance_test_resolve(tmp_path):
-    """Compiling them would build all of esmark again, so this stops before that."""
+    """Only analyses the targets, since compiling would build all of esmark again."""
     commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True)
     shutil.copytree(ROOT / "examples/workspace", tmp_path, dirs_exist_ok=True)
     shutil.copy(ROOT / "examples/library/tasks.cc", tmp_path)

@@ -35,7 +35,8 @@ using ::testing::Contains;
 using ::testing::Key;
 using ::testing::Not;
 
-// Counts its launches, and attends within `offsets` or, wrongly, across them.
+// A fake kernel that counts its launches. It attends within each sequence, or
+// on request wrongly across sequences.
 int packed_launches = 0;
 template <bool kHonoursOffsets>
 at::Tensor StandIn(const Qkv& qkv, const at::Tensor& offsets, int /*longest*/) {
@@ -74,8 +75,8 @@ class AcceleratorTest : public testing::Test {
                                         Output::kMean, Output::kLayers};
     Engine reference = Must(Engine::Load(
         folder_, {.precision = Precision::kFp64, .backend = "reference"}));
-    // The second batch outgrows the rotary table, and plain attention's room
-    // for scores.
+    // The second batch needs a larger RoPE table, and more memory for
+    // attention's scores.
     for (const auto& sequences :
          {Sequences({9, 3, 10, 1, 40, 33, 8}), Sequences({4700, 4800})}) {
       const std::vector<Outputs> actual = Must(engine.Run(sequences, wanted));
@@ -136,7 +137,8 @@ TEST_F(AcceleratorTest,
 }
 
 TEST_F(AcceleratorTest, TakesTheFirstPackedKernelThatRunsAndIsRight) {
-  // Those for CUDA throw here, as they would on a GPU that they do not suit.
+  // The CUDA kernels throw here, as they would on a GPU that they do not
+  // support.
   std::vector<PackedKernel> kernels(accelerator::CudaKernels().begin(),
                                     accelerator::CudaKernels().end());
   kernels.insert(kernels.end(),
@@ -150,7 +152,8 @@ TEST_F(AcceleratorTest, TakesTheFirstPackedKernelThatRunsAndIsRight) {
   EXPECT_EQ(packed_launches, 2);
 }
 
-// A stream in bf16 would round away whatever the blocks add to this embedding.
+// A residual stream in bf16 would round away whatever the blocks add to this
+// embedding.
 TEST_F(AcceleratorTest, KeepsTheResidualStreamInFp32) {
   TinyModel model;
   for (float& value :

@@ -1,4 +1,5 @@
-// The engine does a few things itself that must come out as PyTorch has them.
+// The engine reimplements a few of PyTorch's functions. These tests check that
+// it gets the same values.
 
 #include <bit>
 #include <cmath>
@@ -20,7 +21,8 @@ namespace esmark {
 namespace {
 
 TEST(SameValuesTest, SeededNormalValuesArePyTorchs) {
-  // PyTorch's last bits depend on its kernel, and ours are those of AVX2's.
+  // PyTorch's last bits depend on its kernel. We reproduce those of its AVX2
+  // kernel.
   const bool same_kernel = at::get_cpu_capability().starts_with("AVX");
   for (const int64_t count : {1, 6, 15, 16, 17, 47, 200'003}) {
     for (const double mean : {0.0, 1.5}) {
@@ -46,7 +48,7 @@ TEST(SameValuesTest, SixteenBitRoundingIsPyTorchs) {
   for (uint32_t high = 0; high < 1 << 16; ++high) {
     ASSERT_TRUE(
         same(Fp16BitsToFloat(high), c10::Half(high, c10::Half::from_bits())));
-    // Ties of both formats, and a value that is none.
+    // These are rounding ties in each format, and one value that is no tie.
     for (const uint32_t low :
          {0x1000u, 0x3000u, 0x8000u, static_cast<uint32_t>(random() >> 16)}) {
       const auto value = std::bit_cast<float>(high << 16 | low);

@@ -28,7 +28,8 @@ class SoakTest : public testing::Test {
     return Must(soak_.collect(session));
   }
 
-  // With `seconds` in place of the measured times, which no test may depend on.
+  // Replaces the measured times with `seconds`, since no test may depend on
+  // real timing.
   std::vector<std::string> Failures(
       conformance::Evidence evidence,
       const std::vector<float>& seconds = std::vector(8, 1.0f)) {

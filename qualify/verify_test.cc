@@ -19,8 +19,8 @@ using ::testing::Contains;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-// A real run through the disk, in which mask/*/one fails and mask/*/none
-// passes.
+// Writes a real run to disk and reads it back. In that run, mask/*/one fails
+// and mask/*/none passes.
 Bundle Honest() {
   static const absl::NoDestructor bundle([] {
     const TempFolder folder = Must(TempFolder::Create());
@@ -61,7 +61,7 @@ TEST_F(VerifyTest, RejectsANewRunThatClaimsAnEarlierSuite) {
   ExpectObjection("suite: it is not that of edition 4");
   result_.edition = 3;
   ExpectObjection("suite: it is older");
-  // A topology is newer than edition 2.
+  // Results of edition 2 have no topology.
   result_.edition = 0;
   result_.suite = "d9682141d743eae2";
   ExpectObjection("suite: it is older");

@@ -72,7 +72,7 @@ TEST(ResultJsonTest, NanIsNullAndComesBack) {
   EXPECT_EQ(SerializeResult(parsed), text);
 }
 
-// The reader has a list of the fields that are figures.
+// The parser has a list of the numeric fields, which this test keeps complete.
 TEST(ResultJsonTest, EveryFigureMayBeNull) {
   const Result result = {.subjects = {{}},
                          .models = {{}},
@@ -151,8 +151,8 @@ TEST(ResultTest, EarlierSettingsAndSweepsAreUpgraded) {
               testing::HasSubstr(R"("filter": "a/*")"));
 }
 
-// 459, 662, 197 and 398 are the least counts in MLPerf's rule of early
-// stopping.
+// 459, 662, 197 and 398 are the minimum counts under MLPerf's early stopping
+// rule.
 TEST(StatisticsTest, ATailNeedsAsManyValuesAsInMlperf) {
   EXPECT_EQ(MaxSamplesOverBound(458, 0.99), -1);
   EXPECT_EQ(MaxSamplesOverBound(459, 0.99), 0);

@@ -24,7 +24,7 @@ def prefix(environment: str) -> str:
 
 
 def execution_root() -> str:
-    """Returns the folder in which the flags hold."""
+    """Returns the folder that the paths in the flags are relative to."""
     return output("./bazelw", "info", "execution_root")
 
 
@@ -43,7 +43,7 @@ def _with_sources(query: str) -> str:
 
 
 def all_targets() -> list[str]:
-    """Returns those with sources, so that no weights or wheels are fetched."""
+    """Returns the targets that have sources, which need no weights or wheels."""
     targets = "//... except attr(tags, other_libtorch, //...)"
     return output("./bazelw", "query", _with_sources(targets)).split()
 
@@ -56,7 +56,7 @@ def with_dependencies(target: str) -> list[str]:
 
 
 def flags_by_source(targets: list[str]) -> dict[str, Command]:
-    """Builds the targets first, for the sake of the generated headers."""
+    """Returns each source's compiler flags, after building the generated headers."""
     output(
         "./bazelw",
         "build",

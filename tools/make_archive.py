@@ -17,8 +17,8 @@ _SYSTEM = ("/lib", "/usr/lib")  # Where the C library is.
 # A GPU's driver must be the target machine's own, wherever the builder has one.
 _DRIVER = ("libcuda.so", "libnvidia-")
 
-# What ldd does not list, by the library in whose folder it lies: those that are opened
-# later, and a second name for one file.
+# Files that ldd does not list, keyed by the library in whose folder they are. Some are
+# opened at run time, and one is a second name for a listed file.
 _UNLISTED = {
     "libomp": r"libgomp\.so\.1",
     "libmkl_core": r"libmkl_(vml_)?(def|mc3|avx2|avx512|avx10|cmpt)\.so\.3",
@@ -112,14 +112,15 @@ def _stage(arguments: argparse.Namespace, top: Path) -> None:
                 _copy(libtorch / name, top / name)
     copies: dict[Path, str] = {}
     for name, path in sorted(libraries.items()):
-        # libgomp is libomp: two copies would be two OpenMP runtimes.
+        # libgomp is a link to libomp. Copying both would give two OpenMP runtimes.
         if copies.setdefault(path, name) != name:
             (top / "lib" / name).symlink_to(copies[path])
         elif source := _stand_in_source(name, path.parent):
             _compile_library(source, top / "lib" / name, arguments.compiler)
             del copies[path]
         elif "site-packages" in path.parts:
-            # patchelf has been at a wheel's libraries, and strip can ruin those.
+            # A wheel's libraries have been edited by patchelf, and strip can corrupt
+            # those.
             shutil.copyfile(path, top / "lib" / name)
         else:
             subprocess.run([strip, "-o", top / "lib" / name, path], check=True)

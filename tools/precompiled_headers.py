@@ -14,7 +14,7 @@ from compile_commands import ROOT, Command
 _LIBRARIES = ("absl/", "ATen/", "CLI/", "gmock/", "nlohmann/")
 _ALIASES = {"c10/": "ATen/", "gtest/": "gmock/"}
 _LEAST_USERS = 4
-# They set macros, in which a source must agree with its precompiled header.
+# These flags define macros, on which a source must agree with its precompiled header.
 _OPTIMISATION = re.compile(r"-O\d|-[DU]_FORTIFY_SOURCE.*")
 
 

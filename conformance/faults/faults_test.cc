@@ -25,7 +25,8 @@ CaseRecord RunWith(const std::string& fault, std::string_view id,
   return RunById(id, session);
 }
 
-// By its errors, that is, and not because it broke.
+// The case must fail on its numeric checks, and not because the subject
+// crashed.
 MATCHER(IsCaught, "") {
   *result_listener << Name(arg.status) << ": " << arg.reason;
   return arg.status == CaseStatus::kFail && !arg.checks.empty();

@@ -69,7 +69,7 @@ TEST(SignatureFitTest, AShiftOfAllTokensIsNoError) {
       1e-4);
 }
 
-// The coefficients are those of real runs.
+// These coefficients come from real runs.
 TEST(SignatureFitTest, AFaintSignatureInTheFirstLayerAloneIsNoFault) {
   // A correct bf16 runtime on 35M, fitted to tiny-epsilon.
   EXPECT_FALSE(ShowsFault({0.66, 0.075}, {-6.43, 0.003}));

@@ -85,7 +85,7 @@ TEST(CheckpointTest, InflatesNothing) {
   EXPECT_THAT(ParseTorchFile(file), IsBadInput("compressed"));
 }
 
-TEST(CheckpointTest, BearsDeepCyclicAndEndlessPickles) {
+TEST(CheckpointTest, SurvivesDeepCyclicAndEndlessPickles) {
   EXPECT_THAT(ParseTorchFile(Legacy("N" + std::string(500'000, '\x85') + ".")),
               IsBadInput("no dictionary"));
   EXPECT_THAT(ParseTorchFile(Legacy("}q\1U\1xh\1s.")), IsBadInput("no tensor"));
@@ -101,7 +101,8 @@ TEST(CheckpointTest, ADamagedPickleIsRefusedOrStaysWithinItsFile) {
     for (int trial = 0; trial < 2000; ++trial) {
       std::string file = sound;
       if (trial % 10 == 0) file.resize(1 + random() % (file.size() - 1));
-      // Both ends hold structure, and the middle holds weights.
+      // The file's structure is at its two ends, and the weights are in the
+      // middle.
       const size_t place = random() % std::min<size_t>(file.size(), 4000);
       file[trial % 3 == 0 ? file.size() - 1 - place : place] =
           static_cast<char>(random());

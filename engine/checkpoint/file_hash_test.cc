@@ -17,7 +17,8 @@ namespace {
 
 class FileHashTest : public testing::Test {
  protected:
-  // Keeps the inode, and waits until the file is old enough to be remembered.
+  // Rewrites the file in place, and waits until it is old enough for its hash
+  // to be cached.
   void Overwrite(const std::string& contents) {
     std::ofstream(path_) << contents;
     absl::SleepFor(absl::Milliseconds(70));
@@ -36,7 +37,7 @@ TEST_F(FileHashTest, ARememberedFileIsNotReadAgain) {
   Overwrite("one");
   const auto file = Must(MappedFile::Open(path_));
   EXPECT_EQ(HashFileWithCache(*file, cache_), Sha256("one"));
-  // The mapping shows the new bytes, under the version that it was opened with.
+  // The mapping now shows the new bytes, but still has the file's old version.
   Overwrite("two");
   ASSERT_EQ(HashFile(*file), Sha256("two"));
   EXPECT_EQ(HashFileWithCache(*file, cache_), Sha256("one"));

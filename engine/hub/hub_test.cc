@@ -195,7 +195,7 @@ TEST(HubTest, ResumesABrokenTransferOrStartsItOver) {
   }
 }
 
-TEST(HubTest, ResumesWhatAnotherProcessLeftUnlessItIsSpoilt) {
+TEST(HubTest, ResumesWhatAnotherProcessLeftUnlessItIsCorrupt) {
   for (const std::string_view held :
        {kContents.substr(0, 10), std::string_view("0123456789")}) {
     FakeHub hub;

@@ -84,7 +84,7 @@ TEST_P(EmbedJobTest, AnyIdSurvivesAndNoneBecomesAFile) {
   EXPECT_EQ(FileCount(), 2);
 }
 
-TEST_P(EmbedJobTest, StoresWhatTheLibraryComputesOnceForTwins) {
+TEST_P(EmbedJobTest, StoresWhatTheLibraryComputesOnceForEqualSequences) {
   job_.pool = EmbedOptions::Pool::kNone;
   job_.layers = "0-1,last";
   job_.logits = Path("logits");

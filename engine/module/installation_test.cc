@@ -36,7 +36,7 @@ class InstallationTest : public testing::Test {
     return fs::canonical(folder_.path() / name);
   }
 
-  // A program that answers as Python would, if its torch were at `origin`.
+  // Imitates a Python interpreter whose torch is at `origin`.
   fs::path WritePython(const fs::path& name, const std::string& origin) {
     const fs::path python =
         Write(name, "#!/bin/sh\necho banner; echo 'torch: " + origin + "'\n");

@@ -18,7 +18,8 @@ namespace {
 
 constexpr int kCallers = 3;
 
-// Each caller has its own lengths, so that a shared buffer would show.
+// Each caller uses different lengths, so that a shared buffer would corrupt the
+// results.
 std::vector<Outputs> RunAsCaller(const Engine& engine, int caller) {
   return Must(
       engine.Run({TokenIds(40 + 70 * caller, 4 + caller), TokenIds(9, 20)},

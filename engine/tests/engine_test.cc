@@ -96,7 +96,7 @@ TEST(EngineTest, TellsBadOptionsFromMissingHardware) {
               FailsWith(StatusCode::kUnavailable, "cuda:99"));
 }
 
-TEST(EngineTest, RefusesBadSequencesAndCarriesOn) {
+TEST(EngineTest, RefusesBadSequencesAndStaysUsable) {
   Engine engine = Must(Engine::Load(TinyModel().Save()));
   EXPECT_THAT(engine.Run({{0}, {0, 33}}, {Output::kMean}),
               IsBadInput("sequence 1: id 33"));

@@ -1,5 +1,6 @@
-// The fast backend against the reference one in fp64, in every format of every
-// instruction set that this machine has, and in every format emulated.
+// Compares the fast backend with the reference one in fp64. It covers every
+// number format of every instruction set that this machine has, and an
+// emulation of every other format.
 
 #include <algorithm>
 #include <array>
@@ -167,12 +168,13 @@ TEST_P(FastBackendTest, GivesTheSameBitsInAnyBatchOnAnyThreads) {
   }
 }
 
-// Its heads and its inner width are padded, and its branches are scaled.
+// This model's heads and feed-forward size need padding, and its residual
+// branches are scaled.
 constexpr char kEsmC[] = "data/families/esmc";
 
 TEST_P(FastBackendTest, MatchesWithQkNormAndSwiGlu) {
   ExpectMatch(std::string(kEsmC), {1, 2, 9, 17, 24, 49, 130});
-  // So few tokens are multiplied, and not looked up.
+  // With so few tokens, the first layer uses a matmul instead of the lookup.
   ExpectMatch(std::string(kEsmC), {7});
 }
 
@@ -215,7 +217,7 @@ TEST_P(FastBackendTest, AttentionSurvivesAGuessThatIsFarTooLow) {
     inputs["key"].row(2 * int64_t{token})[0] =
         token == 100 || token == 140 ? 16 : 0;
   }
-  // Scores of this size themselves round by 3e-5.
+  // Scores this large have a rounding error of 3e-5 themselves.
   EXPECT_LE(OperatorError("attention", inputs), 1e-3 + Tolerance());
 }
 
@@ -234,7 +236,7 @@ TEST_P(FastBackendTest, AttentionHoldsTheLargestSums) {
   }
 }
 
-TEST_P(FastBackendTest, AttentionBearsAnOutlierChannelInTheKeys) {
+TEST_P(FastBackendTest, AttentionToleratesAnOutlierChannelInTheKeys) {
   Arrays inputs = {{"query", RandomArray({150, 1, 16}, 0.5, 1)},
                    {"key", RandomArray({150, 1, 16}, 0.5, 2)},
                    {"value", RandomArray({150, 1, 16}, 1, 3)}};
@@ -341,7 +343,7 @@ TEST_P(FastBackendTest, LinearDoesNotHideWhatIsNotFinite) {
   }
 }
 
-// x86 makes its own NaNs with the sign set.
+// The NaNs that x86 generates have their sign bit set.
 TEST_P(FastBackendTest, GeluAndAttentionDoNotHideNan) {
   Engine engine = Fast(TinyModel());
   for (const float nan : {NAN, -NAN}) {
@@ -360,7 +362,7 @@ TEST_P(FastBackendTest, GeluAndAttentionDoNotHideNan) {
   }
 }
 
-// The shift is guessed from the first keys, so it does not see a later one.
+// Softmax estimates its maximum from the first keys, so it misses a later one.
 TEST_P(FastBackendTest, AttentionDoesNotHideNanInALateKey) {
   const Engine engine = Fast(TinyModel());
   for (const float nan : {NAN, -NAN}) {

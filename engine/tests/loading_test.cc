@@ -1,5 +1,5 @@
-// Where tensors come from. The conformance cases compare values with
-// transformers'.
+// Tests where each tensor is loaded from. The conformance cases compare the
+// outputs with those of transformers.
 
 #include <algorithm>
 #include <array>
@@ -236,7 +236,7 @@ TEST(LoadingTest, TiedTensorsThatAreAllMissingAreSeededOnce) {
             "model.encoder.embed_tokens.weight");
 }
 
-TEST(LoadingTest, ABareBodysNamesServe) {
+TEST(LoadingTest, AcceptsTheNamesOfAModelWithoutAHead) {
   const FamilyModel model("bart");
   const Array expected = LogitsOf(model.path());
   model.EditTensors([](Arrays& tensors) {
@@ -261,7 +261,7 @@ TEST(LoadingTest, DataAtAnyAddressGivesTheSameBits) {
   }
 }
 
-TEST(LoadingTest, RefusesInputsThatAModelCannotTakeAndCarriesOn) {
+TEST(LoadingTest, RefusesInputsThatAModelCannotTakeAndStaysUsable) {
   Engine esm = Must(Engine::Load(FamilyModel("esm1b").path()));
   EXPECT_THAT(esm.Run({TokenIds(65, 5)}, {Output::kMean}).status(),
               IsBadInput("65 tokens, not 1 to 64"));

@@ -1,5 +1,4 @@
-// Once the workspace fits the work, the engine asks the system for nothing
-// more.
+// Once its workspace is large enough, the engine must allocate no more memory.
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -79,7 +78,7 @@ TEST(SteadyStateTest, NoLayerAllocates) {
     const EngineOptions fast = {.precision = precision, .threads = 2};
     EXPECT_EQ(AllocationsInARun(9, fast), AllocationsInARun(1, fast));
   }
-  // The count does see a backend that allocates.
+  // Check that the count does detect a backend that allocates.
   const EngineOptions plain = {.backend = "reference", .threads = 1};
   EXPECT_GT(AllocationsInARun(9, plain), AllocationsInARun(1, plain));
 }

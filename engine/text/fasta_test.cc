@@ -30,7 +30,8 @@ using ::testing::StartsWith;
 
 class FastaTest : public testing::Test {
  protected:
-  // Returns "id=RESIDUES", or the place and the fault, for each record.
+  // Returns "id=RESIDUES" for each valid record, and the place and the error
+  // for each other one.
   absl::StatusOr<std::vector<std::string>> ReadBack() {
     std::vector<std::string> records;
     ABSL_RETURN_IF_ERROR(ReadFasta(path_, [&](FastaRecord& record) {

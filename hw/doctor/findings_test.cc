@@ -19,7 +19,7 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using Tree = std::vector<ProcessState>;
 
-// Children of process 1, with one thread each.
+// Returns children of process 1, with one thread each.
 Tree Workers(const std::vector<CpuSet>& masks, bool busy = false) {
   Tree tree;
   for (const CpuSet& mask : masks) {
@@ -40,7 +40,7 @@ std::vector<std::string> Ids(const std::vector<Finding>& findings) {
   return ids;
 }
 
-// Each of `phases` lasts for `samples`, on four CPUs.
+// Shows each of `phases` to the detector `samples` times, on four CPUs.
 std::vector<Finding> Watch(const std::vector<Tree>& phases, double quota = 0,
                            int samples = 5) {
   StarvationDetector detector;

@@ -62,7 +62,8 @@ TEST(QueueTest, MatchesTheMeanLatencyOfAnMD1Queue) {
   }
 }
 
-// Its latency is exponential, with the difference of the two rates as its rate.
+// In an M/M/1 queue, latency is exponential, and its rate is the service rate
+// minus the arrival rate.
 TEST(QueueTest, MatchesThePercentilesOfAnMM1Queue) {
   std::mt19937 random;
   const std::vector<double> latencies =
@@ -75,7 +76,8 @@ TEST(QueueTest, MatchesThePercentilesOfAnMM1Queue) {
   }
 }
 
-// A busy server then has a request wait for half a batch, and run for a whole.
+// On a busy server, a request then waits for half a batch and runs for a whole
+// one.
 TEST(QueueTest, MatchesABulkServerWhoseBatchesTakeEqualTimes) {
   EXPECT_NEAR(Mean(Simulate(PoissonArrivals(50'000, 20), 1000,
                             [](size_t, size_t) { return 1.0; })),

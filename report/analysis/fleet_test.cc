@@ -33,7 +33,8 @@ std::vector<Result> Nodes(int count, uint32_t seed = 1) {
 
 TEST(FleetTest, NamesTheThreeBadNodesOfAThousandAndNoOther) {
   std::vector<Result> nodes = Nodes(1000);
-  // A second purchase, which is slower and has other bits, and is healthy.
+  // Add a second kind of node. It is slower and gives other bits, but it is
+  // healthy.
   SimulatedMachine other(7);
   for (int i = 700; i < 1000; ++i) {
     nodes[i] = other.Run(0.5, absl::StrCat("n", i));
@@ -129,7 +130,7 @@ TEST(FleetTest, ABaselineOfAnotherModelJudgesNothing) {
       ElementsAre(FieldsAre("n0", "incomplete", HasSubstr("timed nothing"))));
 }
 
-TEST(FleetTest, ANodeThatRanLessThanItsTwinsIsIncomplete) {
+TEST(FleetTest, ANodeThatRanLessThanIdenticalOnesIsIncomplete) {
   std::vector<Result> nodes = Nodes(4);
   const Result whole = nodes[2];
   nodes[2].cases[0].id = "tokenizer/rules";

@@ -1,6 +1,7 @@
-// The rates of false alarms and of catches, under drift and heavy tails. The
-// aims are those of the real gate: at most 1 alarm in 40, `same` in 34 of 40,
-// and a slowdown of 10% caught in 19 of 20.
+// Measures the rates of false alarms and of detections, under drift and
+// heavy-tailed noise. The targets are those of the real gate: at most 1 false
+// alarm in 40, the answer `same` in 34 of 40, and a slowdown of 10% detected in
+// 19 of 20.
 
 #include <cmath>
 #include <cstddef>
@@ -141,7 +142,7 @@ TEST(GateSimulation, MeetsTheAims) {
             kLeastCaught);
 }
 
-// `speeds` last for 40 runs each.
+// Each of `speeds` lasts for 40 runs.
 std::vector<Shift> ShiftsIn(SimulatedMachine& machine,
                             const std::vector<double>& speeds) {
   std::vector<double> levels;

@@ -80,7 +80,8 @@ def _passes(conform: list[str], program: Path, core: str, precision: str) -> boo
     print(f"{core}, {precision}:", flush=True)
     if subprocess.run([*conform, *flags, f"--out={out}"], check=False).returncode != 0:
         return False
-    # After a failed self-check, other kernels would pass in their place.
+    # If the self-check failed, the engine would fall back to other kernels, and those
+    # would pass.
     result = json.loads((out / "result.json").read_text("utf-8"))
     return bool(result["subjects"][0]["notes"]["isa"] == _CORES[core])
 

@@ -29,7 +29,7 @@ _OUTCOMES = {0: "pass", 3: "incomplete", 2: "refused", 4: "error", 1: "FAIL"}
 _INCOMPLETE = 3
 _ERROR = 4
 
-# What an interrupted step gets to write its results.
+# The time that an interrupted step gets to write its results.
 _GRACE_SECONDS = 15
 
 _LOADERS = {
@@ -107,7 +107,7 @@ class Kit:
 
         bench = ["bench", bf16, "--no-tuning"]
         throughput = [*bench, "--filter=throughput/*"]
-        # Subjects cannot take turns on an exclusive GPU, so each gets its own run.
+        # A GPU in exclusive mode admits one process, so each subject gets its own run.
         paired = has_peer and not self.is_exclusive
         peer = ["--vs=transformers"] if paired else []
         steps.append(Step("bench-large", [*throughput, *large, *peer], timed=True))
@@ -163,7 +163,8 @@ def _nvidia_smi(*arguments: str) -> str:
 def _unpack(folder: Path) -> None:
     with zipfile.ZipFile(sys.argv[0]) as kit, kit.open("payload.tar.xz") as packed:
         payload = tarfile.open(fileobj=packed, mode="r|xz")  # noqa: SIM115
-        # It is this program's own, and Python 3.9 has no filters to choose from.
+        # The archive is trusted, since it is part of this program. Python 3.9 has no
+        # extraction filters.
         payload.extraction_filter = lambda entry, _: entry
         payload.extractall(folder)
 

@@ -14,7 +14,7 @@ _MOST_BYTES = 50_000_000
 
 
 def _write_payload(arguments: argparse.Namespace, path: Path) -> None:
-    # Bazel gives its inputs as links.
+    # Bazel's inputs are symbolic links.
     with tarfile.open(path, "w:xz", dereference=True) as payload:
         with tarfile.open(arguments.archive) as archive:
             for entry in archive:

@@ -13,7 +13,8 @@ from sketch import errors, sketch, token_errors
 
 Limits = dict[str, float]
 
-# From finest to coarsest: how many times the worst honest error is allowed.
+# Each precision's limit, as a multiple of the worst honest error. The order is from the
+# finest precision to the coarsest.
 MULTIPLES = {
     "fp32": 8.0,
     "fp16": 2.5,
@@ -23,14 +24,15 @@ MULTIPLES = {
     "fp8": 2.0,
 }
 
-# Now and then a fresh protein magnifies small errors more than any of the probes.
+# An occasional fresh protein magnifies small errors more than any of the probes does.
 _ROOM_FOR_FRESH_INPUTS = {"fp32": 2, "tf32": 2, "fp16": 2}
 
-# In bf16, a new order of summation already rounds most values anew. No honest runtime
-# can vary much more than that, and a median hardly varies from one run to the next.
+# In bf16, a different order of summation already changes the rounding of most values.
+# No honest runtime can vary much more than that, and a median hardly varies from one
+# run to the next.
 _MULTIPLES_FOR_REPETITION = {"bf16": 1.5, "int8": 1.5, "fp8": 1.5}
 
-# A wrong scale is many times further off than this, so other runtimes can have room.
+# A wrong scale gives an error many times this large, so the margin can be generous.
 _ROOM_FOR_GAIN = 2
 
 # Sketches are stored in fp32, so no smaller error can be measured.
@@ -74,7 +76,8 @@ def _errors_against_truth(
         norm_errors = hidden[:, -1] / exact[:, -1] - 1
         yield {"hidden/worst_norm": float(norm_errors.abs().max())}
         if name == "proteins":
-            # This bounds the gain, which itself may be near zero by chance.
+            # Use this as a bound on the gain, since the measured gain may be near zero
+            # by chance.
             yield {"hidden/gain": float(norm_errors.square().mean().sqrt())}
         lengths = _lengths(probes[name])
         if min(lengths) - 2 < _SHORTEST_PROTEIN:
@@ -88,7 +91,7 @@ def _errors_against_truth(
 
 
 def _largest_differences(honest: Sketches, truth: Sketches) -> Iterator[Limits]:
-    """The inputs of published/* are too few alone, so all whole outputs count too."""
+    """Yields errors for published/*. Its own inputs are few, so others count too."""
     outputs = {"short/hidden": "hidden", "short/logits": "logits"}
     for key, output in (outputs | {"accuracy/masked": "logits"}).items():
         if key in honest:
@@ -111,7 +114,7 @@ def _layer_errors(honest: Sketches, truth: Sketches, hardest: Limits) -> Limits:
 def _distances(
     one: Sketches, other: Sketches, probes: dict[str, Probe]
 ) -> Iterator[Limits]:
-    """Yields how far apart two honest ways to one answer are."""
+    """Yields the differences between two honest computations of one answer."""
     for name in _shared_probes(one, other):
         for output in ("hidden", "logits"):
             key = f"{name}/{output}"
@@ -141,7 +144,7 @@ def _rank_loss(honest: torch.Tensor, truth: torch.Tensor, wild_type: str) -> flo
 def _near_ties(
     honest: torch.Tensor, truth: torch.Tensor, answers: str, multiple: float
 ) -> float:
-    """Returns the share of masks that an error within budget could get otherwise."""
+    """Returns the fraction of predictions that an error within budget could change."""
     right = torch.tensor([[VOCABULARY.index(residue)] for residue in answers])
 
     def margins(rows: torch.Tensor) -> torch.Tensor:
@@ -199,7 +202,7 @@ def esm2_limits(
 def family_limits(
     precision: str, runs: list[dict[str, torch.Tensor]], truth: dict[str, torch.Tensor]
 ) -> Limits:
-    """The same for another class of model, given whole outputs."""
+    """Returns the limits of another class of model, given its whole outputs."""
     found = []
     for run in runs:
         largest = float((run["logits"] - truth["logits"]).abs().max())

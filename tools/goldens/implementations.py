@@ -26,7 +26,7 @@ def load(folder: Path, model_class: Any = EsmForMaskedLM) -> Any:
 
 @contextlib.contextmanager
 def in_fp64(model: Any) -> Iterator[Any]:
-    """Casts `model` for good, and yields it while it may be run."""
+    """Casts `model` in place, and yields it. Run it only within this context."""
     # RoPE and token dropout cast to float, which would round the truth.
     with (
         mock.patch.object(torch.Tensor, "float", torch.Tensor.double),
@@ -89,7 +89,7 @@ def run_without_rescaling(folder: Path, probe: Probe) -> torch.Tensor:
 
 
 def run_quality(folder: Path, probe: Probe) -> Sketches:
-    """Returns what fp32 makes of `probe`, as conformance/cases/quality.h says."""
+    """Returns the fp32 results on `probe`. See conformance/cases/quality.h."""
     logits, means = [], []
     for outputs in outputs_of(load(folder), probe):
         logits.append(outputs["masked"])

@@ -22,7 +22,8 @@ from small_models import SMALL_MODELS
 
 _BUDGETS = DATA / "goldens/budgets.json"
 
-# Two thirds of the work. Only the first member of each precision runs them.
+# These probes are two thirds of the work, so only the first member of each precision
+# runs them.
 _COSTLY_PROBES = {"accuracy", "scan"} | {
     f"length-{n}" for n in (192, 256, 1022, 1023, 2100)
 }

@@ -76,8 +76,8 @@ def operator_errors(model: Any, member: Member) -> dict[str, float]:
     def linear(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor) -> Any:
         return member.linear(x, member.prepare_weight(weight), bias)
 
-    # transformers spells GELU out, and rounds each step. PyTorch's own has one step,
-    # but approximates erf. The members that fuse attention take the first.
+    # transformers computes GELU in several steps and rounds each. PyTorch's own GELU
+    # has one step, but approximates erf. The members that fuse attention use the first.
     gelu = modeling_esm.gelu if member.fused_attention else functional.gelu
 
     # For each case, the member's operator and the exact one.
@@ -100,7 +100,7 @@ def operator_errors(model: Any, member: Member) -> dict[str, float]:
     for name, inputs in _first_layer_inputs(model).items():
         honest, exact = operators[name]
         stored = [each.to(member.dtype) for each in inputs]
-        # What comes out is the operand of the next matmul.
+        # The output is the next matmul's operand, so it is rounded like one.
         actual = member.round(honest(*(x.to(member.stream_dtype) for x in stored)))
         truth = exact(*(x.double() for x in stored))
         for metric, value in errors(_as_rows(actual), _as_rows(truth)).items():

@@ -104,7 +104,7 @@ class Member:
 
     @contextlib.contextmanager
     def running(self, model: Any) -> Iterator[Any]:
-        """Changes an fp32 `model` for good, and yields it while it may be run."""
+        """Converts an fp32 `model` in place. Run it only within this context."""
         linears = [m for m in model.modules() if isinstance(m, torch.nn.Linear)]
         for layer in linears:
             weight = self.prepare_weight(layer.weight)
@@ -148,8 +148,9 @@ PANEL = [
     Member("fp32", "plain"),
     # GPUs make an fp32 product of three TF32 ones, which loses its last two bits.
     Member("fp32", "split", operands=to_mantissa(21), fused_attention=False),
-    # Its error is as small as one rounding, but has one sign over whole ranges of
-    # inputs, so it adds up in the next matmul. Lower precisions drown it.
+    # The error of an approximate GELU is as small as one rounding, but it has one sign
+    # over whole ranges of inputs, so it adds up in the next matmul. In lower
+    # precisions, rounding error hides it.
     Member("fp32", "fused-gelu", fused_gelu=True),
     *_sixteen_bits("fp16", torch.float16),
     Member("tf32", "truncated", operands=to_mantissa(10, truncate=True)),

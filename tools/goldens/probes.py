@@ -18,7 +18,7 @@ VOCABULARY = [
     *("<null_1>", "<mask>"),
 ]
 
-# With so many, the standard error of an accuracy is under one percentage point.
+# With this many masks, the standard error of an accuracy is under one percentage point.
 _QUALITY_MASKS = 3000
 
 
@@ -59,7 +59,7 @@ def _task(questions: list[tuple[str, list[int]]]) -> Probe:
 def _lengths() -> dict[int, list[int]]:
     """Returns residue counts, by the count that names their group."""
     groups = {1: [1, 2, 3, 4, 5]}
-    # A sequence has two more tokens than residues; both counts cross the edge.
+    # A sequence has two more tokens than residues. Both counts must cross the boundary.
     groups |= {n: list(range(n - 3, n + 2)) for n in (16, 32, 48, 64, 96, 128)}
     groups |= {n: list(range(n - 3, n)) for n in (192, 256)}
     return groups | {n: [n] for n in (1022, 1023, 2100)}

@@ -1,4 +1,4 @@
-"""Has transformers write a small checkpoint of each class, in each format."""
+"""Uses transformers to write a small checkpoint of each class, in each format."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ class SmallModel:
     dtype: torch.dtype = torch.float32
 
     def write(self, folder: Path) -> None:
-        """Writes the model with seeded weights, of which none is plain 0 or 1."""
+        """Writes the model with seeded weights, none of which is exactly 0 or 1."""
         torch.manual_seed(1)
         model_class = getattr(transformers, self.architecture)
         model = model_class(model_class.config_class(**self.config))

@@ -14,7 +14,8 @@ RULES = [
     *("<mask", "<null_1>", "<null_2>", "<cls><eos><unk>", "".join(VOCABULARY)),
 ]
 
-# Everything that Python splits on, and some that only look as if it would.
+# Every character that Python's split() treats as white space, and some that only look
+# like it.
 _BLANKS = [c for c in map(chr, range(sys.maxunicode)) if c.isspace()]
 _ODDITIES = [*"Jj*<>_1é\u200b\u180e\ufeff\u0084\u2030\u3001\U0001f9ec", "<mas", "k>"]
 

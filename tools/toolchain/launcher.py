@@ -43,7 +43,7 @@ def _packaged_rules_cc() -> Path | None:
         return None
 
     def unpack(folder: Path) -> None:
-        # With its own state, apt needs no root.
+        # apt does not need root if it has a state folder of its own.
         state = folder / "apt"
         (state / "partial").mkdir(parents=True)
         apt = ["apt-get", "-qq", f"-oDir::State::Lists={state}"]
@@ -72,7 +72,7 @@ def _compiler_environment(prefix: Path) -> dict[str, str]:
     triple = f"{os.uname().machine}-conda-linux-gnu"
     return {
         "CC": f"{prefix}/bin/{triple}-gcc",
-        # A wider PATH would let in the host's linker.
+        # With a wider PATH, the build would pick up the host's linker.
         "PATH": f"{prefix}/{triple}/bin",
     }
 

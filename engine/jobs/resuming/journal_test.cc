@@ -41,7 +41,7 @@ class JournalTest : public testing::Test {
   const std::filesystem::path path_ = folder_.path() / "journal";
 };
 
-TEST_F(JournalTest, CarriesOnFromACutOrAFlipAnywhere) {
+TEST_F(JournalTest, ResumesAfterATruncationOrABitFlipAnywhere) {
   ASSERT_EQ(Finish(), 0);
   ASSERT_EQ(Finish(), 3);
   const std::string whole = Must(ReadFile(path_));

@@ -14,8 +14,8 @@
 namespace esmark::cpu {
 namespace {
 
-// AMX's instructions as Intel's manual defines them. Shapes that would fault on
-// the hardware fail the test.
+// Emulates AMX's instructions as Intel's manual defines them. Tile shapes that
+// would fault on the hardware fail the test.
 class EmulatedAmx {
  public:
   void Configure(const AmxConfig& config) {

@@ -25,7 +25,8 @@ Batch BatchOf(absl::Span<const int> lengths) {
   return batch;
 }
 
-// The share of time that `threads` are busy if each takes the next task.
+// Returns the fraction of the time that `threads` threads are busy, if each
+// takes the next task as soon as it is free.
 double Efficiency(const std::vector<double>& costs, int threads) {
   std::vector<double> busy(threads);
   for (const double cost : costs) *std::ranges::min_element(busy) += cost;
@@ -103,7 +104,7 @@ TEST(WorkSplitTest, KeepsLargeMachinesBusy) {
   for (const char* machine : {"core:2 pu:1", "pack:1 l3:3 core:8 pu:2",
                               "pack:2 numa:1 l3:4 core:8 pu:2"}) {
     const int threads = ReadMachine({machine})->usable_threads;
-    // One protein alone, and a full batch; 650M's narrowest layer.
+    // Try one protein and a full batch, on the narrowest layer of 650M.
     for (const int sequences : {1, threads}) {
       const Batch batch = BatchOf(std::vector(sequences, 500));
       std::vector<LinearSlice> linear;
