@@ -1,6 +1,5 @@
 // A failure of esmark or of its surroundings is never the subject's.
 
-#include <filesystem>
 #include <string>
 
 #include "absl/strings/str_replace.h"

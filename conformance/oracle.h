@@ -1,8 +1,6 @@
 #ifndef ESMARK_CONFORMANCE_ORACLE_H_
 #define ESMARK_CONFORMANCE_ORACLE_H_
 
-#include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <vector>
 

@@ -16,7 +16,6 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/types/span.h"
 #include "base/process/interrupt.h"
 #include "base/sha256.h"
 #include "base/status.h"

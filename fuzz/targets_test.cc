@@ -7,7 +7,6 @@
 #include "absl/strings/str_cat.h"
 #include "base/files/file.h"
 #include "base/testing.h"
-#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
 namespace esmark {

@@ -6,7 +6,6 @@
 #include <map>
 #include <numeric>
 #include <random>
-#include <string>
 #include <string_view>
 #include <vector>
 

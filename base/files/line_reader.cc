@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <memory>
-#include <string>
 #include <string_view>
 #include <utility>
 

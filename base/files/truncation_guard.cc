@@ -6,7 +6,6 @@
 #include <atomic>
 #include <csignal>
 #include <cstddef>
-#include <memory>
 #include <mutex>
 #include <string_view>
 

@@ -4,8 +4,6 @@
 #include <cstdlib>
 #include <memory>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/status_matchers.h"

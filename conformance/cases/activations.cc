@@ -1,6 +1,5 @@
 #include "conformance/cases/activations.h"
 
-#include <filesystem>
 #include <memory>
 #include <string>
 #include <utility>

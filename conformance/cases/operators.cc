@@ -7,7 +7,6 @@
 #include <functional>
 #include <iterator>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"

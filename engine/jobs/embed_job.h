@@ -3,10 +3,8 @@
 #ifndef ESMARK_ENGINE_JOBS_EMBED_JOB_H_
 #define ESMARK_ENGINE_JOBS_EMBED_JOB_H_
 
-#include <array>
 #include <filesystem>
 #include <string>
-#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "engine/embed.h"

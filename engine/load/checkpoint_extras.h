@@ -11,7 +11,6 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/types/span.h"
 #include "engine/checkpoint/checkpoint.h"
 #include "engine/load/load_report.h"
 #include "engine/models/plan.h"

@@ -8,12 +8,10 @@
 #include <string_view>
 #include <utility>
 #include <variant>
-#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/status/status_macros.h"
-#include "absl/status/statusor.h"
 #include "base/sha256.h"
 #include "base/status.h"
 #include "engine/checkpoint/file_hash.h"

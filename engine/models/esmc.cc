@@ -1,6 +1,5 @@
 #include <cmath>
 #include <iterator>
-#include <optional>
 #include <string>
 #include <vector>
 

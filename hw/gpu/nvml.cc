@@ -8,7 +8,6 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <string_view>
 
 #include "absl/memory/memory.h"
 #include "absl/status/status.h"

@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <cstdint>
 #include <iterator>
 #include <map>
-#include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"

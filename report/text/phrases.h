@@ -4,7 +4,6 @@
 #ifndef ESMARK_REPORT_TEXT_PHRASES_H_
 #define ESMARK_REPORT_TEXT_PHRASES_H_
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>

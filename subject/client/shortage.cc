@@ -8,7 +8,6 @@
 #include <iterator>
 #include <latch>
 #include <string>
-#include <string_view>
 #include <system_error>
 #include <thread>
 #include <vector>

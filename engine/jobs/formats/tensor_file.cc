@@ -1,7 +1,6 @@
 #include "engine/jobs/formats/tensor_file.h"
 
 #include <filesystem>
-#include <string>
 #include <system_error>
 
 #include "absl/status/status.h"

@@ -4,7 +4,6 @@
 #ifndef ESMARK_ENGINE_JOBS_RESUMING_RESUMABLE_JOB_H_
 #define ESMARK_ENGINE_JOBS_RESUMING_RESUMABLE_JOB_H_
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -12,7 +11,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"

@@ -3,10 +3,8 @@
 #ifndef ESMARK_ENGINE_JOBS_SCORING_SCORE_JOB_H_
 #define ESMARK_ENGINE_JOBS_SCORING_SCORE_JOB_H_
 
-#include <array>
 #include <filesystem>
 #include <string>
-#include <string_view>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"

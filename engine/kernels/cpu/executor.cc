@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <optional>
 #include <stdexcept>
-#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"

@@ -1,7 +1,6 @@
 #include "engine/kernels/cpu/self_check.h"
 
 #include <cstddef>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "base/testing.h"

@@ -1,6 +1,5 @@
 #include "engine/kernels/cpu/weights.h"
 
-#include <algorithm>
 #include <cstddef>
 #include <vector>
 

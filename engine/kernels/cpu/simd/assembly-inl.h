@@ -10,7 +10,6 @@
 #endif
 
 #include <cstddef>
-#include <cstdint>
 #include <type_traits>
 
 #include "engine/kernels/cpu/simd/geometry-inl.h"
