@@ -18,17 +18,25 @@
 #include "base/text/csv.h"
 #include "conformance/waivers.h"
 #include "engine/checkpoint/safetensors.h"
+#include "engine/checkpoint/shard_index.h"
 #include "engine/checkpoint/torch_file.h"
+#include "engine/jobs/formats/file_formats.h"
+#include "engine/jobs/formats/tensor_file.h"
+#include "engine/jobs/resuming/journal.h"
+#include "engine/load/adapter_config.h"
 #include "engine/load/device_map.h"
 #include "engine/load/memory_limits.h"
+#include "engine/models/esmc_layouts.h"
 #include "engine/models/model_classes.h"
 #include "engine/text/fasta.h"
+#include "engine/text/lookalikes.h"
 #include "engine/text/notation.h"
 #include "engine/text/protein.h"
 #include "engine/text/variant.h"
 #include "engine/text/variant_table.h"
 #include "report/analysis/comparison.h"
 #include "report/analysis/fleet.h"
+#include "report/analysis/host_list.h"
 #include "report/formats.h"
 #include "result/result_json.h"
 #include "subject/client/replies.h"
@@ -44,6 +52,14 @@ bool Accepted(const absl::StatusOr<T>& result) {
   CHECK(result.ok() || absl::IsInvalidArgument(result.status()))
       << result.status();
   return result.ok();
+}
+
+// Returns the path of a temporary file that holds `bytes`.
+std::filesystem::path FileWith(std::string_view bytes, const char* name) {
+  static const TempFolder folder = TempFolder::Create().value();
+  std::filesystem::path path = folder.path() / name;
+  std::ofstream(path, std::ios::binary) << bytes;
+  return path;
 }
 
 void CheckStaysWithin(const TensorView& view, std::string_view file) {
@@ -70,15 +86,32 @@ void Checkpoints(std::string_view bytes) {
   Accepted(DecodeArrays(bytes));
   if (const absl::StatusOr<ModelPlan> plan = PlanModel(bytes); plan.ok())
     CHECK(!plan->blocks.front().Tensors().empty());
+  if (const auto adapter = AdapterConfig::Parse(bytes); Accepted(adapter))
+    adapter->Scale("esm.encoder.layer.0.attention.self.query", /*rank=*/8);
+  Accepted(ReadShardIndex(FileWith(bytes, "model.safetensors.index.json")));
+  TranslateEsmCName(bytes);
+}
+
+void JobFiles(std::string_view bytes) {
+  jobs::Journal journal =
+      jobs::Journal::Open(FileWith(bytes, "journal")).value();
+  if (journal.Resume({{"pool", "mean"}}, {3, 5}).ok()) {
+    for (int i = 0; i < journal.finished(); ++i) CHECK(journal.Read(i).ok());
+  }
+  const absl::StatusOr<jobs::TensorSet> set =
+      jobs::OpenTensorFile(FileWith(bytes, "set.safetensors"));
+  if (!Accepted(set)) return;
+  for (size_t i = 0; i < set->size; ++i)
+    CHECK_EQ(set->bytes(i).value().size(), jobs::BytesOfShape(set->shape(i)));
+  jobs::MetadataWithOrder(*set, &jobs::NameInSafetensors);
 }
 
 void Fasta(std::string_view bytes) {
-  static const TempFolder folder = TempFolder::Create().value();
-  const std::filesystem::path path = folder.path() / "fasta";
-  std::ofstream(path, std::ios::binary) << bytes;
+  const std::filesystem::path path = FileWith(bytes, "fasta");
   const absl::Status status = ReadFasta(path, [](FastaRecord& record) {
     if (!Accepted(record.protein)) return absl::OkStatus();
     CHECK(!record.id.empty());
+    Lookalike(*record.protein);
     std::string letters;
     for (int token = 1; token <= ResidueCount(*record.protein); ++token)
       letters += kVocabulary.at((*record.protein)[token]);
@@ -133,6 +166,7 @@ void DeviceMaps(std::string_view bytes) {
 
 void Results(std::string_view bytes) {
   Accepted(conformance::ParseWaivers(bytes));
+  Accepted(report::ParseHostList(bytes));
   const absl::StatusOr<Result> result = ParseResult(bytes);
   if (!Accepted(result)) return;
   const std::string text = SerializeResult(*result);
@@ -167,6 +201,7 @@ const std::map<std::string_view, FuzzTarget>& FuzzTargets() {
       targets({{"checkpoints", &Checkpoints},
                {"device_maps", &DeviceMaps},
                {"fasta", &Fasta},
+               {"job_files", &JobFiles},
                {"replies", &Replies},
                {"results", &Results},
                {"tables", &Tables}});

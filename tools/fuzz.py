@@ -28,7 +28,7 @@ _CORPUS = ROOT / "fuzz/corpus"
 _SANITIZE = ["-O1", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 # abseil is compiled without the sanitizers, and its headers must agree with it.
 _SANITIZE += ["-DNDEBUG_SANITIZER", "-U_FORTIFY_SOURCE", "-w"]
-_LIBRARIES = ["crypto", "curl", "hdf5", "hwloc", "hwy", "miniz", "z"]
+_LIBRARIES = ["archive", "crypto", "curl", "hdf5", "hwloc", "hwy", "miniz", "re2", "z"]
 _LIMITS = ["-max_len=16384", "-timeout=5", "-malloc_limit_mb=512", "-rss_limit_mb=4096"]
 
 
