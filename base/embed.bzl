@@ -6,7 +6,7 @@ _HEADER = """\
 #pragma once
 #include <map>
 #include <string_view>
-namespace esmark {{
+namespace esmark::internal {{
 // The contents of each embedded file, by name.
 const std::map<std::string_view, std::string_view>& {function}();
 }}
@@ -14,7 +14,7 @@ const std::map<std::string_view, std::string_view>& {function}();
 
 _SOURCE = """\
 #include "{header}"
-namespace esmark {{
+namespace esmark::internal {{
 {arrays}
 const std::map<std::string_view, std::string_view>& {function}() {{
   static const auto* files = new std::map<std::string_view, std::string_view>{{

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <cstdint>
 
-namespace esmark {
+namespace esmark::internal {
 
 inline float Fp16BitsToFloat(uint16_t bits) {
   return static_cast<float>(std::bit_cast<_Float16>(bits));
@@ -38,6 +38,6 @@ inline float RoundToBf16(float value) {
   return Bf16BitsToFloat(FloatToBf16Bits(value));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_HALF_H_

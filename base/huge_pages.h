@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <memory>
 
-namespace esmark {
+namespace esmark::internal {
 
 inline constexpr size_t kHugePageBytes = size_t{2} << 20;
 
@@ -21,6 +21,6 @@ inline void PreferHugePages([[maybe_unused]] void* start,
 #endif
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_HUGE_PAGES_H_

@@ -9,7 +9,7 @@
 #include "openssl/evp.h"
 #include "openssl/sha.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 std::string Sha256(std::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
@@ -49,4 +49,4 @@ std::string Sha256OfFiles(
   return Sha256(hashes);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -8,7 +8,7 @@
 
 struct evp_md_ctx_st;
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns the SHA-256 of `bytes` in lower-case hexadecimal.
 std::string Sha256(std::string_view bytes);
@@ -35,6 +35,6 @@ class Sha256Hasher {
 std::string Sha256OfFiles(
     const std::map<std::string_view, std::string_view>& files);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_SHA256_H_

@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns `status` with "`context`: " prefixed to its message. The context is
 // typically a file name. An OK status is returned unchanged.
@@ -30,6 +30,6 @@ inline absl::Status CannotWrite(std::string_view path, std::string_view cause) {
   return absl::InternalError(absl::StrCat("cannot write ", path, ": ", cause));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_STATUS_H_

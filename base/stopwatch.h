@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-namespace esmark {
+namespace esmark::internal {
 
 // Measures the time since its construction, on a monotonic clock.
 class Stopwatch {
@@ -19,6 +19,6 @@ class Stopwatch {
       std::chrono::steady_clock::now();
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_STOPWATCH_H_

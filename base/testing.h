@@ -13,7 +13,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns the value, or logs the error and aborts the test program.
 template <typename T>
@@ -45,6 +45,6 @@ inline auto IsBadInput(const std::string& text) {
   return FailsWith(absl::StatusCode::kInvalidArgument, text);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_TESTING_H_

@@ -14,7 +14,7 @@
 #include "cli/run_flags.h"
 #include "subject/options.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 namespace {
 
@@ -130,4 +130,4 @@ Action DefineBench(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -13,7 +13,7 @@
 #include "gtest/gtest.h"
 #include "result/result_json.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 using ::testing::AllOf;
@@ -256,4 +256,4 @@ TEST_F(CliTest, ListsWithoutWeightsAndTakesAnIdAsAFilter) {
 
 }  // namespace
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -9,7 +9,7 @@
 #include "base/text/flag_names.h"
 #include "base/text/printable.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 int WorseExit(int one, int other) {
   constexpr std::array kWorstFirst = {kExitFail, kExitInternal, kExitBadInput,
@@ -28,4 +28,4 @@ int ExitCodeOrComplain(const absl::StatusOr<int>& outcome) {
              : kExitInternal;
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

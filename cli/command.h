@@ -8,7 +8,7 @@
 #include "absl/status/statusor.h"
 #include "result/result.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 // Exit codes. docs/qualifying.md explains them.
 inline constexpr int kExitPass = 0;
@@ -58,6 +58,6 @@ Action DefineServe(CLI::App& app);
 // Returns the commit that this program was built from.
 std::string EsmarkCommit();
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli
 
 #endif  // ESMARK_CLI_COMMAND_H_

@@ -11,7 +11,7 @@
 #include "report/analysis/results.h"
 #include "report/text/comparison.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefineCompare(CLI::App& app) {
   app.description(
@@ -51,4 +51,4 @@ Action DefineCompare(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -2,7 +2,7 @@
 
 #include "cli/run_flags.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefineConform(CLI::App& app) {
   app.description("Checks that the outputs are right, without timing anything");
@@ -16,4 +16,4 @@ Action DefineConform(CLI::App& app) {
   return [flags] { return flags->Execute(); };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -4,7 +4,7 @@
 #include "engine/jobs/contacts_job.h"
 #include "report/pages/protein_pages.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefineContacts(CLI::App& app) {
   app.description("Predicts which residues of each protein touch");
@@ -23,4 +23,4 @@ Action DefineContacts(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -27,7 +27,7 @@
 #include "report/text/summary.h"
 #include "subject/devices.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -114,4 +114,4 @@ absl::StatusOr<int> RunAndDeliver(qualify::RunRequest request,
   return Deliver(bundle, folder);
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -6,13 +6,13 @@
 #include "absl/status/statusor.h"
 #include "qualify/request.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 // Runs `request`, stores its result in `folder`, and prints the verdict. If
 // `folder` is an empty path, a new folder is made. Returns the exit code.
 absl::StatusOr<int> RunAndDeliver(qualify::RunRequest request,
                                   std::filesystem::path folder);
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli
 
 #endif  // ESMARK_CLI_DELIVERY_H_

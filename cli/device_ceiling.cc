@@ -7,7 +7,7 @@
 #include "cli/command.h"
 #include "subject/options.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefineDeviceCeiling(CLI::App& app) {
   auto flags = std::make_shared<SubjectOptions>();
@@ -20,4 +20,4 @@ Action DefineDeviceCeiling(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -17,7 +17,7 @@
 #include "report/text/doctor_report.h"
 #include "result/result_json.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 constexpr absl::Duration kProcessWatch = absl::Seconds(2);
@@ -73,4 +73,4 @@ Action DefineDoctor(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -3,7 +3,7 @@
 #include "cli/job_flags.h"
 #include "engine/jobs/embed_job.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefineEmbed(CLI::App& app) {
   app.description(
@@ -32,4 +32,4 @@ Action DefineEmbed(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -9,7 +9,7 @@
 #include "cli/command.h"
 #include "subject/model.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefineFetch(CLI::App& app) {
   app.description("Fills the hub cache, and prints each model's folder");
@@ -26,4 +26,4 @@ Action DefineFetch(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -7,7 +7,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 using ::testing::HasSubstr;
@@ -110,4 +110,4 @@ TEST_F(FineTunedTest, EveryCommandRefusesADamagedPinnedModel) {
 
 }  // namespace
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -9,7 +9,7 @@
 #include "absl/strings/strip.h"
 #include "absl/time/time.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 CLI::Option* AddRepeatable(CLI::App& app, const std::string& name,
                            std::vector<std::string>& values,
@@ -64,4 +64,4 @@ CLI::Option* AddStrict(CLI::App& app, bool& strict) {
                       "Exit with 3 if a comparison is inconclusive");
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

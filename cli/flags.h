@@ -8,7 +8,7 @@
 
 #include "CLI/CLI.hpp"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 // Adds a flag that may be repeated, and takes one value each time.
 CLI::Option* AddRepeatable(CLI::App& app, const std::string& name,
@@ -25,6 +25,6 @@ CLI::Option* AddThreshold(CLI::App& app, double& share);
 
 CLI::Option* AddStrict(CLI::App& app, bool& strict);
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli
 
 #endif  // ESMARK_CLI_FLAGS_H_

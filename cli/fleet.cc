@@ -20,7 +20,7 @@
 #include "report/analysis/results.h"
 #include "report/text/fleet.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 constexpr size_t kMaxHostListBytes = 16 << 20;
@@ -96,4 +96,4 @@ Action DefineFleet(CLI::App& app) {
   return [flags] { return Execute(*flags); };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

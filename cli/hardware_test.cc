@@ -15,7 +15,7 @@
 #include "hw/binding.h"
 #include "hw/topology.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 using ::testing::AllOf;
@@ -271,4 +271,4 @@ TEST_F(HardwareTest, TheDoctorWatchesACommandOrAProcess) {
 }
 
 }  // namespace
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -15,7 +15,7 @@
 #include "base/text/printable.h"
 #include "subject/options.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 // CLI11 puts flags that have no group into this one.
@@ -163,4 +163,4 @@ std::string DescribeUsageError(const CLI::App* app, const CLI::Error& error) {
                       "--help.\n");
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

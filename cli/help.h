@@ -9,7 +9,7 @@
 
 #include "CLI/CLI.hpp"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 // Returns a formatter for one command. It lists the flags without a group
 // first, shows no C++ types, and ends with `exit_codes` and the app's footer.
@@ -20,6 +20,6 @@ std::shared_ptr<CLI::FormatterBase> NewHelpFormatter(
 // does not exist, it suggests one that does.
 std::string DescribeUsageError(const CLI::App* app, const CLI::Error& error);
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli
 
 #endif  // ESMARK_CLI_HELP_H_

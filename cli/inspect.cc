@@ -11,7 +11,7 @@
 #include "report/text/inspection.h"
 #include "subject/options.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefineInspect(CLI::App& app) {
   app.description(
@@ -37,4 +37,4 @@ Action DefineInspect(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

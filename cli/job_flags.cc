@@ -17,7 +17,7 @@
 #include "hw/topology.h"
 #include "subject/options.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 void AddJobFlags(CLI::App& app, jobs::Job& job,
                  const std::string& out_description) {
@@ -91,4 +91,4 @@ absl::StatusOr<int> RunJob(
   return kExitPass;
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

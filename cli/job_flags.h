@@ -14,7 +14,7 @@
 #include "cli/command.h"
 #include "engine/jobs/resuming/resumable_job.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 // Adds a flag that takes one of `names` in any letter case, and stores that
 // name's index in `choice`.
@@ -41,6 +41,6 @@ absl::StatusOr<int> RunJob(
     const CLI::App& app, jobs::Job& job,
     absl::FunctionRef<absl::StatusOr<std::string>()> run);
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli
 
 #endif  // ESMARK_CLI_JOB_FLAGS_H_

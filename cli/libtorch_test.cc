@@ -9,7 +9,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 using ::testing::AllOf;
@@ -123,4 +123,4 @@ TEST_F(CliTest, TheFastBackendNeverLoadsLibTorch) {
 #endif
 
 }  // namespace
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

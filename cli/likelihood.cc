@@ -3,7 +3,7 @@
 #include "cli/job_flags.h"
 #include "engine/jobs/likelihood_job.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefineLikelihood(CLI::App& app) {
   app.description(
@@ -24,4 +24,4 @@ Action DefineLikelihood(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

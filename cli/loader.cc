@@ -6,7 +6,7 @@
 
 #include "cli/command.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefineLoader(CLI::App& app) {
   auto database = std::make_shared<std::string>();
@@ -17,4 +17,4 @@ Action DefineLoader(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -17,7 +17,7 @@
 #include "cli/help.h"
 #include "cli/stamp_files.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 struct Command {
@@ -129,11 +129,12 @@ std::string EsmarkCommit() {
   return std::string(absl::StripAsciiWhitespace(StampFiles().at("commit.txt")));
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli
 
 int main(int argc, char** argv) try {
-  return esmark::cli::ExitCodeOrComplain(esmark::cli::Main(argc, argv));
+  return esmark::internal::cli::ExitCodeOrComplain(
+      esmark::internal::cli::Main(argc, argv));
 } catch (const std::exception& error) {
   std::cerr << "esmark: internal error: " << error.what() << "\n";
-  return esmark::cli::kExitInternal;
+  return esmark::internal::cli::kExitInternal;
 }

@@ -11,7 +11,7 @@
 #include "cli/command.h"
 #include "engine/jobs/merge_job.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefineMerge(CLI::App& app) {
   app.description("Joins the shards of an embed or contacts job");
@@ -34,4 +34,4 @@ Action DefineMerge(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -12,7 +12,7 @@
 #include "gtest/gtest.h"
 #include "result/statistics.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 using ::testing::HasSubstr;
@@ -136,4 +136,4 @@ TEST_F(OwnProteinsTest, NoVerdictSeemsToCoverProteinsThatItDidNotRun) {
 
 }  // namespace
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -5,7 +5,7 @@
 #include "cli/job_flags.h"
 #include "engine/jobs/predict_job.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefinePredict(CLI::App& app) {
   app.description(
@@ -28,4 +28,4 @@ Action DefinePredict(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

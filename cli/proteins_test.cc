@@ -8,7 +8,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 using ::testing::AllOf;
@@ -277,4 +277,4 @@ TEST_F(ProteinsTest, TheLibrarysExampleRuns) {
 }
 
 }  // namespace
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

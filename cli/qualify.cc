@@ -3,7 +3,7 @@
 #include "cli/flags.h"
 #include "cli/run_flags.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefineQualify(CLI::App& app) {
   app.description(
@@ -28,4 +28,4 @@ Action DefineQualify(CLI::App& app) {
   return [flags] { return flags->Execute(); };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

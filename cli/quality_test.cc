@@ -4,7 +4,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 using QualityTest = CliTest;
@@ -58,4 +58,4 @@ TEST_F(QualityTest, AnOpenBenchmarkMeasuresWhatAClosedOneFails) {
 }
 
 }  // namespace
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

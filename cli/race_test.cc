@@ -7,7 +7,7 @@
 #include "engine/testing/tiny_model.h"
 #include "gtest/gtest.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 class RaceTest : public CliTest,
@@ -31,4 +31,4 @@ INSTANTIATE_TEST_SUITE_P(
                     "bench --filter 'contention/*' --rounds 1"));
 
 }  // namespace
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -6,7 +6,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 using ::testing::HasSubstr;
@@ -73,4 +73,4 @@ TEST_F(RandomWeightsTest, AFullDiskIsIncompleteAndSaysWhatToDo) {
 }
 
 }  // namespace
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -8,7 +8,7 @@
 #include "gtest/gtest.h"
 #include "report/analysis/testing.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 using ::testing::AllOf;
@@ -171,4 +171,4 @@ TEST_F(RegressionTest, AFleetNamesOnlyWhatStandsOut) {
 }
 
 }  // namespace
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

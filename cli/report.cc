@@ -17,7 +17,7 @@
 #include "report/analysis/results.h"
 #include "report/formats.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 namespace {
 
@@ -107,4 +107,4 @@ Action DefineReport(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -21,7 +21,7 @@
 #include "qualify/run.h"
 #include "subject/random_weights.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 constexpr char kLabelFlags[] = "Labels for the result";
@@ -136,4 +136,4 @@ absl::StatusOr<int> RunFlags::Execute() {
   return RunAndDeliver(request_, out_);
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -11,7 +11,7 @@
 #include "cli/command.h"
 #include "qualify/request.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 class RunFlags {
  public:
@@ -39,6 +39,6 @@ class RunFlags {
   bool list_ = false;
 };
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli
 
 #endif  // ESMARK_CLI_RUN_FLAGS_H_

@@ -9,7 +9,7 @@
 #include "report/pages/protein_pages.h"
 #include "subject/options.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefineScore(CLI::App& app) {
   app.description("Predicts the effect of a protein's variants");
@@ -69,4 +69,4 @@ Action DefineScore(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -9,7 +9,7 @@
 #include "subject/protocol/load_options.h"
 #include "subject/server/server.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 Action DefineServe(CLI::App& app) {
   app.description(
@@ -55,4 +55,4 @@ Action DefineServe(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

@@ -7,7 +7,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 using ::testing::ElementsAre;
@@ -98,4 +98,4 @@ TEST_F(SideBySideTest, AFilterThatSelectsNothingIsPointedOut) {
 
 }  // namespace
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

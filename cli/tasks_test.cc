@@ -7,7 +7,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 using ::testing::AllOf;
@@ -172,4 +172,4 @@ TEST_F(TaskCommandsTest, SlipsOnTheCommandLineAreNamed) {
 }
 
 }  // namespace
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

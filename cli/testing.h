@@ -17,7 +17,7 @@
 #include "gtest/gtest.h"
 #include "result/result_json.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 
 class CliTest : public testing::Test {
  protected:
@@ -69,6 +69,6 @@ class CliTest : public testing::Test {
   const TempFolder folder_ = Must(TempFolder::Create());
 };
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli
 
 #endif  // ESMARK_CLI_TESTING_H_

@@ -18,7 +18,7 @@
 #include "report/analysis/results.h"
 #include "report/text/summary.h"
 
-namespace esmark::cli {
+namespace esmark::internal::cli {
 namespace {
 
 constexpr size_t kMaxObjections = 15;
@@ -86,4 +86,4 @@ Action DefineVerify(CLI::App& app) {
   };
 }
 
-}  // namespace esmark::cli
+}  // namespace esmark::internal::cli

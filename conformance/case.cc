@@ -10,7 +10,7 @@
 #include "base/stopwatch.h"
 #include "result/verdict.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 absl::StatusOr<Evidence> Collect(const Case& test, Session& session,
@@ -44,4 +44,4 @@ CaseRecord RunCase(const Case& test, Session& session, Evidence& evidence) {
   return record;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

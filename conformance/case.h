@@ -16,7 +16,7 @@
 #include "conformance/session.h"
 #include "engine/hub/pins.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // The small summary of a case's outputs that is kept. The case is judged from
 // its evidence alone.
@@ -87,6 +87,6 @@ struct Case {
 // got as far as being judged.
 CaseRecord RunCase(const Case& test, Session& session, Evidence& evidence);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASE_H_

@@ -27,7 +27,7 @@
 #include "result/verdict.h"
 #include "subject/options.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 // Holds one session at a time, since a large model fills the memory.
@@ -161,8 +161,8 @@ int Main(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 int main(int argc, char** argv) {
-  return esmark::conformance::Main(argc, argv);
+  return esmark::internal::conformance::Main(argc, argv);
 }

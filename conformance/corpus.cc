@@ -18,7 +18,7 @@
 // This file uses only the generator's raw output, because the std::
 // distributions differ between C++ libraries.
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 // Returns the sequences of a corpus file, which has each one on a single line.
@@ -83,4 +83,4 @@ std::string Mutate(std::string protein, std::mt19937& random) {
   return protein;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Returns `count` proteins at evenly spaced quantiles of length, so that even a
 // few have the corpus's length distribution. They are not sorted by length.
@@ -26,6 +26,6 @@ std::vector<size_t> ShuffledIndices(size_t count);
 // Returns `protein` with 5% to 50% of its residues replaced, and at least one.
 std::string Mutate(std::string protein, std::mt19937& random);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_CORPUS_H_

@@ -22,7 +22,7 @@
 #include "conformance/layerwise/causes.h"
 #include "conformance/layerwise/local_errors.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 using Vector = std::vector<double>;
@@ -290,4 +290,4 @@ Diagnosis Diagnose(Session& session, const JudgedCases& cases) {
   return diagnosis;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

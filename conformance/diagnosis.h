@@ -12,7 +12,7 @@
 
 #include "conformance/case.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 struct Diagnosis {
   std::vector<Finding> findings;
@@ -36,6 +36,6 @@ using JudgedCases = std::map<std::string, JudgedCase, std::less<>>;
 // subject again.
 Diagnosis Diagnose(Session& session, const JudgedCases& cases);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_DIAGNOSIS_H_

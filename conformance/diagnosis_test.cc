@@ -15,7 +15,7 @@
 #include "gtest/gtest.h"
 #include "subject/client/program.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 using ::testing::ElementsAre;
@@ -115,4 +115,4 @@ TEST(DiagnosisTest, NamesSubtleFaultsInBf16AndNoneInAnHonestRun) {
 
 }  // namespace
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -16,7 +16,7 @@
 #include "engine/kernels/cpu/emulation.h"
 #include "subject/server/server.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 int Main(std::string_view name) {
@@ -45,8 +45,8 @@ int Main(std::string_view name) {
 }
 
 }  // namespace
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 int main(int argc, char** argv) {
-  return esmark::conformance::Main(argc == 2 ? argv[1] : "");
+  return esmark::internal::conformance::Main(argc == 2 ? argv[1] : "");
 }

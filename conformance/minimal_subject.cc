@@ -24,7 +24,7 @@
 #include "engine/load/config.h"
 #include "engine/runtime/forward.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 // Any failed status throws an exception, which ends the program.
@@ -109,13 +109,13 @@ class MinimalSubject {
 };
 
 }  // namespace
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 int main() try {
-  esmark::conformance::MinimalSubject subject;
+  esmark::internal::conformance::MinimalSubject subject;
   for (std::string line; std::getline(std::cin, line);) {
-    const auto request = esmark::Json::parse(line);
-    esmark::Json reply = subject.Answer(request);
+    const auto request = esmark::internal::Json::parse(line);
+    esmark::internal::Json reply = subject.Answer(request);
     reply["id"] = request.at("id");
     std::cout << reply << "\n" << std::flush;
   }

@@ -10,7 +10,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 using ::testing::HasSubstr;
@@ -120,4 +120,4 @@ TEST(SessionTest, StopsWaitingForASubjectThatAlwaysHangs) {
 
 }  // namespace
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -8,7 +8,7 @@
 #include "absl/types/span.h"
 #include "hw/machine.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 EngineOptions JudgeOptions(const Model& model, Precision precision) {
   // 15B in fp64 would take 121 GB, and the subject needs memory too.
@@ -40,4 +40,4 @@ absl::StatusOr<std::vector<Outputs>> Oracle::RunInFp64UnlessAgreed(
   return Run(sequences, wanted);
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -11,7 +11,7 @@
 #include "engine/engine.h"
 #include "subject/model.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Returns the options with which the suite loads `model` onto the reference
 // backend. Weights are streamed one block at a time if they would take half or
@@ -49,6 +49,6 @@ class Oracle {
   std::optional<Engine> engine_;
 };
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_ORACLE_H_

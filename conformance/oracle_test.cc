@@ -7,7 +7,7 @@
 #include "conformance/testing.h"
 #include "gtest/gtest.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 TEST(OracleTest, ADisagreementIsSettledInFp64) {
@@ -27,4 +27,4 @@ TEST(OracleTest, ADisagreementIsSettledInFp64) {
 }
 
 }  // namespace
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

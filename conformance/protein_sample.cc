@@ -23,7 +23,7 @@
 #include "engine/text/fasta.h"
 #include "engine/text/protein.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 constexpr size_t kMostKeptProteins = 4096;
@@ -104,4 +104,4 @@ std::vector<std::string> ProteinSample::PickResidues(int count) const {
   return texts;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

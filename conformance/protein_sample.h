@@ -12,7 +12,7 @@
 #include "engine/text/tokenizer.h"
 #include "result/result.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 class ProteinSample {
  public:
@@ -68,6 +68,6 @@ class ProteinSample {
   std::string first_dna_;
 };
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_PROTEIN_SAMPLE_H_

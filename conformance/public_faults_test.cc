@@ -15,7 +15,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 class PublicFaultsTest : public testing::TestWithParam<std::string> {
@@ -110,4 +110,4 @@ INSTANTIATE_TEST_SUITE_P(, PublicFaultsTest,
 
 }  // namespace
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

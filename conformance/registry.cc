@@ -8,7 +8,7 @@
 #include "absl/base/no_destructor.h"
 #include "conformance/cases/cases.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 const std::vector<Case>& AllCases() {
   static const absl::NoDestructor all([] {
@@ -30,4 +30,4 @@ const Case* FindCase(std::string_view id) {
   return found == AllCases().end() ? nullptr : &*found;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -6,7 +6,7 @@
 
 #include "conformance/case.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Returns every conformance case. GoogleTest and `esmark conform` both run
 // these.
@@ -16,6 +16,6 @@ const std::vector<Case>& AllCases();
 // its "{model}" placeholder.
 const Case* FindCase(std::string_view id);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_REGISTRY_H_

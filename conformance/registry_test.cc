@@ -16,7 +16,7 @@
 #include "gtest/gtest.h"
 #include "result/verdict.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 bool Passes(const Case& test, const Evidence& evidence,
@@ -137,4 +137,4 @@ TEST(CorpusTest, AMutantAlwaysDiffersAndKeepsItsLength) {
 
 }  // namespace
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -14,7 +14,7 @@
 #include "base/sha256.h"
 #include "engine/hub/pins.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 // The session gives up after this many timeouts in a row. Waiting for every
@@ -96,4 +96,4 @@ std::string Session::EndCase(const absl::Status& status) {
   return status.ok() && !digests.empty() ? Sha256(digests).substr(0, 16) : "";
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

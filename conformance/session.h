@@ -15,7 +15,7 @@
 #include "conformance/oracle.h"
 #include "subject/client/subject.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Describes `model` for the records.
 ModelRecord RecordOf(const Model& model);
@@ -80,6 +80,6 @@ class Session {
   int hangs_in_a_row_ = 0;
 };
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_SESSION_H_

@@ -13,7 +13,7 @@
 #include "base/testing.h"
 #include "conformance/registry.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 inline constexpr char kWeights8m[] = "../esm2_8m";
 inline constexpr char kEsmark[] = "./esmark";
@@ -37,6 +37,6 @@ inline CaseRecord RunById(std::string_view id, Session& session,
                  evidence != nullptr ? *evidence : dropped);
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_TESTING_H_

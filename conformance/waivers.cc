@@ -16,7 +16,7 @@
 #include "absl/types/span.h"
 #include "third_party/toml.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 absl::Status ErrorAt(const toml::source_region& place, std::string_view cause) {
@@ -131,4 +131,4 @@ std::vector<Finding> ApplyWaivers(absl::Span<const Waiver> waivers,
   return findings;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -16,7 +16,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Parses a waiver file. Returns InvalidArgument with the line and the cause if
 // it is malformed.
@@ -32,6 +32,6 @@ std::vector<Finding> ApplyWaivers(absl::Span<const Waiver> waivers,
                                   absl::CivilDay today,
                                   absl::Span<CaseRecord> cases);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_WAIVERS_H_

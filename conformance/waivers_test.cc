@@ -15,7 +15,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 using ::testing::ElementsAre;
@@ -104,4 +104,4 @@ TEST(WaiversTest, DoNotCoverWhatNeverRan) {
 
 }  // namespace
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

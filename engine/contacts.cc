@@ -12,8 +12,8 @@ namespace esmark {
 
 absl::StatusOr<Array> PredictContacts(const Engine& engine,
                                       std::string_view protein) {
-  ABSL_RETURN_IF_ERROR(CheckReadsProteins(engine.description()));
-  ABSL_ASSIGN_OR_RETURN(const TokenIds ids, ReadProtein(protein));
+  ABSL_RETURN_IF_ERROR(internal::CheckReadsProteins(engine.description()));
+  ABSL_ASSIGN_OR_RETURN(const TokenIds ids, internal::ReadProtein(protein));
   ABSL_ASSIGN_OR_RETURN(std::vector<Outputs> outputs,
                         engine.Run({ids}, {Output::kContacts}));
   return std::move(outputs.front().at(Output::kContacts));

@@ -62,7 +62,7 @@ class Embedder {
   Embedder(const Engine& engine, EmbedOptions options)
       : engine_(engine),
         options_(std::move(options)),
-        window_(WindowResidues(engine.description())),
+        window_(internal::WindowResidues(engine.description())),
         source_(options_.layers == std::vector{engine.shape().layers}
                     ? Output::kHidden
                     : Output::kLayers) {}
@@ -73,7 +73,7 @@ class Embedder {
     std::vector<TokenIds> whole;
     std::vector<Embedding*> targets;
     for (size_t i = 0; i < proteins.size(); ++i) {
-      const int residues = ResidueCount(proteins[i]);
+      const int residues = internal::ResidueCount(proteins[i]);
       if (residues < 1)
         return absl::InvalidArgumentError("a protein has no residue");
       if (residues > window_ && options_.long_proteins == Long::kWindow) {
@@ -81,16 +81,16 @@ class Embedder {
         embeddings[i] = Finish(rows);
         continue;
       }
-      whole.push_back(Excerpt(proteins[i], 0,
-                              options_.long_proteins == Long::kWhole
-                                  ? residues
-                                  : std::min(residues, window_)));
+      whole.push_back(internal::Excerpt(proteins[i], 0,
+                                        options_.long_proteins == Long::kWhole
+                                            ? residues
+                                            : std::min(residues, window_)));
       targets.push_back(&embeddings[i]);
     }
     // Running one batch at a time means that only pooled vectors accumulate in
     // memory.
     size_t first = 0;
-    for (const size_t count : CutIntoBatches(whole, BatchTokens())) {
+    for (const size_t count : internal::CutIntoBatches(whole, BatchTokens())) {
       ABSL_RETURN_IF_ERROR(
           RunWhole(absl::MakeSpan(whole).subspan(first, count),
                    absl::MakeSpan(targets).subspan(first, count)));
@@ -131,8 +131,9 @@ class Embedder {
       }
       targets[i]->vectors = std::move(outputs[i].at(Output::kMean));
       if (options_.logits)
-        targets[i]->logits =
-            outputs[i].at(Output::kLogits).Rows(1, ResidueCount(proteins[i]));
+        targets[i]->logits = outputs[i]
+                                 .at(Output::kLogits)
+                                 .Rows(1, internal::ResidueCount(proteins[i]));
     }
     return absl::OkStatus();
   }
@@ -151,15 +152,17 @@ class Embedder {
   // Runs overlapping windows of `protein`, each with its own cls and eos, and
   // returns the weighted mean of their rows. The cls rows have equal weights.
   absl::StatusOr<Rows> Blend(const TokenIds& protein) {
-    const int residues = ResidueCount(protein);
-    const std::vector<int> starts = OverlappingWindows(residues, window_);
+    const int residues = internal::ResidueCount(protein);
+    const std::vector<int> starts =
+        internal::OverlappingWindows(residues, window_);
     const auto row_of = [](int start, int token) {
       return token == 0 ? 0 : start + token;
     };
     std::vector<double> totals(residues + 1);
     for (const int start : starts) {
       for (int token = 0; token <= window_; ++token)
-        totals[row_of(start, token)] += WindowWeight(token, window_ + 2);
+        totals[row_of(start, token)] +=
+            internal::WindowWeight(token, window_ + 2);
     }
     Rows sums = {std::vector(options_.layers.size(),
                              Array({residues + 1, engine_.shape().width}))};
@@ -168,11 +171,13 @@ class Embedder {
     for (const int start : starts) {
       ABSL_ASSIGN_OR_RETURN(
           const std::vector<Outputs> outputs,
-          engine_.Run({Excerpt(protein, start, window_)}, Wanted(source_)));
+          engine_.Run({internal::Excerpt(protein, start, window_)},
+                      Wanted(source_)));
       const Rows rows = Select(outputs.front(), window_ + 2);
       for (int token = 0; token <= window_; ++token) {
         const int row = row_of(start, token);
-        const double share = WindowWeight(token, window_ + 2) / totals[row];
+        const double share =
+            internal::WindowWeight(token, window_ + 2) / totals[row];
         for (size_t i = 0; i < rows.layers.size(); ++i)
           AddScaled(rows.layers[i].row(token), share, sums.layers[i].row(row));
         if (options_.logits)
@@ -203,7 +208,7 @@ class Embedder {
 
 absl::StatusOr<Embedding> Embed(const Engine& engine, std::string_view protein,
                                 const EmbedOptions& options) {
-  ABSL_ASSIGN_OR_RETURN(const TokenIds ids, ReadProtein(protein));
+  ABSL_ASSIGN_OR_RETURN(const TokenIds ids, internal::ReadProtein(protein));
   ABSL_ASSIGN_OR_RETURN(std::vector<Embedding> embeddings,
                         EmbedIds(engine, {ids}, options));
   return std::move(embeddings.front());
@@ -214,8 +219,9 @@ absl::StatusOr<std::vector<Embedding>> EmbedAll(
     const EmbedOptions& options) {
   std::vector<TokenIds> ids(proteins.size());
   for (size_t i = 0; i < proteins.size(); ++i) {
-    ABSL_ASSIGN_OR_RETURN(ids[i], WithContext(absl::StrCat("protein ", i),
-                                              ReadProtein(proteins[i])));
+    ABSL_ASSIGN_OR_RETURN(
+        ids[i], internal::WithContext(absl::StrCat("protein ", i),
+                                      internal::ReadProtein(proteins[i])));
   }
   return EmbedIds(engine, ids, options);
 }
@@ -230,8 +236,8 @@ absl::StatusOr<std::vector<Embedding>> EmbedIds(
 
 absl::StatusOr<EmbedOptions> ResolveOptions(EmbedOptions options,
                                             const ModelDescription& model) {
-  ABSL_RETURN_IF_ERROR(options.logits ? CheckPredictsResidues(model)
-                                      : CheckReadsProteins(model));
+  ABSL_RETURN_IF_ERROR(options.logits ? internal::CheckPredictsResidues(model)
+                                      : internal::CheckReadsProteins(model));
   if (options.layers.empty())
     return absl::InvalidArgumentError("no layer is asked for");
   const int last = model.shape.layers;

@@ -26,20 +26,22 @@ absl::StatusOr<Engine> Engine::Load(const std::string& model,
   return LoadOnto(/*backend=*/nullptr, model, options);
 }
 
-absl::StatusOr<Engine> SuiteHooks::LoadOnto(std::unique_ptr<Backend> backend,
-                                            const std::string& model,
-                                            const EngineOptions& options) {
-  ABSL_ASSIGN_OR_RETURN(std::unique_ptr<ModelRunner> runner,
-                        ModelRunner::Load(model, options, std::move(backend)));
+absl::StatusOr<Engine> SuiteHooks::LoadOnto(
+    std::unique_ptr<internal::Backend> backend, const std::string& model,
+    const EngineOptions& options) {
+  ABSL_ASSIGN_OR_RETURN(
+      std::unique_ptr<internal::ModelRunner> runner,
+      internal::ModelRunner::Load(model, options, std::move(backend)));
   return Engine(std::move(runner));
 }
 
 bool Engine::HasAccelerator() {
-  const absl::StatusOr<std::vector<std::string>> present = Accelerators();
+  const absl::StatusOr<std::vector<std::string>> present =
+      internal::Accelerators();
   return present.ok() && !present->empty();
 }
 
-Engine::Engine(std::unique_ptr<ModelRunner> runner)
+Engine::Engine(std::unique_ptr<internal::ModelRunner> runner)
     : SuiteHooks(std::move(runner)) {}
 
 absl::StatusOr<std::vector<Outputs>> Engine::Run(
@@ -77,11 +79,11 @@ const ModelDescription& Engine::description() const {
 const LoadReport& Engine::report() const { return runner().model().report; }
 
 std::map<std::string, std::string> Engine::notes() const {
-  const Backends& backends = runner().model().backends;
+  const internal::Backends& backends = runner().model().backends;
   std::map<std::string, std::string> notes;
   for (size_t i = 0; i < backends.size(); ++i) {
     std::map<std::string, std::string> own = backends[i]->notes();
-    own.merge(DescribeDevice(report().devices[i]));
+    own.merge(internal::DescribeDevice(report().devices[i]));
     for (const auto& [name, value] : own) {
       std::string& all = notes[name];
       if (!absl::StrContains(all, value))
@@ -93,9 +95,9 @@ std::map<std::string, std::string> Engine::notes() const {
 }
 
 std::string_view LibTorchVersion() {
-  const absl::StatusOr<const LibTorchInstallation*> libtorch =
-      SelectedLibTorch();
-  if (!libtorch.ok() || !HasModuleFor(**libtorch)) return "";
+  const absl::StatusOr<const internal::LibTorchInstallation*> libtorch =
+      internal::SelectedLibTorch();
+  if (!libtorch.ok() || !internal::HasModuleFor(**libtorch)) return "";
   return (*libtorch)->version;
 }
 

@@ -105,7 +105,7 @@ class Engine : public SuiteHooks {
  private:
   friend class SuiteHooks;
 
-  explicit Engine(std::unique_ptr<ModelRunner> runner);
+  explicit Engine(std::unique_ptr<internal::ModelRunner> runner);
 };
 
 // Returns the version of the LibTorch that this process uses, or would load if

@@ -25,7 +25,7 @@ using SiteVisitor =
 std::vector<int> SitesOf(const TokenIds& protein) {
   const bool has_masks = absl::c_linear_search(protein, kMaskId);
   std::vector<int> sites;
-  for (int token = 1; token <= ResidueCount(protein); ++token) {
+  for (int token = 1; token <= internal::ResidueCount(protein); ++token) {
     if (!has_masks || protein[token] == kMaskId) sites.push_back(token);
   }
   return sites;
@@ -36,7 +36,7 @@ std::vector<int> SitesOf(const TokenIds& protein) {
 absl::Status ForEachSite(const Engine& engine,
                          absl::Span<const TokenIds> proteins,
                          const ScoreOptions& options, SiteVisitor visit) {
-  ABSL_RETURN_IF_ERROR(CheckPredictsResidues(engine.description()));
+  ABSL_RETURN_IF_ERROR(internal::CheckPredictsResidues(engine.description()));
   if (options.method == ScoreOptions::Method::kWildTypeMarginals) {
     for (size_t i = 0; i < proteins.size(); ++i) {
       ABSL_ASSIGN_OR_RETURN(const std::vector<LogProbabilities> rows,

@@ -42,13 +42,13 @@ TokenIds Window(const TokenIds& protein, int start, int size) {
 
 absl::Status MaskedPasses::Add(const TokenIds& protein, int token,
                                Receiver receive) {
-  ABSL_RETURN_IF_ERROR(CheckPredictsResidues(engine_.description()));
+  ABSL_RETURN_IF_ERROR(internal::CheckPredictsResidues(engine_.description()));
   if (token < 0 || token >= std::ssize(protein))
     return absl::InvalidArgumentError(
         "the token to mask is not in the protein");
-  const int size = WindowTokens(engine_.description());
+  const int size = internal::WindowTokens(engine_.description());
   const int start =
-      CentredWindow(token, static_cast<int>(protein.size()), size);
+      internal::CentredWindow(token, static_cast<int>(protein.size()), size);
   TokenIds ids = Window(protein, start, size);
   ids[token - start] = kMaskId;
   if (tokens_ + std::ssize(ids) > engine_.batch_tokens()) {
@@ -78,10 +78,10 @@ absl::Status MaskedPasses::Flush() {
 absl::StatusOr<std::vector<LogProbabilities>> UnmaskedMarginals(
     const Engine& engine, const TokenIds& protein,
     const ScoreOptions& options) {
-  ABSL_RETURN_IF_ERROR(CheckPredictsResidues(engine.description()));
-  const int size = WindowTokens(engine.description());
+  ABSL_RETURN_IF_ERROR(internal::CheckPredictsResidues(engine.description()));
+  const int size = internal::WindowTokens(engine.description());
   const std::vector<int> starts =
-      OverlappingWindows(static_cast<int>(protein.size()), size);
+      internal::OverlappingWindows(static_cast<int>(protein.size()), size);
   std::vector<LogProbabilities> marginals(protein.size());
   std::vector<double> totals(protein.size());
   int64_t done = 0;
@@ -91,7 +91,7 @@ absl::StatusOr<std::vector<LogProbabilities>> UnmaskedMarginals(
         engine.Run({Window(protein, start, size)}, {Output::kLogits}));
     const Array& logits = outputs.front().at(Output::kLogits);
     for (int token = 0; token < logits.rows(); ++token) {
-      const double weight = WindowWeight(token, size);
+      const double weight = internal::WindowWeight(token, size);
       const double share = weight / (totals[start + token] += weight);
       LogProbabilities& mean = marginals[start + token];
       std::ranges::transform(mean, LogSoftmax(logits.row(token)), mean.begin(),

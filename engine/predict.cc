@@ -30,7 +30,7 @@ void ApplySoftmax(absl::Span<float> row) {
 }  // namespace
 
 absl::StatusOr<Array> Predict(const Engine& engine, std::string_view protein) {
-  ABSL_ASSIGN_OR_RETURN(const TokenIds ids, ReadProtein(protein));
+  ABSL_ASSIGN_OR_RETURN(const TokenIds ids, internal::ReadProtein(protein));
   ABSL_ASSIGN_OR_RETURN(std::vector<Array> predictions,
                         PredictIds(engine, {ids}));
   return std::move(predictions.front());
@@ -39,15 +39,16 @@ absl::StatusOr<Array> Predict(const Engine& engine, std::string_view protein) {
 absl::StatusOr<std::vector<Array>> PredictIds(
     const Engine& engine, absl::Span<const TokenIds> proteins) {
   const ModelDescription& model = engine.description();
-  ABSL_RETURN_IF_ERROR(CheckReadsProteins(model));
+  ABSL_RETURN_IF_ERROR(internal::CheckReadsProteins(model));
   if (model.head == ModelDescription::Head::kLanguageModel) {
     return absl::InvalidArgumentError(
         "this takes a fine-tuned classifier or regressor, or an adapter that "
         "holds one, and not " +
         model.architecture);
   }
-  if (std::ranges::any_of(
-          proteins, [](const TokenIds& ids) { return ResidueCount(ids) < 1; }))
+  if (std::ranges::any_of(proteins, [](const TokenIds& ids) {
+        return internal::ResidueCount(ids) < 1;
+      }))
     return absl::InvalidArgumentError("a protein has no residue");
   ABSL_ASSIGN_OR_RETURN(const std::vector<Outputs> outputs,
                         engine.Run(proteins, {Output::kLogits}));

@@ -56,12 +56,12 @@ absl::StatusOr<std::vector<double>> PseudoLikelihoods(
   for (const Variant& variant : variants) sums[variant] = 0;
   int64_t all = 0;
   for (const auto& [variant, sum] : sums)
-    all += ResidueCount(variant.other_length.empty() ? wild_type
-                                                     : variant.other_length);
+    all += internal::ResidueCount(
+        variant.other_length.empty() ? wild_type : variant.other_length);
   MaskedPasses passes(engine, options, all);
   for (auto& [variant, sum] : sums) {
     const TokenIds protein = variant.ApplyTo(wild_type);
-    for (int token = 1; token <= ResidueCount(protein); ++token) {
+    for (int token = 1; token <= internal::ResidueCount(protein); ++token) {
       ABSL_RETURN_IF_ERROR(passes.Add(
           protein, token,
           [total = &sum, id = protein[token]](const LogProbabilities& row) {
@@ -78,12 +78,13 @@ absl::StatusOr<std::vector<double>> PseudoLikelihoods(
 
 absl::StatusOr<Variant> ReadVariant(std::string_view text,
                                     const TokenIds& wild_type, int offset) {
-  const absl::StatusOr<NamedVariant> name = ParseVariantName(text);
-  if (name.ok()) return VariantOfName(*name, wild_type, offset);
+  const absl::StatusOr<internal::NamedVariant> name =
+      internal::ParseVariantName(text);
+  if (name.ok()) return internal::VariantOfName(*name, wild_type, offset);
   if (std::ranges::any_of(text, absl::ascii_isdigit)) return name.status();
-  if (IsMissing(text))
+  if (internal::IsMissing(text))
     return absl::InvalidArgumentError("it is a missing value");
-  ABSL_ASSIGN_OR_RETURN(TokenIds sequence, ReadProtein(text));
+  ABSL_ASSIGN_OR_RETURN(TokenIds sequence, internal::ReadProtein(text));
   return VariantOf(std::move(sequence), wild_type);
 }
 
@@ -92,15 +93,17 @@ absl::StatusOr<Variant> ReadVariant(std::string_view text,
 absl::StatusOr<std::vector<double>> Score(
     const Engine& engine, std::string_view wild_type,
     absl::Span<const std::string> variants, const ScoreOptions& options) {
-  ABSL_ASSIGN_OR_RETURN(const TokenIds ids,
-                        WithContext("the wild type", ReadProtein(wild_type)));
+  ABSL_ASSIGN_OR_RETURN(
+      const TokenIds ids,
+      internal::WithContext("the wild type", internal::ReadProtein(wild_type)));
   std::vector<Variant> parsed(variants.size());
   for (size_t i = 0; i < variants.size(); ++i) {
     ABSL_ASSIGN_OR_RETURN(
-        parsed[i], WithContext(absl::StrCat("variant ", i),
-                               ReadVariant(variants[i], ids, options.offset)));
-    ABSL_RETURN_IF_ERROR(WithContext(absl::StrCat("variant ", i),
-                                     CheckScorable(parsed[i], options.method)));
+        parsed[i],
+        internal::WithContext(absl::StrCat("variant ", i),
+                              ReadVariant(variants[i], ids, options.offset)));
+    ABSL_RETURN_IF_ERROR(internal::WithContext(
+        absl::StrCat("variant ", i), CheckScorable(parsed[i], options.method)));
   }
   return ScoreVariants(engine, ids, parsed, options);
 }
@@ -108,11 +111,11 @@ absl::StatusOr<std::vector<double>> Score(
 absl::StatusOr<std::vector<double>> ScoreVariants(
     const Engine& engine, const TokenIds& wild_type,
     absl::Span<const Variant> variants, const ScoreOptions& options) {
-  ABSL_RETURN_IF_ERROR(CheckPredictsResidues(engine.description()));
+  ABSL_RETURN_IF_ERROR(internal::CheckPredictsResidues(engine.description()));
   for (const Variant& variant : variants) {
     ABSL_RETURN_IF_ERROR(CheckScorable(variant, options.method));
     for (const auto& [token, id] : variant.substitutions) {
-      if (token < 1 || token > ResidueCount(wild_type) || id < 0 ||
+      if (token < 1 || token > internal::ResidueCount(wild_type) || id < 0 ||
           id >= std::ssize(kVocabulary))
         return absl::InvalidArgumentError(
             "a variant was made from another wild type, or has no valid "
@@ -137,10 +140,10 @@ absl::StatusOr<std::vector<double>> ScoreVariants(
 absl::Status CheckScorable(const Variant& variant, Method method) {
   if (variant.other_length.empty() || method == Method::kPseudoLikelihood)
     return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("the variant is ", ResidueCount(variant.other_length),
-                   " residues long, unlike the wild type; only the method "
-                   "pseudo-likelihood scores insertions and deletions"));
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the variant is ", internal::ResidueCount(variant.other_length),
+      " residues long, unlike the wild type; only the method "
+      "pseudo-likelihood scores insertions and deletions"));
 }
 
 }  // namespace esmark

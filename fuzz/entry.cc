@@ -8,8 +8,8 @@
 #include "fuzz/targets.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  static const esmark::FuzzTarget target =
-      esmark::FuzzTargets().at(std::getenv("ESMARK_FUZZ_TARGET"));
+  static const esmark::internal::FuzzTarget target =
+      esmark::internal::FuzzTargets().at(std::getenv("ESMARK_FUZZ_TARGET"));
   target({reinterpret_cast<const char*>(data), size});
   return 0;
 }

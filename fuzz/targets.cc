@@ -41,7 +41,7 @@
 #include "result/result_json.h"
 #include "subject/client/replies.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Returns whether a parser accepted its input. Aborts on any error other than
@@ -208,4 +208,4 @@ const std::map<std::string_view, FuzzTarget>& FuzzTargets() {
   return *targets;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

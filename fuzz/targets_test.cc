@@ -9,7 +9,7 @@
 #include "base/testing.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // The corpus has the fuzzer's seeds, and an input for each fault that it found.
@@ -29,4 +29,4 @@ TEST(FuzzTargetsTest, SurviveTheCorpusAndItsTruncations) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

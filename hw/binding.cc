@@ -7,7 +7,7 @@
 #include "hw/hwloc_handles.h"
 #include "hwloc.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 absl::Status CannotBind() {
@@ -61,4 +61,4 @@ absl::Status BindProcessTree(pid_t root, const CpuSet& cpus) {
   return CheckBound(cpus, actual);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

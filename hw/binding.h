@@ -9,7 +9,7 @@
 #include "absl/status/status.h"
 #include "result/machine.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns whether threads can be bound. They cannot on macOS, or when hwloc has
 // been told to describe another machine.
@@ -38,6 +38,6 @@ class ScopedCpus {
   const CpuSet cpus_ = CpusOfThisThread();
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_BINDING_H_

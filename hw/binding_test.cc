@@ -18,7 +18,7 @@
 #include "hw/process.h"
 #include "hw/topology.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 std::set<CpuSet> MasksIn(pid_t root) {
@@ -70,4 +70,4 @@ TEST_F(BindingTest, AMaskThatDidNotTakeIsAnError) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

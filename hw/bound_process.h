@@ -12,7 +12,7 @@
 #include "base/process/subprocess.h"
 #include "hw/binding.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Starts a process as Subprocess::Start() does, but bound to `cpus` from its
 // first instruction. If `cpus` is empty, it inherits the caller's affinity.
@@ -27,6 +27,6 @@ inline absl::StatusOr<std::unique_ptr<Subprocess>> StartOn(
   return Subprocess::Start(std::move(command), log, std::move(variables));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_BOUND_PROCESS_H_

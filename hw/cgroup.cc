@@ -15,7 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 namespace fs = std::filesystem;
@@ -145,4 +145,4 @@ CpuSet CpusetOf(const CgroupQuery& query) {
   return ParseCpus(innermost);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

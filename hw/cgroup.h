@@ -11,7 +11,7 @@
 
 #include "hw/cpu_list.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct CgroupQuery {
   pid_t pid = 0;                     // Zero means this process.
@@ -34,6 +34,6 @@ std::optional<int64_t> MemoryHeadroom(const CgroupQuery& query = {});
 // mask. The result is empty if no cgroup defines one.
 CpuSet CpusetOf(const CgroupQuery& query = {});
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_CGROUP_H_

@@ -10,7 +10,7 @@
 #include "base/testing.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 TempFolder RootWith(const std::map<std::string, std::string>& files) {
@@ -114,4 +114,4 @@ TEST(CpuQuotaTest, IsAbsentWithoutALimit) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -5,7 +5,7 @@
 #include "hw/hwloc_handles.h"
 #include "hwloc.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 CpuSet ParseCpus(const std::string& list) {
   const Bitmap bitmap = ToBitmap({});
@@ -21,4 +21,4 @@ std::string FormatCpus(const CpuSet& cpus) {
   return list;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

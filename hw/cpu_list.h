@@ -7,12 +7,12 @@
 
 #include "result/machine.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns an empty set if `list` is malformed.
 CpuSet ParseCpus(const std::string& list);
 std::string FormatCpus(const CpuSet& cpus);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_CPU_LIST_H_

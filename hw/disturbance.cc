@@ -14,7 +14,7 @@
 #include "hw/cgroup.h"
 #include "hw/process.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 void ReadCpus(const CpuSet& cpus, Disturbance& totals) {
@@ -74,4 +74,4 @@ void Disturbance::Add(const Disturbance& before, const Disturbance& after) {
   }
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

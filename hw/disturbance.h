@@ -8,7 +8,7 @@
 
 #include "absl/types/span.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Holds cumulative counters. A counter that the system does not report stays
 // zero.
@@ -32,6 +32,6 @@ struct Disturbance {
   double thermal_throttle_events = 0;  // Thermal throttling events.
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_DISTURBANCE_H_

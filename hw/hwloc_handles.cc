@@ -1,6 +1,6 @@
 #include "hw/hwloc_handles.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 Hwloc NewHwloc() {
   hwloc_topology_t topology = nullptr;
@@ -36,4 +36,4 @@ CpuSet ToCpuSet(hwloc_const_bitmap_t bitmap) {
   return cpus;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

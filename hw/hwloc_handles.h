@@ -8,7 +8,7 @@
 #include "hwloc.h"
 #include "result/machine.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 using Hwloc =
     std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
@@ -25,6 +25,6 @@ Bitmap ToBitmap(const CpuSet& cpus);
 // Returns an empty set for an infinite bitmap.
 CpuSet ToCpuSet(hwloc_const_bitmap_t bitmap);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_HWLOC_HANDLES_H_

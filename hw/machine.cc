@@ -16,7 +16,7 @@
 #include "hw/cgroup.h"
 #include "hw/topology.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 utsname SystemNames() {
@@ -55,4 +55,4 @@ std::string OperatingSystem() {
   return absl::StrCat(names.sysname, " ", names.release, " ", names.machine);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -9,7 +9,7 @@
 
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Describes this machine for the records of a run.
 MachineRecord DescribeMachine();
@@ -22,6 +22,6 @@ std::optional<int64_t> AvailableMemoryBytes();
 // x86_64".
 std::string OperatingSystem();
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_MACHINE_H_

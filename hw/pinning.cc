@@ -10,7 +10,7 @@
 
 #include "absl/types/span.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using Cores = std::vector<const Core*>;
@@ -68,4 +68,4 @@ CpuSet PlanPinning(const Topology& topology, Pinning pinning, int threads) {
           order.begin() + std::min<int64_t>(threads, std::ssize(order))};
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

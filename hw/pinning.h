@@ -9,7 +9,7 @@
 
 #include "result/machine.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 enum class Pinning {
   kCompact,     // Neighbouring CPUs, SMT siblings included.
@@ -30,6 +30,6 @@ std::vector<int> PinningOrder(const Topology& topology, Pinning pinning);
 // are fewer.
 CpuSet PlanPinning(const Topology& topology, Pinning pinning, int threads);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_PINNING_H_

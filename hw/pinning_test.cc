@@ -11,7 +11,7 @@
 #include "hw/cpu_list.h"
 #include "hw/topology.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using enum Pinning;
@@ -84,4 +84,4 @@ TEST(PinningTest,
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

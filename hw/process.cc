@@ -20,7 +20,7 @@
 #include "base/files/file.h"
 #include "hw/cpu_list.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 namespace fs = std::filesystem;
@@ -106,4 +106,4 @@ std::set<fs::path> FilesMappedBy(pid_t pid) {
   return files;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

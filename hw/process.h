@@ -15,7 +15,7 @@
 #include "absl/types/span.h"
 #include "result/machine.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct ThreadState {
   pid_t id = 0;
@@ -47,6 +47,6 @@ bool IsInaccessible(pid_t pid);
 std::vector<std::string> VariablesOf(pid_t pid);
 std::set<std::filesystem::path> FilesMappedBy(pid_t pid);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_PROCESS_H_

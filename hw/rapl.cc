@@ -17,7 +17,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 template <typename Value>
@@ -91,4 +91,4 @@ double RaplCounter::ReadJoules() {
   return joules_;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -11,7 +11,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Counts the energy of all packages and their memory. Not thread-safe.
 class RaplCounter {
@@ -41,6 +41,6 @@ class RaplCounter {
   double joules_ = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_RAPL_H_

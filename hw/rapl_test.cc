@@ -9,7 +9,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 class RaplTest : public testing::Test {
@@ -69,4 +69,4 @@ TEST_F(RaplTest, GivesAReasonAndNoFigureWhereItCannotRead) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -24,7 +24,7 @@
 #include "hw/hwloc_handles.h"
 #include "hwloc.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 std::vector<hwloc_obj_t> ObjectsAt(hwloc_topology_t hwloc, int depth) {
@@ -229,4 +229,4 @@ absl::StatusOr<MachineRecord> ReadMachine(const SyntheticMachine& machine) {
   return Summarize(hwloc.get(), machine.allowed, machine.quota);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

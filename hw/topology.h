@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "result/machine.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Describes this machine, including how much of it this process's affinity mask
 // and CPU quota allow it to use.
@@ -34,6 +34,6 @@ struct SyntheticMachine {
 };
 absl::StatusOr<MachineRecord> ReadMachine(const SyntheticMachine& machine);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_TOPOLOGY_H_

@@ -8,7 +8,7 @@
 #include "gtest/gtest.h"
 #include "hw/cpu_list.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::testing::ElementsAre;
@@ -92,4 +92,4 @@ TEST(CpuListTest, ReadsWhatItWrites) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -26,7 +26,7 @@
 #include "libtorch/accelerator/buckets.h"
 #include "libtorch/device/operator_watch.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using accelerator::PackedKernel;
@@ -229,4 +229,4 @@ TEST(BucketsTest, HoldEachSequenceOnceWithLittlePadding) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -8,7 +8,7 @@
 #include "ATen/ops/zeros.h"
 #include "libtorch/tensors.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // A block of this many attention probabilities fits in the cache.
@@ -71,4 +71,4 @@ Array DeviceContactSums::Take(int sequence) {
   return ToArray(std::exchange(sums_[sequence], {}));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

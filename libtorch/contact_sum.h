@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "engine/kernels/batch.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Accumulates the weighted sums of attention maps that contact prediction
 // needs, as Workspace::SumContactsInNextAttention() defines them. For 650M on
@@ -33,6 +33,6 @@ class DeviceContactSums {
   std::vector<at::Tensor> sums_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_LIBTORCH_CONTACT_SUM_H_

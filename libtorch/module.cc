@@ -26,7 +26,7 @@
 #include "libtorch/reference/backend.h"
 #include "libtorch/tensor_workspace.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 at::ScalarType ScalarTypeOf(Dtype dtype) {
@@ -121,11 +121,11 @@ class AtenModule final : public LibTorchModule {
 };
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal
 
 const char* EsmarkInterfaceDigest() { return ESMARK_INTERFACE_DIGEST; }
 
-const esmark::LibTorchModule* EsmarkLibTorchModule() {
-  static const absl::NoDestructor<esmark::AtenModule> module;
+const esmark::internal::LibTorchModule* EsmarkLibTorchModule() {
+  static const absl::NoDestructor<esmark::internal::AtenModule> module;
   return module.get();
 }

@@ -17,7 +17,7 @@
 #include "gtest/gtest.h"
 #include "libtorch/tensors.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 TEST(SameValuesTest, SeededNormalValuesArePyTorchs) {
@@ -59,4 +59,4 @@ TEST(SameValuesTest, SixteenBitRoundingIsPyTorchs) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

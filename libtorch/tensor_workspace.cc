@@ -16,7 +16,7 @@
 #include "c10/core/InferenceMode.h"
 #include "c10/util/Exception.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 class TensorStream final : public ExportedStream {
@@ -25,7 +25,9 @@ class TensorStream final : public ExportedStream {
 
   const DeviceStream& parts() const { return parts_; }
 
-  Array ToArray() const override { return esmark::ToArray(parts_.Sum()); }
+  Array ToArray() const override {
+    return esmark::internal::ToArray(parts_.Sum());
+  }
 
   void KeepRows(absl::Span<const int> rows) override {
     const at::Tensor indices =
@@ -150,4 +152,4 @@ void TensorWorkspace::UseOwnThreadCount() const {
   if (at::get_num_threads() != threads_) at::set_num_threads(threads_);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -13,7 +13,7 @@
 #include "libtorch/contact_sum.h"
 #include "libtorch/reference/operators.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Runs `work` without autograd, and turns LibTorch's exceptions into statuses.
 absl::Status GuardLibTorch(absl::FunctionRef<absl::Status()> work);
@@ -87,6 +87,6 @@ class TensorWorkspace : public Workspace {
   std::unique_ptr<DeviceContactSums> contact_sums_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_LIBTORCH_TENSOR_WORKSPACE_H_

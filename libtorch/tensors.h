@@ -11,7 +11,7 @@
 #include "base/array.h"
 #include "engine/kernels/blocks.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 using DeviceLinear = BasicLinearSpec<at::Tensor>;
 using DeviceNorm = BasicNormSpec<at::Tensor>;
@@ -46,6 +46,6 @@ inline at::Tensor ViewOf(const HostTensor& tensor) {
   return ViewOf(tensor.values(), tensor.shape());
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_LIBTORCH_TENSORS_H_

@@ -15,7 +15,7 @@
 #include "conformance/cases/evidence.h"
 #include "conformance/cases/means.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 // The sample grows until it has kMostSampled answers, or until recomputing it
@@ -81,4 +81,4 @@ std::vector<Check> Audit::Judge(const conformance::Evidence& evidence,
   return checks;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

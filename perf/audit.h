@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "conformance/case.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 class Audit {
  public:
@@ -30,6 +30,6 @@ class Audit {
   std::vector<std::pair<TokenIds, Array>> answers_;
 };
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_AUDIT_H_

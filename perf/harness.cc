@@ -12,7 +12,7 @@
 #include "absl/types/span.h"
 #include "conformance/corpus.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 absl::Status Harness::Restart() {
   ++starts;
@@ -59,4 +59,4 @@ absl::StatusOr<Round> Harness::EmbedMutants() {
   return round;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -15,7 +15,7 @@
 #include "perf/workload.h"
 #include "subject/client/subject.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // The measurements of one timed round.
 struct Round {
@@ -61,6 +61,6 @@ struct Harness {
   std::map<std::string, double> stage_seconds;  // As the subject reports them.
 };
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_HARNESS_H_

@@ -19,7 +19,7 @@
 #include "result/statistics.h"
 #include "result/verdict.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 // Returns the CPU ceiling for `trial`. Returns null if a share of the CPU's
@@ -214,4 +214,4 @@ std::vector<PairedRun::Outcome> PairedRun::Finish() {
   return outcomes;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

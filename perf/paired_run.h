@@ -23,7 +23,7 @@
 #include "result/result.h"
 #include "subject/client/subject.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Times several subjects on several workloads in interleaved rounds, so that
 // the machine's drift affects them all equally.
@@ -120,6 +120,6 @@ class PairedRun {
   size_t refreshes_ = 0;
 };
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_PAIRED_RUN_H_

@@ -10,7 +10,7 @@
 #include "perf/scenarios/registry.h"
 #include "perf/scenarios/throughput.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 using ::testing::HasSubstr;
@@ -137,4 +137,4 @@ TEST(PairedRunTest, StartUpUsesAFreshProcessEachRound) {
 
 }  // namespace
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

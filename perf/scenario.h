@@ -25,7 +25,7 @@
 #include "perf/harness.h"
 #include "perf/workload.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Each object drives one subject on one workload, and may keep state between
 // rounds.
@@ -97,6 +97,6 @@ inline std::optional<Capability> NeedsOf(const Workload& workload) {
                           : workload.new_scenario()->traits().needs;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_SCENARIO_H_

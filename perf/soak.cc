@@ -19,7 +19,7 @@
 #include "perf/workload.h"
 #include "result/statistics.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 constexpr std::array kWanted = {Output::kLogits, Output::kMean};
@@ -191,4 +191,4 @@ conformance::Case SoakCase(double seconds) {
           }};
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

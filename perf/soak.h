@@ -3,7 +3,7 @@
 
 #include "conformance/case.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Returns a case that keeps the subject under full load for `seconds`. Every
 // batch is new and is run twice, and the two outputs are compared. A sample is
@@ -11,6 +11,6 @@ namespace esmark::perf {
 // much slower than the first.
 conformance::Case SoakCase(double seconds);
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_SOAK_H_

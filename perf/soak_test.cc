@@ -10,7 +10,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 using ::testing::ElementsAre;
@@ -75,4 +75,4 @@ TEST_F(SoakTest, ThroughputThatDecaysFailsAndASlowSpellDoesNot) {
 }
 
 }  // namespace
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -8,7 +8,7 @@
 #include "absl/types/span.h"
 #include "result/statistics.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 // A device is saturated once it gives this share of its best throughput.
@@ -64,4 +64,4 @@ void AddSweepCounters(absl::Span<PairedRun::Outcome> sweep) {
   }
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -4,7 +4,7 @@
 #include "absl/types/span.h"
 #include "perf/paired_run.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Adds the counters that compare each point of a sweep with the same subject's
 // other points: parallel efficiencies, and the batch size at which an
@@ -12,6 +12,6 @@ namespace esmark::perf {
 // planned.
 void AddSweepCounters(absl::Span<PairedRun::Outcome> sweep);
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_SWEEP_COUNTERS_H_

@@ -11,7 +11,7 @@
 #include "perf/scenarios/registry.h"
 #include "perf/sweep_counters.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 using ::testing::ElementsAre;
@@ -165,4 +165,4 @@ TEST(SweepsTest, PlacementsOnTheSameCpusAreTimedOnceUnlessAskedFor) {
 }
 
 }  // namespace
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -19,7 +19,7 @@
 #include "perf/contention/busy_neighbours.h"
 #include "perf/meters/interference.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 constexpr size_t kLeastBatchTokens = 16384;
@@ -217,4 +217,4 @@ BenchmarkRecord Trial::Record() const {
   return record;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -15,7 +15,7 @@
 #include "perf/workload.h"
 #include "subject/client/subject.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Runs one subject on one workload, a round at a time. Each round has new
 // mutants, and trials with the same seed get the same ones.
@@ -86,6 +86,6 @@ class Trial {
   } totals_;
 };
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_TRIAL_H_

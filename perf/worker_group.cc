@@ -20,7 +20,7 @@
 #include "hw/machine.h"
 #include "subject/devices.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 Launch Deployed(Launch launch, const Deployment& deployment) {
   if (deployment.threads > 0) launch.threads = deployment.threads;
@@ -105,4 +105,4 @@ double WorkerGroup::PeakMemoryBytes() const {
   return bytes;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

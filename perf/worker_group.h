@@ -13,7 +13,7 @@
 #include "perf/workload.h"
 #include "subject/client/subject.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Returns `launch` with the threads, options and variables of `deployment`.
 Launch Deployed(Launch launch, const Deployment& deployment);
@@ -53,6 +53,6 @@ class WorkerGroup {
   double seconds_ = 0;
 };
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_WORKER_GROUP_H_

@@ -8,7 +8,7 @@
 
 #include "conformance/corpus.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 std::vector<std::string> MixedRound(const ModelCost& cost, int scale) {
   return ProteinsFromCorpus(CountFor(330e9, cost, kMeanResidues, 6, 32) *
@@ -53,4 +53,4 @@ Workload Shortened(Workload workload) {
   return workload;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -14,7 +14,7 @@
 #include "engine/models/description.h"
 #include "result/result.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 class Scenario;
 
@@ -106,6 +106,6 @@ Workload Shortened(Workload workload);
 inline constexpr int kMeanResidues = 370;  // In the corpus.
 inline constexpr int kPeptideResidues = 50;
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_WORKLOAD_H_

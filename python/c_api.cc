@@ -17,7 +17,7 @@
 #include "engine/engine.h"
 #include "python/tasks.h"
 
-namespace esmark::python {
+namespace esmark::internal::python {
 
 // One request. While a thread runs it, another may watch and cancel it.
 struct Call {
@@ -74,4 +74,4 @@ void EsmarkDeleteEngine(Engine* engine) { delete engine; }
 
 }  // extern "C"
 
-}  // namespace esmark::python
+}  // namespace esmark::internal::python

@@ -31,7 +31,7 @@
 #include "engine/text/notation.h"
 #include "hw/topology.h"
 
-namespace esmark::python {
+namespace esmark::internal::python {
 namespace {
 
 // Returns the enum value that `request[field]` names, or InvalidArgument.
@@ -275,4 +275,4 @@ absl::Status RunTask(const Engine& engine, const Json& request,
   return NotFiniteError("an output");
 }
 
-}  // namespace esmark::python
+}  // namespace esmark::internal::python

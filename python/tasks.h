@@ -14,7 +14,7 @@
 #include "base/text/json.h"
 #include "engine/engine.h"
 
-namespace esmark::python {
+namespace esmark::internal::python {
 
 struct Answer {
   // Appends one of the result's arrays.
@@ -36,6 +36,6 @@ struct Answer {
 absl::StatusOr<Engine> LoadForPython(const Json& request, Answer& answer);
 absl::Status RunTask(const Engine& engine, const Json& request, Answer& answer);
 
-}  // namespace esmark::python
+}  // namespace esmark::internal::python
 
 #endif  // ESMARK_PYTHON_TASKS_H_

@@ -18,7 +18,7 @@
 #include "report/pages/report.h"
 #include "result/result_json.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 namespace {
 
 constexpr char kJunitFile[] = "junit.xml";
@@ -94,4 +94,4 @@ absl::StatusOr<Bundle> ReadBundle(const std::filesystem::path& path) {
   return bundle;
 }
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

@@ -13,7 +13,7 @@
 #include "conformance/case.h"
 #include "result/result.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 inline constexpr char kReportFile[] = "report.html";
 
@@ -45,6 +45,6 @@ absl::Status WriteBundle(const Bundle& bundle,
 // are not read.
 absl::StatusOr<Bundle> ReadBundle(const std::filesystem::path& path);
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify
 
 #endif  // ESMARK_QUALIFY_BUNDLE_H_

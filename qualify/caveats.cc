@@ -6,7 +6,7 @@
 #include "conformance/faults/blind_spots.h"
 #include "qualify/plan.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 void DeriveCaveats(Result& result) {
   std::erase_if(result.findings, [](const Finding& finding) {
@@ -69,4 +69,4 @@ void DeriveCaveats(Result& result) {
   }
 }
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

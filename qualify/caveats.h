@@ -3,7 +3,7 @@
 
 #include "result/result.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 // Sets the caveats of the verdict in `result`: its blind spots (known faults
 // that the run might have missed), and findings such as "no-goldens" and
@@ -11,6 +11,6 @@ namespace esmark::qualify {
 // existing ones.
 void DeriveCaveats(Result& result);
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify
 
 #endif  // ESMARK_QUALIFY_CAVEATS_H_

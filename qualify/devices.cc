@@ -16,7 +16,7 @@
 #include "hw/topology.h"
 #include "qualify/run.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 namespace {
 
 // Returns how many of the machine's accelerators LibTorch cannot see. A
@@ -60,4 +60,4 @@ std::vector<absl::StatusOr<Bundle>> RunOnDevices(
   return bundles;
 }
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

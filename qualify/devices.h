@@ -9,7 +9,7 @@
 #include "qualify/bundle.h"
 #include "qualify/request.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 // Runs `request` on all of `devices` at once, and returns their bundles in that
 // order. Soaks start together. Unless the request sets a thread count, each
@@ -17,6 +17,6 @@ namespace esmark::qualify {
 std::vector<absl::StatusOr<Bundle>> RunOnDevices(
     const RunRequest& request, absl::Span<const std::string> devices);
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify
 
 #endif  // ESMARK_QUALIFY_DEVICES_H_

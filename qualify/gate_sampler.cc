@@ -8,7 +8,7 @@
 #include "base/stopwatch.h"
 #include "report/analysis/gate.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 namespace {
 
 class PairedRunSampler final : public report::GateSampler {
@@ -50,4 +50,4 @@ void RunGate(perf::PairedRun& run, const report::ChangeRule& rule,
   report::SampleUntilDecided(sampler, rule, seconds);
 }
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

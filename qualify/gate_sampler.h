@@ -6,7 +6,7 @@
 #include "perf/paired_run.h"
 #include "report/analysis/change.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 // Runs a regression gate: times the two subjects of `run` with
 // SampleUntilDecided(). `on_round` receives the share of `seconds` that has
@@ -14,6 +14,6 @@ namespace esmark::qualify {
 void RunGate(perf::PairedRun& run, const report::ChangeRule& rule,
              double seconds, const std::function<void(double share)>& on_round);
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify
 
 #endif  // ESMARK_QUALIFY_GATE_SAMPLER_H_

@@ -9,7 +9,7 @@
 #include "absl/types/span.h"
 #include "subject/devices.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 absl::Status GpuWatch::Start(const Result& run, absl::Span<const Step> steps) {
   Watch(run.settings.device);
@@ -56,4 +56,4 @@ void GpuWatch::Watch(const std::string& device) {
     first_failure_.Update(monitor_.Watch(*index));
 }
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

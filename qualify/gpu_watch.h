@@ -9,7 +9,7 @@
 #include "qualify/plan.h"
 #include "result/result.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 // Decides which GPUs a run monitors, and adds their health records to its
 // result. Devices other than CUDA GPUs are ignored.
@@ -36,6 +36,6 @@ class GpuWatch {
   absl::Status first_failure_;
 };
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify
 
 #endif  // ESMARK_QUALIFY_GPU_WATCH_H_

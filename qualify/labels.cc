@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 namespace {
 
 std::string WantedLabel(const RunRequest& request, size_t index,
@@ -43,4 +43,4 @@ void LabelSubjects(const RunRequest& request,
     record.subject = by_number[record.subject];
 }
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

@@ -7,7 +7,7 @@
 #include "qualify/request.h"
 #include "result/result.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 // Gives the subjects of a finished run their final labels, in all of its
 // records. Until then they are numbered, because a subject that is a command
@@ -16,6 +16,6 @@ namespace esmark::qualify {
 void LabelSubjects(const RunRequest& request,
                    absl::Span<const std::string> programs, Result& result);
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify
 
 #endif  // ESMARK_QUALIFY_LABELS_H_

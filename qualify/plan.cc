@@ -31,7 +31,7 @@
 #include "perf/soak.h"
 #include "qualify/level_files.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 namespace {
 
 // Results of editions 1 to 3 have no edition field, so they are recognised by
@@ -226,4 +226,4 @@ std::string SuiteDigest() {
   return Sha256(all).substr(0, 16);
 }
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

@@ -19,7 +19,7 @@
 #include "perf/workload.h"
 #include "result/result.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 // Each level includes those before it.
 inline constexpr std::array<std::string_view, 3> kLevels = {"quick", "standard",
@@ -77,6 +77,6 @@ int EditionOf(const Result& run);
 // Returns a hash of the level lists, the goldens and the budgets.
 std::string SuiteDigest();
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify
 
 #endif  // ESMARK_QUALIFY_PLAN_H_

@@ -11,7 +11,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 namespace {
 
 using ::testing::Contains;
@@ -142,4 +142,4 @@ TEST(PlanTest, ALatencyTakesAnyLengthThatCanRunWhole) {
 
 }  // namespace
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

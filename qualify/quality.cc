@@ -9,7 +9,7 @@
 #include "conformance/cases/quality.h"
 #include "qualify/plan.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 conformance::Criteria CriteriaIn(const Result& result, const ModelRecord& model,
                                  std::string_view subject) {
@@ -54,4 +54,4 @@ std::vector<PredictionRecord> DerivePredictions(const Bundle& bundle) {
   return records;
 }
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

@@ -7,7 +7,7 @@
 #include "conformance/golden/golden.h"
 #include "qualify/bundle.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 // Returns the criteria by which `subject` was judged in `result`. Unless the
 // run used --open, the subject's precision must have a budget.
@@ -20,6 +20,6 @@ std::vector<QualityRecord> DeriveQuality(const Bundle& bundle);
 // Returns the figures derived from the evidence of the predictions/* cases.
 std::vector<PredictionRecord> DerivePredictions(const Bundle& bundle);
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify
 
 #endif  // ESMARK_QUALIFY_QUALITY_H_

@@ -18,7 +18,7 @@
 #include "qualify/verify.h"
 #include "result/result_json.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 namespace {
 
 using ::testing::Contains;
@@ -111,4 +111,4 @@ TEST(ReleasedTest, EveryKindOfTensorFileOpens) {
 }
 
 }  // namespace
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

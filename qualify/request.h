@@ -12,7 +12,7 @@
 #include "result/number_format.h"
 #include "subject/options.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 // What `qualify`, `conform` or `bench` is asked to do.
 struct RunRequest {
@@ -63,6 +63,6 @@ struct RunRequest {
   std::string esmark_commit;
 };
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify
 
 #endif  // ESMARK_QUALIFY_REQUEST_H_

@@ -40,7 +40,7 @@
 #include "subject/protocol/load_options.h"
 #include "subject/random_weights.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 namespace {
 
 constexpr size_t kMaxWaiverBytes = 1 << 20;
@@ -292,4 +292,4 @@ absl::StatusOr<Bundle> Run(const RunRequest& request) {
   return bundle;
 }
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

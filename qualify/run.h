@@ -10,7 +10,7 @@
 #include "qualify/bundle.h"
 #include "qualify/request.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 // Returns the ids of the steps that the run would have. It does not download a
 // pinned model.
@@ -21,6 +21,6 @@ absl::StatusOr<std::vector<std::string>> ListRun(const RunRequest& request);
 // are recorded in the bundle instead.
 absl::StatusOr<Bundle> Run(const RunRequest& request);
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify
 
 #endif  // ESMARK_QUALIFY_RUN_H_

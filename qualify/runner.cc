@@ -26,7 +26,7 @@
 #include "qualify/gate_sampler.h"
 #include "result/verdict.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 namespace {
 
@@ -314,4 +314,4 @@ absl::Status Runner::RunWorkloads(absl::Span<const Step> steps,
   return absl::OkStatus();
 }
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

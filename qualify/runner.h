@@ -21,7 +21,7 @@
 #include "qualify/plan.h"
 #include "qualify/request.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 // Carries out steps, and adds their records, evidence and findings to a bundle.
 class Runner {
@@ -81,6 +81,6 @@ class Runner {
   absl::Status start_failure_;
 };
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify
 
 #endif  // ESMARK_QUALIFY_RUNNER_H_

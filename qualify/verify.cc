@@ -24,7 +24,7 @@
 #include "result/hardware_cases.h"
 #include "result/verdict.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 namespace {
 
 // Another build's libm may round the last digits differently.
@@ -300,4 +300,4 @@ absl::StatusOr<std::vector<std::string>> Verify(const Bundle& bundle) {
   return Verifier(bundle).Run(steps);
 }
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

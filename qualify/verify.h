@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "qualify/bundle.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 
 // Judges a bundle's evidence again, with this binary's case lists and budgets.
 // Returns a message for each disagreement with the bundle's records, so a
@@ -16,6 +16,6 @@ namespace esmark::qualify {
 // precision that has no budget.
 absl::StatusOr<std::vector<std::string>> Verify(const Bundle& bundle);
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify
 
 #endif  // ESMARK_QUALIFY_VERIFY_H_

@@ -12,7 +12,7 @@
 #include "qualify/caveats.h"
 #include "qualify/run.h"
 
-namespace esmark::qualify {
+namespace esmark::internal::qualify {
 namespace {
 
 using ::testing::Contains;
@@ -160,4 +160,4 @@ TEST(CaveatsTest, NameTheKernelsThatFailedTheirSelfCheck) {
 
 }  // namespace
 
-}  // namespace esmark::qualify
+}  // namespace esmark::internal::qualify

@@ -8,7 +8,7 @@
 #include "gtest/gtest.h"
 #include "report/analysis/testing.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 using ::testing::AllOf;
@@ -131,4 +131,4 @@ TEST(DashboardTest, SubjectsWithDifferentNamesAreNotCompared) {
 }
 
 }  // namespace
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

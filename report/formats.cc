@@ -19,7 +19,7 @@
 #include "report/text/ranking.h"
 #include "report/text/table.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 namespace {
 
@@ -111,4 +111,4 @@ std::string RenderRankings(std::string_view format,
   return RankingsAsText(rankings, /*is_markdown=*/format == "markdown");
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -14,7 +14,7 @@
 #include "absl/types/span.h"
 #include "report/analysis/results.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 inline constexpr auto kReportFormats = std::to_array<std::string_view>(
     {"html", "junit", "markdown", "csv", "otava", "bencher", "bencher-v1",
@@ -42,6 +42,6 @@ inline constexpr std::array<std::string_view, 4> kRankingFormats = {
 std::string RenderRankings(std::string_view format,
                            absl::Span<const Result> results);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_FORMATS_H_

@@ -15,7 +15,7 @@
 #include "report/text/comparison.h"
 #include "report/text/fleet.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 using ::testing::AllOf;
@@ -197,4 +197,4 @@ TEST(FormatsTest, AResultWithNothingOrNonsenseInItIsStillDrawn) {
 }
 
 }  // namespace
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -10,7 +10,7 @@
 #include "gtest/gtest.h"
 #include "report/formats.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 using ::testing::ElementsAre;
@@ -133,4 +133,4 @@ TEST(RankingTest, NeitherAnOpenRunNorAPeerOnASickGpuIsRanked) {
 
 }  // namespace
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

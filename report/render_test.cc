@@ -13,7 +13,7 @@
 #include "report/text/ranking.h"
 #include "report/text/summary.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 using ::testing::AllOf;
@@ -214,4 +214,4 @@ TEST(RenderTest, TheBestSettingOfEachSweepIsTheLeastThatIsAsFast) {
 
 }  // namespace
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

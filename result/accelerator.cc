@@ -4,7 +4,7 @@
 
 #include "absl/algorithm/container.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 bool IsHardwareXid(int xid) {
   // NVIDIA's device plug-in for Kubernetes treats these as application errors.
@@ -12,4 +12,4 @@ bool IsHardwareXid(int xid) {
   return !absl::c_linear_search(kProgramsXids, xid);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

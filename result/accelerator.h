@@ -9,7 +9,7 @@
 
 #include "result/number_format.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The ceiling (measured peak rates) of the device under test, independent of
 // any model. All rates are per second.
@@ -38,6 +38,6 @@ struct GpuRecord {
 // a program.
 bool IsHardwareXid(int xid);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_RESULT_ACCELERATOR_H_

@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 using Labels = std::map<std::string, std::string>;
 
@@ -78,6 +78,6 @@ struct EnergyRecord {
   std::vector<std::string> unreadable;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_RESULT_BENCHMARK_H_

@@ -4,7 +4,7 @@
 #include <array>
 #include <string_view>
 
-namespace esmark {
+namespace esmark::internal {
 
 // The optional parts of the protocol (docs/protocol.md). A subject lists those
 // that it implements in "supports".
@@ -26,6 +26,6 @@ inline std::string_view Name(Capability capability) {
   return kNames[static_cast<int>(capability)];
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_RESULT_CAPABILITY_H_

@@ -11,7 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 struct EarlierSweep {
@@ -92,4 +92,4 @@ SweepPoint SweepPointFromId(std::string_view id) {
           .axis = std::string(sweep->axis)};
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -9,7 +9,7 @@
 #include "base/text/json.h"
 #include "result/benchmark.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Fills in the list fields of a result's "settings" from the single-valued
 // fields that earlier releases wrote, such as "filters" from "filter".
@@ -23,6 +23,6 @@ void AddEarlierSettings(Json& settings);
 // point if it is in none. Results before edition 4 have no "sweep" field.
 SweepPoint SweepPointFromId(std::string_view id);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_RESULT_EARLIER_RELEASES_H_

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 CaseRecord HealthCase(const GpuRecord& gpu) {
@@ -55,4 +55,4 @@ std::vector<CaseRecord> HardwareCasesOf(const Result& result) {
   return cases;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

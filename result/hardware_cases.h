@@ -5,7 +5,7 @@
 
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns the cases for hardware problems that keep a run from passing. They
 // are derived from the other records in `result`:
@@ -20,6 +20,6 @@ namespace esmark {
 // cannot report errors.
 std::vector<CaseRecord> HardwareCasesOf(const Result& result);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_RESULT_HARDWARE_CASES_H_

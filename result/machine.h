@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace esmark {
+namespace esmark::internal {
 
 // A set of hardware threads, by the operating system's CPU numbers.
 using CpuSet = std::set<int>;
@@ -71,6 +71,6 @@ struct MachineRecord {
   Topology topology;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_RESULT_MACHINE_H_

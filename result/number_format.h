@@ -8,7 +8,7 @@
 #include "absl/status/statusor.h"
 #include "engine/kernels/precision.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The numeric format that a subject is asked to compute in. It is normally a
 // Precision. In an open benchmark (--open), which measures errors without
@@ -35,6 +35,6 @@ class NumberFormat {
   std::string name_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_RESULT_NUMBER_FORMAT_H_

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <string>
 
-namespace esmark {
+namespace esmark::internal {
 
 struct QualityRecord {
   // Returns the fraction of fp32's quality that the subject retains. That is
@@ -43,6 +43,6 @@ struct PredictionRecord {
   double largest_change = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_RESULT_QUALITY_H_

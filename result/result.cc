@@ -12,7 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr std::string_view kRandomSuffix = "-random";
@@ -124,4 +124,4 @@ std::string_view Name(Verdict verdict) {
   return kNames[static_cast<int>(verdict)];
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -18,7 +18,7 @@
 #include "result/number_format.h"
 #include "result/quality.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The version of the file format. It is incremented only when the meaning of a
 // field changes.
@@ -269,6 +269,6 @@ std::string_view Name(CaseStatus status);
 std::string_view Name(Severity severity);
 std::string_view Name(Verdict verdict);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_RESULT_RESULT_H_

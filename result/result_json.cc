@@ -15,7 +15,7 @@
 #include "base/text/json_integers.h"
 #include "result/earlier_releases.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Reads an enum by name. Unlike NLOHMANN_JSON_SERIALIZE_ENUM, this rejects an
@@ -192,4 +192,4 @@ absl::StatusOr<Result> ParseResult(std::string_view text) {
   return result;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -8,7 +8,7 @@
 #include "absl/status/statusor.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns the text of result.json.
 std::string SerializeResult(const Result& result);
@@ -22,6 +22,6 @@ std::string SerializeFindings(const MachineRecord& machine,
 // InvalidArgument if it is malformed or has a newer schema.
 absl::StatusOr<Result> ParseResult(std::string_view text);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_RESULT_RESULT_JSON_H_

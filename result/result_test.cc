@@ -14,7 +14,7 @@
 #include "result/statistics.h"
 #include "result/verdict.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::testing::ElementsAre;
@@ -165,4 +165,4 @@ TEST(StatisticsTest, ATailNeedsAsManyValuesAsInMlperf) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

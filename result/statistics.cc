@@ -14,7 +14,7 @@
 #include "boost/math/distributions/binomial.hpp"
 #include "boost/math/distributions/students_t.hpp"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
@@ -136,4 +136,4 @@ double Spearman(absl::Span<const double> a, absl::Span<const double> b) {
   return Dot(x, y) / std::sqrt(Dot(x, x) * Dot(y, y));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

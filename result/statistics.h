@@ -8,7 +8,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Both return NaN if `values` is empty.
 double Mean(const std::vector<double>& values);
@@ -57,6 +57,6 @@ BenchmarkRecord PairedSpeedups(const BenchmarkRecord& ours,
 // constant.
 double Spearman(absl::Span<const double> a, absl::Span<const double> b);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_RESULT_STATISTICS_H_

@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "base/text/flag_names.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 void RecordChecks(std::vector<Check> checks, CaseRecord& record) {
   record.checks = std::move(checks);
@@ -59,4 +59,4 @@ Verdict DeriveVerdict(absl::Span<const CaseRecord> cases) {
   return passed_any && !missed_any ? Verdict::kPass : Verdict::kIncomplete;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

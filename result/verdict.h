@@ -9,7 +9,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Stores `checks` in `record`, and derives its status and reason from them. An
 // empty list of checks is a failure.
@@ -31,6 +31,6 @@ void RecordError(const absl::Status& error, CaseRecord& record);
 // case passed and no required case was skipped, and kIncomplete if not.
 Verdict DeriveVerdict(absl::Span<const CaseRecord> cases);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_RESULT_VERDICT_H_

@@ -19,7 +19,7 @@
 #include "engine/device/device.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 absl::Status LoadAnyPlugin(const EngineOptions& options) {
@@ -73,4 +73,4 @@ std::string DeviceAt(std::string_view device, int index) {
   return absl::StrCat(KindOfDevice(device), ":", index);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "engine/options.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns how many accelerators are of the same kind as `options.device`, or
 // zero if that is the CPU.
@@ -33,6 +33,6 @@ std::optional<int> CudaIndexOf(const std::string& device);
 // "cuda:2".
 std::string DeviceAt(std::string_view device, int index);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_SUBJECT_DEVICES_H_

@@ -28,7 +28,7 @@
 #include "hw/machine.h"
 #include "subject/random_weights.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Returns nothing for any model but ESM-2.
@@ -189,4 +189,4 @@ absl::StatusOr<Model> OpenModelToTest(const SubjectOptions& options) {
   return model;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -15,7 +15,7 @@
 #include "engine/models/description.h"
 #include "subject/options.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // A model on disk, identified by the hash of its weights.
 struct Model {
@@ -61,6 +61,6 @@ absl::StatusOr<Model> OpenModel(const std::string& request);
 // `options.random_weights`, it generates a model of the same shape instead.
 absl::StatusOr<Model> OpenModelToTest(const SubjectOptions& options);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_SUBJECT_MODEL_H_

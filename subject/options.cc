@@ -11,7 +11,7 @@
 #include "engine/models/config_reader.h"
 #include "engine/module/loader.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Rewrites a whole number without leading zeros, since CLI11 would read 010 as
@@ -148,4 +148,4 @@ absl::Status SelectLibTorchOf(const SubjectOptions& options) {
   return SelectLibTorch(options.engine.libtorch);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -12,7 +12,7 @@ namespace CLI {
 class App;
 }  // namespace CLI
 
-namespace esmark {
+namespace esmark::internal {
 
 // What to test, and how it should run.
 struct SubjectOptions {
@@ -45,6 +45,6 @@ void AddSubjectFlags(CLI::App& app, SubjectOptions& options);
 // their reference outputs with it, and pass it on to esmark's own engine.
 absl::Status SelectLibTorchOf(const SubjectOptions& options);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_SUBJECT_OPTIONS_H_

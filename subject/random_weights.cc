@@ -32,7 +32,7 @@
 #include "engine/load/normal_values.h"
 #include "engine/models/model_classes.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Returns the tensors to write, each with its distribution. The initialisation
@@ -140,4 +140,4 @@ absl::Status WriteRandomModel(const PublishedShape& shape,
   return absl::OkStatus();
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

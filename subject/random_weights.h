@@ -13,7 +13,7 @@
 #include "engine/models/published_shapes.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns the model's name in ids and records, such as "esm2-3b-random".
 inline std::string RandomName(const PublishedShape& shape) {
@@ -30,6 +30,6 @@ absl::StatusOr<PublishedShape> FindPublishedShape(std::string_view model);
 absl::Status WriteRandomModel(const PublishedShape& shape,
                               const std::filesystem::path& folder);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_SUBJECT_RANDOM_WEIGHTS_H_

@@ -24,7 +24,7 @@
 #include "absl/types/span.h"
 #include "base/status.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 bool WriteAndSync(int descriptor, std::string_view contents) {
@@ -118,4 +118,4 @@ TempFolder::~TempFolder() {
   if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

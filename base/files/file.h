@@ -13,7 +13,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns the contents of `path`. A file that cannot be read, or that is longer
 // than `max_bytes`, is InvalidArgument.
@@ -57,6 +57,6 @@ class TempFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_FILES_FILE_H_

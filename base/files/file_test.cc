@@ -12,7 +12,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::absl_testing::IsOkAndHolds;
@@ -67,4 +67,4 @@ TEST(TempFolderTest, RemovesItsContents) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -18,7 +18,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/process/interrupt.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr int kGzipWindowBits = 16 + MAX_WBITS;
@@ -107,4 +107,4 @@ absl::Status GzipReader::Refill() {
   return status;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "zlib.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Streams the bytes of a plain or gzipped file. It uses neither zlib's gzread()
 // nor libarchive, because both silently drop whatever follows the gzip data,
@@ -54,6 +54,6 @@ class GzipReader {
   Buffer output_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_FILES_GZIP_READER_H_

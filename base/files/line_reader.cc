@@ -12,7 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 absl::StatusOr<LineReader> LineReader::Open(const std::filesystem::path& path) {
   ABSL_ASSIGN_OR_RETURN(std::unique_ptr<TextReader> file,
@@ -50,4 +50,4 @@ absl::StatusOr<bool> LineReader::Next(std::string_view& line) {
   return true;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "base/files/text_reader.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Streams the lines of a text file, which may be compressed (see TextReader). A
 // line ends in LF, CRLF or CR. Errors are InvalidArgument, and do not name the
@@ -44,6 +44,6 @@ class LineReader {
   int64_t line_number_ = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_FILES_LINE_READER_H_

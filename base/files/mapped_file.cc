@@ -22,7 +22,7 @@
 #include "base/files/truncation_guard.h"
 #include "base/text/format.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 FileVersion VersionOf(const struct stat& status) {
@@ -97,4 +97,4 @@ void MappedFile::Evict(std::string_view part) const {
           MADV_DONTNEED);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The metadata that changes when a file is written to or replaced.
 struct FileVersion {
@@ -72,6 +72,6 @@ class MappedFile {
   std::string_view bytes_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_FILES_MAPPED_FILE_H_

@@ -13,7 +13,7 @@
 #include "absl/status/statusor.h"
 #include "base/status.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 bool IsStandardOutput(const std::filesystem::path& path) {
   return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1";
@@ -62,4 +62,4 @@ absl::Status WriteOutput(const std::filesystem::path& path,
   return output.Finish();
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

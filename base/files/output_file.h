@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "base/files/work_file.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns whether `path` is "-" or another name for standard output.
 bool IsStandardOutput(const std::filesystem::path& path);
@@ -41,6 +41,6 @@ class OutputStream {
 absl::Status WriteOutput(const std::filesystem::path& path,
                          std::string_view contents);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_FILES_OUTPUT_FILE_H_

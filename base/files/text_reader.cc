@@ -16,7 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "archive.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Rejects formats that users often pass by mistake, which it recognizes by
@@ -137,4 +137,4 @@ absl::StatusOr<std::string> ReadText(const std::filesystem::path& path,
   }
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

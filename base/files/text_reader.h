@@ -14,7 +14,7 @@
 
 struct archive;
 
-namespace esmark {
+namespace esmark::internal {
 
 // Streams a user's text file, which may be compressed with gzip, bgzip, bzip2,
 // xz, zstd or LZ4. A file that is damaged, or is in a known non-text format
@@ -49,6 +49,6 @@ class TextReader {
 absl::StatusOr<std::string> ReadText(const std::filesystem::path& path,
                                      size_t max_bytes);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_FILES_TEXT_READER_H_

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <string_view>
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // The fields are atomic because a signal handler cannot take a lock. A slot is
@@ -80,4 +80,4 @@ void StopGuarding(std::string_view mapping) {
   guarded->begin = nullptr;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -7,7 +7,7 @@
 
 #include <string_view>
 
-namespace esmark {
+namespace esmark::internal {
 
 // Guards `mapping`: after a read past the end of its file, the whole mapping
 // reads as zeros. The first call installs a SIGBUS handler, which passes any
@@ -21,6 +21,6 @@ bool WasTruncated(std::string_view mapping);
 // Call this before unmapping. It ignores a mapping that is not guarded.
 void StopGuarding(std::string_view mapping);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_FILES_TRUNCATION_GUARD_H_

@@ -22,7 +22,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr size_t kBufferBytes = 1 << 20;
@@ -178,4 +178,4 @@ absl::Status WorkFile::Failure() const {
   return CannotWrite(path_.native(), std::strerror(errno));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -10,7 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // A locked file that one process writes incrementally. The destructor removes
 // the file unless it was marked as kept or was published. Errors name the file.
@@ -73,6 +73,6 @@ class WorkFile {
   bool kept_ = false;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_FILES_WORK_FILE_H_

@@ -12,7 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 absl::StatusOr<std::vector<std::string>> SplitCommandLine(
     std::string_view line) {
@@ -47,4 +47,4 @@ absl::StatusOr<std::vector<std::string>> SplitCommandLine(
   return words;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

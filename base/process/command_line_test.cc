@@ -10,7 +10,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::testing::ElementsAre;
@@ -37,4 +37,4 @@ TEST(SplitCommandLineTest, UndoesQuotingOfAnyWords) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

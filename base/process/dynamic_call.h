@@ -3,7 +3,7 @@
 
 #include <dlfcn.h>
 
-namespace esmark {
+namespace esmark::internal {
 
 inline constexpr int kNoSuchFunction = -1;
 
@@ -18,6 +18,6 @@ int CallInLibrary(void* library, const char* name, Arguments... arguments) {
   return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_PROCESS_DYNAMIC_CALL_H_

@@ -8,7 +8,7 @@
 #include <string>
 #include <system_error>
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns the value of the first of these environment variables that is set and
 // not empty.
@@ -32,6 +32,6 @@ inline void EnterCallersFolder() {
   unsetenv(kVariable);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_PROCESS_ENVIRONMENT_H_

@@ -6,7 +6,7 @@
 
 #include "absl/status/status.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 std::atomic<bool> interrupted = false;
@@ -38,4 +38,4 @@ ScopedInterruptFlag::ScopedInterruptFlag(const std::atomic<bool>& flag)
 
 ScopedInterruptFlag::~ScopedInterruptFlag() { flag_of_thread = previous_; }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Installs handlers so that SIGINT, SIGTERM and SIGHUP only make
 // CheckInterrupt() fail. Even a repeated signal does not kill the process,
@@ -36,6 +36,6 @@ class ScopedInterruptFlag {
   const std::atomic<bool>* const previous_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_PROCESS_INTERRUPT_H_

@@ -8,7 +8,7 @@
 #include <string>
 #include <system_error>
 
-namespace esmark {
+namespace esmark::internal {
 
 std::string ReadTail(const std::filesystem::path& log, int64_t bytes) {
   std::ifstream file(log, std::ios::binary | std::ios::ate);
@@ -27,4 +27,4 @@ void TrimLog(const std::filesystem::path& log) {
   std::ofstream(log, std::ios::binary) << tail;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

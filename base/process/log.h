@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <string>
 
-namespace esmark {
+namespace esmark::internal {
 
 inline constexpr int64_t kKeptLogBytes = 4 << 20;
 
@@ -21,6 +21,6 @@ bool NeedsTrimming(const std::filesystem::path& log);
 // Removes all but the last kKeptLogBytes. Nobody should be writing meanwhile.
 void TrimLog(const std::filesystem::path& log);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_PROCESS_LOG_H_

@@ -11,7 +11,7 @@
 #include "absl/base/no_destructor.h"
 #include "base/process/system.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 std::vector<pid_t> Children() {
@@ -44,4 +44,4 @@ void KillOrphans() {
   }
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

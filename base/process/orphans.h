@@ -8,7 +8,7 @@
 
 #include <vector>
 
-namespace esmark {
+namespace esmark::internal {
 
 // Makes this process the parent of every descendant whose own parent dies.
 void AdoptOrphans();
@@ -22,6 +22,6 @@ const std::vector<pid_t>& InheritedChildren();
 // then their descendants. Call it only when no child is still needed.
 void KillOrphans();
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_PROCESS_ORPHANS_H_

@@ -22,7 +22,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/process/system.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 std::vector<char*> Pointers(std::vector<std::string>& strings) {
@@ -133,4 +133,4 @@ std::vector<pid_t> ProcessTree(pid_t root) {
   return tree;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

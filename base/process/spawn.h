@@ -13,7 +13,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct SpawnOptions {
   // "NAME=value" entries, added to this process's environment.
@@ -44,6 +44,6 @@ std::string DescribeExit(const siginfo_t& exit);
 // Returns `root` and all its descendants, each after its parent.
 std::vector<pid_t> ProcessTree(pid_t root);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_PROCESS_SPAWN_H_

@@ -36,7 +36,7 @@
 #include "base/process/orphans.h"
 #include "base/process/spawn.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr size_t kMaxReplyBytes = size_t{64} << 20;
@@ -201,4 +201,4 @@ std::optional<std::string> Subprocess::AwaitExit(absl::Duration timeout) const {
   return DescribeExit(info);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -15,7 +15,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // A child process that answers each line of input with a line of output. It
 // runs without a shell, in a process group of its own. Neither it nor anything
@@ -71,6 +71,6 @@ class Subprocess {
   bool owes_reply_ = false;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_PROCESS_SUBPROCESS_H_

@@ -13,7 +13,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::absl::StatusCode;
@@ -76,4 +76,4 @@ TEST(SubprocessTest, LeavesNoDescendant) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

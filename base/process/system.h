@@ -14,7 +14,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 #ifdef __APPLE__
 inline constexpr std::string_view kSharedLibrarySuffix = ".dylib";
@@ -45,6 +45,6 @@ absl::StatusOr<std::filesystem::path> WriteUnnamedFile(
 // privilege.
 void DropCachedPages(int descriptor);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_PROCESS_SYSTEM_H_

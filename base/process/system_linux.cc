@@ -20,7 +20,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/process/system.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 std::filesystem::path OwnProgram() {
   return std::filesystem::read_symlink("/proc/self/exe");
@@ -70,4 +70,4 @@ void DropCachedPages(int descriptor) {
   posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

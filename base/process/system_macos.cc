@@ -17,7 +17,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/process/system.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 std::filesystem::path OwnProgram() {
   uint32_t size = 0;
@@ -50,4 +50,4 @@ absl::StatusOr<std::filesystem::path> WriteUnnamedFile(
 
 void DropCachedPages(int /*descriptor*/) {}
 
-}  // namespace esmark
+}  // namespace esmark::internal

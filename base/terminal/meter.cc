@@ -8,7 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "base/text/format.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr double kSecondsToEstimate = 0.5;  // The first batch is not typical.
@@ -41,4 +41,4 @@ void Meter::Update(int64_t done, double share) {
   }
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

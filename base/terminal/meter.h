@@ -9,7 +9,7 @@
 #include "base/stopwatch.h"
 #include "base/terminal/terminal_bar.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Shows the progress of a long job on standard error. It first prints an
 // estimate of the total time. It then shows the rate and the time left, as a
@@ -33,6 +33,6 @@ class Meter {
   const std::unique_ptr<TerminalBar> bar_ = TerminalBar::Open("");
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_TERMINAL_METER_H_

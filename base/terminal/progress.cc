@@ -12,7 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "base/text/format.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr double kSecondsBetweenRemarks = 5;
@@ -58,4 +58,4 @@ void Progress::Show(double share_of_step, std::string_view remark) {
       state.empty() ? "" : " (" + absl::StrJoin(state, ", ") + ")");
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

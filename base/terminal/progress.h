@@ -8,7 +8,7 @@
 #include "base/stopwatch.h"
 #include "base/terminal/terminal_bar.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Shows the progress of one stage on standard error, with the failures so far
 // and the time left: as a bar on a terminal, and as lines in a log.
@@ -43,6 +43,6 @@ class Progress {
   double shown_at_ = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_TERMINAL_PROGRESS_H_

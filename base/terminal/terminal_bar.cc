@@ -12,7 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "indicators/progress_bar.hpp"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 namespace option = ::indicators::option;
@@ -41,4 +41,4 @@ void TerminalBar::Show(double share, std::string_view remark) {
   bar_->set_progress(static_cast<size_t>(kSteps * share));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

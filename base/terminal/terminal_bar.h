@@ -8,7 +8,7 @@ namespace indicators {
 class ProgressBar;
 }  // namespace indicators
 
-namespace esmark {
+namespace esmark::internal {
 
 // A progress bar on standard error, which is erased at the end of its scope.
 class TerminalBar {
@@ -27,6 +27,6 @@ class TerminalBar {
   const std::unique_ptr<indicators::ProgressBar> bar_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_TERMINAL_TERMINAL_BAR_H_

@@ -16,7 +16,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 bool IsBlank(std::string_view cell) {
@@ -114,4 +114,4 @@ std::string CsvName(std::string_view text) {
   return CsvCell(absl::StrCat(StartsAsFormula(text) ? "'" : "", text));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

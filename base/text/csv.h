@@ -13,7 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Splits text into rows of cells. Lines end in LF, CRLF or CR. A cell in double
 // quotes may hold separators, line ends and doubled quotes.
@@ -57,6 +57,6 @@ std::string CsvCell(std::string_view text);
 // gets the apostrophe, so that it stays text.
 std::string CsvName(std::string_view text);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_TEXT_CSV_H_

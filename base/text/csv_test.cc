@@ -12,7 +12,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
@@ -66,4 +66,4 @@ TEST(CsvTest, ReadsBackWhatItWrote) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

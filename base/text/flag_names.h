@@ -7,7 +7,7 @@
 
 #include "absl/strings/ascii.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns `message` with each library option, such as
 // EngineOptions::max_memory, replaced by its command-line flag, such as
@@ -27,6 +27,6 @@ inline std::string WithFlagNames(std::string_view message) {
   return text;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_TEXT_FLAG_NAMES_H_

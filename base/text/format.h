@@ -14,7 +14,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/types/span.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns a size with up to three significant digits, such as "1.5 MiB".
 inline std::string FormatBytes(int64_t bytes) {
@@ -47,6 +47,6 @@ inline std::string FirstFew(absl::Span<const std::string> names) {
   return absl::StrCat(first, " and ", names.size() - kMost, " more");
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_TEXT_FORMAT_H_

@@ -11,7 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Copying, comparing and printing JSON recurse, so depth must be bounded.
@@ -90,4 +90,4 @@ absl::Status JsonError(const Json::exception& exception) {
   return absl::InvalidArgumentError(text.substr(text.find("] ") + 2, 200));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

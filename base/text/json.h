@@ -13,7 +13,7 @@
 #include "absl/status/statusor.h"
 #include "nlohmann/json.hpp"
 
-namespace esmark {
+namespace esmark::internal {
 
 using Json = nlohmann::json;
 
@@ -61,6 +61,6 @@ absl::StatusOr<T> DecodeJson(std::string_view text) {
   return FromJson<T>(json);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_TEXT_JSON_H_

@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "base/text/json.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Turns each number in `json` that is not an integer into a string, so that
 // reading it as an integer is an error. 5.0 counts as an integer.
@@ -34,6 +34,6 @@ absl::StatusOr<T> FromJsonOfIntegers(Json json) {
   return FromJson<T>(json);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_TEXT_JSON_INTEGERS_H_

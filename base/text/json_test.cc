@@ -11,7 +11,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 TEST(JsonTest, BoundsDepthButNotBracketsInStrings) {
@@ -39,4 +39,4 @@ TEST(JsonTest, AlwaysDumpsStrictJson) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -9,7 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/text/json.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 std::string Printable(std::string_view text) {
   std::string valid = absl::StrReplaceAll(
@@ -27,4 +27,4 @@ std::string ShortenToWords(std::string_view text, size_t bytes) {
   return std::string(text.substr(0, end)) + " ...";
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns `text` with control characters replaced by spaces, and invalid UTF-8
 // by U+FFFD. A terminal could interpret such bytes as commands, and XML forbids
@@ -18,6 +18,6 @@ std::string Printable(std::string_view text);
 // that fit, followed by " ...". The first word is always kept whole.
 std::string ShortenToWords(std::string_view text, size_t bytes);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_TEXT_PRINTABLE_H_

@@ -8,7 +8,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Runs tasks 0 to `count` - 1 at once, each on a thread of its own, and returns
 // the first error among them.
@@ -23,6 +23,6 @@ inline absl::Status RunConcurrently(
   return status;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_THREADS_CONCURRENTLY_H_

@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-namespace esmark {
+namespace esmark::internal {
 
 #ifdef __linux__
 
@@ -28,4 +28,4 @@ bool LeaveCpu(int /*cpu*/) { return false; }
 
 #endif
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -4,7 +4,7 @@
 #ifndef ESMARK_BASE_THREADS_CURRENT_CPU_H_
 #define ESMARK_BASE_THREADS_CURRENT_CPU_H_
 
-namespace esmark {
+namespace esmark::internal {
 
 inline constexpr int kUnknownCpu = -1;
 
@@ -17,6 +17,6 @@ int CurrentCpu();
 // widen it if the cpuset grows.
 bool LeaveCpu(int cpu);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_THREADS_CURRENT_CPU_H_

@@ -6,7 +6,7 @@
 
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 #ifdef __linux__
@@ -46,4 +46,4 @@ TEST(LeaveCpuTest, LeavesAPinnedThreadWhereItIs) {
 TEST(LeaveCpuTest, IgnoresAnUnknownCpu) { EXPECT_FALSE(LeaveCpu(kUnknownCpu)); }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -9,7 +9,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "hwy/cache_control.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -102,4 +102,4 @@ bool ThreadPool::RunOneTask(int thread) {
   return true;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -10,7 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "base/threads/current_cpu.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // A pool whose threads claim numbered tasks in order as they become free. Each
 // call of Run() is a round. A round ends when its tasks are done, without a
@@ -67,6 +67,6 @@ class ThreadPool {
   std::vector<std::thread> workers_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_BASE_THREADS_THREAD_POOL_H_

@@ -11,7 +11,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 TEST(ThreadPoolTest, RunsEachTaskOnceInEveryRound) {
@@ -58,4 +58,4 @@ TEST(ThreadPoolTest, HandsAnExceptionToTheCaller) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -17,7 +17,7 @@
 #include "engine/module/loader.h"
 #include "hw/topology.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 absl::StatusOr<Array> RunOperatorInFp64(const std::string& name,
@@ -73,4 +73,4 @@ absl::StatusOr<OperatorSample> SampleOperator(
   return sample;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

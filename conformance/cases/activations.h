@@ -12,7 +12,7 @@
 #include "engine/text/tokenizer.h"
 #include "subject/model.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 struct OperatorSample {
   Arrays inputs;
@@ -28,6 +28,6 @@ absl::StatusOr<OperatorSample> SampleOperator(
     const Model& model, const TokenIds& ids, const std::string& name,
     Precision precision, absl::FunctionRef<void(Arrays&)> edit);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_ACTIVATIONS_H_

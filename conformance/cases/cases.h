@@ -8,7 +8,7 @@
 
 #include "conformance/case.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 std::vector<Case> ParityCases();
 std::vector<Case> SignatureCases();
@@ -25,6 +25,6 @@ std::vector<Case> FamilyCases();
 std::vector<Case> LoadingCases();
 std::vector<Case> HardwareCases();
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_CASES_H_

@@ -16,7 +16,7 @@
 #include "conformance/golden/sketch.h"
 #include "conformance/layerwise/teacher_forcing.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 constexpr char kOwnMean[] = "own/mean";
@@ -119,4 +119,4 @@ std::vector<Case> ConsistencyCases() {
   return cases;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

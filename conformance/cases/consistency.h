@@ -9,7 +9,7 @@
 #include "absl/types/span.h"
 #include "conformance/case.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Adds to `evidence` each sequence's Output::kMean, and the mean computed here
 // from its Output::kHidden.
@@ -19,6 +19,6 @@ void AddOwnMeans(absl::Span<const Outputs> outputs, Evidence& evidence);
 void CheckOwnMeans(const Evidence& evidence, const Criteria& criteria,
                    std::vector<Check>& checks);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_CONSISTENCY_H_

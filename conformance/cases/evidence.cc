@@ -16,7 +16,7 @@
 #include "absl/types/span.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 Array SketchOf(absl::Span<const Outputs> outputs, Output output, bool whole) {
   const int64_t layers =
@@ -122,4 +122,4 @@ void CheckDistance(const Array& actual, const Array& truth,
   check("worst_token", error.worst_token);
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "conformance/case.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Returns the sketches of `output` for all sequences, concatenated along the
 // token axis. For Output::kLayers the shape is [layers + 1, tokens, columns].
@@ -77,6 +77,6 @@ void CheckDistance(const Array& actual, const Array& truth,
                    absl::FunctionRef<double(std::string_view metric)> limit_of,
                    std::string_view label, std::vector<Check>& checks);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_EVIDENCE_H_

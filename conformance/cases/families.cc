@@ -16,7 +16,7 @@
 #include "conformance/cases/evidence.h"
 #include "conformance/cases/small_model.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 Case FamilyParity(const std::string& name, const FamilyGolden& golden) {
@@ -142,4 +142,4 @@ std::vector<Case> FamilyCases() {
   return cases;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -26,7 +26,7 @@
 #include "hw/pinning.h"
 #include "hw/topology.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 constexpr std::array kMustNotFallBack = {"linear", "attention"};
@@ -166,4 +166,4 @@ std::vector<Case> HardwareCases() {
   return cases;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -20,7 +20,7 @@
 #include "conformance/corpus.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 constexpr std::array kWanted = {Output::kHidden, Output::kLogits};
@@ -175,4 +175,4 @@ std::vector<Case> InvarianceCases() {
           FreshMutants()};
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

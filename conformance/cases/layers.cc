@@ -14,7 +14,7 @@
 #include "conformance/golden/sketch.h"
 #include "conformance/layerwise/local_errors.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 Array SketchOfLayers(const Array& layers) {
@@ -80,4 +80,4 @@ std::vector<Case> LayerCases() {
   return cases;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -20,7 +20,7 @@
 #include "conformance/cases/small_model.h"
 #include "engine/checkpoint/safetensors.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 constexpr char kEsm[] = "esm-token-classifier";  // It has 11 layers.
@@ -258,4 +258,4 @@ std::vector<Case> LoadingCases() {
   };
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -9,7 +9,7 @@
 #include "conformance/cases/evidence.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 // The budget for a mean was measured on proteins of at least this many tokens.
@@ -56,4 +56,4 @@ std::vector<Check> CheckMeans(const Evidence& evidence,
   return checks;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

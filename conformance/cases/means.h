@@ -8,7 +8,7 @@
 #include "absl/types/span.h"
 #include "conformance/case.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Returns the evidence for CheckMeans(). `actual` and `truth` must hold
 // Output::kMean for each of `inputs`.
@@ -24,6 +24,6 @@ double WorstMeanError(const Evidence& evidence);
 std::vector<Check> CheckMeans(const Evidence& evidence,
                               const Criteria& criteria);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_MEANS_H_

@@ -19,7 +19,7 @@
 #include "conformance/corpus.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 struct OperatorCase {
@@ -95,4 +95,4 @@ std::vector<Case> OperatorCases() {
   return cases;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

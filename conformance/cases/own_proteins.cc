@@ -18,7 +18,7 @@
 #include "conformance/cases/means.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 using Protein = ProteinSample::Protein;
@@ -131,4 +131,4 @@ Case OwnProteinsCase(const std::shared_ptr<const ProteinSample>& sample) {
           .first_edition = 4};
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

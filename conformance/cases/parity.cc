@@ -16,7 +16,7 @@
 #include "conformance/cases/evidence.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 // The limit for LikenessToPreviousToken(). To exceed it by chance, rounding
@@ -183,4 +183,4 @@ std::vector<Case> ParityCases() {
   return cases;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

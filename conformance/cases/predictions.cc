@@ -19,7 +19,7 @@
 #include "conformance/layerwise/teacher_forcing.h"
 #include "engine/predict.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 constexpr int kPredictedProteins = 100;
@@ -152,4 +152,4 @@ std::vector<Case> PredictionCases() {
            .heads = Case::Heads::kClassifier}};
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

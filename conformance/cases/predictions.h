@@ -8,7 +8,7 @@
 
 #include "conformance/case.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 inline constexpr char kPredictionsCase[] = "predictions/{model}";
 
@@ -17,6 +17,6 @@ inline constexpr char kPredictionsCase[] = "predictions/{model}";
 std::optional<PredictionRecord> PredictionsOf(const Evidence& evidence,
                                               std::string_view problem_type);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_PREDICTIONS_H_

@@ -12,7 +12,7 @@
 #include "conformance/cases/cases.h"
 #include "conformance/cases/evidence.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 // The published values are the first three features of the first three tokens.
@@ -62,4 +62,4 @@ std::vector<Case> PublishedCases() {
   };
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -19,7 +19,7 @@
 #include "conformance/cases/tasks.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 constexpr char kMasksKey[] = "quality/masks";
@@ -152,4 +152,4 @@ std::vector<Case> QualityCases() {
            .heads = Case::Heads::kLanguageModel}};
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

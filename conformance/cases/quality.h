@@ -13,7 +13,7 @@
 #include "conformance/case.h"
 #include "result/quality.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 inline constexpr char kQualityCase[] = "quality/{model}";
 
@@ -23,6 +23,6 @@ inline constexpr char kQualityCase[] = "quality/{model}";
 std::optional<QualityRecord> QualityOf(const Evidence& evidence,
                                        const Criteria& criteria);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_QUALITY_H_

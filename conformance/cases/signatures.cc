@@ -20,7 +20,7 @@
 #include "conformance/faults/planting.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 constexpr double kMostShareOfFault = 0.5;
@@ -99,4 +99,4 @@ std::vector<Case> SignatureCases() {
                         {"padding-from-ids"})};
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

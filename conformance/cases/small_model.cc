@@ -16,7 +16,7 @@
 #include "engine/checkpoint/safetensors.h"
 #include "subject/model.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 constexpr std::array kJudged = {Output::kLogits, Output::kHidden};
@@ -95,4 +95,4 @@ void CheckParity(const Evidence& evidence, const FamilyGolden& golden,
   }
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -16,7 +16,7 @@
 #include "conformance/case.h"
 #include "conformance/golden/family_golden.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 class SmallModel {
  public:
@@ -66,6 +66,6 @@ void CheckParity(const Evidence& evidence, const FamilyGolden& golden,
                  std::string_view label, const Criteria& criteria,
                  std::vector<Check>& checks);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_SMALL_MODEL_H_

@@ -18,7 +18,7 @@
 #include "conformance/golden/sketch.h"
 #include "result/statistics.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 // Scores a task. `actual` and `truth` hold the logits at each mask, and
@@ -116,4 +116,4 @@ std::vector<Case> TaskCases() {
           Task("mutational-scan", "scan", "rank_loss", RankLoss)};
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

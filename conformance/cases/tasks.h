@@ -10,7 +10,7 @@
 #include "engine/outputs.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Returns the logits at every mask of `sequences`, in order, with the shape
 // [masks, logits].
@@ -25,6 +25,6 @@ bool Predicts(absl::Span<const float> logits, int32_t answer);
 double ScanCorrelation(const Array& actual, const Array& truth,
                        const TokenIds& wild_type);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_CASES_TASKS_H_

@@ -11,7 +11,7 @@
 #include "conformance/cases/cases.h"
 #include "conformance/cases/evidence.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 // Flatten() writes this marker after each sequence's ids.
@@ -80,4 +80,4 @@ std::vector<Case> TokenizerCases() {
           Ids("tokenizer/random-text", "random"), Texts()};
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -10,7 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 void DoNothing(Workspace& /*workspace*/) {}
@@ -64,4 +64,4 @@ std::unique_ptr<Backend> EditBlocks(std::unique_ptr<Backend> backend,
       });
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "engine/kernels/backend.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // WrapBlocks() returns a backend that behaves like `backend`, except that
 // `prepare` makes its blocks. `prepare` receives the wrapped backend, so that
@@ -25,6 +25,6 @@ std::unique_ptr<Backend> WrapBlocks(std::unique_ptr<Backend> backend,
 std::unique_ptr<Backend> EditBlocks(std::unique_ptr<Backend> backend,
                                     std::function<bool(BlockSpec&)> edit);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_FAULTS_BACKEND_EDITOR_H_

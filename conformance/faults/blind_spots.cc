@@ -13,7 +13,7 @@
 #include "conformance/case.h"
 #include "conformance/faults/matrix_files.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 namespace {
 
@@ -60,4 +60,4 @@ double LargestBlindSpot(Precision precision) {
   return largest;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -12,7 +12,7 @@
 #include "engine/kernels/precision.h"
 #include "result/result.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Returns the planted faults that, according to the matrix, none of the judged
 // `cases` catches or names at `precision`.
@@ -26,6 +26,6 @@ std::string BudgetsOfMatrix();
 // detects at `precision`, as a multiple of the normal rounding error.
 double LargestBlindSpot(Precision precision);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_FAULTS_BLIND_SPOTS_H_

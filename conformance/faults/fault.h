@@ -7,7 +7,7 @@
 #include "conformance/faults/judge_module.h"
 #include "subject/server/server.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // A fault that can be planted. It is either inside the model, where the
 // LibTorch module plants it by name, or in the serving code around the model.
@@ -20,6 +20,6 @@ struct Fault : FaultDescription {
 // mean.
 std::vector<Fault> ServingFaults();
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_FAULTS_FAULT_H_

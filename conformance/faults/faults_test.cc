@@ -13,7 +13,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 using ::testing::Contains;
@@ -153,4 +153,4 @@ TEST(BlindSpotsTest, ALargerModelGetsNoCreditForWhat8mWouldSee) {
 
 }  // namespace
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -15,7 +15,7 @@
 #include "engine/kernels/backend.h"
 #include "engine/kernels/precision.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Describes a fault of a kind that real ports have had. Planted faults prove
 // that the cases can fail. A fault's signature, which is the error that it
@@ -72,8 +72,9 @@ class JudgeModule {
                                                        int threads) const = 0;
 };
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
-extern "C" const esmark::conformance::JudgeModule* EsmarkJudgeModule();
+extern "C" const esmark::internal::conformance::JudgeModule*
+EsmarkJudgeModule();
 
 #endif  // ESMARK_CONFORMANCE_FAULTS_JUDGE_MODULE_H_

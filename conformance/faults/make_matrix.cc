@@ -40,7 +40,7 @@
 #include "conformance/golden/sketch.h"
 #include "conformance/registry.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 constexpr std::string_view kPreamble = R"(# Planted faults
@@ -244,12 +244,12 @@ absl::Status MakeMatrix(const std::string& subject, const std::string& folder,
 }
 
 }  // namespace
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 int main(int argc, char** argv) {
   const absl::Status status =
-      argc >= 3 ? esmark::conformance::MakeMatrix(argv[1], argv[2],
-                                                  {argv + 3, argv + argc})
+      argc >= 3 ? esmark::internal::conformance::MakeMatrix(
+                      argv[1], argv[2], {argv + 3, argv + argc})
                 : absl::InvalidArgumentError("use `bazel run`");
   if (!status.ok()) std::cerr << status.message() << "\n";
   return status.ok() ? 0 : 1;

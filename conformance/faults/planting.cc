@@ -10,7 +10,7 @@
 #include "engine/module/loader.h"
 #include "hw/topology.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 absl::StatusOr<const JudgeModule*> LoadJudgeModule() {
   ABSL_ASSIGN_OR_RETURN(void* entry, FindModuleSymbol("EsmarkJudgeModule"));
@@ -40,4 +40,4 @@ absl::StatusOr<std::unique_ptr<RequestHandler>> Plant(
   return std::make_unique<RequestHandler>(std::move(engine));
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

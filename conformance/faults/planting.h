@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "conformance/faults/fault.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 absl::StatusOr<const JudgeModule*> LoadJudgeModule();
 
@@ -22,6 +22,6 @@ absl::StatusOr<std::vector<Fault>> AllFaults();
 absl::StatusOr<std::unique_ptr<RequestHandler>> Plant(
     const Fault& fault, const std::string& model, const EngineOptions& options);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_FAULTS_PLANTING_H_

@@ -16,7 +16,7 @@
 #include "absl/types/span.h"
 #include "conformance/faults/fault.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 // Passes each sequence's correct outputs through `Damage`, which may keep
@@ -215,4 +215,4 @@ std::vector<Fault> ServingFaults() {
   };
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -22,7 +22,7 @@
 #include "hw/topology.h"
 #include "subject/server/server.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 constexpr char kUsage[] = R"(Usage: sick_subject AILMENT NUMBER [DEVICE]
@@ -110,8 +110,9 @@ int Main(absl::Span<char* const> arguments) {
 }
 
 }  // namespace
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 int main(int argc, char** argv) {
-  return esmark::conformance::Main({argv + 1, static_cast<size_t>(argc - 1)});
+  return esmark::internal::conformance::Main(
+      {argv + 1, static_cast<size_t>(argc - 1)});
 }

@@ -10,7 +10,7 @@
 #include "data/golden_files.h"
 #include "result/result.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 // Keyed by model, and then by precision.
@@ -55,4 +55,4 @@ std::string BudgetsDigest(std::string_view model) {
       .substr(0, 16);
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

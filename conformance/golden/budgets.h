@@ -9,7 +9,7 @@
 
 #include "engine/kernels/precision.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Maps a name such as "hidden/rms" to the largest error that is allowed.
 using Limits = std::map<std::string, double>;
@@ -26,6 +26,6 @@ const Limits& BudgetOf(std::string_view model, Precision precision,
 // Returns a hash of the current edition's budgets for `model`.
 std::string BudgetsDigest(std::string_view model);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_GOLDEN_BUDGETS_H_

@@ -12,7 +12,7 @@
 #include "data/family_files.h"
 #include "engine/checkpoint/safetensors.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FamilyGolden, architecture, ids, decoder_ids)
 
@@ -39,4 +39,4 @@ const std::map<std::string, FamilyGolden>& FamilyGoldens() {
 
 std::string FamilyGoldensDigest() { return Sha256OfFiles(FamilyFiles()); }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -14,7 +14,7 @@
 #include "conformance/golden/golden.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 struct FamilyGolden {
   // Returns this model's limit for a name such as "logits/rms".
@@ -37,6 +37,6 @@ const std::map<std::string, FamilyGolden>& FamilyGoldens();
 
 std::string FamilyGoldensDigest();
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_GOLDEN_FAMILY_GOLDEN_H_

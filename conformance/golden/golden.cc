@@ -15,7 +15,7 @@
 #include "data/golden_files.h"
 #include "engine/checkpoint/safetensors.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 struct Golden {
@@ -112,4 +112,4 @@ double Criteria::LocalLimit(int layer) const {
 
 std::string GoldensDigest() { return Sha256OfFiles(GoldenFiles()); }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -14,7 +14,7 @@
 #include "engine/text/tokenizer.h"
 #include "result/result.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // A named set of input sequences that are judged together. Probes are the same
 // for every model.
@@ -77,6 +77,6 @@ class Criteria {
 // Returns a hash of all goldens and budgets.
 std::string GoldensDigest();
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_GOLDEN_GOLDEN_H_

@@ -12,7 +12,7 @@
 #include "absl/types/span.h"
 #include "result/statistics.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 constexpr int kProjections = 8;
@@ -136,4 +136,4 @@ double ShareOf(const std::vector<double>& direction,
   return along(error) / along(direction);
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -14,7 +14,7 @@
 
 #include "base/array.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Both functions return a matrix with one row for each row of `output`.
 Array Sketch(const Array& output);
@@ -46,6 +46,6 @@ std::vector<double> Difference(const Array& actual, const Array& truth);
 double ShareOf(const std::vector<double>& direction,
                const std::vector<double>& error);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_GOLDEN_SKETCH_H_

@@ -17,7 +17,7 @@
 #include "conformance/faults/planting.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 using Causes = std::vector<FaultDescription>;
@@ -187,4 +187,4 @@ absl::StatusOr<Causes> FindLocalCauses(LocalErrors& local,
   return causes;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

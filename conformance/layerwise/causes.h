@@ -9,7 +9,7 @@
 #include "conformance/faults/judge_module.h"
 #include "conformance/layerwise/local_errors.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Returns the known faults whose signatures are in `local`. With
 // `suspects_heads`, also returns each dead or swapped attention head. If a
@@ -17,6 +17,6 @@ namespace esmark::conformance {
 absl::StatusOr<std::vector<FaultDescription>> FindLocalCauses(
     LocalErrors& local, bool suspects_heads);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_LAYERWISE_CAUSES_H_

@@ -13,7 +13,7 @@
 #include "absl/types/span.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 // At this visibility or above, correct subjects give shares within 0.1 of zero.
@@ -94,4 +94,4 @@ Check CheckLocalError(const Array& actual, const Array& truth,
           Compare(actual, truth).median_token, criteria.LocalLimit(layer)};
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

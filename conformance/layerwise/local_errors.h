@@ -16,7 +16,7 @@
 #include "conformance/layerwise/teacher_forcing.h"
 #include "conformance/session.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 class LocalErrors {
  public:
@@ -71,6 +71,6 @@ inline constexpr double kMostMissingShare = 0.5;
 Check CheckLocalError(const Array& actual, const Array& truth,
                       const Criteria& criteria, int layer);
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_LAYERWISE_LOCAL_ERRORS_H_

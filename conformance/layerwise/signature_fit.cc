@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "conformance/golden/sketch.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 using Matrix = std::vector<std::vector<double>>;
@@ -154,4 +154,4 @@ SignatureFit::Solution SignatureFit::Solve(absl::Span<const int> free,
   return solution;
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "base/array.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // The fitted coefficient of one signature in an error.
 struct Coefficient {
@@ -59,6 +59,6 @@ class SignatureFit {
   std::vector<std::vector<double>> gram_matrix_;
 };
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_LAYERWISE_SIGNATURE_FIT_H_

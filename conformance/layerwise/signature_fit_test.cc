@@ -6,7 +6,7 @@
 
 #include "gtest/gtest.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 namespace {
 
 Array Noise(double size, std::mt19937& random) {
@@ -80,4 +80,4 @@ TEST(SignatureFitTest, AFaintSignatureInTheFirstLayerAloneIsNoFault) {
 
 }  // namespace
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

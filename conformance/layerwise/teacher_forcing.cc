@@ -16,7 +16,7 @@
 #include "engine/kernels/host_stream.h"
 #include "hw/topology.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 absl::StatusOr<TeacherForcing> TeacherForcing::Load(const Model& model,
                                                     std::string_view fault) {
@@ -74,4 +74,4 @@ absl::StatusOr<Array> TeacherForcing::Run(const TokenIds& ids, Output output) {
   return std::move(outputs.front().at(output));
 }
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance

@@ -15,7 +15,7 @@
 #include "engine/engine.h"
 #include "subject/model.h"
 
-namespace esmark::conformance {
+namespace esmark::internal::conformance {
 
 // Runs the reference backend in fp32 with teacher forcing. It needs LibTorch,
 // and takes one request at a time.
@@ -54,6 +54,6 @@ class TeacherForcing {
   Engine engine_;
 };
 
-}  // namespace esmark::conformance
+}  // namespace esmark::internal::conformance
 
 #endif  // ESMARK_CONFORMANCE_LAYERWISE_TEACHER_FORCING_H_

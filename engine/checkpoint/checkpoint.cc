@@ -29,7 +29,7 @@
 #include "engine/checkpoint/shard_index.h"
 #include "engine/checkpoint/torch_file.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 namespace fs = std::filesystem;
@@ -167,7 +167,7 @@ std::string Checkpoint::Sha256(const std::optional<fs::path>& cache) const {
   std::string hashes;
   for (const auto& file : files_)
     hashes += cache ? HashFileWithCache(*file, *cache) : HashFile(*file);
-  return files_.size() == 1 ? hashes : esmark::Sha256(hashes);
+  return files_.size() == 1 ? hashes : esmark::internal::Sha256(hashes);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -17,7 +17,7 @@
 #include "engine/checkpoint/shard_index.h"
 #include "engine/checkpoint/tensor_view.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The named tensors in a model's folder. Open() maps the weight files into
 // memory and reads only the list of tensors, not their values.
@@ -92,6 +92,6 @@ class Checkpoint {
   std::vector<Absent> absent_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_CHECKPOINT_CHECKPOINT_H_

@@ -17,7 +17,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::std::string_literals::operator""s;
@@ -158,4 +158,4 @@ TEST(CheckpointTest, AnIndexAndItsShardsMustAgree) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

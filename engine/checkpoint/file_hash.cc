@@ -14,7 +14,7 @@
 #include "base/process/environment.h"
 #include "base/sha256.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Returns whether the last change is old enough that another write would alter
@@ -81,4 +81,4 @@ std::optional<std::filesystem::path> DefaultHashCache() {
   return std::nullopt;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

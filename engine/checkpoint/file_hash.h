@@ -10,7 +10,7 @@
 
 #include "base/files/mapped_file.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Reads the whole file, and returns its hash in lower-case hexadecimal.
 std::string HashFile(const MappedFile& file);
@@ -27,6 +27,6 @@ std::string HashFileWithCache(const MappedFile& file,
 // variable nor $HOME is set.
 std::optional<std::filesystem::path> DefaultHashCache();
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_CHECKPOINT_FILE_HASH_H_

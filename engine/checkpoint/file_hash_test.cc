@@ -12,7 +12,7 @@
 #include "base/testing.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 class FileHashTest : public testing::Test {
@@ -76,4 +76,4 @@ TEST_F(FileHashTest, ADamagedOrUnwritableCacheIsHarmless) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -16,7 +16,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using Kind = PickleValue::Kind;
@@ -270,4 +270,4 @@ absl::StatusOr<Pickle> ConsumePickle(
   return Unpickler(bytes, check_global).Run();
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -13,7 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // One object in a pickle. It refers to other objects by their index in
 // Pickle::values, so neither deep nesting nor a cycle can overflow the stack.
@@ -57,6 +57,6 @@ absl::StatusOr<Pickle> ConsumePickle(
     std::string_view& bytes,
     absl::FunctionRef<absl::Status(std::string_view)> check_global);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_CHECKPOINT_PICKLE_H_

@@ -24,7 +24,7 @@
 #include "base/text/json_integers.h"
 #include "engine/kernels/host_tensor.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
@@ -173,4 +173,4 @@ std::string EncodeArrays(const Arrays& arrays) {
   return file;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -13,7 +13,7 @@
 #include "base/array.h"
 #include "engine/checkpoint/tensor_view.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The format's own limit.
 inline constexpr uint64_t kMaxSafetensorsHeaderBytes = 100'000'000;
@@ -33,6 +33,6 @@ absl::StatusOr<Arrays> DecodeArrays(std::string_view file);
 absl::StatusOr<Arrays> ReadArrays(const std::filesystem::path& path);
 std::string EncodeArrays(const Arrays& arrays);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_CHECKPOINT_SAFETENSORS_H_

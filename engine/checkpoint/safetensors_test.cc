@@ -13,7 +13,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::testing::ElementsAre;
@@ -73,4 +73,4 @@ TEST(SafetensorsTest, RoundTripsAndSurvivesDamage) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

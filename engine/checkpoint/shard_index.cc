@@ -17,7 +17,7 @@
 #include "base/status.h"
 #include "base/text/json.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr size_t kMaxIndexBytes = 16 << 20;
@@ -60,4 +60,4 @@ absl::StatusOr<ShardIndex> ReadShardIndex(const std::filesystem::path& path) {
                      ParseShardIndex(text, path.stem().stem().extension()));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

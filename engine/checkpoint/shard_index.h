@@ -13,7 +13,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // These are in the order in which transformers prefers them.
 inline constexpr std::array<std::string_view, 4> kWeightFiles = {
@@ -30,6 +30,6 @@ using ShardIndex = std::map<std::string, std::vector<std::string>>;
 
 absl::StatusOr<ShardIndex> ReadShardIndex(const std::filesystem::path& path);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_CHECKPOINT_SHARD_INDEX_H_

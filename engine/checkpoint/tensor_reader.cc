@@ -12,7 +12,7 @@
 #include "base/half.h"
 #include "base/huge_pages.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // `bytes` need not be aligned. In the published 35M and 150M files, every float
@@ -126,4 +126,4 @@ std::shared_ptr<const float> TensorReader::Convert(const TensorView& view) {
   return {values, values.get()};
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -7,7 +7,7 @@
 #include "engine/checkpoint/checkpoint.h"
 #include "engine/kernels/host_tensor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns whether the dtype is fp64, fp32, fp16 or bf16, which are the ones
 // that TensorReader can read.
@@ -36,6 +36,6 @@ class TensorReader {
   int reads_ = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_CHECKPOINT_TENSOR_READER_H_

@@ -10,7 +10,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Reads `view` of `elements`, which lie at an odd address in a file.
@@ -58,4 +58,4 @@ TEST(TensorReaderTest, FollowsStrides) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace esmark {
+namespace esmark::internal {
 
 // Describes a tensor in a file, and points to its bytes without owning them.
 struct TensorView {
@@ -30,6 +30,6 @@ inline int BytesPerElement(std::string_view dtype) {
   return dtype.ends_with("64") ? 8 : 0;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_CHECKPOINT_TENSOR_VIEW_H_

@@ -22,7 +22,7 @@
 #include "engine/checkpoint/pickle.h"
 #include "engine/checkpoint/zip_records.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using Kind = PickleValue::Kind;
@@ -259,4 +259,4 @@ absl::StatusOr<TensorViews> ParseTorchFile(std::string_view file) {
   return absl::InvalidArgumentError("torch.save did not write this file");
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -10,13 +10,13 @@
 #include "absl/status/statusor.h"
 #include "engine/checkpoint/tensor_view.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns views into `file`, each checked to lie within its storage. Returns
 // InvalidArgument if the file is damaged, or if its pickle refers to anything
 // other than tensors and dictionaries.
 absl::StatusOr<TensorViews> ParseTorchFile(std::string_view file);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_CHECKPOINT_TORCH_FILE_H_

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "miniz/miniz.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 absl::StatusOr<ZipRecords> ListZipRecords(std::string_view archive) {
   const auto damaged = [] {
@@ -48,4 +48,4 @@ absl::StatusOr<ZipRecords> ListZipRecords(std::string_view archive) {
   return records;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

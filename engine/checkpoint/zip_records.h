@@ -7,7 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The bytes of each file in a zip archive, by its path in the archive.
 using ZipRecords = absl::flat_hash_map<std::string, std::string_view>;
@@ -17,6 +17,6 @@ using ZipRecords = absl::flat_hash_map<std::string, std::string_view>;
 // InvalidArgument if the archive is damaged, compressed or encrypted.
 absl::StatusOr<ZipRecords> ListZipRecords(std::string_view archive);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_CHECKPOINT_ZIP_RECORDS_H_

@@ -24,7 +24,7 @@
 #include "absl/strings/str_split.h"
 #include "engine/module/loader.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // LibTorch stores a device index in 8 bits, so a larger one would wrap around.
@@ -161,4 +161,4 @@ absl::StatusOr<PeakRates> MeasurePeakRates(const std::string& device,
   return libtorch->MeasurePeakRates(device, DtypeFor(precision));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -19,7 +19,7 @@
 #include "engine/device/peak_rates.h"
 #include "engine/kernels/precision.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 inline constexpr char kCpu[] = "cpu";
 
@@ -58,6 +58,6 @@ std::map<std::string, std::string> DescribeDevice(const std::string& device);
 absl::StatusOr<PeakRates> MeasurePeakRates(const std::string& device,
                                            Precision precision);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_DEVICE_DEVICE_H_

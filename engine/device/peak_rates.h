@@ -1,7 +1,7 @@
 #ifndef ESMARK_ENGINE_DEVICE_PEAK_RATES_H_
 #define ESMARK_ENGINE_DEVICE_PEAK_RATES_H_
 
-namespace esmark {
+namespace esmark::internal {
 
 // An accelerator's measured peak rates, independent of any model. All are per
 // second.
@@ -11,6 +11,6 @@ struct PeakRates {
   double host_to_device_bytes = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_DEVICE_PEAK_RATES_H_

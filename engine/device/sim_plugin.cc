@@ -41,7 +41,7 @@
 #include "c10/core/impl/alloc_cpu.h"
 #include "torch/library.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr c10::DeviceType kSim = c10::DeviceType::PrivateUse1;
@@ -284,4 +284,4 @@ TORCH_LIBRARY_IMPL(_, PrivateUse1, library) {
 // NOLINTEND
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -9,7 +9,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 TEST(SimPluginTest, OffersFourDevicesThatDoNotMix) {
@@ -35,4 +35,4 @@ TEST(SimPluginTest, OffersFourDevicesThatDoNotMix) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

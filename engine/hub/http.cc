@@ -30,7 +30,7 @@
 #include "base/status.h"
 #include "curl/curl.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using Curl = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
@@ -207,4 +207,4 @@ absl::Status HttpDownload(const HttpRequest& request, int64_t size,
   }
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

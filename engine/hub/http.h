@@ -12,7 +12,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct HttpRequest {
   std::string url;
@@ -41,6 +41,6 @@ absl::StatusOr<HttpReply> HttpHead(const HttpRequest& request);
 absl::Status HttpDownload(const HttpRequest& request, int64_t size,
                           const std::filesystem::path& path);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_HUB_HTTP_H_

@@ -24,7 +24,7 @@
 #include "engine/hub/pins.h"
 #include "engine/models/published_shapes.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 namespace fs = std::filesystem;
@@ -241,4 +241,4 @@ absl::StatusOr<fs::path> ResolveModel(const std::string& model,
              : folder;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

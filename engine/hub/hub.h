@@ -13,7 +13,7 @@
 #include "absl/status/statusor.h"
 #include "engine/hub/repository.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Receives a model's folder as soon as it holds config.json, and can reject the
 // model by returning an error.
@@ -35,6 +35,6 @@ absl::StatusOr<std::filesystem::path> ResolveModel(
       return absl::OkStatus();
     });
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_HUB_HUB_H_

@@ -26,7 +26,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::absl::StatusCode;
@@ -340,4 +340,4 @@ TEST(HubTest, AMistypedPathIsNotSentToTheHub) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

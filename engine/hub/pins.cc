@@ -11,7 +11,7 @@
 #include "base/text/json.h"
 #include "data/pin_files.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 const std::vector<ModelPin>& ModelPins() {
   static const absl::NoDestructor pins([] {
@@ -58,4 +58,4 @@ absl::Status CheckIsPinned(std::string_view model, std::string_view sha256,
                    pin->name, ". Delete it, and the file that it links to"));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -9,7 +9,7 @@
 
 #include "absl/status/status.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // A model that esmark knows by a short name, and pins to one revision with
 // known file hashes. Each is an entry of data/models.json.
@@ -41,6 +41,6 @@ const ModelPin* FindPinByWeights(std::string_view sha256);
 absl::Status CheckIsPinned(std::string_view model, std::string_view sha256,
                            const std::filesystem::path& path);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_HUB_PINS_H_

@@ -40,7 +40,7 @@
 #include "base/text/printable.h"
 #include "engine/hub/http.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 namespace fs = std::filesystem;
@@ -327,4 +327,4 @@ absl::Status Repository::FetchBlob(const std::string& url,
   return CannotWrite(blob.native(), std::strerror(errno));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

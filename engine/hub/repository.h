@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "engine/hub/http.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct HubOptions {
   // Reads the HF_* variables as huggingface_hub does.
@@ -77,6 +77,6 @@ class Repository {
   mutable std::string token_;  // Cleared if the hub turns out to reject it.
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_HUB_REPOSITORY_H_

@@ -24,7 +24,7 @@
 #include "base/text/csv.h"
 #include "engine/proteins/protein_model.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 constexpr float kLeastDrawn = 0.05f;
@@ -182,4 +182,4 @@ absl::StatusOr<std::string> RunContactsJob(
   return RunResumably(job, {{job.out, format, "contacts"}}, &PlanContacts);
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -11,7 +11,7 @@
 #include "engine/jobs/pictures.h"
 #include "engine/jobs/resuming/resumable_job.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 inline constexpr size_t kMaxMapsOnPage = 100;
 
@@ -22,6 +22,6 @@ absl::StatusOr<std::string> RunContactsJob(
     const ResumableJob& job,
     absl::FunctionRef<std::string(const ContactPicture&)> draw);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_CONTACTS_JOB_H_

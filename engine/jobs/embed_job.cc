@@ -21,7 +21,7 @@
 #include "base/status.h"
 #include "base/text/json.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 absl::StatusOr<std::vector<int>> ParseLayers(std::string_view text, int last) {
@@ -106,4 +106,4 @@ absl::StatusOr<std::string> RunEmbedJob(const EmbedJob& job) {
       job, files, [&](Engine& engine) { return PlanEmbedding(job, engine); });
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -10,7 +10,7 @@
 #include "engine/embed.h"
 #include "engine/jobs/resuming/resumable_job.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 struct EmbedJob : ResumableJob {
   EmbedOptions::Pool pool = EmbedOptions::Pool::kMean;
@@ -23,6 +23,6 @@ struct EmbedJob : ResumableJob {
 // Writes the embeddings to `job.out`, and returns a one-line summary.
 absl::StatusOr<std::string> RunEmbedJob(const EmbedJob& job);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_EMBED_JOB_H_

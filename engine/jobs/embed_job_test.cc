@@ -21,7 +21,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 using ::testing::ElementsAre;
@@ -190,4 +190,4 @@ TEST(SafetensorsFileTest, RefusesAHeaderThatNoReaderWouldOpen) {
 }
 
 }  // namespace
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

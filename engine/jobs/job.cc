@@ -18,7 +18,7 @@
 #include "base/files/work_file.h"
 #include "base/status.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 std::string NameOfFile(const std::filesystem::path& path) {
@@ -123,4 +123,4 @@ bool IsPage(const std::filesystem::path& path) {
   return ExtensionOf(path) == ".html" || ExtensionOf(path) == ".htm";
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

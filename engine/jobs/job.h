@@ -19,7 +19,7 @@
 #include "engine/options.h"
 #include "engine/text/fasta.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 // Receives warnings and notices. They may quote text from the user's files.
 using Notify = std::function<void(std::string_view)>;
@@ -88,6 +88,6 @@ absl::StatusOr<std::string_view> SeparatorOfTable(
 // Returns whether `path` has the extension of an HTML page.
 bool IsPage(const std::filesystem::path& path);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_JOB_H_

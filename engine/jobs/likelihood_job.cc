@@ -16,7 +16,7 @@
 #include "engine/jobs/table_job.h"
 #include "engine/likelihood.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 constexpr std::string_view kAlphabeticalResidues = "ACDEFGHIKLMNPQRSTVWY";
@@ -101,4 +101,4 @@ absl::StatusOr<std::string> RunLikelihoodJob(const LikelihoodJob& job) {
   });
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -8,7 +8,7 @@
 #include "absl/status/statusor.h"
 #include "engine/jobs/job.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 struct LikelihoodJob : Job {
   // If true, each site's probabilities are written instead of the likelihood.
@@ -20,6 +20,6 @@ struct LikelihoodJob : Job {
 // Writes a table in input order to `job.out`, and returns a one-line summary.
 absl::StatusOr<std::string> RunLikelihoodJob(const LikelihoodJob& job);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_LIKELIHOOD_JOB_H_

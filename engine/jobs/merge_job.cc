@@ -21,7 +21,7 @@
 #include "engine/jobs/job.h"
 #include "engine/jobs/resuming/shards.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 struct Part {
@@ -126,4 +126,4 @@ absl::StatusOr<std::string> MergeShards(
                          whole.size, parts.size());
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

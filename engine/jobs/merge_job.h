@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 // Merges all shards of one job into the file that the job would have written
 // without sharding, and returns a one-line summary. The shards may be in any
@@ -19,6 +19,6 @@ absl::StatusOr<std::string> MergeShards(
     absl::Span<const std::filesystem::path> paths,
     const std::filesystem::path& out);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_MERGE_JOB_H_

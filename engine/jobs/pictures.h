@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 // The data for a heat map of one protein's single substitutions.
 struct ScorePicture {
@@ -54,6 +54,6 @@ struct ContactPicture {
   std::vector<Map> maps;
 };
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_PICTURES_H_

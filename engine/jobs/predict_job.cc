@@ -15,7 +15,7 @@
 #include "engine/jobs/table_job.h"
 #include "engine/predict.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 bool LabelsResidues(const ModelDescription& model) {
@@ -74,4 +74,4 @@ absl::StatusOr<std::string> RunPredictJob(const PredictJob& job) {
   return RunTableJob(job, job.long_policy, &PlanPredictions);
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -9,7 +9,7 @@
 #include "engine/jobs/input/long_proteins.h"
 #include "engine/jobs/job.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 struct PredictJob : Job {
   LongPolicy long_policy = LongPolicy::kWhole;
@@ -20,6 +20,6 @@ struct PredictJob : Job {
 // token classifier.
 absl::StatusOr<std::string> RunPredictJob(const PredictJob& job);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_PREDICT_JOB_H_

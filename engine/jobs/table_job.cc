@@ -27,7 +27,7 @@
 #include "engine/jobs/input/protein_set.h"
 #include "engine/proteins/protein_model.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 using WriteRow = absl::FunctionRef<absl::Status(
@@ -134,4 +134,4 @@ absl::StatusOr<std::string> NumberCell(double value) {
   return NotFiniteError("an output");
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -17,7 +17,7 @@
 #include "engine/jobs/input/long_proteins.h"
 #include "engine/jobs/job.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 // What a table job computes.
 struct TableTask {
@@ -46,6 +46,6 @@ absl::StatusOr<std::string> RunTableJob(
 // Formats `value` as a table cell. Returns DataLoss if it is not finite.
 absl::StatusOr<std::string> NumberCell(double value);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_TABLE_JOB_H_

@@ -23,7 +23,7 @@
 #include "engine/kernels/batch.h"
 #include "engine/kernels/blocks.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // A residual stream that is being moved from one workspace to another. It keeps
 // its device and dtype until the receiver needs to convert it.
@@ -133,6 +133,6 @@ class Backend {
   virtual std::map<std::string, std::string> notes() const = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_KERNELS_BACKEND_H_

@@ -8,7 +8,7 @@
 
 #include "absl/types/span.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Chooses each token's row in a table of position embeddings.
 struct PositionRule {
@@ -62,6 +62,6 @@ struct Batch {
   std::vector<int> offsets = {0};  // Where each sequence starts, and the end.
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_KERNELS_BATCH_H_

@@ -16,7 +16,7 @@
 #include "engine/kernels/batch.h"
 #include "engine/kernels/host_tensor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 template <typename Tensor>
 struct BasicLinearSpec {
@@ -151,6 +151,6 @@ using ProjectionSpec = BasicProjectionSpec<HostTensor>;
 using BlockSpec = std::variant<EmbedSpec, AttentionSpec, FeedForwardSpec,
                                NormSpec, HeadSpec, ProjectionSpec>;
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_KERNELS_BLOCKS_H_

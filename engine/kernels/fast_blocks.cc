@@ -6,7 +6,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Visits every field of a specification. The structured bindings stop the build
@@ -82,4 +82,4 @@ absl::Status CheckFastBackendsImplement(const BlockSpec& block) {
   return check.status();
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "engine/kernels/backend.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // A residual stream in the host's memory, with a row for each token.
 class HostStream final : public ExportedStream {
@@ -26,6 +26,6 @@ class HostStream final : public ExportedStream {
   Array rows_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_KERNELS_HOST_STREAM_H_

@@ -12,7 +12,7 @@
 #include "absl/types/span.h"
 #include "base/array.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 inline int64_t CountElements(absl::Span<const int64_t> shape) {
   return std::reduce(shape.begin(), shape.end(), int64_t{1}, std::multiplies());
@@ -59,6 +59,6 @@ class HostTensor {
   std::shared_ptr<const float> values_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_KERNELS_HOST_TENSOR_H_

@@ -7,7 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "engine/kernels/blocks.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Copies a specification, with each of its learned weights passed through a
 // function. The structured bindings stop the build if a field is added to a
@@ -95,6 +95,6 @@ class MapWeights {
   absl::FunctionRef<Tensor(const HostTensor&)> convert_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_KERNELS_MAP_WEIGHTS_H_

@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // The shape of each input, with a letter for each dimension. The same letter
@@ -62,4 +62,4 @@ absl::StatusOr<Array> RunNamedOperator(Workspace& workspace,
   return workspace.RunOperator(op, inputs);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

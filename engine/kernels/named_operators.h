@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "engine/kernels/backend.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Runs one operator on a single sequence. The names and their inputs:
 //
@@ -23,6 +23,6 @@ absl::StatusOr<Array> RunNamedOperator(Workspace& workspace,
                                        std::string_view name,
                                        const Arrays& inputs);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_KERNELS_NAMED_OPERATORS_H_

@@ -28,7 +28,7 @@
 #include "engine/load/config.h"
 #include "engine/load/device_map.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr char kAdapterConfigFile[] = "adapter_config.json";
@@ -307,7 +307,8 @@ const TensorChange* Adapter::ChangeOf(const std::string& tensor) const {
 }
 
 std::string Adapter::Sha256() const {
-  return esmark::Sha256(esmark::Sha256(config_text_) + checkpoint_.Sha256());
+  return esmark::internal::Sha256(esmark::internal::Sha256(config_text_) +
+                                  checkpoint_.Sha256());
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -14,7 +14,7 @@
 #include "engine/checkpoint/tensor_reader.h"
 #include "engine/models/plan.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct AdapterConfig;
 
@@ -80,6 +80,6 @@ class Adapter {
   bool changes_contact_head_ = false;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_ADAPTER_H_

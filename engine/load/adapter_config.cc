@@ -17,7 +17,7 @@
 #include "base/text/json.h"
 #include "engine/models/config_reader.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // The values of init_lora_weights that leave the base model unchanged. Others,
@@ -116,4 +116,4 @@ double AdapterConfig::Scale(const std::string& module, int rank) const {
          (rank_stabilized ? std::sqrt(rank) : rank);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "re2/re2.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct AdapterConfig {
   // Parses the text of the file. Returns InvalidArgument, naming the field, if
@@ -33,6 +33,6 @@ struct AdapterConfig {
   bool dora = false;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_ADAPTER_CONFIG_H_

@@ -14,7 +14,7 @@
 #include "absl/types/span.h"
 #include "engine/device/device.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Fills the devices in order, putting at most `cap` bytes on each. Returns the
@@ -77,4 +77,4 @@ absl::StatusOr<std::vector<std::string>> MapInBalance(
   return Fill(modules, accelerators, enough);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

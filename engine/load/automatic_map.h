@@ -14,7 +14,7 @@
 #include "absl/types/span.h"
 #include "engine/load/memory_limits.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct ModuleSize {
   std::string name;
@@ -35,6 +35,6 @@ absl::StatusOr<std::vector<std::string>> MapInSequence(
 absl::StatusOr<std::vector<std::string>> MapInBalance(
     absl::Span<const ModuleSize> modules, absl::Span<const MemoryLimit> limits);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_AUTOMATIC_MAP_H_

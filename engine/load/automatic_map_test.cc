@@ -13,7 +13,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::testing::ElementsAre;
@@ -67,4 +67,4 @@ TEST(AutomaticMapTest, KeepsToLimitsAndOrderAndBalancesAsWellAsCanBe) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -22,7 +22,7 @@
 #include "engine/load/device_map.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr size_t kMostCompanionBytes = 1 << 20;
@@ -145,4 +145,4 @@ absl::Status WriteVocabulary(const ModelDescription& model,
                              absl::StrJoin(kVocabulary, "\n"));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -15,7 +15,7 @@
 #include "engine/load/load_report.h"
 #include "engine/models/plan.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns InvalidArgument if the model's own weights include LoRA tensors.
 absl::Status CheckHasNoUnmergedLora(const Checkpoint& checkpoint);
@@ -40,6 +40,6 @@ absl::StatusOr<std::vector<std::string>> CheckCompanionFiles(
 absl::Status WriteVocabulary(const ModelDescription& model,
                              const std::filesystem::path& folder);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_CHECKPOINT_EXTRAS_H_

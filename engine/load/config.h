@@ -13,7 +13,7 @@
 #include "base/status.h"
 #include "engine/models/model_classes.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 inline absl::StatusOr<std::string> ReadConfig(
     const std::filesystem::path& folder) {
@@ -29,6 +29,6 @@ inline absl::StatusOr<ModelPlan> ReadPlan(const std::filesystem::path& folder,
                      PlanModel(text, architecture, labels));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_CONFIG_H_

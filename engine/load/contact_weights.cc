@@ -11,7 +11,7 @@
 #include "base/array.h"
 #include "engine/checkpoint/tensor_reader.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 absl::StatusOr<std::vector<float>> ReadContactTensor(
@@ -50,4 +50,4 @@ absl::StatusOr<ContactHead> ReadContactHead(const ModelPlan& plan,
   return head;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

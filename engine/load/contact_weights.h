@@ -7,7 +7,7 @@
 #include "engine/checkpoint/checkpoint.h"
 #include "engine/models/plan.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // ESM's contact prediction: a logistic regression on every attention map.
 struct ContactHead {
@@ -21,6 +21,6 @@ struct ContactHead {
 absl::StatusOr<ContactHead> ReadContactHead(const ModelPlan& plan,
                                             const Checkpoint& checkpoint);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_CONTACT_WEIGHTS_H_

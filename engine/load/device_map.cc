@@ -13,7 +13,7 @@
 #include "base/text/json.h"
 #include "engine/device/device.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 absl::StatusOr<DeviceMap> DeviceMap::Parse(std::string_view json) {
   ABSL_ASSIGN_OR_RETURN(const JsonMembers members, ParseJsonMembers(json));
@@ -50,4 +50,4 @@ const std::string* DeviceMap::Find(std::string_view name) const {
   }
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

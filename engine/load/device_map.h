@@ -9,7 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Maps the names of modules and tensors to devices, like a device_map of
 // Hugging Face's accelerate.
@@ -50,6 +50,6 @@ inline std::string_view ParentOf(std::string_view name) {
   return name.substr(0, dot == std::string_view::npos ? 0 : dot);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_DEVICE_MAP_H_

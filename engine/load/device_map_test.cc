@@ -11,7 +11,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 TEST(DeviceMapTest, FindsWhatASearchOfEveryKeyFinds) {
@@ -49,4 +49,4 @@ TEST(DeviceMapTest, RefusesWhatIsNoMap) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -20,7 +20,7 @@
 #include "engine/load/contact_weights.h"
 #include "engine/load/manifest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // A model's files, and where in them each of its tensors is.
@@ -156,4 +156,4 @@ absl::Status LoadModel(ModelFiles files, const Placement& placement,
   return source->files.CheckNotRewritten();
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

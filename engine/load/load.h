@@ -15,7 +15,7 @@
 #include "engine/load/placement.h"
 #include "engine/options.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct LoadedBlock {
   enum class Kind { kAttention, kFeedForward, kOther };
@@ -52,6 +52,6 @@ absl::Status LoadModel(ModelFiles files, const Placement& placement,
                        const EngineOptions& options,
                        const Workspaces& workspaces, LoadedModel& model);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_LOAD_H_

@@ -16,7 +16,7 @@
 #include "base/text/format.h"
 #include "engine/load/checkpoint_extras.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 LoadReport::Tensor Describe(const TensorSpec& spec, const TensorOrigin& origin,
@@ -170,4 +170,4 @@ absl::StatusOr<Manifest> MakeManifest(const ModelFiles& files,
   return manifest;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -13,7 +13,7 @@
 #include "engine/load/origins.h"
 #include "engine/load/placement.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct Manifest {
   struct Need {
@@ -32,6 +32,6 @@ absl::StatusOr<Manifest> MakeManifest(const ModelFiles& files,
                                       const Placement& placement,
                                       const EngineOptions& options);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_MANIFEST_H_

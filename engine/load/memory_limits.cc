@@ -23,7 +23,7 @@
 #include "engine/device/device.h"
 #include "engine/module/loader.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // The fraction of a device's free memory that weights may fill. The rest is
@@ -123,4 +123,4 @@ absl::StatusOr<std::vector<MemoryLimit>> ParseMemoryLimits(
   return limits;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -11,7 +11,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct MemoryLimit {
   static constexpr int64_t kNone = std::numeric_limits<int64_t>::max();
@@ -27,6 +27,6 @@ struct MemoryLimit {
 absl::StatusOr<std::vector<MemoryLimit>> ParseMemoryLimits(
     std::string_view text);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_MEMORY_LIMITS_H_

@@ -18,7 +18,7 @@
 #include "engine/load/checkpoint_extras.h"
 #include "engine/load/manifest.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 absl::Status WriteMergedModel(const ModelFiles& files,
                               const EngineOptions& options,
@@ -60,4 +60,4 @@ absl::Status WriteMergedModel(const ModelFiles& files,
   return files.CheckNotRewritten();
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

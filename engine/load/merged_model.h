@@ -6,7 +6,7 @@
 #include "absl/status/status.h"
 #include "engine/load/model_files.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Writes config.json and model.safetensors into `folder`, with the adapter of
 // `files` merged in fp32, so that any runtime can load the result. Only one
@@ -15,6 +15,6 @@ absl::Status WriteMergedModel(const ModelFiles& files,
                               const EngineOptions& options,
                               const std::filesystem::path& folder);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_MERGED_MODEL_H_

@@ -22,7 +22,7 @@
 #include "engine/load/checkpoint_extras.h"
 #include "engine/load/config.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr char kBaseAdvice[] =
@@ -184,4 +184,4 @@ absl::Status ModelFiles::CheckNotRewritten() const {
                             : absl::OkStatus();
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

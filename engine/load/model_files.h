@@ -18,7 +18,7 @@
 #include "engine/models/plan.h"
 #include "engine/options.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct ModelFiles {
   // Finds `model` with ResolveModel(), and opens its files. `check` receives
@@ -53,6 +53,6 @@ struct ModelFiles {
   std::vector<std::string> warnings;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_MODEL_FILES_H_

@@ -14,7 +14,7 @@
 // bit. The order of the roundings and the use of fused multiply-adds must match
 // PyTorch's too.
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // The Box-Muller transform pairs value i of a group with value i + 8.
@@ -129,4 +129,4 @@ void FillNormal(absl::Span<float> values, double mean, double deviation,
   }
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -5,7 +5,7 @@
 
 #include "absl/types/span.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Fills `values` from a normal distribution. Users' results depend on these
 // values, so they must never change. They are the bits that PyTorch's normal_()
@@ -13,6 +13,6 @@ namespace esmark {
 void FillNormal(absl::Span<float> values, double mean, double deviation,
                 uint32_t seed);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_NORMAL_VALUES_H_

@@ -15,7 +15,7 @@
 #include "engine/checkpoint/tensor_reader.h"
 #include "engine/load/seeding.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using enum LoadReport::Origin;
@@ -144,4 +144,4 @@ absl::StatusOr<TensorOrigin> OriginFinder::Make(const TensorSpec& spec,
                       first};
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -17,7 +17,7 @@
 #include "engine/load/model_files.h"
 #include "engine/models/plan.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct TensorOrigin {
   LoadReport::Origin kind = LoadReport::Origin::kFile;
@@ -75,6 +75,6 @@ class OriginFinder {
   absl::flat_hash_map<std::string, std::string> seeded_;  // By TieKey().
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_ORIGINS_H_

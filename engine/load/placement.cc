@@ -22,7 +22,7 @@
 #include "engine/models/model_classes.h"
 #include "engine/module/loader.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Parses `text`, which is a device name, a JSON object, or a JSON file's path.
@@ -191,4 +191,4 @@ absl::StatusOr<Placement> Place(const ModelPlan& plan,
   return placement;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -10,7 +10,7 @@
 #include "engine/load/device_map.h"
 #include "engine/models/plan.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The first four fields mean the same as in EngineOptions.
 struct PlacementRequest {
@@ -34,6 +34,6 @@ struct Placement {
 absl::StatusOr<Placement> Place(const ModelPlan& plan,
                                 const PlacementRequest& request);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_PLACEMENT_H_

@@ -10,7 +10,7 @@
 #include "absl/types/span.h"
 #include "engine/load/normal_values.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 HostTensor Initialise(const TensorSpec& spec, uint64_t seed) {
   const std::string key = absl::StrCat(seed, "/", spec.name);
@@ -28,4 +28,4 @@ HostTensor Initialise(const TensorSpec& spec, uint64_t seed) {
   return HostTensor(std::move(tensor));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -5,13 +5,13 @@
 
 #include "engine/models/tensor_spec.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns a tensor drawn from the distribution that transformers would
 // initialise it with. The random draws depend only on `seed` and the tensor's
 // name.
 HostTensor Initialise(const TensorSpec& spec, uint64_t seed);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_LOAD_SEEDING_H_

@@ -8,7 +8,7 @@
 #include "engine/kernels/blocks.h"
 #include "engine/models/config_reader.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns the activation that transformers calls `name`. An unknown name is
 // recorded in `reader` as an error in the config field `field`.
@@ -24,6 +24,6 @@ inline Activation ActivationNamed(std::string_view name, std::string_view field,
   return Activation::kGelu;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODELS_ACTIVATION_H_

@@ -9,7 +9,7 @@
 #include "engine/models/families.h"
 #include "engine/models/layers.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using Keys = AttentionKeys;
@@ -248,4 +248,4 @@ ModelPlan PlanMarian(ConfigReader& reader, Head head) {
   return Plan(reader, head, {.sinusoidal = true, .usual_vocabulary = 58101});
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

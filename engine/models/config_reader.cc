@@ -12,7 +12,7 @@
 #include "base/status.h"
 #include "base/text/json.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 template <typename T>
 T ConfigReader::Field(const char* name, const T& fallback) {
@@ -73,4 +73,4 @@ void ConfigReader::Require(bool condition, std::string_view complaint) {
   if (!condition) status_.Update(absl::InvalidArgumentError(complaint));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

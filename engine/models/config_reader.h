@@ -9,7 +9,7 @@
 #include "absl/status/status.h"
 #include "nlohmann/json_fwd.hpp"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Reads the fields of transformers' config.json, treating null as not set.
 // Reading an invalid field returns a placeholder value and records an error, so
@@ -61,6 +61,6 @@ class ConfigReader {
   absl::Status status_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODELS_CONFIG_READER_H_

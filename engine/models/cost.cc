@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Each weight is multiplied once and added once.
@@ -47,4 +47,4 @@ ModelCost CostOf(const ModelPlan& plan) {
   return cost;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -4,11 +4,11 @@
 #include "engine/models/description.h"
 #include "engine/models/plan.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Counts parameters and FLOPs from the shapes of the tensors in `plan`.
 ModelCost CostOf(const ModelPlan& plan);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODELS_COST_H_

@@ -5,7 +5,7 @@
 #include "engine/models/model_classes.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 ModelCost CostOfConfig(std::string_view config) {
@@ -36,4 +36,4 @@ TEST(CostTest, ParametersCountTiedAndSharedTensorsOnce) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

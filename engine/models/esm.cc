@@ -10,7 +10,7 @@
 #include "engine/models/families.h"
 #include "engine/models/layers.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // The fraction of tokens that were not masked in training, which token dropout
@@ -184,4 +184,4 @@ ModelPlan PlanEsm(ConfigReader& reader, Head head) {
   return plan;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

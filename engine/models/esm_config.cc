@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace esmark {
+namespace esmark::internal {
 
 EsmConfig ReadEsmConfig(ConfigReader& reader) {
   // Fields that are not set get transformers' defaults, which differ from
@@ -40,4 +40,4 @@ EsmConfig ReadEsmConfig(ConfigReader& reader) {
   return config;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

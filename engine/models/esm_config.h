@@ -7,7 +7,7 @@
 #include "engine/models/config_reader.h"
 #include "engine/models/description.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The fields of config.json that ESM-2, ESM-1b and ESM-1v use.
 struct EsmConfig {
@@ -29,6 +29,6 @@ struct EsmConfig {
 
 EsmConfig ReadEsmConfig(ConfigReader& reader);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODELS_ESM_CONFIG_H_

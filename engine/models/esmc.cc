@@ -10,7 +10,7 @@
 #include "engine/models/layers.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // These constants are fixed by the architecture, and are not in config.json.
@@ -225,4 +225,4 @@ ModelPlan PlanEsmC(ConfigReader& reader, Head head) {
   return plan;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

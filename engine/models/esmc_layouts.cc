@@ -10,7 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 struct Renaming {
@@ -94,4 +94,4 @@ std::vector<std::string> TranslateEsmCName(std::string_view name) {
   return {};
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -9,12 +9,12 @@
 #include <string_view>
 #include <vector>
 
-namespace esmark {
+namespace esmark::internal {
 
 // Implements ModelPlan::translate_name for ESM C. Any prefix that a wrapper
 // added to the name is kept.
 std::vector<std::string> TranslateEsmCName(std::string_view name);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODELS_ESMC_LAYOUTS_H_

@@ -7,7 +7,7 @@
 #include "engine/models/config_reader.h"
 #include "engine/models/plan.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Plans ESM-2, ESM-1b or ESM-1v.
 ModelPlan PlanEsm(ConfigReader& reader, Head head);
@@ -25,6 +25,6 @@ ModelPlan PlanBart(ConfigReader& reader, Head head);
 ModelPlan PlanMBart(ConfigReader& reader, Head head);
 ModelPlan PlanMarian(ConfigReader& reader, Head head);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODELS_FAMILIES_H_

@@ -11,7 +11,7 @@
 
 #include "engine/models/plan.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 inline LinearSpec Linear(TensorSource source, const std::string& name,
                          int outputs, int inputs, double deviation) {
@@ -84,6 +84,6 @@ void AddEncoderLayers(const Family& family, const char* prefix,
   }
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODELS_LAYERS_H_

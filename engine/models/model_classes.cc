@@ -20,7 +20,7 @@
 #include "engine/models/cost.h"
 #include "engine/models/families.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using enum Head::Kind;
@@ -186,4 +186,4 @@ absl::Status CheckParallelizable(const ModelDescription& model) {
       NamesOf([](const ModelClass& each) { return each.parallelizable; })));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

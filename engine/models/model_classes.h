@@ -11,7 +11,7 @@
 #include "engine/models/config_reader.h"
 #include "engine/models/plan.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct ModelClass {
   std::string_view name;
@@ -38,6 +38,6 @@ absl::StatusOr<ModelPlan> PlanModel(std::string_view config,
 // Returns InvalidArgument unless `model` may be split over devices.
 absl::Status CheckParallelizable(const ModelDescription& model);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODELS_MODEL_CLASSES_H_

@@ -17,7 +17,7 @@
 #include "engine/models/description.h"
 #include "engine/models/tensor_spec.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // One step of the forward pass, such as an embedding lookup, or a layer's
 // attention or feed-forward network.
@@ -109,6 +109,6 @@ struct Head {
   int labels = 0;  // Of a classifier.
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODELS_PLAN_H_

@@ -7,7 +7,7 @@
 #include "base/text/json.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 std::string ConfigWithSizes(const PublishedShape& shape, Json config) {
@@ -60,4 +60,4 @@ constexpr auto kShapes = std::to_array<PublishedShape>({
 
 absl::Span<const PublishedShape> PublishedShapes() { return kShapes; }
 
-}  // namespace esmark
+}  // namespace esmark::internal

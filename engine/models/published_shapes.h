@@ -9,7 +9,7 @@
 
 #include "absl/types/span.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct PublishedShape {
   // Returns the text of the model's config.json.
@@ -26,6 +26,6 @@ struct PublishedShape {
 
 absl::Span<const PublishedShape> PublishedShapes();
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODELS_PUBLISHED_SHAPES_H_

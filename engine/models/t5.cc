@@ -10,7 +10,7 @@
 #include "engine/models/families.h"
 #include "engine/models/layers.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using Keys = AttentionKeys;
@@ -198,4 +198,4 @@ ModelPlan PlanT5(ConfigReader& reader, Head /*head*/) {
   return plan;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -11,7 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "engine/kernels/host_tensor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // How transformers would initialise a tensor that the checkpoint lacks.
 struct Initial {
@@ -46,6 +46,6 @@ struct TensorSpec {
 // The callback through which a model's definition requests each tensor.
 using TensorSource = absl::FunctionRef<HostTensor(const TensorSpec&)>;
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODELS_TENSOR_SPEC_H_

@@ -17,7 +17,7 @@
 #include "base/process/spawn.h"
 #include "base/process/system.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 namespace fs = std::filesystem;
@@ -132,4 +132,4 @@ absl::StatusOr<LibTorchInstallation> FindLibTorch(const std::string& path) {
   return found;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct LibTorchInstallation {
   // Returns the path of one of its shared libraries, such as "torch_cpu".
@@ -35,6 +35,6 @@ absl::StatusOr<LibTorchInstallation> FindLibTorchInFolder(
 // file, and Unavailable if the folder or interpreter has no LibTorch.
 absl::StatusOr<LibTorchInstallation> FindLibTorch(const std::string& path);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODULE_INSTALLATION_H_

@@ -12,7 +12,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 namespace fs = std::filesystem;
@@ -115,4 +115,4 @@ TEST_F(InstallationTest, AMistakeIsBadInputAndAnAbsenceIsUnavailable) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

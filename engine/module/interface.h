@@ -17,7 +17,7 @@
 #include "engine/kernels/backend.h"
 #include "engine/kernels/precision.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 enum class Dtype { kFp64, kFp32, kFp16, kBf16 };
 
@@ -78,12 +78,12 @@ class LibTorchModule {
       absl::FunctionRef<void()> work) const = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 // The module's entry points, which the loader looks up by name. The digest
 // covers this interface and the module's sources. A module is used only if its
 // digest equals the one compiled into the program.
 extern "C" const char* EsmarkInterfaceDigest();
-extern "C" const esmark::LibTorchModule* EsmarkLibTorchModule();
+extern "C" const esmark::internal::LibTorchModule* EsmarkLibTorchModule();
 
 #endif  // ESMARK_ENGINE_MODULE_INTERFACE_H_

@@ -19,7 +19,7 @@
 #include "engine/module/module_files.h"
 #include "engine/module/open_module.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 class LibTorchLoader {
@@ -140,4 +140,4 @@ absl::StatusOr<void*> FindModuleSymbol(const char* name) {
   return absl::InternalError(absl::StrCat("the LibTorch module has no ", name));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

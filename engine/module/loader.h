@@ -15,7 +15,7 @@
 #include "engine/module/installation.h"
 #include "engine/module/interface.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Chooses the LibTorch at `path`, which may be anything that FindLibTorch()
 // accepts. Does nothing if `path` is empty. Returns InvalidArgument if it does
@@ -43,6 +43,6 @@ const LibTorchModule* LoadedLibTorch();
 // Internal if there is no such symbol.
 absl::StatusOr<void*> FindModuleSymbol(const char* name);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODULE_LOADER_H_

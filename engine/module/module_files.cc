@@ -14,7 +14,7 @@
 #include "base/process/system.h"
 #include "esmark/libtorch_build.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr std::string_view kModulePrefix = "esmark_libtorch_";
@@ -94,4 +94,4 @@ std::string ModuleFileName(const std::string& release) {
   return absl::StrCat(kModulePrefix, release, kModuleSuffix);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns the folder of the LibTorch that came with this program, if it still
 // exists. In a release archive, that is the archive's copy. Otherwise it is the
@@ -31,6 +31,6 @@ std::string EmbeddedModuleRelease();
 // Returns a name such as "esmark_libtorch_2.11.so".
 std::string ModuleFileName(const std::string& release);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODULE_MODULE_FILES_H_

@@ -9,7 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr std::array kNvidiaLibraries = {
@@ -45,4 +45,4 @@ std::vector<std::filesystem::path> NvidiaLibrariesOf(
   return libraries;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -6,7 +6,7 @@
 
 #include "engine/module/installation.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns the CUDA libraries that pip installed beside `libtorch`, each after
 // its dependencies. The list is empty unless `libtorch` is a CUDA wheel.
@@ -17,6 +17,6 @@ namespace esmark {
 std::vector<std::filesystem::path> NvidiaLibrariesOf(
     const LibTorchInstallation& libtorch);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODULE_NVIDIA_WHEELS_H_

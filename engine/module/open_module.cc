@@ -24,7 +24,7 @@
 #include "libtorch/embedded_module.h"
 #include "libtorch/interface_digest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 std::set<std::string> ReleasesWithAModule() {
@@ -167,4 +167,4 @@ std::string AdviceToInstallTorch() {
                       ".*'`, and give that Python to EngineOptions::libtorch");
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -10,7 +10,7 @@
 #include "engine/module/installation.h"
 #include "engine/module/interface.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct OpenedModule {
   void* handle = nullptr;  // For dlsym().
@@ -27,6 +27,6 @@ absl::StatusOr<OpenedModule> OpenModule(const LibTorchInstallation& libtorch);
 // this program has a module.
 std::string AdviceToInstallTorch();
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_MODULE_OPEN_MODULE_H_

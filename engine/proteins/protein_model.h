@@ -11,7 +11,7 @@
 #include "engine/models/description.h"
 #include "engine/text/protein.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // A contact map of this many residues takes 256 MiB.
 inline constexpr int kMaxContactResidues = 8192;
@@ -71,6 +71,6 @@ inline TokenIds Excerpt(const TokenIds& protein, int first, int count) {
   return ids;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_PROTEINS_PROTEIN_MODEL_H_

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-namespace esmark {
+namespace esmark::internal {
 
 int CentredWindow(int place, int length, int size) {
   return std::clamp(place - size / 2, 0, std::max(length - size, 0));
@@ -33,4 +33,4 @@ double WindowWeight(int token, int tokens) {
   return place >= 766 && place <= 1022 ? rise(1022 - place) : 1;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -6,7 +6,7 @@
 
 #include <vector>
 
-namespace esmark {
+namespace esmark::internal {
 
 inline constexpr int kWindowTokens = 1024;
 
@@ -23,6 +23,6 @@ std::vector<int> OverlappingWindows(int length, int size);
 // the model lacks context.
 double WindowWeight(int token, int tokens);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_PROTEINS_WINDOWS_H_

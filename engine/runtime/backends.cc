@@ -15,13 +15,13 @@
 #include "engine/kernels/fast_blocks.h"
 #include "engine/module/loader.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 Dtype DtypeFor(const ModelPlan& plan, Precision precision) {
   return precision == Precision::kFp16 && plan.overflows_fp16
              ? Dtype::kFp32
-             : esmark::DtypeFor(precision);
+             : esmark::internal::DtypeFor(precision);
 }
 
 bool FastBackendsImplement(const ModelPlan& plan) {
@@ -77,4 +77,4 @@ absl::StatusOr<std::unique_ptr<Backend>> NewBackend(
        .threads = options.threads});
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

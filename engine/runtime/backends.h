@@ -12,7 +12,7 @@
 #include "engine/models/plan.h"
 #include "engine/options.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns an error if no model could run with `options`: InvalidArgument for a
 // bad value, Unavailable for an instruction set that this machine lacks, or
@@ -29,6 +29,6 @@ absl::StatusOr<std::unique_ptr<Backend>> NewBackend(
     const ModelPlan& plan, const std::string& device,
     const EngineOptions& options);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_RUNTIME_BACKENDS_H_

@@ -8,7 +8,7 @@
 
 #include "absl/types/span.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 int DefaultBatchTokens(int threads) { return std::clamp(threads, 4, 64) * 512; }
 
@@ -27,4 +27,4 @@ std::vector<size_t> CutIntoBatches(absl::Span<const TokenIds> sequences,
   return counts;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

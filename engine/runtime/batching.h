@@ -9,7 +9,7 @@
 #include "absl/types/span.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns the default batch size on the CPU, in tokens. It is large enough to
 // give each thread several blocks of tokens between two barriers.
@@ -25,6 +25,6 @@ inline constexpr int kAcceleratorBatchTokens = 16384;
 std::vector<size_t> CutIntoBatches(absl::Span<const TokenIds> sequences,
                                    int max_tokens);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_RUNTIME_BATCHING_H_

@@ -17,7 +17,7 @@
 #include "base/process/interrupt.h"
 #include "base/stopwatch.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using Pooling = ModelDescription::Pooling;
@@ -241,4 +241,4 @@ Array ForwardAt(const LoadedModel& model, const Workspaces& workspaces,
   return pass.ReadLogits();
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -10,7 +10,7 @@
 #include "engine/load/load.h"
 #include "engine/outputs.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The seconds spent in each kind of block.
 using BlockSeconds = std::map<std::string_view, double>;
@@ -28,6 +28,6 @@ Array ForwardAt(const LoadedModel& model, const Workspaces& workspaces,
                 const Batch& batch, absl::Span<const int> tokens,
                 BlockSeconds& seconds);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_RUNTIME_FORWARD_H_

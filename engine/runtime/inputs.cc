@@ -14,7 +14,7 @@
 #include "absl/types/span.h"
 #include "base/status.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 absl::Status CheckSequence(const TokenIds& ids, int vocabulary,
@@ -95,4 +95,4 @@ absl::Status CheckTokensAt(const ModelDescription& model,
   return CheckInputs(model, sequences, {}).status();
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

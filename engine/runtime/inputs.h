@@ -11,7 +11,7 @@
 #include "engine/models/description.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Validates `sequences`, and returns the decoder's input ids for each. Those
 // are `given`, or the model's default if `given` is empty. The result is empty
@@ -28,6 +28,6 @@ absl::Status CheckTokensAt(const ModelDescription& model,
                            absl::Span<const TokenIds> sequences,
                            absl::Span<const int> tokens);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_RUNTIME_INPUTS_H_

@@ -28,7 +28,7 @@
 #include "engine/runtime/inputs.h"
 #include "hw/topology.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Runs `work` within the Guard() of each of `backends`.
@@ -224,4 +224,4 @@ bool ModelRunner::on_accelerator() const {
       [](const std::string& device) { return device != kCpu; });
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

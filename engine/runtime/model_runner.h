@@ -17,7 +17,7 @@
 #include "engine/runtime/forward.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The implementation of Engine: a loaded model, and a pool of workspaces that
 // requests borrow. This class converts exceptions to statuses. Its const
@@ -68,6 +68,6 @@ class ModelRunner {
   mutable double last_skipped_operations_ = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_RUNTIME_MODEL_RUNNER_H_

@@ -19,7 +19,7 @@
 
 namespace esmark {
 
-SuiteHooks::SuiteHooks(std::unique_ptr<ModelRunner> runner)
+SuiteHooks::SuiteHooks(std::unique_ptr<internal::ModelRunner> runner)
     : runner_(std::move(runner)) {}
 SuiteHooks::SuiteHooks(SuiteHooks&&) noexcept = default;
 SuiteHooks& SuiteHooks::operator=(SuiteHooks&&) noexcept = default;
@@ -32,7 +32,7 @@ absl::StatusOr<Array> SuiteHooks::RunOperator(std::string_view name,
 
 absl::StatusOr<CpuFallbacks> SuiteHooks::FindCpuFallbacks() const {
   // Only LibTorch's operators can fall back.
-  const LibTorchModule* libtorch = LoadedLibTorch();
+  const internal::LibTorchModule* libtorch = internal::LoadedLibTorch();
   if (libtorch == nullptr) return CpuFallbacks();
   const ModelDescription& model = runner_->model().description;
   // The lengths differ so that attention has something to mask.
@@ -54,7 +54,7 @@ absl::StatusOr<CpuFallbacks> SuiteHooks::FindCpuFallbacks() const {
 std::optional<int64_t> SuiteHooks::PeakDeviceBytes() const {
   std::optional<int64_t> most;
   for (const std::string& device : runner_->model().report.devices)
-    most = std::max(most, PeakBytes(device));
+    most = std::max(most, internal::PeakBytes(device));
   return most;
 }
 

@@ -19,9 +19,13 @@
 
 namespace esmark {
 
+namespace internal {
 class Backend;
-class Engine;
 class ModelRunner;
+}  // namespace internal
+
+class Engine;
+using Backend = internal::Backend;
 
 class SuiteHooks {
  public:
@@ -53,15 +57,15 @@ class SuiteHooks {
   double skipped_operations() const;
 
  protected:
-  explicit SuiteHooks(std::unique_ptr<ModelRunner> runner);
+  explicit SuiteHooks(std::unique_ptr<internal::ModelRunner> runner);
   SuiteHooks(SuiteHooks&&) noexcept;
   SuiteHooks& operator=(SuiteHooks&&) noexcept;
   ~SuiteHooks();
 
-  const ModelRunner& runner() const { return *runner_; }
+  const internal::ModelRunner& runner() const { return *runner_; }
 
  private:
-  std::unique_ptr<ModelRunner> runner_;
+  std::unique_ptr<internal::ModelRunner> runner_;
 };
 
 }  // namespace esmark

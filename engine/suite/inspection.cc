@@ -4,7 +4,7 @@
 
 #include "base/text/json.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 Json Inspect(const Engine& engine) {
   const ModelDescription& model = engine.description();
@@ -28,4 +28,4 @@ Json Inspect(const Engine& engine) {
           {"tensors", std::move(tensors)}};
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -18,7 +18,7 @@
 #include "engine/checkpoint/safetensors.h"
 #include "engine/engine.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 inline constexpr char kFamilies[] = "data/families";
 
@@ -85,6 +85,6 @@ inline LoadReport::Tensor ReportOn(const Engine& engine,
   return found == engine.report().tensors.end() ? LoadReport::Tensor() : *found;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_TESTING_FAMILY_MODEL_H_

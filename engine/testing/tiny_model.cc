@@ -17,7 +17,7 @@
 #include "base/testing.h"
 #include "engine/checkpoint/safetensors.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 TinyModel::TinyModel(int width, int heads, int inner_width, int layers)
     : config(absl::StrFormat(
@@ -94,4 +94,4 @@ double WorstError(const Array& actual, const Array& expected) {
          std::sqrt(squares / static_cast<double>(expected.values.size()));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/files/file.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // A small ESM-2 with seeded random weights. Its default sizes are irregular on
 // purpose: none is a multiple of the CPU kernels' panel size.
@@ -31,6 +31,6 @@ struct TinyModel {
 // Returns infinity if a value is NaN or the shapes differ.
 double WorstError(const Array& actual, const Array& expected);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_TESTING_TINY_MODEL_H_

@@ -18,7 +18,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr char kAdaptedProtein[] = "MKTAYIAKQR<mask>ISFVKSH";
@@ -123,4 +123,4 @@ TEST_F(AdapterTest, PredictionsFollowTheProblemType) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

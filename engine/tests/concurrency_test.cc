@@ -13,7 +13,7 @@
 #include "engine/testing/tiny_model.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr int kCallers = 3;
@@ -82,4 +82,4 @@ TEST(ConcurrencyTest, CallersShareTheWeights) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -12,7 +12,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::absl::StatusCode;
@@ -125,4 +125,4 @@ TEST(BatchingTest, FillsEachBatchAndLetsALongSequenceRunAlone) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -16,7 +16,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using Renamings = std::vector<std::pair<std::string, std::string>>;
@@ -173,4 +173,4 @@ TEST_F(EsmCTest, AProteinIsTruncatedOnlyBeyond2046Residues) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

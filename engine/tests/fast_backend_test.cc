@@ -27,10 +27,10 @@
 #include "engine/testing/tiny_model.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
-using ::esmark::cpu::Format;
+using ::esmark::internal::cpu::Format;
 
 constexpr std::array kAllOutputs = {Output::kLogits, Output::kHidden,
                                     Output::kMean, Output::kLayers};
@@ -397,4 +397,4 @@ INSTANTIATE_TEST_SUITE_P(EveryIsa, FastBackendTest,
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -18,7 +18,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::testing::Each;
@@ -282,4 +282,4 @@ TEST(LoadingTest, RefusesInputsThatAModelCannotTakeAndStaysUsable) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -14,7 +14,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::absl::StatusCode;
@@ -191,4 +191,4 @@ TEST(ModelClassTest, IsNotParallelizableUnlessItSaysSo) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

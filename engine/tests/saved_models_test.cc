@@ -16,7 +16,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 TEST(RewrittenTest, ATruncatedCheckpointIsAnErrorAndNoCrash) {
@@ -121,4 +121,4 @@ TEST_F(SavedModelTest, AnotherVocabularyOrADenseModuleIsNotIgnored) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -53,7 +53,7 @@ extern "C" void* mmap(void* address, size_t bytes, int protection, int flags,
   std::free(memory);
 }
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 int64_t AllocationsInARun(int layers, const EngineOptions& options) {
@@ -121,4 +121,4 @@ TEST(SteadyStateTest, MemoryStaysLevelOverTenThousandSequences) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

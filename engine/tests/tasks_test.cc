@@ -26,7 +26,7 @@
 #include "gtest/gtest.h"
 #include "result/statistics.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::testing::DoubleNear;
@@ -253,4 +253,4 @@ TEST(WindowsTest, CoverEveryLengthAndStayInside) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

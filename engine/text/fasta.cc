@@ -18,7 +18,7 @@
 #include "base/files/line_reader.h"
 #include "engine/text/protein.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Concatenated files may have a byte order mark at the start of each part.
@@ -125,4 +125,4 @@ absl::Status ReadFasta(const std::filesystem::path& path,
   return record ? visit(record->Finish()) : absl::OkStatus();
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

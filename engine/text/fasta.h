@@ -13,7 +13,7 @@
 #include "absl/status/statusor.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 inline constexpr size_t kMaxIdBytes = 4096;
 
@@ -50,6 +50,6 @@ absl::Status ReadFasta(const std::filesystem::path& path,
                        absl::FunctionRef<absl::Status(FastaRecord&)> visit,
                        const FastaOptions& options = {});
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_TEXT_FASTA_H_

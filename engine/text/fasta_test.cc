@@ -21,7 +21,7 @@
 #include "gtest/gtest.h"
 #include "zlib.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::testing::ElementsAre;
@@ -130,4 +130,4 @@ TEST(ProteinTest, TellsDnaFromLinkers) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -12,7 +12,7 @@
 #include "engine/text/protein.h"
 #include "engine/text/three_letter_codes.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Returns up to `count` residues that follow the first `skipped` residues.
@@ -115,4 +115,4 @@ std::optional<std::string_view> Lookalike(const TokenIds& protein) {
   return std::nullopt;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

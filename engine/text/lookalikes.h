@@ -9,7 +9,7 @@
 
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns whether `protein` spells a phrase that databases write in place of a
 // sequence, such as "Sequence unavailable".
@@ -23,6 +23,6 @@ int LeadingThreeLetterCodes(const TokenIds& protein);
 // nullopt.
 std::optional<std::string_view> Lookalike(const TokenIds& protein);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_TEXT_LOOKALIKES_H_

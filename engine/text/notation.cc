@@ -23,7 +23,7 @@
 #include "engine/text/protein.h"
 #include "engine/text/three_letter_codes.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr std::string_view kStop = "a stop";
@@ -245,4 +245,4 @@ absl::StatusOr<Variant> VariantOfName(const NamedVariant& name,
   return VariantOf(std::move(ids), wild_type);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "engine/text/variant.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // A parsed variant name, not yet checked against a wild type. Positions are in
 // the user's numbering.
@@ -45,6 +45,6 @@ absl::StatusOr<NamedVariant> ParseVariantName(std::string_view text);
 absl::StatusOr<Variant> VariantOfName(const NamedVariant& name,
                                       const TokenIds& wild_type, int offset);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_TEXT_NOTATION_H_

@@ -12,7 +12,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 absl::StatusOr<std::string> Applied(std::string_view text,
@@ -101,4 +101,4 @@ TEST(NotationTest, AnyReplacementIsThatOfAString) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -22,7 +22,7 @@
 #include "engine/text/lookalikes.h"
 #include "engine/text/three_letter_codes.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr std::string_view kNoBreakSpace = "\u00a0";
@@ -205,4 +205,4 @@ bool LooksLikeDna(const TokenIds& protein) {
   return residues >= 12 && kinds >= 3 && 20 * bases >= 19 * residues;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -13,7 +13,7 @@
 #include "absl/status/statusor.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The limit on a protein's length. Titin, the longest protein that users
 // commonly meet, has about 35,000 residues.
@@ -65,6 +65,6 @@ absl::StatusOr<TokenIds> ReadProtein(std::string_view text);
 // every nucleotide letter is also a residue.
 bool LooksLikeDna(const TokenIds& protein);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_TEXT_PROTEIN_H_

@@ -8,7 +8,7 @@
 
 #include "absl/strings/match.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns the one-letter code for a three-letter code in any letter case, such
 // as 'M' for "Met". Returns nullopt for an unknown code.
@@ -24,6 +24,6 @@ inline std::optional<char> LetterOfCode(std::string_view code) {
   return std::nullopt;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_TEXT_THREE_LETTER_CODES_H_

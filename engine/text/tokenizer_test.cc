@@ -11,7 +11,7 @@
 
 // The conformance cases tokenizer/* compare with transformers on many more.
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::testing::ElementsAre;
@@ -51,4 +51,4 @@ TEST(TokenizerTest, AnyBytesGiveIdsOfTheVocabulary) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -40,10 +40,11 @@ absl::StatusOr<Mutation> ParseMutation(std::string_view text) {
     return absl::InvalidArgumentError(Quoted(text) +
                                       " is not a substitution such as A24G");
   }
-  const std::optional<int32_t> from = IdOfLetter(text.front());
-  const std::optional<int32_t> to = IdOfLetter(text.back());
+  const std::optional<int32_t> from = internal::IdOfLetter(text.front());
+  const std::optional<int32_t> to = internal::IdOfLetter(text.back());
   // ANNOVAR and others write a stop as X.
-  const bool is_stop = absl::StrContains(text, '*') || to == IdOfLetter('X');
+  const bool is_stop =
+      absl::StrContains(text, '*') || to == internal::IdOfLetter('X');
   if (from && to && !is_stop) return Mutation{number, *from, *to};
   return absl::InvalidArgumentError(
       absl::StrFormat("%s has %s, which the model cannot score", Quoted(text),
@@ -93,11 +94,11 @@ absl::StatusOr<Variant> VariantOf(absl::Span<const Mutation> mutations,
   Variant variant;
   for (const Mutation& mutation : mutations) {
     const int64_t token = int64_t{mutation.number} - offset + 1;
-    if (token < 1 || token > ResidueCount(wild_type)) {
+    if (token < 1 || token > internal::ResidueCount(wild_type)) {
       return absl::InvalidArgumentError(absl::StrFormat(
           "%s is outside the wild type, which runs from %d to %d",
           ToString(mutation), offset,
-          int64_t{offset} + ResidueCount(wild_type) - 1));
+          int64_t{offset} + internal::ResidueCount(wild_type) - 1));
     }
     if (wild_type[token] != mutation.from) {
       return absl::InvalidArgumentError(absl::StrFormat(
@@ -128,7 +129,8 @@ std::vector<int> FittingOffsets(std::vector<Mutation> mutations,
   for (Mutation& mutation : mutations) mutation.to = 0;
   std::ranges::sort(mutations);
   mutations.erase(std::ranges::unique(mutations).begin(), mutations.end());
-  for (int offset = mutations.back().number - ResidueCount(wild_type) + 1;
+  for (int offset =
+           mutations.back().number - internal::ResidueCount(wild_type) + 1;
        offset <= mutations.front().number; ++offset) {
     const auto fits = [&](const Mutation& mutation) {
       return wild_type[mutation.number - offset + 1] == mutation.from;
@@ -144,8 +146,8 @@ std::vector<Mutation> SingleSubstitutions(const TokenIds& wild_type,
   std::ranges::sort(letters);
   const TokenIds targets = Tokenize(letters);
   std::vector<Mutation> mutations;
-  for (int token = 1; token <= ResidueCount(wild_type); ++token) {
-    for (int i = 1; i <= ResidueCount(targets); ++i) {
+  for (int token = 1; token <= internal::ResidueCount(wild_type); ++token) {
+    for (int i = 1; i <= internal::ResidueCount(targets); ++i) {
       if (targets[i] != wild_type[token])
         mutations.push_back({token + offset - 1, wild_type[token], targets[i]});
     }

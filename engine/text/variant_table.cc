@@ -27,7 +27,7 @@
 #include "absl/types/span.h"
 #include "engine/text/notation.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr int kMaxTitleLines = 100;
@@ -290,4 +290,4 @@ absl::StatusOr<std::vector<double>> VariantTable::Numbers(
   return numbers;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

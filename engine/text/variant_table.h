@@ -13,7 +13,7 @@
 #include "absl/types/span.h"
 #include "base/text/csv.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns whether a cell is empty or marks a missing value, as "NA" does.
 bool IsMissing(std::string_view cell);
@@ -73,6 +73,6 @@ class VariantTable {
   char separator_ = ',';
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_ENGINE_TEXT_VARIANT_TABLE_H_

@@ -16,7 +16,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::testing::ElementsAre;
@@ -123,4 +123,4 @@ TEST(VariantTest, FindsTheOffsetThatWasUsed) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

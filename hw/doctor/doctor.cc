@@ -37,7 +37,7 @@
 #include "hw/process.h"
 #include "hw/topology.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr absl::Duration kMachineWatch = absl::Milliseconds(400);
@@ -280,4 +280,4 @@ absl::StatusOr<DoctorReport> ExamineCommand(std::vector<std::string> command,
                                  failed ? DescribeExit(*exit) : "");
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

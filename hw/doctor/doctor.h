@@ -14,7 +14,7 @@
 #include "absl/time/time.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 struct DoctorReport {
   std::vector<Finding> findings;
@@ -40,6 +40,6 @@ absl::StatusOr<DoctorReport> ExamineProcess(pid_t pid, absl::Duration duration);
 absl::StatusOr<DoctorReport> ExamineCommand(std::vector<std::string> command,
                                             absl::Duration duration);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_DOCTOR_DOCTOR_H_

@@ -16,7 +16,7 @@
 #include "hw/disturbance.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns an `openmp-runtimes` finding if the `mapped` files include more than
 // one OpenMP runtime.
@@ -33,6 +33,6 @@ std::optional<Finding> FindBindingVariables(
 // that the watched processes used themselves.
 std::vector<Finding> FindLoad(const Disturbance& seen, double own_seconds);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_DOCTOR_FINDINGS_H_

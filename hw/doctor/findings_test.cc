@@ -11,7 +11,7 @@
 #include "gtest/gtest.h"
 #include "hw/doctor/starvation.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::testing::ElementsAre;
@@ -138,4 +138,4 @@ TEST(LoadTest, OnlyOthersMakeAMachineBusyAndThatIsAWarning) {
 }
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal

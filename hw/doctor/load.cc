@@ -4,7 +4,7 @@
 #include "absl/strings/str_format.h"
 #include "hw/doctor/findings.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // The kernel counts CPU time in hundredths of a second, so a shorter time than
@@ -56,4 +56,4 @@ std::vector<Finding> FindLoad(const Disturbance& seen, double own_seconds) {
   return findings;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -16,7 +16,7 @@
 #include "absl/types/span.h"
 #include "hw/doctor/findings.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Returns whether `file` is a copy of `library`. Python wheels rename their
@@ -97,4 +97,4 @@ std::optional<Finding> FindBindingVariables(
       "Unset it, unless the program uses OpenMP's threads and no others."};
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

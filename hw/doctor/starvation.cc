@@ -14,7 +14,7 @@
 #include "absl/types/span.h"
 #include "hw/cpu_list.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr double kWorkingSeconds = 0.2;
@@ -178,4 +178,4 @@ std::vector<Finding> StarvationDetector::findings() const {
   return findings;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

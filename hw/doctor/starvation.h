@@ -16,7 +16,7 @@
 #include "hw/process.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Accumulates evidence of starvation over calls to Sample(). Its memory use
 // does not grow with the number of samples.
@@ -64,6 +64,6 @@ class StarvationDetector {
   Worst oversubscription_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_DOCTOR_STARVATION_H_

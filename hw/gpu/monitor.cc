@@ -18,7 +18,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr std::chrono::milliseconds kReadingInterval(100);
@@ -165,4 +165,4 @@ void GpuMonitor::ReadAll() {
   }
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -13,7 +13,7 @@
 #include "hw/gpu/nvml.h"
 #include "result/accelerator.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Running totals over all readings of all watched GPUs.
 struct GpuActivity {
@@ -75,6 +75,6 @@ class GpuMonitor {
   std::thread reader_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_GPU_MONITOR_H_

@@ -16,7 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/process/dynamic_call.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // These constants and structures mirror NVIDIA's nvml.h, which comes only with
@@ -185,4 +185,4 @@ std::set<int> NvmlGpu::TakeXids() {
   return xids;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

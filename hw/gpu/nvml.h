@@ -13,7 +13,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // NVML's bits for why a GPU's clocks are low.
 enum ThrottleReason : uint64_t {
@@ -94,6 +94,6 @@ class NvmlGpu {
   bool lost_ = false;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_HW_GPU_NVML_H_

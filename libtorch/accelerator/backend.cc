@@ -20,7 +20,7 @@
 #include "libtorch/accelerator/operators.h"
 #include "libtorch/accelerator/workspace.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 namespace {
 
 // Copies the weights of `spec` to the device of `operators`, in their dtype.
@@ -147,4 +147,4 @@ std::unique_ptr<Backend> NewBackend(const at::TensorOptions& options,
   return std::make_unique<AcceleratorBackend>(options, kernels, threads);
 }
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator

@@ -8,7 +8,7 @@
 #include "engine/kernels/backend.h"
 #include "libtorch/accelerator/packed_kernels.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 
 // Returns the fast backend for any LibTorch device. Its blocks only enqueue
 // asynchronous work: none reads back from the device, and none launches a
@@ -18,6 +18,6 @@ std::unique_ptr<Backend> NewBackend(const at::TensorOptions& options,
                                     absl::Span<const PackedKernel> kernels,
                                     int threads);
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator
 
 #endif  // ESMARK_LIBTORCH_ACCELERATOR_BACKEND_H_

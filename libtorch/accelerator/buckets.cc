@@ -4,7 +4,7 @@
 #include <numeric>
 #include <vector>
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 
 std::vector<Bucket> GroupByLength(const Batch& batch) {
   std::vector<int> longest_first(batch.sequences());
@@ -21,4 +21,4 @@ std::vector<Bucket> GroupByLength(const Batch& batch) {
   return buckets;
 }
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator

@@ -8,7 +8,7 @@
 
 #include "engine/kernels/batch.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 
 struct Bucket {
   int length = 0;  // The length that its sequences are padded to.
@@ -20,6 +20,6 @@ struct Bucket {
 // logarithm of the range of lengths, and not with the number of sequences.
 std::vector<Bucket> GroupByLength(const Batch& batch);
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator
 
 #endif  // ESMARK_LIBTORCH_ACCELERATOR_BUCKETS_H_

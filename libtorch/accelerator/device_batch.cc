@@ -12,7 +12,7 @@
 #include "ATen/ops/scaled_dot_product_attention.h"
 #include "ATen/ops/tensor.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 namespace {
 
 // Unfused attention holds all of its scores in memory at once. To stay within
@@ -133,4 +133,4 @@ at::Tensor DeviceBatch::Means(const at::Tensor& rows) const {
   return at::cat(parts).index_select(0, rank_of_sequence_);
 }
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator

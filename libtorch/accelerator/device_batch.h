@@ -8,7 +8,7 @@
 #include "libtorch/accelerator/buckets.h"
 #include "libtorch/accelerator/packed_kernels.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 
 // Copies `values` to `device`. On CUDA, it does not wait for the work that is
 // queued there.
@@ -50,6 +50,6 @@ class DeviceBatch {
   std::vector<at::Tensor> shares_of_mean_;
 };
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator
 
 #endif  // ESMARK_LIBTORCH_ACCELERATOR_DEVICE_BATCH_H_

@@ -12,7 +12,7 @@
 #include "libtorch/device/operator_watch.h"
 #include "libtorch/reference/operators.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 namespace {
 
 // Returns scattered values from -1 to 1 that every dtype holds exactly, in fp64
@@ -84,4 +84,4 @@ KernelCheck CheckAddMatmul(const at::TensorOptions& options) {
       expected, /*tolerance=*/1e-3);
 }
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator

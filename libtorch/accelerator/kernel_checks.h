@@ -11,7 +11,7 @@
 #include "ATen/core/Tensor.h"
 #include "libtorch/accelerator/packed_kernels.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 
 enum class KernelCheck {
   kPassed,
@@ -25,6 +25,6 @@ KernelCheck CheckAttention(const PackedKernel& kernel, int64_t head_size,
 // Checks AddMatmul() with operands of the device and dtype in `options`.
 KernelCheck CheckAddMatmul(const at::TensorOptions& options);
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator
 
 #endif  // ESMARK_LIBTORCH_ACCELERATOR_KERNEL_CHECKS_H_

@@ -11,7 +11,7 @@
 #include "libtorch/accelerator/device_batch.h"
 #include "libtorch/accelerator/rotary_table.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 
 at::TensorOptions StreamOptions(const at::TensorOptions& options) {
   return options.dtype() == at::kDouble ? options : options.dtype(at::kFloat);
@@ -79,4 +79,4 @@ at::Tensor DeviceOperators::Attend(const at::Tensor& query,
       .Attend({query, key, value}, KernelFor(query.size(-1)));
 }
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator

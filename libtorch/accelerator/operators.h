@@ -14,7 +14,7 @@
 #include "libtorch/accelerator/packed_kernels.h"
 #include "libtorch/reference/operators.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 
 // Returns the tensor options of the residual stream, given those of the
 // matmuls. The stream is never below fp32, because it would accumulate every
@@ -64,6 +64,6 @@ class DeviceOperators final : public ReferenceOperators {
   mutable std::set<std::string_view> wrong_kernels_;
 };
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator
 
 #endif  // ESMARK_LIBTORCH_ACCELERATOR_OPERATORS_H_

@@ -7,7 +7,7 @@
 #include "ATen/ops/_flash_attention_forward.h"
 #include "absl/types/span.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 namespace {
 
 // FlashAttention needs a 16-bit dtype, and an Ampere GPU or later.
@@ -37,4 +37,4 @@ constexpr auto kCudaKernels = std::to_array<PackedKernel>(
 
 absl::Span<const PackedKernel> CudaKernels() { return kCudaKernels; }
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator

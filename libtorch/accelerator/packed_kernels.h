@@ -9,7 +9,7 @@
 #include "ATen/core/Tensor.h"
 #include "absl/types/span.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 
 // The inputs of attention. Each tensor is [tokens, heads, head size].
 struct Qkv {
@@ -30,6 +30,6 @@ struct PackedKernel {
 // a GPU.
 absl::Span<const PackedKernel> CudaKernels();
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator
 
 #endif  // ESMARK_LIBTORCH_ACCELERATOR_PACKED_KERNELS_H_

@@ -7,7 +7,7 @@
 #include "ATen/ops/arange.h"
 #include "ATen/ops/stack.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 
 void RotaryFactors::Rotate(const at::Tensor& x) const {
   const at::Tensor halves = x.unflatten(-1, {2, -1});
@@ -37,4 +37,4 @@ RotaryFactors RotaryTable::For(const DeviceBatch& batch) {
           by_position_.sin.index_select(0, batch.positions())};
 }
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator

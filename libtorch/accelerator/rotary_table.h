@@ -4,7 +4,7 @@
 #include "ATen/core/Tensor.h"
 #include "libtorch/accelerator/device_batch.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 
 // RoPE's cosines and sines, with a row for each token of a batch.
 struct RotaryFactors {
@@ -30,6 +30,6 @@ class RotaryTable {
   RotaryFactors by_position_;
 };
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator
 
 #endif  // ESMARK_LIBTORCH_ACCELERATOR_ROTARY_TABLE_H_

@@ -12,7 +12,7 @@
 #include "ATen/ops/tensor.h"
 #include "libtorch/accelerator/operators.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 
 void AcceleratorWorkspace::Begin(const Batch& batch) {
   TensorWorkspace::Begin(batch);
@@ -115,4 +115,4 @@ const RotaryFactors& AcceleratorWorkspace::RotaryFactorsFor(
   return *rotary_factors_;
 }
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator

@@ -13,7 +13,7 @@
 #include "libtorch/accelerator/rotary_table.h"
 #include "libtorch/tensor_workspace.h"
 
-namespace esmark::accelerator {
+namespace esmark::internal::accelerator {
 
 // A linear layer whose result is added to the residual stream.
 struct ResidualLinear {
@@ -75,6 +75,6 @@ class AcceleratorWorkspace final : public TensorWorkspace {
   std::optional<RotaryFactors> rotary_factors_;
 };
 
-}  // namespace esmark::accelerator
+}  // namespace esmark::internal::accelerator
 
 #endif  // ESMARK_LIBTORCH_ACCELERATOR_WORKSPACE_H_

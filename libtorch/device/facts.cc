@@ -18,7 +18,7 @@
 #include "c10/util/Exception.h"
 #include "libtorch/device/settings.h"
 
-namespace esmark::facts {
+namespace esmark::internal::facts {
 namespace {
 
 using Facts = std::map<std::string, std::string>;
@@ -98,4 +98,4 @@ std::optional<int64_t> PeakBytes(const std::string& device) {
   });
 }
 
-}  // namespace esmark::facts
+}  // namespace esmark::internal::facts

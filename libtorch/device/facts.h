@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-namespace esmark::facts {
+namespace esmark::internal::facts {
 
 bool HasFp64(const std::string& device);
 
@@ -18,6 +18,6 @@ std::map<std::string, std::string> DescribeDevice(const std::string& device);
 std::optional<int64_t> FreeBytes(const std::string& device);
 std::optional<int64_t> PeakBytes(const std::string& device);
 
-}  // namespace esmark::facts
+}  // namespace esmark::internal::facts
 
 #endif  // ESMARK_LIBTORCH_DEVICE_FACTS_H_

@@ -10,7 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "base/stopwatch.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Returns the shortest measured time for one call of `launch`. Launches are
@@ -86,4 +86,4 @@ PeakRates RunMicrobenchmarks(const at::TensorOptions& options) {
           .host_to_device_bytes = CopyRate(host, device)};
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -13,7 +13,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // LibTorch takes only plain functions as callbacks.
@@ -70,4 +70,4 @@ void OperatorWatch::Enter(std::string name, bool copies_to_host) {
   }
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

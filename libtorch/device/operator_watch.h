@@ -8,7 +8,7 @@
 
 #include "engine/device/fallbacks.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Records the LibTorch operators that this thread calls during the object's
 // lifetime. A thread may have only one watch at a time. An operator counts as a
@@ -41,6 +41,6 @@ class OperatorWatch {
   int reads_ = 0;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_LIBTORCH_DEVICE_OPERATOR_WATCH_H_

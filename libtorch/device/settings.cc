@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/process/environment.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 void ApplyAcceleratorSettings() {
   at::Context& context = at::globalContext();
@@ -34,4 +34,4 @@ std::map<std::string, std::string> DescribeAcceleratorSettings() {
           {"cudnn_attention", on_or_off(context.userEnabledCuDNNSDP())}};
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-namespace esmark {
+namespace esmark::internal {
 
 // Turns off two defaults of LibTorch that would fail a healthy GPU:
 //
@@ -19,6 +19,6 @@ void ApplyAcceleratorSettings();
 // Returns the current values of the switches, for recording in results.
 std::map<std::string, std::string> DescribeAcceleratorSettings();
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_LIBTORCH_DEVICE_SETTINGS_H_

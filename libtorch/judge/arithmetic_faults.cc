@@ -7,7 +7,7 @@
 #include "libtorch/judge/model_fault.h"
 #include "libtorch/judge/roundings.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using Tensor = at::Tensor;
@@ -123,4 +123,4 @@ std::vector<ModelFault> EffectsOfRounding() {
           {.name = "truncated-operands", .linear = ShrunkenProducts}};
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -12,7 +12,7 @@
 #include "engine/text/tokenizer.h"
 #include "libtorch/judge/model_fault.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using Tensor = at::Tensor;
@@ -239,4 +239,4 @@ std::vector<ModelFault> AttentionFaults() {
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

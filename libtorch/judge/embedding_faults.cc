@@ -6,7 +6,7 @@
 #include "engine/text/tokenizer.h"
 #include "libtorch/judge/model_fault.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using Tensor = at::Tensor;
@@ -99,4 +99,4 @@ std::vector<ModelFault> EmbeddingFaults() {
   };
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -8,7 +8,7 @@
 #include "libtorch/judge/roundings.h"
 #include "libtorch/reference/operators.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The reference operators with `fault` in them. They compute in fp32, and round
 // their results to `precision`.
@@ -86,6 +86,6 @@ class FaultyOperators final : public ReferenceOperators {
   const Precision precision_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_LIBTORCH_JUDGE_FAULTY_OPERATORS_H_

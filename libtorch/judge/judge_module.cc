@@ -18,7 +18,7 @@
 #include "libtorch/judge/rewired_operators.h"
 #include "libtorch/reference/backend.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 class AtenJudgeModule final : public conformance::JudgeModule {
@@ -81,9 +81,9 @@ class AtenJudgeModule final : public conformance::JudgeModule {
 };
 
 }  // namespace
-}  // namespace esmark
+}  // namespace esmark::internal
 
-const esmark::conformance::JudgeModule* EsmarkJudgeModule() {
-  static const absl::NoDestructor<esmark::AtenJudgeModule> module;
+const esmark::internal::conformance::JudgeModule* EsmarkJudgeModule() {
+  static const absl::NoDestructor<esmark::internal::AtenJudgeModule> module;
   return module.get();
 }

@@ -8,7 +8,7 @@
 
 #include "libtorch/reference/operators.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // A fault that replaces one part of the reference backend. Each replacement
 // function receives the correct operators, so that it can delegate to them.
@@ -49,6 +49,6 @@ bool Edit(BlockSpec& block) {
   return true;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_LIBTORCH_JUDGE_MODEL_FAULT_H_

@@ -4,7 +4,7 @@
 #include "conformance/faults/judge_module.h"
 #include "libtorch/reference/operators.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The reference operators for ESM, extended to record the inputs of each
 // operator's last call.
@@ -56,6 +56,6 @@ class RecordingOperators final : public ReferenceOperators {
   conformance::OperatorInputs& calls_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_LIBTORCH_JUDGE_RECORDING_OPERATORS_H_

@@ -7,7 +7,7 @@
 #include "conformance/faults/judge_module.h"
 #include "libtorch/reference/operators.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The reference operators in fp32, with attention heads dead or swapped.
 class RewiredOperators final : public ReferenceOperators {
@@ -32,6 +32,6 @@ class RewiredOperators final : public ReferenceOperators {
   const conformance::HeadWiring& wiring_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_LIBTORCH_JUDGE_REWIRED_OPERATORS_H_

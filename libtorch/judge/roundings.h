@@ -6,7 +6,7 @@
 
 #include "ATen/core/Tensor.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 inline at::Tensor RoundTo(at::ScalarType dtype, const at::Tensor& x) {
   return x.to(dtype).to(at::kFloat);
@@ -33,6 +33,6 @@ inline at::Tensor QuantizeToFp8(const at::Tensor& x) {
   return RoundTo(at::kFloat8_e4m3fn, x.div(scale)).mul_(scale);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_LIBTORCH_JUDGE_ROUNDINGS_H_

@@ -16,7 +16,7 @@
 #include "libtorch/reference/biased_attention.h"
 #include "libtorch/tensor_workspace.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 class ReferenceWorkspace final : public TensorWorkspace {
@@ -154,4 +154,4 @@ std::unique_ptr<Backend> NewReferenceBackend(
   return std::make_unique<ReferenceBackend>(std::move(operators), threads);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

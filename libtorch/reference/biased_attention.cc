@@ -10,7 +10,7 @@
 #include "ATen/ops/scaled_dot_product_attention.h"
 #include "ATen/ops/tensor.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Returns T5's relative position bucket for `distance`. Half of the buckets
@@ -66,4 +66,4 @@ at::Tensor AttendWithBias(const DeviceAttention& spec, const PackedHeads& query,
   return out.rows;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -5,7 +5,7 @@
 
 #include "libtorch/tensors.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The rows of a packed batch of sequences, as [tokens, heads, head size].
 struct PackedHeads {
@@ -25,6 +25,6 @@ struct PackedHeads {
 at::Tensor AttendWithBias(const DeviceAttention& spec, const PackedHeads& query,
                           const PackedHeads& key, const PackedHeads& value);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_LIBTORCH_REFERENCE_BIASED_ATTENTION_H_

@@ -13,7 +13,7 @@
 #include "ATen/ops/tensor.h"
 #include "libtorch/reference/biased_attention.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 at::Tensor ReferenceOperators::Import(const at::Tensor& tensor) const {
   // A device may have no fp64, not even to convert from.
@@ -101,4 +101,4 @@ at::Tensor ReferenceOperators::Positions(const Batch& batch) const {
   return at::cat(positions);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -5,7 +5,7 @@
 #include "engine/kernels/batch.h"
 #include "libtorch/tensors.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // The operators that blocks are made of, each as its plainest ATen call, on any
 // device and in any dtype. The accelerator backend and the planted faults
@@ -46,6 +46,6 @@ class ReferenceOperators {
   at::TensorOptions options_;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_LIBTORCH_REFERENCE_OPERATORS_H_

@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Runs threads that each keep one CPU busy until this object is destroyed.
 class BusyNeighbours {
@@ -23,6 +23,6 @@ class BusyNeighbours {
   std::vector<std::jthread> threads_;
 };
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_CONTENTION_BUSY_NEIGHBOURS_H_

@@ -9,7 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 void ServeLoader(const std::filesystem::path& database, std::istream& requests,
                  std::ostream& replies) {
@@ -31,4 +31,4 @@ void ServeLoader(const std::filesystem::path& database, std::istream& requests,
   }
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

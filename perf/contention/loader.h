@@ -8,7 +8,7 @@
 #include <istream>
 #include <ostream>
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Answers each line of `requests`, which holds a number of scans and the index
 // of a record. Each scan reads and tokenizes all of `database`, which has one
@@ -17,6 +17,6 @@ namespace esmark::perf {
 void ServeLoader(const std::filesystem::path& database, std::istream& requests,
                  std::ostream& replies);
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_CONTENTION_LOADER_H_

@@ -26,7 +26,7 @@
 #include "hw/bound_process.h"
 #include "subject/model.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 constexpr size_t kRecords = 40'000;
@@ -107,4 +107,4 @@ CpuSet LoaderPool::Cpus() const {
   return cpus;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -20,7 +20,7 @@
 #include "engine/models/description.h"
 #include "result/machine.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Worker processes that screen a database, and pass a few of its sequences on
 // to an engine. The workers get most of the work on purpose: if the engine were
@@ -56,6 +56,6 @@ class LoaderPool {
   std::vector<std::unique_ptr<Subprocess>> workers_;
 };
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_CONTENTION_LOADER_POOL_H_

@@ -12,7 +12,7 @@
 #include "engine/kernels/cpu/isa.h"
 #include "hw/binding.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 // A task takes about half a millisecond, so no thread idles long at the end.
@@ -50,4 +50,4 @@ double Ceiling::Measure() {
   return operations / clock.seconds();
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

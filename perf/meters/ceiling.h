@@ -11,7 +11,7 @@
 #include "engine/kernels/precision.h"
 #include "result/machine.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Measures this CPU's ceiling, which is its peak FLOP/s. It times a
 // multiply-add loop that works only on registers, with the instructions that
@@ -37,6 +37,6 @@ class Ceiling {
   ThreadPool pool_;
 };
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_METERS_CEILING_H_

@@ -16,14 +16,14 @@
 #include "engine/module/loader.h"
 #include "subject/client/program.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PeakRates, matmul_operations, memory_bytes,
                                    host_to_device_bytes)
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 constexpr absl::Duration kCeilingTimeout = absl::Minutes(2);
@@ -67,4 +67,4 @@ std::string AnswerDeviceCeiling(const EngineOptions& options) {
   return DumpJson({{"error", WithFlagNames(rates.status().message())}});
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -14,7 +14,7 @@
 #include "result/accelerator.h"
 #include "subject/options.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Runs `esmark device-ceiling` with the device, precision, LibTorch and plug-in
 // of `options`, and returns what it measured. No subject should be running on
@@ -26,6 +26,6 @@ absl::StatusOr<DeviceCeiling> MeasureDeviceCeiling(
 // holds either the rates or an error.
 std::string AnswerDeviceCeiling(const EngineOptions& options);
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_METERS_DEVICE_CEILING_H_

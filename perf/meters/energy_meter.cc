@@ -13,7 +13,7 @@
 #include "absl/status/statusor.h"
 #include "base/stopwatch.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 // A GPU's energy counter is updated only every 20 to 100 ms.
@@ -76,4 +76,4 @@ void AddEnergy(double joules, double seconds, double tokens,
     record.counters["joules_per_million_tokens"] = 1e6 * joules / tokens;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

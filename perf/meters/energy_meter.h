@@ -12,7 +12,7 @@
 #include "hw/rapl.h"
 #include "result/benchmark.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Measures the total energy of the CPUs and of a run's GPUs, including what
 // other processes use.
@@ -46,6 +46,6 @@ class EnergyMeter {
 void AddEnergy(double joules, double seconds, double tokens,
                BenchmarkRecord& record);
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_METERS_ENERGY_METER_H_

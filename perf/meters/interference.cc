@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_format.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 // Interference counts above this share of the time, because a regression gate
@@ -80,4 +80,4 @@ void AddGpuActivity(const GpuActivity& seen, double seconds,
     record.spoiled_by.emplace_back("another process on the GPU");
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -12,7 +12,7 @@
 #include "hw/gpu/monitor.h"
 #include "result/result.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Returns the interference counters for the record of a benchmark whose rounds
 // took `seconds`.
@@ -31,6 +31,6 @@ std::vector<std::string> FindInterference(const Disturbance& seen,
 void AddGpuActivity(const GpuActivity& seen, double seconds,
                     int other_processes, BenchmarkRecord& record);
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_METERS_INTERFERENCE_H_

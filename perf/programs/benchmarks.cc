@@ -20,7 +20,7 @@
 #include "subject/devices.h"
 #include "subject/options.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 // Returns whether the workload was timed and checked, or was optional.
@@ -103,6 +103,8 @@ int Main(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
-int main(int argc, char** argv) { return esmark::perf::Main(argc, argv); }
+int main(int argc, char** argv) {
+  return esmark::internal::perf::Main(argc, argv);
+}

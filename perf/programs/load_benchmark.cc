@@ -41,7 +41,7 @@
 #include "libtorch/tensors.h"
 #include "result/statistics.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 namespace fs = std::filesystem;
@@ -207,6 +207,8 @@ int Main(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
-int main(int argc, char** argv) { return esmark::perf::Main(argc, argv); }
+int main(int argc, char** argv) {
+  return esmark::internal::perf::Main(argc, argv);
+}

@@ -23,7 +23,7 @@
 #include "libtorch/reference/operators.h"
 #include "result/statistics.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 constexpr int kHeads = 20;
@@ -128,6 +128,8 @@ int Main(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
-int main(int argc, char** argv) { return esmark::perf::Main(argc, argv); }
+int main(int argc, char** argv) {
+  return esmark::internal::perf::Main(argc, argv);
+}

@@ -19,7 +19,7 @@
 #include "perf/scenarios/registry.h"
 #include "result/statistics.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 // A percentile is reported only if at least this many requests lie above it.
@@ -110,4 +110,4 @@ std::vector<Workload> LatencyWorkloads(const WorkloadContext& context) {
   return workloads;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

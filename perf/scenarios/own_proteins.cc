@@ -14,7 +14,7 @@
 #include "perf/scenarios/throughput.h"
 #include "result/statistics.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 class OwnProteinsScenario final : public ThroughputScenario {
@@ -73,4 +73,4 @@ std::vector<Workload> OwnProteinWorkloads(const WorkloadContext& context) {
   return {custom};
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -17,7 +17,7 @@
 #include "perf/scenario.h"
 #include "perf/scenarios/registry.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 constexpr int kMostLoaders = 12;
@@ -97,4 +97,4 @@ std::vector<Workload> PipelineWorkloads(const WorkloadContext& context) {
   return workloads;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <vector>
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 std::vector<Workload> AllWorkloads(const WorkloadContext& context) {
   std::vector<Workload> all;
@@ -15,4 +15,4 @@ std::vector<Workload> AllWorkloads(const WorkloadContext& context) {
   return all;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -5,7 +5,7 @@
 
 #include "perf/workload.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Returns the workloads of every scenario. Google Benchmark and `esmark bench`
 // both run these.
@@ -16,6 +16,6 @@ std::vector<Workload> AllWorkloads(const WorkloadContext& context);
 #include "perf/scenarios/registry.inc"
 #undef ESMARK_WORKLOADS
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_SCENARIOS_REGISTRY_H_

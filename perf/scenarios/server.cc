@@ -24,7 +24,7 @@
 #include "perf/serving/request_queue.h"
 #include "result/statistics.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 // The same limit as in Text Embeddings Inference, a common encoder server.
@@ -177,4 +177,4 @@ std::vector<Workload> ServerWorkloads(const WorkloadContext& context) {
        .first_edition = 4}};
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -9,7 +9,7 @@
 #include "perf/scenario.h"
 #include "perf/scenarios/registry.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 class StartUpScenario final : public Scenario {
@@ -40,4 +40,4 @@ std::vector<Workload> StartUpWorkloads(const WorkloadContext& /*context*/) {
            .gated_by_default = true}};
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -21,7 +21,7 @@
 #include "perf/scenarios/registry.h"
 #include "perf/scenarios/throughput.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 struct Sweep {
@@ -350,4 +350,4 @@ std::vector<Workload> SweepWorkloads(const WorkloadContext& context) {
   return SweepPlanner(context).Plan();
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -8,7 +8,7 @@
 #include "conformance/corpus.h"
 #include "perf/scenarios/registry.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 absl::StatusOr<Round> ThroughputScenario::RunRound(Harness& harness) {
   ABSL_ASSIGN_OR_RETURN(Round round, harness.EmbedMutants());
@@ -51,4 +51,4 @@ std::vector<Workload> BatchWorkloads(const WorkloadContext& /*context*/) {
   return workloads;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

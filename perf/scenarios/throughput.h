@@ -4,7 +4,7 @@
 #include "absl/status/statusor.h"
 #include "perf/scenario.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // Measures tokens per second when all of a round's work is available from the
 // start. MLPerf calls this the Offline scenario.
@@ -17,6 +17,6 @@ class ThroughputScenario : public Scenario {
   absl::StatusOr<Round> RunRound(Harness& harness) override;
 };
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_SCENARIOS_THROUGHPUT_H_

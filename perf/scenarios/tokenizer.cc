@@ -13,7 +13,7 @@
 #include "perf/scenario.h"
 #include "perf/scenarios/registry.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 // A round is long enough that sending the ids as JSON is a small part of it.
@@ -78,4 +78,4 @@ std::vector<Workload> TokenizerWorkloads(const WorkloadContext& /*context*/) {
            .gated_by_default = true}};
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

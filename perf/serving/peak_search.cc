@@ -6,7 +6,7 @@
 
 #include "result/statistics.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 constexpr int kLeastAllowedLate = 10;
@@ -64,4 +64,4 @@ std::vector<LoadPoint> PeakSearch::Curve() const {
   return curve;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -8,7 +8,7 @@
 
 #include "result/benchmark.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // The tail-latency percentile that a given number of requests can support, and
 // how many of those requests may exceed the bound.
@@ -61,6 +61,6 @@ class PeakSearch {
   std::optional<double> to_retry_;
 };
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_SERVING_PEAK_SEARCH_H_

@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 void RealQueueClock::WaitUntil(double time) {
   constexpr double kLongestSleep = 0.01;
@@ -55,4 +55,4 @@ absl::StatusOr<std::vector<double>> RunQueue(absl::Span<const Arrival> arrivals,
   return latencies;
 }
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -18,7 +18,7 @@
 #include "absl/types/span.h"
 #include "base/stopwatch.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 
 // A clock that counts seconds from the start of an arrival schedule.
 class QueueClock {
@@ -65,6 +65,6 @@ absl::StatusOr<std::vector<double>> RunQueue(absl::Span<const Arrival> arrivals,
                                              QueueClock& clock,
                                              ServeBatch serve);
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf
 
 #endif  // ESMARK_PERF_SERVING_REQUEST_QUEUE_H_

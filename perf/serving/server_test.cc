@@ -21,7 +21,7 @@
 #include "perf/serving/request_queue.h"
 #include "result/statistics.h"
 
-namespace esmark::perf {
+namespace esmark::internal::perf {
 namespace {
 
 using ::testing::ElementsAre;
@@ -163,4 +163,4 @@ TEST(PeakSearchTest, EndsWithinFivePercentDespiteOneUnluckyTry) {
 
 }  // namespace
 
-}  // namespace esmark::perf
+}  // namespace esmark::internal::perf

@@ -7,7 +7,7 @@
 
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 std::vector<std::string> BestSettings(const Result& result) {
   constexpr double kAsGoodAsFastest = 0.98;
@@ -36,4 +36,4 @@ std::vector<std::string> BestSettings(const Result& result) {
   return best;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

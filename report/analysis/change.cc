@@ -16,7 +16,7 @@
 #include "absl/types/span.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 constexpr double kFalseAlarms = 0.05;
@@ -205,4 +205,4 @@ Change ComparePaired(const BenchmarkRecord& base, const BenchmarkRecord& fresh,
                 rule);
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -12,7 +12,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 inline constexpr double kDefaultThreshold = 0.05;
 
@@ -63,6 +63,6 @@ Change CompareRuns(absl::Span<const BenchmarkRecord* const> base,
 Change ComparePaired(const BenchmarkRecord& base, const BenchmarkRecord& fresh,
                      const ChangeRule& rule);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_CHANGE_H_

@@ -16,7 +16,7 @@
 #include "absl/types/span.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 constexpr size_t kShortestStretch = 3;
@@ -149,4 +149,4 @@ std::vector<Shift> FindShifts(absl::Span<const double> levels,
   }
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -10,7 +10,7 @@
 #include "absl/types/span.h"
 #include "report/analysis/change.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 struct Shift {
   size_t first = 0;  // The first run at the new level.
@@ -23,6 +23,6 @@ struct Shift {
 std::vector<Shift> FindShifts(absl::Span<const double> levels,
                               const ChangeRule& rule);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_CHANGE_POINTS_H_

@@ -13,7 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 // The notes of a subject that do not describe software. The bus and the list of
@@ -128,4 +128,4 @@ std::vector<std::string> Differences(const Labels& base, const Labels& fresh,
   return differences;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

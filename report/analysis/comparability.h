@@ -10,7 +10,7 @@
 
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Returns the hardware's fields. One that `result` does not record is absent.
 Labels HardwareOf(const Result& result);
@@ -26,6 +26,6 @@ std::vector<std::string> Differences(const Labels& base, const Labels& fresh,
                                      bool only_shared,
                                      std::string_view between = ", then ");
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_COMPARABILITY_H_

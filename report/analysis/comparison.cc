@@ -18,7 +18,7 @@
 #include "report/analysis/speed.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 constexpr double kNotableGrowth = 1.5;
@@ -211,4 +211,4 @@ absl::StatusOr<Comparison> CompareResults(absl::Span<const Result> base,
   return comparison;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

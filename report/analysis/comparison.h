@@ -12,7 +12,7 @@
 #include "report/analysis/change.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 struct ComparisonOptions {
   double threshold = kDefaultThreshold;
@@ -59,6 +59,6 @@ absl::StatusOr<Comparison> CompareResults(absl::Span<const Result> base,
                                           absl::Span<const Result> fresh,
                                           const ComparisonOptions& options);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_COMPARISON_H_

@@ -10,7 +10,7 @@
 #include "report/analysis/speed.h"
 #include "report/analysis/testing.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 using ::testing::Contains;
@@ -143,4 +143,4 @@ TEST(PeakLoadTest, IsComparedAlthoughItHasOneSampleThatMayBeZero) {
 }
 
 }  // namespace
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

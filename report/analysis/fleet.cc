@@ -21,7 +21,7 @@
 #include "report/analysis/speed.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 constexpr double kFalseOutliers = 0.025;
@@ -345,4 +345,4 @@ Fleet SurveyFleet(absl::Span<const Result> results,
   return Survey(results, options).Run();
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

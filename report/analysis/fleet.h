@@ -11,7 +11,7 @@
 #include "report/analysis/change.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // With fewer nodes, a group's median is too unreliable to compare speeds with.
 inline constexpr size_t kLeastNodesForSpeed = 3;
@@ -52,6 +52,6 @@ struct Fleet {
 Fleet SurveyFleet(absl::Span<const Result> results,
                   const FleetOptions& options);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_FLEET_H_

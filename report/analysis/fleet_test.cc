@@ -14,7 +14,7 @@
 #include "report/analysis/host_list.h"
 #include "report/analysis/testing.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 using ::testing::ElementsAre;
@@ -194,4 +194,4 @@ TEST(HostListTest, WhatIsAmbiguousIsNamed) {
 }
 
 }  // namespace
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

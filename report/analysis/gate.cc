@@ -1,6 +1,6 @@
 #include "report/analysis/gate.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 Change SampleUntilDecided(GateSampler& sampler, const ChangeRule& rule,
                           double seconds) {
@@ -23,4 +23,4 @@ Change SampleUntilDecided(GateSampler& sampler, const ChangeRule& rule,
   }
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -3,7 +3,7 @@
 
 #include "report/analysis/change.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // What a regression gate samples from: two builds of a subject, timed in
 // alternating rounds.
@@ -32,6 +32,6 @@ class GateSampler {
 Change SampleUntilDecided(GateSampler& sampler, const ChangeRule& rule,
                           double seconds);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_GATE_H_

@@ -14,7 +14,7 @@
 #include "report/analysis/comparability.h"
 #include "report/analysis/speed.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 using History = std::map<std::string, Series>;
@@ -138,4 +138,4 @@ History MakeHistory(absl::Span<const Result> results, double threshold) {
   return history;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

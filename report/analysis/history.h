@@ -13,7 +13,7 @@
 #include "result/result.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // One line of a chart: the runs of one subject on one testbed, with one kind of
 // hardware and one set of settings.
@@ -58,6 +58,6 @@ std::string LineOf(const Result& result, bool with_hardware = true);
 std::map<std::string, Series> MakeHistory(absl::Span<const Result> results,
                                           double threshold);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_HISTORY_H_

@@ -19,7 +19,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 constexpr std::array kHeaders = {"host",      "hosts",    "hostname",
@@ -82,4 +82,4 @@ absl::StatusOr<std::vector<std::string>> ParseHostList(std::string_view text) {
   return hosts;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

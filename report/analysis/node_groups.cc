@@ -13,7 +13,7 @@
 #include "report/analysis/comparability.h"
 #include "report/analysis/history.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 constexpr size_t kLeastGroup = 3;
@@ -84,4 +84,4 @@ std::vector<NodeGroup> GroupNodes(absl::Span<const Result> results) {
   return groups;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -9,7 +9,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 struct Node {
   const Result* result = nullptr;
@@ -30,6 +30,6 @@ struct NodeGroup {
 // node joins the group whose configuration is closest.
 std::vector<NodeGroup> GroupNodes(absl::Span<const Result> results);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_NODE_GROUPS_H_

@@ -16,7 +16,7 @@
 #include "result/statistics.h"
 #include "result/verdict.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 struct RankedWorkload {
@@ -163,4 +163,4 @@ std::vector<Ranking> Rank(absl::Span<const Result> results) {
   return rankings;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

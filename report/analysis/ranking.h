@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Increase this whenever the workloads of the score change.
 inline constexpr int kScoreVersion = 1;
@@ -54,6 +54,6 @@ struct Ranking {
 // Returns a ranking for each model.
 std::vector<Ranking> Rank(absl::Span<const Result> results);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_RANKING_H_

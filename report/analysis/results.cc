@@ -21,7 +21,7 @@
 #include "base/status.h"
 #include "result/result_json.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 namespace fs = std::filesystem;
@@ -144,4 +144,4 @@ absl::Time StartOf(const Result& result) {
              : absl::UnixEpoch();
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

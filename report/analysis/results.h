@@ -13,7 +13,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 inline constexpr char kResultFile[] = "result.json";
 inline constexpr char kEvidenceFile[] = "evidence.safetensors";
@@ -53,6 +53,6 @@ absl::StatusOr<std::vector<Result>> ReadAllResults(const std::string& path);
 // Returns when a run started, or the Unix epoch if it has no valid time.
 absl::Time StartOf(const Result& result);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_RESULTS_H_

@@ -18,7 +18,7 @@
 #include "report/analysis/testing.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 constexpr int kTrials = 400;
@@ -190,4 +190,4 @@ TEST(ChangePointTest, AStepMustBeLargeAndLastThreeRuns) {
 }
 
 }  // namespace
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -9,7 +9,7 @@
 
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 // A loss without a change point must exceed both kLeastThresholds times the
@@ -133,4 +133,4 @@ std::vector<Slowdown> PresentSlowdowns(const Series& series, const Line& line,
   return found;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -8,7 +8,7 @@
 
 #include "report/analysis/history.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 struct Slowdown {
   enum class Kind {
@@ -30,6 +30,6 @@ struct Slowdown {
 std::vector<Slowdown> PresentSlowdowns(const Series& series, const Line& line,
                                        size_t first_run, double threshold);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_SLOWDOWNS_H_

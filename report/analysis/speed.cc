@@ -17,7 +17,7 @@
 #include "report/analysis/comparability.h"
 #include "report/analysis/results.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 std::map<std::string, Change> CompareWithPeer(const Result& result,
@@ -148,4 +148,4 @@ std::vector<CaseRecord> JudgeSpeed(const Result& result) {
   return cases;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -14,7 +14,7 @@
 #include "report/analysis/change.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Returns the benchmarks of those `results` that have the same precision and
 // kind of device as `settings`. They may come from other machines.
@@ -46,6 +46,6 @@ std::vector<CaseRecord> JudgeSpeed(const Result& result);
 
 bool JudgesSpeed(const Result& result);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_SPEED_H_

@@ -12,7 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Simulates a noisy machine. Its speed drifts from run to run, and its rounds
 // have heavy-tailed noise and occasional stalls.
@@ -95,6 +95,6 @@ class SimulatedMachine {
   int runs_ = 0;
 };
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_ANALYSIS_TESTING_H_

@@ -18,7 +18,7 @@
 #include "report/exports/figures.h"
 #include "report/text/scope.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 struct CsvRun {
@@ -140,4 +140,4 @@ absl::StatusOr<std::string> RenderOtava(absl::Span<const Result> results,
   return WriteRuns(runs, columns, "none");
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Returns Markdown. It shows a single result in full. For several, it shows the
 // change points that are larger than `threshold`, and the latest verdicts.
@@ -44,6 +44,6 @@ std::string RenderBencher(const Result& result, int version);
 // one direction, so times become rates.
 std::string RenderGithub(const Result& result);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_EXPORTS_EXPORTS_H_

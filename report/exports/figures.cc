@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 std::vector<Figure> FiguresOf(const Result& result) {
   std::vector<Figure> figures;
@@ -21,4 +21,4 @@ std::vector<Figure> FiguresOf(const Result& result) {
   return figures;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -7,7 +7,7 @@
 #include "result/result.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // A benchmark's result, under the name that it has in every export.
 struct Figure {
@@ -19,6 +19,6 @@ struct Figure {
 // Returns the figures of `result` that are above zero. They point into it.
 std::vector<Figure> FiguresOf(const Result& result);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_EXPORTS_FIGURES_H_

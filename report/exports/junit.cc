@@ -15,7 +15,7 @@
 #include "report/text/scope.h"
 #include "report/text/template.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 // Returns JUnit's element for a case that did not pass.
@@ -88,4 +88,4 @@ std::string RenderJunit(absl::Span<const Result> results) {
   return FillTemplate(ExportFiles(), "junit.xml", std::move(view));
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -15,7 +15,7 @@
 #include "report/text/table.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 constexpr size_t kMostRuns = 30;
@@ -109,4 +109,4 @@ std::string RenderMarkdown(absl::Span<const Result> results, double threshold) {
                       "\n### The latest runs\n", runs.ToMarkdown());
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -16,7 +16,7 @@
 #include "report/text/phrases.h"
 #include "report/text/scope.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 // Families of gauges. The format wants the samples of each family, and of each
@@ -120,4 +120,4 @@ std::string RenderOpenMetrics(absl::Span<const Result> results) {
       /*with_times=*/results.size() > 1);
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -12,7 +12,7 @@
 #include "report/text/phrases.h"
 #include "report/text/scope.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 // Escapes angle brackets too, since consumers paste this JSON into pages.
@@ -63,4 +63,4 @@ std::string RenderGithub(const Result& result) {
   return InertJson(json);
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

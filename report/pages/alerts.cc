@@ -13,7 +13,7 @@
 #include "report/analysis/slowdowns.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 // These ages count back from the newest run. A job that has not run for this
@@ -149,4 +149,4 @@ Json AlertsView(const NamedHistory& history,
   return view;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -9,13 +9,13 @@
 #include "base/text/json.h"
 #include "report/pages/named_history.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Returns a list with the errors before the warnings. Each has a "severity",
 // "what" is wrong, and "details". `unreadable` names results that are left out.
 Json AlertsView(const NamedHistory& history,
                 absl::Span<const std::string> unreadable, double threshold);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_PAGES_ALERTS_H_

@@ -18,7 +18,7 @@
 #include "report/text/phrases.h"
 #include "report/text/table.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 using Cases = std::vector<const CaseRecord*>;
@@ -153,4 +153,4 @@ Json CasesView(const Result& result) {
           {"optional", SkippedByReason(result, /*required=*/false)}};
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -9,7 +9,7 @@
 #include "base/text/json.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Says in words what the cases of `theme` check. An unknown theme is its own
 // title.
@@ -22,6 +22,6 @@ std::string DescribeShareOfLimit(const CaseRecord& record);
 // Returns the view for cases.html. A case's theme is the first part of its id.
 Json CasesView(const Result& result);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_PAGES_CASE_TABLES_H_

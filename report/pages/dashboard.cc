@@ -23,7 +23,7 @@
 #include "report/text/scope.h"
 #include "report/text/table.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 class Dashboard {
@@ -171,4 +171,4 @@ std::string RenderDashboard(const ResultSet& set, double threshold) {
   return RenderPage("dashboard.html", Dashboard(set, threshold).View());
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

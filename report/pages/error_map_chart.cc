@@ -5,7 +5,7 @@
 #include "report/pages/page.h"
 #include "report/pages/report_charts.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 Json ErrorMapChart(const ErrorMap& map) {
   Json rows = Json::array();
@@ -20,4 +20,4 @@ Json ErrorMapChart(const ErrorMap& map) {
                     {"tokensPerCell", map.tokens_per_cell}});
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -14,7 +14,7 @@
 #include "report/text/phrases.h"
 #include "report/text/scope.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 NamedHistory::NamedHistory(absl::Span<const Result> results, double threshold)
     : results_(results), series_(MakeHistory(results, threshold)) {
@@ -79,4 +79,4 @@ std::string DescribeRatio(double ratio) {
                          ratio < 1 ? "slower" : "faster");
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

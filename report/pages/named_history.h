@@ -13,7 +13,7 @@
 #include "report/analysis/history.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // A run is an index into the results, which are oldest first and must outlive
 // this.
@@ -59,6 +59,6 @@ std::string DescribeProblems(const Result& result);
 // Such as "1.25x slower", for a ratio of speeds of 0.8.
 std::string DescribeRatio(double ratio);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_PAGES_NAMED_HISTORY_H_

@@ -16,7 +16,7 @@
 #include "report/text/scope.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 Json Card(std::string_view question, std::string_view answer,
@@ -199,4 +199,4 @@ Json OverviewOf(const Result& result) {
           {"caveats", Caveats(result)}};
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -10,7 +10,7 @@
 #include "report/pages/page_files.h"
 #include "report/text/template.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 Json TableView(const Table& table) {
   return {{"header", table.header}, {"rows", table.rows}};
@@ -43,4 +43,4 @@ std::string RenderPage(std::string_view name, Json view) {
   return page + "</body>\n</html>\n";
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -15,7 +15,7 @@
 #include "base/text/json.h"
 #include "report/text/table.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Returns the view for table.html.
 Json TableView(const Table& table);
@@ -32,6 +32,6 @@ double RoundForChart(double value);
 // library is embedded only if the page has a chart.
 std::string RenderPage(std::string_view name, Json view);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_PAGES_PAGE_H_

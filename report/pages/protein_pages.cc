@@ -20,7 +20,7 @@
 #include "report/text/table.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 // Like residues are neighbours: charged, polar, small, aliphatic, aromatic.
@@ -147,4 +147,4 @@ std::string RenderContactMaps(const jobs::ContactPicture& picture) {
                                       {"maps", std::move(maps)}});
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -7,11 +7,11 @@
 
 #include "engine/jobs/pictures.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 std::string RenderHeatMap(const jobs::ScorePicture& picture);
 std::string RenderContactMaps(const jobs::ContactPicture& picture);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_PAGES_PROTEIN_PAGES_H_

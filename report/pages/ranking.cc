@@ -8,7 +8,7 @@
 #include "report/text/phrases.h"
 #include "report/text/ranking.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 // The unit of RankedSubject::speed.
@@ -63,4 +63,4 @@ std::string RenderRankingPage(absl::Span<const Ranking> rankings) {
                                      {"rankings", RankingsView(rankings)}});
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -7,7 +7,7 @@
 #include "base/text/json.h"
 #include "report/analysis/ranking.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Returns the view for the template ranking_section.html.
 Json RankingsView(absl::Span<const Ranking> rankings);
@@ -15,6 +15,6 @@ Json RankingsView(absl::Span<const Ranking> rankings);
 // Returns a page that has nothing but `rankings`.
 std::string RenderRankingPage(absl::Span<const Ranking> rankings);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_PAGES_RANKING_H_

@@ -21,7 +21,7 @@
 #include "report/text/scope.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 // Returns a row for each benchmark. Sweeps have tables of their own.
@@ -170,4 +170,4 @@ std::string RenderHtml(const Result& result) {
        {"facts", TableView(Facts(result))}});
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

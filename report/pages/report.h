@@ -5,11 +5,11 @@
 
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // One page that needs no network and no script.
 std::string RenderHtml(const Result& result);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_PAGES_REPORT_H_

@@ -7,7 +7,7 @@
 #include "result/machine.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Returns a section for each sweep of `result`, and one for latency against
 // load if that was measured. Each has a "title", a "chart", a "note", and a
@@ -21,6 +21,6 @@ Json ErrorMapChart(const ErrorMap& map);
 // accelerators, L3 caches, cores and their CPUs.
 Json TopologyChart(const Topology& topology);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_PAGES_REPORT_CHARTS_H_

@@ -16,7 +16,7 @@
 #include "report/text/table.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 using Records = std::vector<const BenchmarkRecord*>;
@@ -182,4 +182,4 @@ Json SweepSections(const Result& result) {
   return sections;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -8,7 +8,7 @@
 #include "base/text/format.h"
 #include "report/pages/report_charts.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 Json CardsOn(const Topology& topology, int node) {
@@ -64,4 +64,4 @@ Json TopologyChart(const Topology& topology) {
   return chart;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

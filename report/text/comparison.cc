@@ -14,7 +14,7 @@
 #include "report/text/phrases.h"
 #include "report/text/table.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 // Lists are cut short to stay readable, and to fit in a pull request comment.
@@ -108,4 +108,4 @@ std::string RenderComparisonMarkdown(const Comparison& comparison) {
                       Notes(comparison).ToMarkdown(), Advice(comparison));
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

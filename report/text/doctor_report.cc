@@ -9,7 +9,7 @@
 #include "base/text/printable.h"
 #include "hw/cpu_list.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 std::string RenderDoctorReport(const MachineRecord& machine,
                                const DoctorReport& doctor_report) {
@@ -48,4 +48,4 @@ std::string RenderDoctorReport(const MachineRecord& machine,
   return doctor_report.findings.empty() ? text + "Nothing was found.\n" : text;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -6,12 +6,12 @@
 #include "hw/doctor/doctor.h"
 #include "result/machine.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Returns the findings of `esmark doctor` as text for a terminal.
 std::string RenderDoctorReport(const MachineRecord& machine,
                                const DoctorReport& doctor_report);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_TEXT_DOCTOR_REPORT_H_

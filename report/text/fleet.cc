@@ -12,7 +12,7 @@
 #include "base/text/printable.h"
 #include "report/text/table.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 constexpr size_t kMostEvidenceBytes = 300;
@@ -92,4 +92,4 @@ std::string RenderFleetJson(const Fleet& fleet) {
   return DumpJson(json, /*indent=*/1) + "\n";
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -5,7 +5,7 @@
 
 #include "report/analysis/fleet.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Format a fleet survey for a terminal, as Markdown or as JSON. Only the nodes
 // that stand out are named.
@@ -13,6 +13,6 @@ std::string RenderFleet(const Fleet& fleet);
 std::string RenderFleetMarkdown(const Fleet& fleet);
 std::string RenderFleetJson(const Fleet& fleet);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_TEXT_FLEET_H_

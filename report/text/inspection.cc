@@ -8,7 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "base/text/printable.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 std::string RenderInspection(const Engine& engine) {
   const LoadReport& report = engine.report();
@@ -39,4 +39,4 @@ std::string RenderInspection(const Engine& engine) {
   return out;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -16,7 +16,7 @@
 #include "base/text/format.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 namespace {
 
@@ -297,4 +297,4 @@ std::string DescribeRelativeSpeed(const Result& result,
   return "";
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Returns three significant digits and the unit, such as "8.12 k tokens/s" or
 // "41.3 ms".
@@ -90,6 +90,6 @@ std::vector<std::string> DetailsOf(const BenchmarkRecord& record);
 std::string DescribeRelativeSpeed(const Result& result,
                                   const BenchmarkRecord& record);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_TEXT_PHRASES_H_

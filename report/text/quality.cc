@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 double PercentKept(const QualityRecord& quality) {
   // The 0.01 allows only for fp32's own rounding noise.
@@ -66,4 +66,4 @@ Table QualityTable(const QualityRecord& quality) {
   return table;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

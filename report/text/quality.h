@@ -8,7 +8,7 @@
 #include "report/text/table.h"
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Returns the percentage of fp32's quality that is kept. It is rounded down to
 // two decimals, so that it cannot claim a tier that was missed.
@@ -31,6 +31,6 @@ std::string DescribeEmbeddingError(const BenchmarkRecord& record);
 // Returns the subject's figures beside fp32's, with a row for each measure.
 Table QualityTable(const QualityRecord& quality);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_TEXT_QUALITY_H_

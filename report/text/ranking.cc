@@ -23,7 +23,7 @@
 #include "report/text/table.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 // Returns a counter of the figure in the row's first column, or NaN.
@@ -272,4 +272,4 @@ std::string RankingsAsText(absl::Span<const Ranking> rankings,
   return absl::StrJoin(parts, "\n");
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

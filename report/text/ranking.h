@@ -10,7 +10,7 @@
 #include "report/analysis/ranking.h"
 #include "report/text/table.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 struct RankingText {
   std::string title;
@@ -32,6 +32,6 @@ std::string RankingsAsCsv(absl::Span<const Ranking> rankings);
 // Returns whether `result` has several subjects to rank among themselves.
 bool HasOwnRanking(const Result& result);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_TEXT_RANKING_H_

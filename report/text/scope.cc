@@ -14,7 +14,7 @@
 #include "base/text/format.h"
 #include "report/text/phrases.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 void AddUncheckedCases(const Result& result,
@@ -118,4 +118,4 @@ std::vector<std::string> Caveats(const Result& result) {
   return caveats;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

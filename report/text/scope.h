@@ -10,7 +10,7 @@
 
 #include "result/result.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // A verdict in which passes are distinguished by how much they prove.
 enum class Outcome {
@@ -38,6 +38,6 @@ std::string DescribeScope(const Result& result);
 // hides, and figures that the machine disturbed.
 std::vector<std::string> Caveats(const Result& result);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_TEXT_SCOPE_H_

@@ -22,7 +22,7 @@
 #include "report/text/scope.h"
 #include "result/statistics.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 constexpr size_t kMaxProblems = 4;
@@ -224,4 +224,4 @@ std::string RenderSummary(const Result& result) {
   return out;
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -12,7 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/text/printable.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 namespace {
 
 // Columns are padded to at most this width. A longer cell misaligns only its
@@ -94,4 +94,4 @@ std::string EscapeMarkdown(std::string_view text) {
                                                {"www.", "www&NoBreak;."}});
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

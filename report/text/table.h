@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // Rows of text, for a terminal or for Markdown. Cells are escaped, so they
 // cannot inject control characters or markup.
@@ -24,6 +24,6 @@ struct Table {
 // Escapes `text` so that Markdown displays it literally.
 std::string EscapeMarkdown(std::string_view text);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_TEXT_TABLE_H_

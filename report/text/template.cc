@@ -8,7 +8,7 @@
 #include "base/text/printable.h"
 #include "inja/inja.hpp"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 std::string FillTemplate(const Templates& templates, std::string_view name,
                          Json view) {
@@ -31,4 +31,4 @@ std::string FillTemplate(const Templates& templates, std::string_view name,
   return environment.render(templates.at(name), view);
 }
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report

@@ -7,7 +7,7 @@
 
 #include "base/text/json.h"
 
-namespace esmark::report {
+namespace esmark::internal::report {
 
 // The texts of templates, by file name.
 using Templates = std::map<std::string_view, std::string_view>;
@@ -18,6 +18,6 @@ using Templates = std::map<std::string_view, std::string_view>;
 std::string FillTemplate(const Templates& templates, std::string_view name,
                          Json view);
 
-}  // namespace esmark::report
+}  // namespace esmark::internal::report
 
 #endif  // ESMARK_REPORT_TEXT_TEMPLATE_H_

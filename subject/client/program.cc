@@ -21,7 +21,7 @@
 #include "engine/module/loader.h"
 #include "subject/adapters/adapter_files.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr std::string_view kAdapterSuffix = "_adapter.py";
@@ -121,4 +121,4 @@ absl::StatusOr<Program> FindProgram(std::string_view subject,
                    absl::StrJoin(names, ", "), " or cmd:LINE"));
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

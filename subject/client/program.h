@@ -13,7 +13,7 @@
 #include "base/files/file.h"
 #include "subject/options.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // How to start a subject.
 struct Program {
@@ -41,6 +41,6 @@ inline bool IsOurEngine(std::string_view subject) {
 Program OwnCommand(const std::string& name, const SubjectOptions& options,
                    const std::filesystem::path& esmark);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_SUBJECT_CLIENT_PROGRAM_H_

@@ -15,7 +15,7 @@
 #include "base/text/json_integers.h"
 #include "subject/protocol/fields.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 constexpr size_t kMaxTunings = 8;
@@ -127,4 +127,4 @@ std::optional<double> ReadPeakDeviceBytes(const Json& reply) {
   return bytes.is_number() ? std::optional(bytes.get<double>()) : std::nullopt;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -15,7 +15,7 @@
 #include "engine/text/tokenizer.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // These functions parse a subject's replies, and trust nothing in them. They
 // return DataLoss for a reply that breaks the protocol.
@@ -65,6 +65,6 @@ std::map<std::string, double> ReadStageSeconds(const Json& reply);
 std::optional<double> ReadPeakDeviceBytes(const Json& reply);
 double ReadSkippedOperations(const Json& reply);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_SUBJECT_CLIENT_REPLIES_H_

@@ -19,7 +19,7 @@
 #include "hw/topology.h"
 #include "result/verdict.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 absl::Status CheckCanWrite(const std::filesystem::path& folder, int64_t bytes) {
@@ -81,4 +81,4 @@ absl::Status BlameShortageIfAny(absl::Status failure, const Resources& needed) {
              : failure;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

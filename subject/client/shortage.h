@@ -9,7 +9,7 @@
 
 #include "absl/status/status.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns Unavailable if the system could not start all the threads needed by a
 // subject with `threads` threads and by the reference that checks it.
@@ -26,6 +26,6 @@ struct Resources {
 // subject might have failed too. Otherwise returns the subject's `failure`.
 absl::Status BlameShortageIfAny(absl::Status failure, const Resources& needed);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_SUBJECT_CLIENT_SHORTAGE_H_

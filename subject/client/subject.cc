@@ -36,7 +36,7 @@
 #include "subject/client/shortage.h"
 #include "subject/protocol/load_options.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 // Default timeouts allow for a subject a hundred times slower than a laptop.
@@ -275,4 +275,4 @@ absl::StatusOr<Array> Subject::RunOperator(std::string_view name,
   return std::move(arrays["y"]);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

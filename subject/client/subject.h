@@ -32,7 +32,7 @@
 #include "subject/client/replies.h"
 #include "subject/model.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Everything needed to start a subject.
 struct Launch {
@@ -155,6 +155,6 @@ class Subject {
   bool broken_ = false;
 };
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_SUBJECT_CLIENT_SUBJECT_H_

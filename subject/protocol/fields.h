@@ -16,7 +16,7 @@
 #include "base/text/json_integers.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 template <typename T>
 absl::StatusOr<T> ReadIntegers(const Json& given, const char* name,
@@ -53,6 +53,6 @@ inline absl::StatusOr<std::vector<TokenIds>> ReadSequences(const Json& message,
                                              "lists of small whole numbers");
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_SUBJECT_PROTOCOL_FIELDS_H_

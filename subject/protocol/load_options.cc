@@ -4,7 +4,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 Labels LoadOptionsOf(const EngineOptions& options) {
   Labels labels = {
@@ -37,4 +37,4 @@ absl::Status ApplyLoadOptions(const Labels& labels, EngineOptions& options) {
   return absl::OkStatus();
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -9,7 +9,7 @@
 #include "engine/options.h"
 #include "result/result.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Returns the load options whose values differ from their defaults.
 Labels LoadOptionsOf(const EngineOptions& options);
@@ -18,6 +18,6 @@ Labels LoadOptionsOf(const EngineOptions& options);
 // Returns InvalidArgument if a value cannot be parsed.
 absl::Status ApplyLoadOptions(const Labels& labels, EngineOptions& options);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_SUBJECT_PROTOCOL_LOAD_OPTIONS_H_

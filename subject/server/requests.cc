@@ -13,7 +13,7 @@
 #include "subject/protocol/fields.h"
 #include "subject/protocol/load_options.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 absl::Status ReadOptions(const Json& request, EngineOptions& options) {
   Labels labels;
@@ -46,4 +46,4 @@ absl::StatusOr<std::vector<Output>> ReadWanted(const Json& request) {
   return wanted;
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -11,7 +11,7 @@
 #include "engine/options.h"
 #include "engine/outputs.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Applies the `options` of a `load` request to `options`. Returns
 // InvalidArgument if a value cannot be parsed.
@@ -21,6 +21,6 @@ absl::Status ReadOptions(const Json& request, EngineOptions& options);
 // if a name is unknown.
 absl::StatusOr<std::vector<Output>> ReadWanted(const Json& request);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_SUBJECT_SERVER_REQUESTS_H_

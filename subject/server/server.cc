@@ -36,7 +36,7 @@
 #include "subject/protocol/fields.h"
 #include "subject/server/requests.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 bool HasTokenizer(RequestHandler& handler) {
@@ -267,4 +267,4 @@ void ServeStandardStreams(std::string_view version, HandlerFactory load) {
   std::fclose(replies);
 }
 
-}  // namespace esmark
+}  // namespace esmark::internal

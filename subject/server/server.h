@@ -16,7 +16,7 @@
 #include "absl/types/span.h"
 #include "engine/engine.h"
 
-namespace esmark {
+namespace esmark::internal {
 
 // Answers requests with an engine. Subclasses override its methods to inject
 // known faults.
@@ -68,6 +68,6 @@ void Serve(std::istream& requests,
 // prints from then on goes to standard error.
 void ServeStandardStreams(std::string_view version, HandlerFactory load);
 
-}  // namespace esmark
+}  // namespace esmark::internal
 
 #endif  // ESMARK_SUBJECT_SERVER_SERVER_H_

@@ -21,7 +21,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark {
+namespace esmark::internal {
 namespace {
 
 using ::testing::ElementsAre;
@@ -119,4 +119,4 @@ TEST_F(ServerTest, AnswersEveryDamagedRequest) {
 
 }  // namespace
 
-}  // namespace esmark
+}  // namespace esmark::internal

@@ -13,7 +13,7 @@
 #include "base/files/work_file.h"
 #include "engine/jobs/formats/tensor_set.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 // Returns the tensor name for a record's id, percent-encoded where necessary.
 std::string NameInSafetensors(std::string_view id);
@@ -41,6 +41,6 @@ absl::Status CheckFitsNpz(const TensorSet& set);
 // Writes the arrays "ids" and "embeddings", both in input order.
 absl::Status WriteNpz(const TensorSet& set, WorkFile& file);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_FORMATS_FILE_FORMATS_H_

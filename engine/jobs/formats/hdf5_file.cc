@@ -19,7 +19,7 @@
 #include "highfive/H5File.hpp"
 #include "highfive/H5Utility.hpp"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 // HDF5 grows its cache with the number of datasets, to hundreds of megabytes.
@@ -176,4 +176,4 @@ absl::StatusOr<TensorSet> OpenHdf5(const std::filesystem::path& path) try {
   return Unreadable(path, error);
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -25,7 +25,7 @@
 #define MINIZ_NO_ZLIB_COMPATIBLE_NAMES
 #include "miniz/miniz.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 std::string NpyHeader(std::string_view dtype, absl::Span<const int64_t> shape) {
@@ -173,4 +173,4 @@ absl::Status WriteNpz(const TensorSet& set, WorkFile& file) {
                        mz_zip_get_error_string(mz_zip_get_last_error(&zip)));
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -20,7 +20,7 @@
 #include "engine/checkpoint/safetensors.h"
 #include "engine/jobs/formats/file_formats.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 // Passes the JSON header to `take` piece by piece, so that the whole header is
@@ -114,4 +114,4 @@ absl::StatusOr<TensorSet> OpenSafetensors(const std::filesystem::path& path) {
   return SetOf(std::move(metadata), std::move(tensors));
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -11,7 +11,7 @@
 #include "engine/jobs/formats/file_formats.h"
 #include "engine/jobs/job.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 bool IsHdf5(const std::filesystem::path& path) {
@@ -52,4 +52,4 @@ absl::StatusOr<TensorSet> OpenTensorFile(const std::filesystem::path& path) {
       path.string(), " has format ", version, ", and needs a newer esmark"));
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

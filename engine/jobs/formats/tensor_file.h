@@ -14,7 +14,7 @@
 #include "base/files/work_file.h"
 #include "engine/jobs/formats/tensor_set.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 // The version of the files' layout, which docs/formats.md describes. Increase
 // it only when the meaning of something in a file changes.
@@ -38,6 +38,6 @@ absl::StatusOr<TensorFormat> FormatOfTensorFile(
 // write it, or if its version is newer than kTensorFileVersion.
 absl::StatusOr<TensorSet> OpenTensorFile(const std::filesystem::path& path);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_FORMATS_TENSOR_FILE_H_

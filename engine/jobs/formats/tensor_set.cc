@@ -24,7 +24,7 @@
 #include "absl/strings/strip.h"
 #include "base/text/json.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 bool StartsWithEscape(std::string_view text) {
@@ -175,4 +175,4 @@ std::optional<std::string> FirstDifference(const Metadata& old,
   return std::nullopt;
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -19,7 +19,7 @@
 #include "base/files/mapped_file.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 using Metadata = std::map<std::string, std::string>;
 
@@ -90,6 +90,6 @@ struct StoredTensor {
 // there and becomes the set's `position`.
 TensorSet SetOf(Metadata metadata, std::vector<StoredTensor> tensors);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_FORMATS_TENSOR_SET_H_

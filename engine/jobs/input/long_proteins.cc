@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 absl::Status ApplyLongPolicy(const Job& job, LongPolicy policy, int trained,
                              int limit, ProteinSet& proteins) {
@@ -51,4 +51,4 @@ absl::Status ApplyLongPolicy(const Job& job, LongPolicy policy, int trained,
   return absl::OkStatus();
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -7,7 +7,7 @@
 #include "absl/status/status.h"
 #include "engine/jobs/input/protein_set.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 // What to do with proteins that are longer than the model was trained on.
 enum class LongPolicy { kWhole, kWindow, kTruncate, kSkip };
@@ -21,6 +21,6 @@ inline constexpr std::array<std::string_view, 4> kLongPolicyNames = {
 absl::Status ApplyLongPolicy(const Job& job, LongPolicy policy, int trained,
                              int limit, ProteinSet& proteins);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_INPUT_LONG_PROTEINS_H_

@@ -23,7 +23,7 @@
 #include "engine/text/fasta.h"
 #include "engine/text/lookalikes.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 // Collects the errors in the input, to return them as one status. If the job
@@ -236,4 +236,4 @@ void LookalikeWarnings::Notify(const Job& job) const {
   }
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

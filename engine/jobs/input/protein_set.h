@@ -16,7 +16,7 @@
 #include "engine/jobs/job.h"
 #include "engine/text/tokenizer.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 // The validated input of a job. The records' ids are kept in memory. Each
 // distinct protein is stored once in a temporary file, called the spool, and is
@@ -109,6 +109,6 @@ class LookalikeWarnings {
   std::map<std::string_view, Found> by_kind_;
 };
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_INPUT_PROTEIN_SET_H_

@@ -19,7 +19,7 @@
 #include "base/process/interrupt.h"
 #include "base/text/json.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 constexpr std::string_view kMagic = "esmark journal ";
@@ -106,4 +106,4 @@ absl::StatusOr<std::string> Journal::Read(int64_t entry) {
                              " is damaged; run the same command again");
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -14,7 +14,7 @@
 #include "base/files/work_file.h"
 #include "engine/jobs/formats/tensor_set.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 // An append-only file of a job's finished results, from which an interrupted
 // job resumes. It has a header line that identifies the job, followed by
@@ -64,6 +64,6 @@ class Journal {
   int64_t finished_ = 0;
 };
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_RESUMING_JOURNAL_H_

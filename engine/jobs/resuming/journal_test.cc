@@ -17,7 +17,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 class JournalTest : public testing::Test {
@@ -89,4 +89,4 @@ TEST(ShardsTest, DifferByAtMostTheLargestPiece) {
 }
 
 }  // namespace
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -8,7 +8,7 @@
 #include "absl/strings/str_replace.h"
 #include "engine/hub/pins.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 Metadata Provenance(const Job& job, const LoadReport& report) {
   const std::string& weights = report.weights_sha256;
@@ -41,4 +41,4 @@ Metadata Provenance(const Job& job, const LoadReport& report) {
   return metadata;
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -4,7 +4,7 @@
 #include "engine/jobs/formats/tensor_set.h"
 #include "engine/jobs/job.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 // Returns the metadata that identifies a job's model, precision and backend. It
 // is the same on any machine and wherever the weights are stored, except that
@@ -12,6 +12,6 @@ namespace esmark::jobs {
 // with EngineOptions::hash_weights.
 Metadata Provenance(const Job& job, const LoadReport& report);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_RESUMING_PROVENANCE_H_

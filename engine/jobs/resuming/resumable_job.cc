@@ -36,7 +36,7 @@
 #include "engine/runtime/batching.h"
 #include "result/result.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 std::filesystem::path WithSuffix(std::filesystem::path path,
@@ -435,4 +435,4 @@ absl::StatusOr<std::string> RunResumably(
   return run.Summary();
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

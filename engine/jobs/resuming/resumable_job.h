@@ -23,7 +23,7 @@
 #include "engine/jobs/job.h"
 #include "engine/jobs/resuming/shards.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 struct ResumableJob : Job {
   LongPolicy long_policy = LongPolicy::kWhole;
@@ -58,6 +58,6 @@ absl::StatusOr<std::string> RunResumably(
     const ResumableJob& job, absl::Span<const OutputFile> files,
     absl::FunctionRef<absl::StatusOr<Task>(Engine&)> plan);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_RESUMING_RESUMABLE_JOB_H_

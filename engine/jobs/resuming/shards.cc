@@ -18,7 +18,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/types/span.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 absl::StatusOr<Shard> Shard::Parse(std::string_view text) {
   const std::vector<std::string_view> parts = absl::StrSplit(text, '/');
@@ -54,4 +54,4 @@ std::vector<int> AssignShards(absl::Span<const int64_t> work, int count) {
   return numbers;
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 struct Shard {
   static constexpr int kMaxCount = 100'000;
@@ -29,6 +29,6 @@ struct Shard {
 // depends only on the arguments, so every shard computes the same assignment.
 std::vector<int> AssignShards(absl::Span<const int64_t> work, int count);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_RESUMING_SHARDS_H_

@@ -22,7 +22,7 @@
 #include "absl/types/span.h"
 #include "result/statistics.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 // Reads a column of class names as the values 0 and 1. Returns nullopt unless
@@ -132,4 +132,4 @@ std::vector<std::string> Measurements::Agreement(
   return lines;
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -12,7 +12,7 @@
 #include "absl/types/span.h"
 #include "engine/text/variant_table.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 struct Measurements {
   // Reads `column`, which must hold either numbers or the names of two classes.
@@ -33,6 +33,6 @@ struct Measurements {
   bool has_numbers = true;
 };
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_SCORING_MEASUREMENTS_H_

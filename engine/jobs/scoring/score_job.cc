@@ -36,7 +36,7 @@
 #include "engine/jobs/scoring/wild_types.h"
 #include "engine/proteins/protein_model.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 constexpr char kScoreColumn[] = "esm_score";
@@ -322,4 +322,4 @@ absl::StatusOr<std::string> RunScoreJob(
   return absl::StrJoin(lines, "\n");
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

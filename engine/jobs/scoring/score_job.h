@@ -12,7 +12,7 @@
 #include "engine/jobs/pictures.h"
 #include "engine/score.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 struct ScoreJob : Job {
   // If set, only the FASTA record with this id is used as a wild type.
@@ -35,6 +35,6 @@ absl::StatusOr<std::string> RunScoreJob(
     const ScoreJob& job,
     absl::FunctionRef<std::string(const ScorePicture&)> draw);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_SCORING_SCORE_JOB_H_

@@ -26,7 +26,7 @@
 #include "engine/text/notation.h"
 #include "engine/text/protein.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 using Cells = std::vector<std::string>;
@@ -353,4 +353,4 @@ absl::StatusOr<std::vector<VariantRows>> ReadVariantRows(
   return std::move(reader).Finish();
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

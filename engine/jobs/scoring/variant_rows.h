@@ -13,7 +13,7 @@
 #include "engine/score.h"
 #include "engine/text/variant_table.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 // The rows of a table that belong to one wild type, as indexes from 0.
 struct VariantRows {
@@ -33,6 +33,6 @@ std::vector<std::string> DefaultColumns(ScoreOptions::Method method);
 absl::StatusOr<std::vector<VariantRows>> ReadVariantRows(
     const ScoreJob& job, const VariantTable& table, const WildTypes& records);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_SCORING_VARIANT_ROWS_H_

@@ -18,7 +18,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/jobs/input/protein_set.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 namespace {
 
 bool HasCell(const VariantTable& table, int column, std::string_view text) {
@@ -121,4 +121,4 @@ absl::StatusOr<int> FindIdColumn(const ScoreJob& job, const VariantTable& table,
                    "'. Otherwise give --id-column the column of ids"));
 }
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs

@@ -12,7 +12,7 @@
 #include "engine/jobs/scoring/score_job.h"
 #include "engine/text/variant_table.h"
 
-namespace esmark::jobs {
+namespace esmark::internal::jobs {
 
 struct WildType {
   std::string id;
@@ -36,6 +36,6 @@ absl::StatusOr<WildTypes> ReadWildTypes(const ScoreJob& job);
 absl::StatusOr<int> FindIdColumn(const ScoreJob& job, const VariantTable& table,
                                  const WildTypes& records);
 
-}  // namespace esmark::jobs
+}  // namespace esmark::internal::jobs
 
 #endif  // ESMARK_ENGINE_JOBS_SCORING_WILD_TYPES_H_

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 namespace {
 
 // The compilers' intrinsics take a register's number only as a literal, and so
@@ -59,9 +59,9 @@ void MultiplyOnAmx(const MatrixProduct& product) {
   MultiplyInAmxRegisters(product, amx);
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 #else
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 bool HasAmx() { return false; }
 
@@ -69,5 +69,5 @@ void MultiplyOnAmx(const MatrixProduct& /*product*/) {
   throw std::logic_error("AMX needs x86-64 and Linux");
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 #endif

@@ -11,7 +11,7 @@
 
 #include "engine/kernels/cpu/kernels.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // Returns whether the CPU has AMX for bf16, and the OS lets this process use
 // it.
@@ -95,6 +95,6 @@ void MultiplyInAmxRegisters(const MatrixProduct& product, Instructions& amx) {
   amx.Release();
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_AMX_H_

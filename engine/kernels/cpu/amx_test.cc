@@ -11,7 +11,7 @@
 #include "engine/kernels/cpu/operand.h"
 #include "gtest/gtest.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 namespace {
 
 // Emulates AMX's instructions as Intel's manual defines them. Tile shapes that
@@ -97,4 +97,4 @@ TEST(AmxTest, MultipliesWholeAndPartialRegisters) {
 }
 
 }  // namespace
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

@@ -18,7 +18,7 @@
 #include "engine/kernels/cpu/workspace.h"
 #include "engine/kernels/fast_blocks.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 namespace {
 
 // Packs the weights of each kind of block. The model's output head is about 1%
@@ -134,4 +134,4 @@ absl::StatusOr<std::unique_ptr<Backend>> NewCheckedBackend(
       "EngineOptions::backend to reference"));
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

@@ -10,7 +10,7 @@
 #include "engine/kernels/backend.h"
 #include "engine/kernels/cpu/isa.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // Returns the fast CPU backend. With one instruction set and format, a
 // sequence's output has the same bits in any batch and on any number of
@@ -27,6 +27,6 @@ absl::StatusOr<std::unique_ptr<Backend>> NewCheckedBackend(
     absl::Span<const Isa> isas, Precision precision, int threads,
     std::chrono::microseconds spin_time = ThreadPool::kSpinTime);
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_BACKEND_H_

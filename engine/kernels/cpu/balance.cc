@@ -10,7 +10,7 @@
 
 #include "absl/types/span.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 namespace {
 
 // Bounds the factor of a channel whose inputs or weights are all zero.
@@ -95,4 +95,4 @@ std::vector<float> BalancingFactors(absl::Span<const float> inputs,
   return factors;
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

@@ -18,7 +18,7 @@
 #include "engine/kernels/cpu/executor.h"
 #include "engine/kernels/cpu/weights.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // Estimates the magnitude of each of a norm's outputs.
 std::vector<float> OutputMagnitudes(const PackedNorm& norm);
@@ -37,6 +37,6 @@ std::vector<float> BalancingFactors(absl::Span<const float> inputs,
                                     absl::Span<const LinearRow> rows,
                                     Executor& executor);
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_BALANCE_H_

@@ -7,7 +7,7 @@
 #include <new>
 #include <utility>
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 Buffer::~Buffer() {
   if (!mapping_.empty()) munmap(mapping_.data(), mapping_.size());
@@ -32,4 +32,4 @@ void Buffer::Grow(size_t bytes) {
   PreferHugePages(usable_.data(), bytes);
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

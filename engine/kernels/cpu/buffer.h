@@ -7,7 +7,7 @@
 
 #include "base/huge_pages.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // Page-aligned memory that only grows, on huge pages where the system has them.
 class Buffer {
@@ -51,6 +51,6 @@ class Buffer {
   std::span<char> usable_;
 };
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_BUFFER_H_

@@ -10,7 +10,7 @@
 #include "absl/types/span.h"
 #include "engine/kernels/cpu/operand.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 ContactSum::ContactSum(int first_token, int length, Executor& executor)
     : executor_(executor),
@@ -155,4 +155,4 @@ Array ContactSum::ToArray() && {
   return sum;
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "engine/kernels/cpu/executor.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // Accumulates one sequence's contact sum, as
 // Workspace::SumContactsInNextAttention() defines it. For the 650M model on
@@ -53,6 +53,6 @@ class ContactSum {
   const Tiles sum_;  // Queries lie along the lanes, with a row for each key.
 };
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_CONTACT_SUM_H_

@@ -10,7 +10,7 @@
 
 #include "absl/types/span.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 namespace {
 
 // The cost of a lookup grows with the number of vectors in the table. This
@@ -79,4 +79,4 @@ void DistinctTokens::Project(Tiles embeddings, const PackedAttention& attention,
       });
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

@@ -9,7 +9,7 @@
 #include "engine/kernels/cpu/executor.h"
 #include "engine/kernels/cpu/packed_blocks.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // Computes the first layer's QKV projection once for each distinct token of a
 // batch, with bit-identical results. Without position embeddings, a token's
@@ -42,6 +42,6 @@ class DistinctTokens {
   Buffer table_;
 };
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_DISTINCT_TOKENS_H_

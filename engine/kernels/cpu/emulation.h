@@ -8,7 +8,7 @@
 
 #include "engine/kernels/cpu/isa.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // A MatrixUnit in plain C++, which stands in for AMX.
 void MultiplyInScalars(const MatrixProduct& product);
@@ -17,6 +17,6 @@ void MultiplyInScalars(const MatrixProduct& product);
 // format. Each Isa without a matrix unit gets MultiplyInScalars().
 std::vector<Isa> IsasWithEmulation();
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_EMULATION_H_

@@ -12,7 +12,7 @@
 #include "absl/types/span.h"
 #include "base/process/interrupt.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 namespace {
 
 // Sums a strip of rows over `count` tokens, in their order.
@@ -228,4 +228,4 @@ void Executor::Attend(Format format, HeadLayout layout, Operand qkv,
            });
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

@@ -14,7 +14,7 @@
 #include "engine/kernels/cpu/isa.h"
 #include "engine/kernels/cpu/work_split.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // Runs kernels over a whole batch, on all threads. Once its storage has grown
 // to fit, it allocates nothing.
@@ -133,6 +133,6 @@ class Executor {
   std::vector<AttentionSlice> attention_slices_;
 };
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_EXECUTOR_H_

@@ -6,7 +6,7 @@
 #include <array>
 #include <string_view>
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 enum class Format {
   kFp32,
@@ -55,6 +55,6 @@ constexpr int FeaturesPerLane(Format format) {
   return TraitsOf(format).features_per_lane;
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_FORMAT_H_

@@ -13,7 +13,7 @@
 #include "absl/types/span.h"
 #include "engine/kernels/cpu/simd/targets.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 absl::StatusOr<Format> Isa::FormatFor(Precision precision) const {
   precision = EnginePrecision(precision);
@@ -55,4 +55,4 @@ absl::StatusOr<const Isa*> FindIsa(std::string_view name) {
                    "\": this machine has ", absl::StrJoin(names, ", ")));
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

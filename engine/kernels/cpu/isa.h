@@ -9,7 +9,7 @@
 #include "engine/kernels/cpu/kernels.h"
 #include "engine/kernels/precision.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // An instruction set that this machine supports, with its kernels.
 struct Isa {
@@ -52,6 +52,6 @@ absl::Span<const Isa> AvailableIsas();
 // machine lacks that instruction set.
 absl::StatusOr<const Isa*> FindIsa(std::string_view name);
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_ISA_H_

@@ -13,7 +13,7 @@
 #include "engine/kernels/cpu/layout.h"
 #include "engine/kernels/cpu/weights.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // The layout of the fused QKV projection, which holds all queries, then all
 // keys, then all values. Within a query or key head, the two features that RoPE
@@ -171,6 +171,6 @@ class Kernels {
   virtual double MultiplyAddLoop(int iterations) const = 0;
 };
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_KERNELS_H_

@@ -35,7 +35,7 @@
 
 #include <cstddef>
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // The vectors of tokens in a tile.
 inline constexpr int kTileVectors = 3;
@@ -96,6 +96,6 @@ inline Operand AsFp32Operand(Tiles tiles) {
   return {reinterpret_cast<Word*>(tiles.data), tiles.rows, tiles.tile_tokens};
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_LAYOUT_H_

@@ -10,7 +10,7 @@
 #include "engine/kernels/cpu/format.h"
 #include "engine/kernels/cpu/layout.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 inline Word PackBf16Pair(float first, float second) {
   return std::bit_cast<Word>(FloatToBf16Bits(first) |
@@ -25,6 +25,6 @@ inline float FeatureInWord(Word word, int feature, Format format) {
   return Bf16BitsToFloat(static_cast<uint16_t>(pair >> (feature % 2 * 16)));
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_OPERAND_H_

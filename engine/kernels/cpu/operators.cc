@@ -11,7 +11,7 @@
 #include "engine/kernels/cpu/packing.h"
 #include "engine/kernels/cpu/rotary_table.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 namespace {
 
 // Where each feature of a token lies in the kernels' padded layout.
@@ -185,4 +185,4 @@ Array RunOperator(Operator op, const Arrays& inputs, Format format,
   return single.Attention(x, inputs.at("key"), inputs.at("value"));
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

@@ -10,7 +10,7 @@
 #include "engine/kernels/cpu/kernels.h"
 #include "engine/kernels/cpu/weights.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 struct PackedEmbedding {
   int width = 0;
@@ -45,6 +45,6 @@ struct PackedProjection {
   int logits = 0;
 };
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_PACKED_BLOCKS_H_

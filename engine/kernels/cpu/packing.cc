@@ -12,7 +12,7 @@
 #include "absl/types/span.h"
 #include "engine/kernels/cpu/balance.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 namespace {
 
 LinearRow RowOf(const LinearSpec& linear, int output) {
@@ -168,4 +168,4 @@ PackedFeedForward PackFeedForward(const FeedForwardSpec& feed_forward,
           static_cast<float>(feed_forward.residual_scale)};
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

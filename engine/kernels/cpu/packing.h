@@ -8,7 +8,7 @@
 #include "engine/kernels/cpu/executor.h"
 #include "engine/kernels/cpu/packed_blocks.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // Returns the packed index of feature `i` within a query or key head of `size`
 // features. The head's two halves are interleaved, so that the features that
@@ -28,6 +28,6 @@ PackedAttention PackAttention(const AttentionSpec& attention, Format format,
 PackedFeedForward PackFeedForward(const FeedForwardSpec& feed_forward,
                                   Format format, Executor& executor);
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_PACKING_H_

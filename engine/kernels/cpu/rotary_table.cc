@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstddef>
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 void RotaryTable::LayOut(const Batch& batch, Tiles out) {
   const size_t rows = 2 * inv_freq_.size();
@@ -27,4 +27,4 @@ void RotaryTable::LayOut(const Batch& batch, Tiles out) {
   }
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

@@ -7,7 +7,7 @@
 #include "engine/kernels/batch.h"
 #include "engine/kernels/cpu/layout.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // Caches RoPE's cosines and sines. Each is computed once, and reused for every
 // later layer and batch.
@@ -28,6 +28,6 @@ class RotaryTable {
   std::vector<float> cos_sin_;  // [position][pair][cosine, sine]
 };
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_ROTARY_TABLE_H_

@@ -14,7 +14,7 @@
 #include "base/array.h"
 #include "engine/kernels/cpu/workspace.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 namespace {
 
 // This covers one whole tile of the widest vectors, and part of another.
@@ -152,4 +152,4 @@ bool PassesSelfCheck(const Isa& isa, Format format) {
   return true;
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

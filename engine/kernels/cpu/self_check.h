@@ -3,7 +3,7 @@
 
 #include "engine/kernels/cpu/isa.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // Runs each operator on a small sample, and returns whether all of them agree
 // with plain loops in fp64. That takes a few milliseconds. It finds the gross
@@ -11,6 +11,6 @@ namespace esmark::cpu {
 // conformance cases.
 bool PassesSelfCheck(const Isa& isa, Format format);
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SELF_CHECK_H_

@@ -9,7 +9,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 namespace {
 
 using ::testing::Contains;
@@ -67,4 +67,4 @@ TEST(SelfCheckTest, IsUnavailableWithNothingToFallBackTo) {
 }
 
 }  // namespace
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

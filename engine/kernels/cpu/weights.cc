@@ -5,7 +5,7 @@
 
 #include "absl/types/span.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 namespace {
 
 // A matrix unit multiplies this many steps in one instruction.
@@ -44,4 +44,4 @@ PackedNorm::PackedNorm(absl::Span<const float> weight,
       weight(PaddedCopy(weight, heads, width)),
       bias(PaddedCopy(bias, heads, width)) {}
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

@@ -12,7 +12,7 @@
 #include "engine/kernels/cpu/format.h"
 #include "engine/kernels/cpu/layout.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // The weights and bias of one output of a linear layer. Null weights stand for
 // zeros.
@@ -119,6 +119,6 @@ struct PackedFeedForward {
   float residual_scale = 1;
 };
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_WEIGHTS_H_

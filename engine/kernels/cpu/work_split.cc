@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 namespace {
 
 // A block has enough tokens to amortize fetching a panel of weights, and few
@@ -107,4 +107,4 @@ void SplitAttention(const Batch& batch, int heads, Geometry geometry,
   });
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

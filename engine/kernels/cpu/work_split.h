@@ -11,7 +11,7 @@
 #include "engine/kernels/batch.h"
 #include "engine/kernels/cpu/layout.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 struct LinearSlice {
   int first_tile = 0;
@@ -43,6 +43,6 @@ struct AttentionSlice {
 void SplitAttention(const Batch& batch, int heads, Geometry geometry,
                     int threads, std::vector<AttentionSlice>& slices);
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_WORK_SPLIT_H_

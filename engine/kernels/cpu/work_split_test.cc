@@ -13,7 +13,7 @@
 #include "gtest/gtest.h"
 #include "hw/topology.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 namespace {
 
 constexpr std::array<Geometry, 4> kGeometries = {
@@ -132,4 +132,4 @@ TEST(WorkSplitTest, KeepsLargeMachinesBusy) {
 
 }  // namespace
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

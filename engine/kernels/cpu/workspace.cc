@@ -12,7 +12,7 @@
 #include "engine/kernels/cpu/operators.h"
 #include "engine/kernels/host_stream.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 void CpuWorkspace::Run(const PackedEmbedding& embedding) {
   const Batch& batch = executor_.batch();
@@ -167,4 +167,4 @@ void CpuWorkspace::AddContacts(Operand qkv, HeadLayout layout) {
   contact_weights_ = {};
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu

@@ -16,7 +16,7 @@
 #include "engine/kernels/cpu/packed_blocks.h"
 #include "engine/kernels/cpu/rotary_table.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // Runs blocks on one request's residual stream. Once its buffers have grown to
 // fit, no block allocates, unless it is asked for contacts.
@@ -85,6 +85,6 @@ class CpuWorkspace final : public Workspace {
   std::vector<std::unique_ptr<ContactSum>> contact_sums_;
 };
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_WORKSPACE_H_

@@ -22,7 +22,7 @@
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 // Arrays of vectors stay in registers only if every index is a constant.
 #define ESMARK_UNROLL _Pragma("GCC unroll 32")
@@ -221,7 +221,7 @@ using ProductMath = std::conditional_t<
     std::tuple_element_t<TraitsOf(kFormat).features_per_step / 2,
                          std::tuple<Fp32Math, Bf16PairMath, Int8QuadMath>>>;
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_ARITHMETIC_INL_H_

@@ -15,7 +15,7 @@
 #include "engine/kernels/cpu/simd/geometry-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_AVX2
 // Accumulates kStepMultiple steps of a whole tile's matmul into `at`.
@@ -149,7 +149,7 @@ HWY_INLINE void MultiplyOnAvx512(const Word* weights, const Word* tokens, int st
 }
 #endif
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_ASSEMBLY_INL_H_

@@ -15,7 +15,7 @@
 #include "engine/kernels/cpu/simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 HWY_NOINLINE inline void MultiplyTileInFp32(const TileProduct& product) {
   // In fp32, a word is one number.
@@ -100,7 +100,7 @@ HWY_NOINLINE inline void AddAttentionMapInFp32(const AttentionMapTask& task) {
     hn::StoreU(query_sums[v], Floats(), task.query_sums + v * kLanes);
 }
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_CONTACTS_INL_H_

@@ -20,7 +20,7 @@
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 namespace {
 
 Isa WithEveryFormat() {
@@ -32,11 +32,11 @@ Isa WithEveryFormat() {
 }
 
 }  // namespace
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 HWY_EXPORT(WithEveryFormat);
 
@@ -67,5 +67,5 @@ std::vector<Isa> IsasWithEmulation() {
   return isas;
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 #endif  // HWY_ONCE

@@ -12,7 +12,7 @@
 #include "engine/kernels/cpu/simd/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 // Calls `visit(features, i)` for each group of kStripFeatures among the first
 // `count` features of vector `v`. `i` is the index of the group's first
@@ -114,7 +114,7 @@ HWY_NOINLINE void ConvertOperand(Operand in, int count, int vectors,
   }
 }
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_ENCODE_INL_H_

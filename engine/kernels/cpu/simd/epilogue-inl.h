@@ -19,7 +19,7 @@
 #include "engine/kernels/cpu/simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 template <class Math, int kVectors>
 HWY_INLINE void ApplyEpilogue(Accumulators<kVectors>& y, int tile, int output,
@@ -124,7 +124,7 @@ HWY_NOINLINE void ApplyEpilogueFromMemory(Tiles y, int vectors, int output,
   });
 }
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_EPILOGUE_INL_H_

@@ -16,7 +16,7 @@
 #include "hwy/cache_control.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 // One vector's worth of consecutive tokens, which may straddle two tiles.
 class TokenWindow {
@@ -90,7 +90,7 @@ class TokenWindow {
   float* next_tile_;
 };
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_GATHER_INL_H_

@@ -14,7 +14,7 @@
 #include "engine/kernels/cpu/simd/arithmetic-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 inline constexpr int kTileTokens = kLanes * kTileVectors;
 
@@ -45,7 +45,7 @@ struct Strides {
   int row = 1;
 };
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_GEOMETRY_INL_H_

@@ -30,7 +30,7 @@
 #include "engine/kernels/cpu/simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 // The sum and the maximum of absolute values, in each lane.
 class Magnitudes {
@@ -401,7 +401,7 @@ class Int16HeadAttention {
   float* value_scales_;  // [group][feature]
 };
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_INT16_ATTENTION_INL_H_

@@ -22,7 +22,7 @@
 #include "engine/kernels/cpu/simd/pack-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 template <Format kFormat>
 class SimdKernels final : public Kernels {
@@ -113,7 +113,7 @@ Format AddKernels(Isa& isa) {
   return kFormat;
 }
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_KERNELS_INL_H_

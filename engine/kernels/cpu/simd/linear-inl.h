@@ -20,7 +20,7 @@
 #include "engine/kernels/cpu/simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 // The weights of one chunk of one panel, ready for a matmul.
 struct PanelWeights {
@@ -211,7 +211,7 @@ class LinearLayer {
   Word* widened_;
 };
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_LINEAR_INL_H_

@@ -13,7 +13,7 @@
 #include "engine/kernels/cpu/simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 // Returns the panel of `task.table` that starts at `output`, for one tile.
 template <int kVectors>
@@ -54,7 +54,7 @@ void LookUpTiles(const LookupTask& task) {
   });
 }
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_LOOKUP_INL_H_

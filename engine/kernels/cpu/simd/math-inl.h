@@ -17,7 +17,7 @@
 #include "engine/kernels/cpu/simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 // The functions below work on kCount vectors at a time. The operations on one
 // vector form a dependency chain, and the CPU cannot look far enough ahead to
@@ -197,7 +197,7 @@ HWY_INLINE void Silu(Vectors<kCount>& x) {
     x[i] = hn::Div(x[i], hn::Add(odds[i], Splat(1)));
 }
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_MATH_INL_H_

@@ -14,7 +14,7 @@
 #include "engine/kernels/cpu/weights.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 // Returns the mean of `term(x)` over the first `width` rows of vector `v`.
 template <class Term>
@@ -85,7 +85,7 @@ void NormalizeTiles(const PackedNorm& norm, Tiles in, int vectors,
   }
 }
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_NORM_INL_H_

@@ -22,7 +22,7 @@
 #include "engine/kernels/cpu/weights.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 // Rounds `count` weights, a whole number of vectors, to fixed point in place.
 template <class Math>
@@ -125,7 +125,7 @@ void PackRows(absl::Span<const LinearRow> rows,
   }
 }
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_PACK_INL_H_

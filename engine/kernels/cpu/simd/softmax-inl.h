@@ -15,7 +15,7 @@
 #include "engine/kernels/cpu/simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 // Scores are shifted so that one weight is at least 1. Then 2^-64 is
 // negligible, and clamping there avoids denormals. A weight beyond 2^100 is
@@ -126,7 +126,7 @@ struct Softmax<Bf16PairMath> {
 };
 #endif
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_SOFTMAX_INL_H_

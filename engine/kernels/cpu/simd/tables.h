@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <numbers>
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // GELU(x) = max(x, 0) + t(|x|), where t(s) = -s Phi(-s). This table
 // approximates t with a parabola around each multiple of kSpacing. Its error is
@@ -76,6 +76,6 @@ struct Exp2Table {
 };
 inline constexpr Exp2Table kExp2Table;
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_TABLES_H_

@@ -26,7 +26,7 @@
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 namespace {
 
 // Returns this target's Isa, using only the instructions that Highway checks
@@ -69,11 +69,11 @@ Isa DescribeWithAmx() {
 #endif
 
 }  // namespace
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 namespace {
 
@@ -127,5 +127,5 @@ std::vector<Target> Targets() {
   };
 }
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 #endif  // HWY_ONCE

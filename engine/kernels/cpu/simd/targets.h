@@ -6,7 +6,7 @@
 
 #include "engine/kernels/cpu/isa.h"
 
-namespace esmark::cpu {
+namespace esmark::internal::cpu {
 
 // An instruction set that esmark knows, whether or not this machine supports
 // it.
@@ -19,6 +19,6 @@ struct Target {
 // Returns every instruction set that esmark knows, best first.
 std::vector<Target> Targets();
 
-}  // namespace esmark::cpu
+}  // namespace esmark::internal::cpu
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_TARGETS_H_

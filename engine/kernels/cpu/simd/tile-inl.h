@@ -17,7 +17,7 @@
 #include "hwy/cache_control.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace esmark::cpu::HWY_NAMESPACE {
+namespace esmark::internal::cpu::HWY_NAMESPACE {
 
 // A panel of outputs for `kVectors` vectors of tokens, held in registers.
 template <int kVectors>
@@ -124,7 +124,7 @@ HWY_INLINE void ForEachTile(int vectors, const Visit& visit) {
   if (vectors % kTileVectors == 1) visit.template operator()<1>(whole);
 }
 
-}  // namespace esmark::cpu::HWY_NAMESPACE
+}  // namespace esmark::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif  // ESMARK_ENGINE_KERNELS_CPU_SIMD_TILE_INL_H_
