@@ -42,6 +42,8 @@ def _is_fresh(target: Path, root: str) -> bool:
 
 def _build(work: Path) -> Path:
     sources = flags_by_source(with_dependencies("//fuzz:entry"))
+    # The LibTorch module is embedded as data, so its code must not be linked.
+    sources = {s: flags for s, flags in sources.items() if "esmark_libtorch" not in s}
     root, build = execution_root(), prefix("build")
     clang = [f"{prefix('fuzz')}/bin/clang++", "--no-default-config"]
     clang += ["--target=x86_64-conda-linux-gnu", f"--gcc-toolchain={build}"]

@@ -70,7 +70,8 @@ struct Accumulators {
   template <class Math, Strides kStrides = Strides()>
   HWY_INLINE void Multiply(const Word* weights, const Word* tokens, int steps,
                            ptrdiff_t ahead = 0) {
-#if ESMARK_HAS_AVX512
+    // Clang cannot assemble the loop in MultiplyOnAvx512().
+#if ESMARK_HAS_AVX512 && !HWY_COMPILER_CLANG
     if constexpr (kVectors == kTileVectors)
       return MultiplyOnAvx512<Math, kStrides>(weights, tokens, steps, ahead,
                                               at);
