@@ -52,6 +52,10 @@ def load_model(folder: Path) -> transformers.PreTrainedModel:
         for name in report["missing_keys"]
         if "contact_head" not in name and not name.endswith("inv_freq")
     )
+    if missing and any(key.endswith(missing[0]) for key in report["unexpected_keys"]):
+        raise esmark_protocol.UnsupportedError(
+            f"transformers cannot load {folder}, whose tensor names have a prefix"
+        )
     if missing:
         raise esmark_protocol.BadInputError(
             f"{folder} lacks tensors, such as {missing[0]}"
