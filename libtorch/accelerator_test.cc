@@ -35,8 +35,8 @@ using ::testing::Contains;
 using ::testing::Key;
 using ::testing::Not;
 
-// A fake kernel that counts its launches. It attends within each sequence, or
-// on request wrongly across sequences.
+// A fake attention kernel that counts its launches. It can be told to ignore
+// the boundaries between sequences, which is a fault.
 int packed_launches = 0;
 template <bool kHonoursOffsets>
 at::Tensor StandIn(const Qkv& qkv, const at::Tensor& offsets, int /*longest*/) {

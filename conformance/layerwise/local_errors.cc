@@ -16,7 +16,8 @@
 namespace esmark::internal::conformance {
 namespace {
 
-// At this visibility or above, correct subjects give shares within 0.1 of zero.
+// At this visibility or above, correct subjects give coefficients within 0.1 of
+// zero.
 constexpr double kLeastHeadVisibility = 0.15;
 
 // Returns the test protein, which has 250 residues, five of them masked.

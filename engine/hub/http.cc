@@ -196,11 +196,11 @@ absl::Status HttpDownload(const HttpRequest& request, int64_t size,
     if (held > most_held) attempt = 1;
     most_held = std::max(most_held, held);
     const int status = StatusOf(curl);
-    const bool spoilt = status == 416 || code == CURLE_FILESIZE_EXCEEDED ||
-                        (size > 0 && held > size);
+    const bool corrupt = status == 416 || code == CURLE_FILESIZE_EXCEEDED ||
+                         (size > 0 && held > size);
     const bool refused = status >= 400 && !IsTransient(status);
-    if (spoilt || refused || attempt == kAttempts || !CheckInterrupt().ok()) {
-      if (spoilt || held == 0) std::filesystem::remove(path, error);
+    if (corrupt || refused || attempt == kAttempts || !CheckInterrupt().ok()) {
+      if (corrupt || held == 0) std::filesystem::remove(path, error);
       return Failure(request.url, code, status);
     }
     PauseAfter(attempt, curl);

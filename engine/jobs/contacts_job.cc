@@ -38,7 +38,6 @@ float ProbabilityAt(std::string_view bytes, int residues, int i, int j) {
   return probability;
 }
 
-// A token such as <mask> is shown as X.
 ContactPicture::Map MapOf(std::string_view id, const TokenIds& protein,
                           int residues, std::string_view bytes) {
   ContactPicture::Map map = {std::string(id),

@@ -1,5 +1,5 @@
 // Plans a model of each family from its config.json. Errors in the config are
-// recorded in `reader`. Each family is defined in a source file of its name.
+// recorded in `reader`. Each family has a source file, such as esm.cc.
 
 #ifndef ESMARK_ENGINE_MODELS_FAMILIES_H_
 #define ESMARK_ENGINE_MODELS_FAMILIES_H_

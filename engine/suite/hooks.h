@@ -25,6 +25,8 @@ class ModelRunner;
 }  // namespace internal
 
 class Engine;
+
+// Released programs know this type by its name in `esmark`.
 using Backend = internal::Backend;
 
 class SuiteHooks {

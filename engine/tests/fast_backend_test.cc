@@ -362,7 +362,8 @@ TEST_P(FastBackendTest, GeluAndAttentionDoNotHideNan) {
   }
 }
 
-// Softmax estimates its maximum from the first keys, so it misses a later one.
+// Softmax estimates its maximum from the first keys, so that estimate does not
+// reveal a NaN in a later key.
 TEST_P(FastBackendTest, AttentionDoesNotHideNanInALateKey) {
   const Engine engine = Fast(TinyModel());
   for (const float nan : {NAN, -NAN}) {

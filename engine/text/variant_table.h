@@ -60,8 +60,8 @@ class VariantTable {
  private:
   explicit VariantTable(CsvReader rows) : rows_(rows) {}
 
-  // Returns the first of the columns `names` that holds variants, or else the
-  // first of them that the table has.
+  // Returns the first of the columns `names` that the table has. If it is not a
+  // column of sequences and holds no variants, a later one that does is taken.
   absl::StatusOr<int> ChooseVariantColumn(
       absl::Span<const std::string> names) const;
 

@@ -26,7 +26,7 @@ def load(folder: Path, model_class: Any = EsmForMaskedLM) -> Any:
 
 @contextlib.contextmanager
 def in_fp64(model: Any) -> Iterator[Any]:
-    """Casts `model` in place, and yields it. Run it only within this context."""
+    """Casts `model` in place. The model must be run only within this context."""
     # RoPE and token dropout cast to float, which would round the truth.
     with (
         mock.patch.object(torch.Tensor, "float", torch.Tensor.double),

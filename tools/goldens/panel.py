@@ -104,7 +104,7 @@ class Member:
 
     @contextlib.contextmanager
     def running(self, model: Any) -> Iterator[Any]:
-        """Converts an fp32 `model` in place. Run it only within this context."""
+        """Converts an fp32 `model` in place, to be run only within this context."""
         linears = [m for m in model.modules() if isinstance(m, torch.nn.Linear)]
         for layer in linears:
             weight = self.prepare_weight(layer.weight)

@@ -1,5 +1,3 @@
-#include "base/text/csv.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -11,6 +9,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/text/csv.h"
 #include "base/text/printable.h"
 #include "report/analysis/history.h"
 #include "report/analysis/results.h"
