@@ -51,7 +51,7 @@ class Projection {
     cos_sin_ = executor_.Allocate(buffers_[2], layout_.size);
   }
 
-  void LayOutTurns() { table_.LayOut(executor_.batch(), cos_sin_); }
+  void LayOutCosSin() { table_.LayOut(executor_.batch(), cos_sin_); }
 
   void RunWithoutRotation() {
     executor_.Linear(in_, linear_, cpu::StoreTo{out_});
@@ -93,7 +93,7 @@ void Rotary(benchmark::State& state, Engine& engine) {
     const double pass = Seconds(
         [&] { status = engine.Run(sequences, {Output::kMean}).status(); });
     if (!status.ok()) return state.SkipWithError(std::string(status.message()));
-    double fused = Seconds([&] { projection.LayOutTurns(); });
+    double fused = Seconds([&] { projection.LayOutCosSin(); });
     double separate = 0;
     projection.RunWithoutRotation();  // Warms the caches for both.
     for (int layer = 0; layer < layers; ++layer) {

@@ -20,7 +20,7 @@ class RotaryTable {
   const std::vector<float>& inv_freq() const { return inv_freq_; }
 
   // Writes each token's cosines and sines to `out`, in the layout of
-  // RotateTo::turns.
+  // RotateTo::cos_sin.
   void LayOut(const Batch& batch, Tiles out);
 
  private:

@@ -91,7 +91,7 @@ void CpuWorkspace::Run(const PackedProjection& projection) {
 
 void CpuWorkspace::Begin(const Batch& batch) {
   executor_.Begin(batch);
-  turns_are_laid_out_ = false;
+  cos_sin_is_laid_out_ = false;
   contact_weights_ = {};
   contact_sums_.clear();
 }
@@ -146,11 +146,11 @@ Tiles CpuWorkspace::CosSin(const std::vector<float>& inv_freq) {
   // Every layer has its own inv_freq, but they are equal in any real model.
   if (rotary_table_.inv_freq() != inv_freq) {
     rotary_table_ = RotaryTable(inv_freq);
-    turns_are_laid_out_ = false;
+    cos_sin_is_laid_out_ = false;
   }
-  const Tiles cos_sin =
-      executor_.Allocate(turns_buffer_, 2 * static_cast<int>(inv_freq.size()));
-  if (!std::exchange(turns_are_laid_out_, true))
+  const Tiles cos_sin = executor_.Allocate(
+      cos_sin_buffer_, 2 * static_cast<int>(inv_freq.size()));
+  if (!std::exchange(cos_sin_is_laid_out_, true))
     rotary_table_.LayOut(executor_.batch(), cos_sin);
   return cos_sin;
 }

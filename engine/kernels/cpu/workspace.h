@@ -78,8 +78,8 @@ class CpuWorkspace final : public Workspace {
   double skipped_operations_ = 0;
 
   RotaryTable rotary_table_;
-  Buffer turns_buffer_;
-  bool turns_are_laid_out_ = false;
+  Buffer cos_sin_buffer_;
+  bool cos_sin_is_laid_out_ = false;
 
   absl::Span<const float> contact_weights_;
   std::vector<std::unique_ptr<ContactSum>> contact_sums_;
