@@ -34,7 +34,8 @@ _SOURCES = [
     ["engine/kernels/cpu/*.cc", "engine/kernels/*.cc"],
     ["engine/checkpoint/safetensors.cc", "engine/checkpoint/tensor_reader.cc"],
     ["engine/runtime/forward.cc"],
-    ["base/files/file.cc", "base/files/mapped_file.cc", "base/files/work_file.cc"],
+    ["base/files/file.cc", "base/files/work_file.cc"],
+    ["base/files/mapped_file.cc", "base/files/truncation_guard.cc"],
     ["base/process/interrupt.cc", "base/text/json.cc", "base/threads/*.cc"],
 ]
 
